@@ -1,0 +1,1 @@
+"""Rumline's public Python API. The rumline_* packages are internal."""

@@ -1,0 +1,3 @@
+from rumline.main import main
+
+main()

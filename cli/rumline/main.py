@@ -1,0 +1,55 @@
+"""The `rumline` command."""
+
+import traceback
+from typing import Annotated
+
+import typer
+
+from rumline.terminal import print_notice
+from rumline_core.errors import ExitCode, RumlineError
+
+app = typer.Typer(
+    name="rumline",
+    help="Real-user monitoring: how fast your app is, and which stage of which release made it slow.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"rumline {version('rumline')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    try:
+        app()
+    except RumlineError as error:
+        print_notice(str(error))
+        raise SystemExit(error.exit_code) from None
+    except KeyboardInterrupt:
+        raise SystemExit(ExitCode.INTERRUPTED) from None
+    except SystemExit as stop:
+        # Typer exits with 1 on a closed pipe or an abort, and 1 means a regression here.
+        if stop.code == 1 and isinstance(stop.__context__, OSError | typer.Abort):
+            raise SystemExit(ExitCode.UNEXPECTED) from None
+        raise
+    except Exception:
+        traceback.print_exc()
+        print_notice("this is a fault in Rumline; please report it with the lines above")
+        raise SystemExit(ExitCode.UNEXPECTED) from None

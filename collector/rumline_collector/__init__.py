@@ -1,0 +1,1 @@
+"""Internal: HTTP intake, beacon formats, enrichment, the spool and the shipper."""

@@ -1,0 +1,1 @@
+"""Internal: settings, the event model, statistics and the store."""

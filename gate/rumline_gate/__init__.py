@@ -1,0 +1,1 @@
+"""Internal: the CI tools, which need no server."""
