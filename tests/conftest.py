@@ -1,0 +1,46 @@
+"""Fixtures and rules for the whole suite."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.browser import chromium  # noqa: F401
+from tests.support.shared import SHARED
+
+# The same examples at every run, and no deadline, which a busy machine would miss at random.
+settings.register_profile(
+    "rumline",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=50,
+    suppress_health_check=[HealthCheck.too_slow],
+)
+settings.load_profile("rumline")
+
+_skipped = []
+
+
+def pytest_collectreport(report):
+    if report.skipped:
+        _skipped.append(report.nodeid)
+
+
+def pytest_runtest_logreport(report):
+    if report.skipped:
+        _skipped.append(report.nodeid)
+
+
+def _skips_are_failures():
+    return os.environ.get("CI", "").lower() in {"true", "1"} and SHARED.is_dir()
+
+
+def pytest_sessionfinish(session):
+    if _skipped and _skips_are_failures() and session.exitstatus == pytest.ExitCode.OK:
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
+def pytest_terminal_summary(terminalreporter):
+    if _skipped and _skips_are_failures():
+        terminalreporter.write_line(f"No test may be skipped in CI: {', '.join(_skipped)}", red=True)
