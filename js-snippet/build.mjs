@@ -1,0 +1,70 @@
+// Writes the built files, or with --check fails if they are stale. They are committed, so that
+// installing Rumline needs no Node.
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { gzipSync } from "node:zlib";
+import { buildSync } from "esbuild";
+
+const HERE = dirname(fileURLToPath(import.meta.url));
+const STATIC = "../collector/rumline_collector/static";
+const SCRIPT = `${STATIC}/rumline.js`;
+const MAX_GZIPPED_BYTES = 3000;
+
+const INIT_TYPE = `
+/** Starts measuring. Later calls return the first result; on a server, the result does nothing. */
+export declare function init(options: Options): Rumline;
+`;
+const GLOBAL_TYPE = `import type { Rumline } from "./rumline.js";
+
+declare global {
+  /** Defined by the script tag. */
+  var rumline: Rumline;
+}
+`;
+
+/**
+ * @param {string} entry
+ * @param {"iife" | "esm"} format
+ * @returns {string}
+ */
+function bundle(entry, format, minify = true) {
+  const { outputFiles } = buildSync({
+    absWorkingDir: HERE,
+    entryPoints: [`src/${entry}`],
+    bundle: true,
+    write: false,
+    target: "es2021",
+    format,
+    minify,
+  });
+  return outputFiles.map((file) => file.text).join("");
+}
+
+const built = {
+  [SCRIPT]: bundle("script.ts", "iife"),
+  [`${STATIC}/rumline.mjs`]: bundle("served-module.ts", "esm"),
+  "dist/rumline.mjs": bundle("module.ts", "esm", false),
+  "dist/rumline.d.ts": readFileSync(join(HERE, "src/api.ts"), "utf8") + INIT_TYPE,
+  "dist/global.d.ts": GLOBAL_TYPE,
+  "dist/queue.js": bundle("queue.ts", "iife"),
+};
+
+const problems = [];
+for (const [name, content] of Object.entries(built)) {
+  const path = join(HERE, name);
+  if (!process.argv.includes("--check")) {
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, content);
+  } else if (!existsSync(path) || readFileSync(path, "utf8") !== content) {
+    problems.push(`${name} is stale: run "npm run build" in js-snippet and commit the result.`);
+  }
+}
+
+const gzippedBytes = gzipSync(built[SCRIPT], { level: 9 }).length;
+console.log(`rumline.js: ${gzippedBytes} bytes gzipped, of at most ${MAX_GZIPPED_BYTES}`);
+if (gzippedBytes > MAX_GZIPPED_BYTES) {
+  problems.push(`rumline.js is ${gzippedBytes - MAX_GZIPPED_BYTES} bytes over its limit.`);
+}
+for (const problem of problems) console.error(problem);
+process.exitCode = problems.length ? 1 : 0;

@@ -1,0 +1,322 @@
+// src/guard.ts
+var guard = (action) => (...args) => {
+  try {
+    return action(...args);
+  } catch {
+    return;
+  }
+};
+var listen = (type, action) => addEventListener(type, guard(action), true);
+
+// src/clock.ts
+var TOLERANCE_MS = 50;
+var latest;
+var jumpSeenAt = 0;
+var jumped = (from, to) => Math.abs(to[0] - from[0] - to[1] + from[1]) > TOLERANCE_MS;
+var sinceNavigation = (pageMs) => [performance.timeOrigin + pageMs, pageMs];
+var near = (mark, pageMs) => [mark[0] - mark[1] + pageMs, pageMs];
+var now = () => {
+  const mark = [Date.now(), performance.now()];
+  if (jumped(latest || sinceNavigation(0), mark)) jumpSeenAt = mark[0];
+  return latest = mark;
+};
+
+// src/calls.ts
+var replaying;
+var callTime = () => replaying ? replaying[3] : now();
+
+// src/names.ts
+var ID = /^\d+$|@|%40|^(?=.*\d)([\da-f-]{8,}|[\w-]*[a-z\d]{16}[\w-]*)$/i;
+var text = (value) => String(value).replace(/\p{Cs}/gu, "\uFFFD");
+var pathName = () => location.pathname.replace(/[^/]+/g, (segment) => {
+  segment = segment.split(";")[0];
+  return ID.test(segment) ? ":id" : guard(decodeURI)(segment) || segment;
+});
+
+// src/navigation.ts
+var navigation = () => performance.getEntriesByType("navigation")[0] || {};
+var finalResponseMs = (entry) => entry.finalResponseHeadersStart || entry.responseStart;
+var activationMs = () => navigation().activationStart || 0;
+var loadStart = () => {
+  const timing = performance.timing;
+  const pageMs = timing?.domLoading ? timing.domLoading - timing.navigationStart : finalResponseMs(navigation());
+  return pageMs > 0 ? sinceNavigation(pageMs) : void 0;
+};
+var networkPhases = () => {
+  const entry = navigation();
+  const phases = {};
+  const add = (name, from = 0, to = 0) => {
+    if (from > activationMs() && to >= from) phases[name] = Math.round(to - from);
+  };
+  add("redirect", entry.redirectStart, entry.redirectEnd);
+  add("dns", entry.domainLookupStart, entry.domainLookupEnd);
+  add("connect", entry.connectStart, entry.connectEnd);
+  add("server", entry.requestStart, finalResponseMs(entry));
+  return phases;
+};
+
+// src/visibility.ts
+var pastPeriods = [];
+var hiddenSince;
+var prerendering = () => document.prerendering;
+var whenActive = (action) => prerendering() ? listen("prerenderingchange", action) : guard(action)();
+var setHidden = (hidden, mark) => {
+  if (hiddenSince && !hidden) pastPeriods.push([hiddenSince[1], mark[1]]);
+  hiddenSince = hidden ? hiddenSince || mark : void 0;
+};
+var overlapsHidden = (fromMs, toMs) => hiddenSince && hiddenSince[1] < toMs || pastPeriods.some((period) => period[0] < toMs && period[1] > fromMs);
+var restoreAt = (mark) => {
+  setHidden(false, mark);
+  for (const period of pastPeriods) period[1] = Math.min(period[1], mark[1]);
+  setHidden(document.hidden, mark);
+};
+var watchVisibility = (onHide) => {
+  for (const entry of performance.getEntriesByType("visibility-state")) {
+    if (entry.startTime >= activationMs()) setHidden(entry.name == "hidden", sinceNavigation(entry.startTime));
+  }
+  setHidden(document.hidden, sinceNavigation(0));
+  listen("visibilitychange", () => {
+    setHidden(document.hidden, now());
+    if (document.hidden) onHide();
+  });
+};
+
+// src/outbox.ts
+var FLUSH_DELAY_MS = 1e3;
+var BATCH_BYTES = 14e3;
+var MAX_WAITING = 1e3;
+var MAX_RETRIES = 3;
+var MAX_RETRY_AFTER_S = 300;
+var options;
+var sampled;
+var timer;
+var dropped;
+var waiting = [];
+var beginPageView = (given) => {
+  options = given;
+  sampled = !(Math.random() >= given.sample);
+};
+var schedule = (delayMs = FLUSH_DELAY_MS) => {
+  timer ||= setTimeout(guard(flush), delayMs);
+};
+var cancelTimer = () => {
+  clearTimeout(timer);
+  timer = 0;
+};
+var count = (reason, amount = 1) => {
+  dropped ||= {};
+  dropped[reason] = (dropped[reason] || 0) + amount;
+};
+var hold = (letter) => waiting.length < MAX_WAITING && letter[2] < BATCH_BYTES && letter[3] <= MAX_RETRIES ? waiting.push(letter) : count("overflow");
+var submit = (event, endMs, reason) => {
+  if (sampled) {
+    if (reason) count(reason);
+    else hold([event, endMs, new Blob([JSON.stringify(event)]).size, 0]);
+    schedule();
+  }
+};
+var send = async (batch, counts) => {
+  const post = async (keepalive) => fetch(options.endpoint || "/beacon", {
+    method: "POST",
+    credentials: "omit",
+    referrerPolicy: "origin",
+    keepalive,
+    body: JSON.stringify({
+      v: 1,
+      app: options.app,
+      release: options.release,
+      dropped: counts,
+      events: batch.map(([event, endMs]) => ({
+        ...event,
+        age: Math.max(0, Math.round(performance.now() - endMs))
+      }))
+    })
+  });
+  const response = await post(true).catch(() => post(false)).catch(() => {
+  });
+  if (!response || response.status == 429 || response.status > 501) {
+    let failures = 0;
+    for (const reason in counts) count(reason, counts[reason]);
+    for (const letter of batch) {
+      failures = Math.max(failures, ++letter[3]);
+      hold(letter);
+    }
+    if (waiting[0]) {
+      const askedS = Math.min(Number(response?.headers.get("Retry-After")) || 0, MAX_RETRY_AFTER_S);
+      cancelTimer();
+      schedule(Math.max(askedS * 1e3, 250 << failures) * (1 + Math.random() / 2));
+    }
+  }
+};
+var flush = async () => {
+  const requests = [];
+  cancelTimer();
+  while ((waiting[0] || dropped) && !prerendering()) {
+    let bytes = 0;
+    let size = 0;
+    while (waiting[size] && (bytes += waiting[size][2]) < BATCH_BYTES) size++;
+    requests.push(send(waiting.splice(0, size), dropped));
+    dropped = void 0;
+  }
+  await Promise.allSettled(requests);
+};
+
+// src/event.ts
+var record = (name, kind, outcome, start, end, spans, clockInDoubt) => whenActive(() => {
+  const openedMs = activationMs();
+  const beforeOpening = (mark) => openedMs > 0 && mark[1] < openedMs;
+  const duration = (from, to) => Math.round(beforeOpening(from) ? to[1] - openedMs : to[0] - from[0]);
+  const stages = /* @__PURE__ */ Object.create(null);
+  for (const [stage, from, to] of spans) {
+    const stageMs = duration(from, to);
+    if (stageMs >= 0 && to[1] <= end[1] && stage != "unaccounted") {
+      stages[stage] = (stages[stage] || 0) + stageMs;
+      clockInDoubt ||= jumped(start, to);
+    }
+  }
+  submit(
+    {
+      id: crypto.getRandomValues(new Uint32Array(3)).reduce((id, part) => id + part.toString(36), ""),
+      name: text(name),
+      kind,
+      total: duration(start, end),
+      outcome,
+      stages,
+      network: kind == "load" ? networkPhases() : void 0
+    },
+    end[1],
+    clockInDoubt || jumped(start, end) ? "clock" : (
+      // An end before the start is a page that was hidden before this began, and then closed.
+      (end[1] < start[1] || beforeOpening(end) || overlapsHidden(start[1], end[1])) && "hidden"
+    )
+  );
+});
+
+// src/frame.ts
+var nextFrame = () => new Promise((resolve) => {
+  const channel = new MessageChannel();
+  channel.port1.onmessage = resolve;
+  requestAnimationFrame(() => channel.port2.postMessage(0));
+});
+
+// src/measurement.ts
+var DEFAULT_TIMEOUT_MS = 3e4;
+var MAX_TIMEOUT_MS = 59e4;
+var open = /* @__PURE__ */ new Set();
+var measure = (start, kind, name, timeoutMs) => {
+  const spans = [];
+  let previous = start;
+  let ended = !start;
+  let timer2;
+  const finish = (outcome, end) => {
+    ended = true;
+    if (open.delete(finish)) {
+      clearTimeout(timer2);
+      record(name, kind, outcome, start, end, spans);
+    }
+  };
+  const whileRunning = (action) => guard((...args) => {
+    if (!ended) action(callTime(), ...args);
+  });
+  if (start) {
+    name ||= pathName();
+    open.add(finish);
+    whenActive(() => {
+      timer2 = setTimeout(
+        guard(() => finish("timeout", now())),
+        Math.min(timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + Math.max(start[1], activationMs()) - performance.now()
+      );
+    });
+  }
+  return [
+    {
+      stage: whileRunning((mark, stage) => spans.push([text(stage), previous, previous = mark])),
+      add: whileRunning(
+        (mark, stage, durationMs) => spans.push([text(stage), near(mark, mark[1] - durationMs), mark])
+      ),
+      rename: whileRunning((_, newName) => name = newName || name),
+      end: whileRunning((mark) => {
+        const earlyFrame = !prerendering() && replaying?.[4];
+        ended = true;
+        if (prerendering() && kind != "load") finish("ok", mark);
+        whenActive(
+          () => (earlyFrame || nextFrame().then(now)).then((painted) => {
+            spans.push(["paint", mark, painted]);
+            finish("ok", painted);
+          }).catch(() => {
+          })
+        );
+      }),
+      fail: whileRunning((mark, reason) => finish(reason === "timeout" ? reason : "error", mark)),
+      abort: whileRunning((mark) => finish("aborted", mark))
+    },
+    (end) => ended || previous != start || finish("ok", end)
+  ];
+};
+
+// src/report.ts
+var report = (name, marks, outcome = "ok") => {
+  const [wallMs, pageMs] = callTime();
+  const mark = (key) => [marks[key], marks[key] - wallMs + pageMs];
+  const spans = [];
+  for (const key in marks) {
+    const stage = key.slice(0, -6);
+    if (key == stage + "-start") spans.push([text(stage), mark(key), mark(stage + "-end")]);
+  }
+  now();
+  const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
+  record(name || pathName(), "transition", outcome, mark("start"), mark("end"), spans, clockInDoubt);
+};
+
+// src/page.ts
+var inert = () => measure()[0];
+var watchPage = (options2, replayEarlyCalls) => {
+  beginPageView(options2);
+  whenActive(() => watchVisibility(flush));
+  const [load, endLoad] = measure(options2.load != "off" && loadStart(), "load", options2.name, options2.timeout);
+  const loadPath = location.pathname;
+  const start = guard((name, given) => {
+    const mark = callTime();
+    return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout || options2.timeout)[0];
+  });
+  const rumline = {
+    load,
+    start: (name, given) => start(name, given) || inert(),
+    report: guard(report),
+    flush
+  };
+  const endLoadAtFirstPaint = guard(() => {
+    const paint = performance.getEntriesByName("first-contentful-paint", "paint")[0];
+    if (paint && options2.load != "manual") endLoad(sinceNavigation(paint.startTime));
+  });
+  listen("pagehide", () => {
+    endLoadAtFirstPaint();
+    for (const finish of open) finish("aborted", hiddenSince || now());
+    return flush();
+  });
+  listen("pageshow", (event) => {
+    if (event.persisted) {
+      const mark = near(now(), event.timeStamp);
+      restoreAt(mark);
+      beginPageView(options2);
+      const name = location.pathname == loadPath ? options2.name : "";
+      measure(options2.load != "off" && mark, "restore", name, options2.timeout)[0].end();
+    }
+  });
+  listen("click", now);
+  replayEarlyCalls?.(rumline);
+  endLoadAtFirstPaint();
+  guard(() => new PerformanceObserver(endLoadAtFirstPaint).observe({ type: "paint" }))();
+  return rumline;
+};
+
+// src/module.ts
+var running;
+var init = (options2) => {
+  if (typeof document != "undefined") running ||= guard(watchPage)(options2);
+  return running || { load: inert(), start: inert, report() {
+  }, flush: () => Promise.resolve() };
+};
+export {
+  init
+};

@@ -1,0 +1,59 @@
+export type Outcome = "ok" | "error" | "timeout" | "aborted";
+
+export interface Options {
+  /** The app's name in Rumline. */
+  app: string;
+  /** The version of the app that is running. */
+  release?: string;
+  /** The collector's beacon address, such as `https://rum.example.com/beacon`. */
+  endpoint?: string;
+  /** The share of page views that are measured, from 0 to 1. Default: 1. */
+  sample?: number;
+  /** Where the first load ends: at the first contentful paint (default), at `load.end()`, or not measured. */
+  load?: "auto" | "manual" | "off";
+  /** The first load's name. Default: the page's path, with ids replaced by `:id`. */
+  name?: string;
+  /** Milliseconds after which an open measurement ends as `timeout`. Default: 30,000. */
+  timeout?: number;
+}
+
+export interface StartOptions {
+  /** When the transition began, on the `performance.now()` clock: a click's `event.timeStamp`. Default: now. */
+  startTime?: number;
+  /** Milliseconds after which this transition ends as `timeout`. */
+  timeout?: number;
+}
+
+/** A first load or a transition. The first of `end`, `fail` and `abort` decides; later calls do nothing. */
+export interface Measurement {
+  /** The named stage ends now; it began where the previous one ended. A repeated name accumulates. */
+  stage(this: void, name: string): void;
+  /** Adds a duration that was measured elsewhere to a stage. The next `stage` call is not affected. */
+  add(this: void, name: string, durationMs: number): void;
+  /** Replaces the name, for a route that is only known after the start. */
+  rename(this: void, name: string): void;
+  /** The content is in the DOM. Ends after the next frame, and adds the wait as the stage `paint`. */
+  end(this: void): void;
+  /** Ends now as `error`, or as `timeout` if the reason is `"timeout"`. The reason is not sent. */
+  fail(this: void, reason?: unknown): void;
+  /** Ends now as `aborted`: the user moved on. */
+  abort(this: void): void;
+}
+
+/** `Date.now()` values. Each pair `NAME-start` and `NAME-end` becomes the stage `NAME`. */
+export interface Marks {
+  start: number;
+  end: number;
+  [mark: string]: number | undefined;
+}
+
+export interface Rumline {
+  /** The first load of this page. */
+  load: Measurement;
+  /** Begins a transition. The default name is the current path, with ids replaced by `:id`. */
+  start(this: void, name?: string, options?: StartOptions): Measurement;
+  /** Reports a finished transition from the app's own marks. */
+  report(this: void, name: string, marks: Marks, outcome?: Outcome): void;
+  /** Sends what has finished. Resolves when those requests have been answered or have failed. */
+  flush(this: void): Promise<void>;
+}

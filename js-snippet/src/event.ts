@@ -1,0 +1,52 @@
+import type { Outcome } from "./api";
+import { type Mark, jumped } from "./clock";
+import { text } from "./names";
+import { type Durations, activationMs, networkPhases } from "./navigation";
+import { type Kind, submit } from "./outbox";
+import { overlapsHidden, whenActive } from "./visibility";
+
+export type Span = [stage: string, from: Mark, to: Mark];
+
+/** Turns marks into an event. This is the only place where they are subtracted. */
+export const record = (
+  name: string,
+  kind: Kind,
+  outcome: Outcome,
+  start: Mark,
+  end: Mark,
+  spans: Span[],
+  clockInDoubt?: boolean,
+): unknown =>
+  whenActive(() => {
+    const openedMs = activationMs();
+    const beforeOpening = (mark: Mark): boolean => openedMs > 0 && mark[1] < openedMs;
+    const duration = (from: Mark, to: Mark): number =>
+      Math.round(beforeOpening(from) ? to[1] - openedMs : to[0] - from[0]);
+    // No prototype, so that a stage may be called "constructor".
+    const stages = Object.create(null) as Durations;
+
+    for (const [stage, from, to] of spans) {
+      const stageMs = duration(from, to);
+      // The collector works out "unaccounted" itself.
+      if (stageMs >= 0 && to[1] <= end[1] && stage != "unaccounted") {
+        stages[stage] = (stages[stage] || 0) + stageMs;
+        clockInDoubt ||= jumped(start, to);
+      }
+    }
+    submit(
+      {
+        id: crypto.getRandomValues(new Uint32Array(3)).reduce((id, part) => id + part.toString(36), ""),
+        name: text(name),
+        kind,
+        total: duration(start, end),
+        outcome,
+        stages,
+        network: kind == "load" ? networkPhases() : undefined,
+      },
+      end[1],
+      clockInDoubt || jumped(start, end)
+        ? "clock"
+        : // An end before the start is a page that was hidden before this began, and then closed.
+          (end[1] < start[1] || beforeOpening(end) || overlapsHidden(start[1], end[1])) && "hidden",
+    );
+  });

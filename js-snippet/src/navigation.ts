@@ -1,0 +1,39 @@
+import { type Mark, sinceNavigation } from "./clock";
+
+export type Durations = Record<string, number>;
+
+interface Navigation extends PerformanceNavigationTiming {
+  activationStart?: number;
+  finalResponseHeadersStart?: number;
+}
+
+const navigation = (): Partial<Navigation> => performance.getEntriesByType("navigation")[0] || {};
+
+/** With Early Hints, `responseStart` is the interim response and not the document's. */
+const finalResponseMs = (entry: Partial<Navigation>): number | undefined =>
+  entry.finalResponseHeadersStart || entry.responseStart;
+
+/** When the user opened a prerendered page; 0 for any other. */
+export const activationMs = (): number => navigation().activationStart || 0;
+
+/** Where the first load begins, if the browser says. Only the deprecated API has `domLoading`. */
+export const loadStart = (): Mark | undefined => {
+  const timing = performance.timing as PerformanceTiming | undefined;
+  const pageMs = timing?.domLoading ? timing.domLoading - timing.navigationStart : finalResponseMs(navigation());
+  return pageMs! > 0 ? sinceNavigation(pageMs!) : undefined;
+};
+
+/** The phases before `domLoading`. Browsers give 0 for a time they withhold, and some give negative ones. */
+export const networkPhases = (): Durations => {
+  const entry = navigation();
+  const phases: Durations = {};
+  const add = (name: string, from = 0, to = 0): void => {
+    // Nobody waited for what a prerendered page did before it was opened.
+    if (from > activationMs() && to >= from) phases[name] = Math.round(to - from);
+  };
+  add("redirect", entry.redirectStart, entry.redirectEnd);
+  add("dns", entry.domainLookupStart, entry.domainLookupEnd);
+  add("connect", entry.connectStart, entry.connectEnd);
+  add("server", entry.requestStart, finalResponseMs(entry));
+  return phases;
+};

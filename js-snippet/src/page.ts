@@ -1,0 +1,60 @@
+import type { Measurement, Options, Rumline, StartOptions } from "./api";
+import { callTime } from "./calls";
+import { near, now, sinceNavigation } from "./clock";
+import { guard, listen } from "./guard";
+import { measure, open } from "./measurement";
+import { loadStart } from "./navigation";
+import { beginPageView, flush } from "./outbox";
+import { report } from "./report";
+import { hiddenSince, restoreAt, watchVisibility, whenActive } from "./visibility";
+
+export const inert = (): Measurement => measure()[0];
+
+/** Starts to measure this page. `replayEarlyCalls` runs before the first load can end by itself. */
+export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
+  beginPageView(options);
+  whenActive(() => watchVisibility(flush));
+
+  const [load, endLoad] = measure(options.load != "off" && loadStart(), "load", options.name, options.timeout);
+  const loadPath = location.pathname;
+  const start = guard((name?: string, given?: StartOptions) => {
+    const mark = callTime();
+    return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout || options.timeout)[0];
+  });
+  const rumline: Rumline = {
+    load,
+    start: (name, given) => start(name, given) || inert(),
+    report: guard(report),
+    flush,
+  };
+  const endLoadAtFirstPaint = guard(() => {
+    const paint = performance.getEntriesByName("first-contentful-paint", "paint")[0];
+    if (paint && options.load != "manual") endLoad(sinceNavigation(paint.startTime));
+  });
+
+  // No unload listener: it would keep the page out of the back/forward cache. Safari may skip
+  // visibilitychange on closing, so this flushes too.
+  listen("pagehide", () => {
+    endLoadAtFirstPaint();
+    // A closing tab is hidden first, and that is when the user stopped waiting.
+    for (const finish of open) finish("aborted", hiddenSince || now());
+    return flush();
+  });
+  // After a restore, domLoading and the navigation type still describe the first visit.
+  listen("pageshow", (event) => {
+    if (event.persisted) {
+      const mark = near(now(), event.timeStamp);
+      restoreAt(mark);
+      beginPageView(options);
+      const name = location.pathname == loadPath ? options.name : "";
+      measure(options.load != "off" && mark, "restore", name, options.timeout)[0].end();
+    }
+  });
+  // Notices a jump of the clock before the app takes marks of its own, rather than among them.
+  listen("click", now);
+
+  replayEarlyCalls?.(rumline);
+  endLoadAtFirstPaint();
+  guard(() => new PerformanceObserver(endLoadAtFirstPaint).observe({ type: "paint" }))();
+  return rumline;
+};

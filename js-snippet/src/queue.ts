@@ -1,0 +1,31 @@
+// The inline stand-in for an async script tag: keeps each call with its time until the script arrives.
+import type { EarlyCall } from "./calls";
+import type { Mark } from "./clock";
+import { nextFrame } from "./frame";
+
+type StandIn = Record<string, unknown>;
+
+const MEASUREMENT_METHODS = "stage add rename end fail abort";
+/** The script may be blocked and never arrive. */
+const MAX_CALLS = 1000;
+
+const calls: EarlyCall[] = [];
+const now = (): Mark => [Date.now(), performance.now()];
+
+const standIn = (methods: string, target: StandIn = {}): StandIn => {
+  for (const method of methods.split(" ")) {
+    target[method] = (...args: unknown[]) => {
+      const result = method == "start" && standIn(MEASUREMENT_METHODS);
+      if (calls.length < MAX_CALLS) {
+        calls.push([target, method, args, now(), method == "end" && nextFrame().then(now), result]);
+      }
+      return result || Promise.resolve();
+    };
+  }
+  return target;
+};
+
+(window as { rumline?: StandIn }).rumline ||= standIn("start report flush", {
+  q: calls,
+  load: standIn(MEASUREMENT_METHODS),
+});
