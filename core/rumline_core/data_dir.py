@@ -1,0 +1,52 @@
+"""The data directory: one owner at a time, in a format this version knows."""
+
+import fcntl
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from rumline_core.errors import InputError
+
+FORMAT = 1
+
+
+def sync_directory(directory: Path) -> None:
+    """Make the directory's list of files survive a power cut."""
+    descriptor = os.open(directory, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+@contextmanager
+def own_data_dir(directory: Path) -> Iterator[None]:
+    try:
+        directory.mkdir(parents=True, exist_ok=True)
+        lock = (directory / "lock").open("a+")
+    except OSError as error:
+        raise InputError(f"cannot use the data directory {directory}: {error.strerror}") from None
+    with lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(
+                f"the data directory {directory} is in use by another Rumline; stop it or choose another "
+                "with --data-dir"
+            ) from None
+        _check_format(directory / "format")
+        yield
+
+
+def _check_format(marker: Path) -> None:
+    found = marker.read_text(errors="replace").strip() if marker.exists() else ""
+    if not found:
+        marker.write_text(f"{FORMAT}\n")
+    elif not (found.isascii() and found.isdigit()):
+        raise InputError(f"{marker} is not Rumline's format marker; choose another --data-dir")
+    elif int(found) > FORMAT:
+        raise InputError(
+            f"the data in {marker.parent} was written by a newer Rumline (format {found}; this version "
+            f"reads up to {FORMAT}); upgrade Rumline"
+        )

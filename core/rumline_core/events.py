@@ -1,0 +1,99 @@
+"""The event model: what one measurement is, and the closed lists that describe it."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+KINDS = ("transition", "load", "restore")
+OUTCOMES = ("ok", "error", "timeout", "aborted")
+NETWORK_PHASES = ("redirect", "dns", "connect", "server")
+AUDIENCES = ("browser", "device", "country")
+
+OTHER = "(other)"  # what did not make a "busiest" list
+UNACCOUNTED = "unaccounted"  # the total minus the stages
+NO_RELEASE = "(none)"
+NO_COUNTRY = "unknown"
+
+# An Event's fields as a plain tuple, which is several times cheaper to build and serialise.
+EventRow = tuple[str, str, str, int, int, str, dict[str, int], dict[str, int]]
+
+
+class Event(NamedTuple):
+    id: str  # empty when the sender gave none
+    kind: str
+    name: str
+    age_ms: int
+    total_ms: int
+    outcome: str
+    stages: dict[str, int]
+    network: dict[str, int]
+
+
+class Source(NamedTuple):
+    """What the events of one beacon have in common."""
+
+    app: str
+    release: str
+    browser: str
+    device: str
+    country: str
+
+
+class Drop(StrEnum):
+    """Why something was not counted."""
+
+    MALFORMED = "malformed"
+    UNSUPPORTED_VERSION = "unsupported_version"
+    TOO_LARGE = "too_large"
+    SLOW_BODY = "slow_body"
+    TOO_MANY_EVENTS = "too_many_events"
+    BAD_APP = "bad_app"
+    BAD_RELEASE = "bad_release"
+    BAD_NAME = "bad_name"
+    BAD_ID = "bad_id"
+    BAD_KIND = "bad_kind"
+    BAD_OUTCOME = "bad_outcome"
+    BAD_DURATION = "bad_duration"
+    BAD_AGE = "bad_age"
+    BAD_STAGE = "bad_stage"
+    BAD_NETWORK_PHASE = "bad_network_phase"
+    APP_NOT_ALLOWED = "app_not_allowed"
+    ORIGIN_NOT_ALLOWED = "origin_not_allowed"
+    TOO_MANY_APPS = "too_many_apps"
+    BOT = "bot"
+    RATE_LIMITED = "rate_limited"
+    SPOOL_FULL = "spool_full"
+    HIDDEN = "hidden"
+    CLOCK = "clock"
+    OVERFLOW = "overflow"
+    DAMAGED = "damaged"
+    EXPIRED = "expired"
+
+
+DROP_EXPLANATIONS = {
+    Drop.MALFORMED: "The body or an event in it could not be read.",
+    Drop.UNSUPPORTED_VERSION: "The beacon's version is one this collector does not know.",
+    Drop.TOO_LARGE: "The request was over the size limit.",
+    Drop.SLOW_BODY: "The body did not arrive in time, or the sender left.",
+    Drop.TOO_MANY_EVENTS: "Events beyond the limit for one beacon.",
+    Drop.BAD_APP: "The app was missing, too long or not text.",
+    Drop.BAD_RELEASE: "The release was too long or not text.",
+    Drop.BAD_NAME: "The name was missing, too long or not text.",
+    Drop.BAD_ID: "The id was too long or not text.",
+    Drop.BAD_KIND: "The kind was not one of the known ones.",
+    Drop.BAD_OUTCOME: "The outcome was not one of the known ones.",
+    Drop.BAD_DURATION: "The total was missing, negative, too long or not a number.",
+    Drop.BAD_AGE: "The age was negative, too great or not a number.",
+    Drop.BAD_STAGE: "A stage had a bad name or duration, or there were too many.",
+    Drop.BAD_NETWORK_PHASE: "A network phase was unusable. Its event was kept without it.",
+    Drop.APP_NOT_ALLOWED: "The app is not among the configured apps.",
+    Drop.ORIGIN_NOT_ALLOWED: "The page's origin is not among the app's origins.",
+    Drop.TOO_MANY_APPS: "No apps are configured and the limit of apps was reached.",
+    Drop.BOT: "A crawler or headless browser sent it. The setting keep_bots keeps these.",
+    Drop.RATE_LIMITED: "One address sent too many requests. The snippet tries again.",
+    Drop.SPOOL_FULL: "The spool or its disk was full. The snippet tries again.",
+    Drop.HIDDEN: "The tab was hidden during the measurement.",
+    Drop.CLOCK: "The browser's clock jumped during the measurement.",
+    Drop.OVERFLOW: "The snippet's queue was full, or it ran out of retries.",
+    Drop.DAMAGED: "A spool record failed its checksum. Its segment is kept in spool/rejected.",
+    Drop.EXPIRED: "It left the spool after its day's raw events had passed retention.",
+}

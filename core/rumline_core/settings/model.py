@@ -1,0 +1,213 @@
+"""Every setting, with its default and its valid range."""
+
+import ipaddress
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    IPvAnyNetwork,
+    SecretStr,
+    field_validator,
+    model_validator,
+)
+from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
+
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_span_ms
+from rumline_core.events import KINDS
+
+DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "load": 2000.0}
+DEFAULT_TARGET = 0.9
+
+
+def _listed(value: Any) -> Any:
+    """A list in an environment variable is JSON or separated by commas."""
+    if not isinstance(value, str):
+        return value
+    if value.lstrip().startswith("["):
+        return json.loads(value)
+    return [item.strip() for item in value.split(",") if item.strip()]
+
+
+def _for_each_kind(value: Any) -> Any:
+    return value if isinstance(value, dict) else dict.fromkeys(KINDS, value)
+
+
+def _origin(value: str) -> str:
+    origin = value.lower().removesuffix("/")
+    if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://(\*\.)?[^/?#*@\s]+(:\*)?", origin):
+        raise ValueError("an origin is a scheme and a host, such as https://example.com, with no path")
+    # Browsers leave the default port out.
+    return re.sub(r"^(https://.+):443$|^(http://.+):80$", r"\1\2", origin)
+
+
+def _window(value: str) -> str:
+    parse_span_ms(value, "a window")
+    return value
+
+
+Port = Annotated[int, Field(ge=0, le=65535)]
+Count = Annotated[int, Field(ge=1)]
+Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+Thresholds = Annotated[
+    dict[Literal["transition", "load", "restore"], Positive], BeforeValidator(_for_each_kind)
+]
+Listed = BeforeValidator(_listed)
+
+
+class _Section(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+
+class Limits(_Section):
+    body_bytes: Annotated[int, Field(ge=256, le=8 << 20)] = 64 << 10
+    body_seconds: Positive = 10
+    events_per_beacon: Count = 200
+    stages_per_event: Count = 32
+    label_length: Count = 64
+    name_length: Count = 200
+    duration_ms: Annotated[int, Field(ge=1, le=DAY_MS)] = 10 * MINUTE_MS
+    age_ms: Annotated[int, Field(ge=0, le=400 * DAY_MS)] = HOUR_MS
+    apps: Count = 20
+    requests_per_second: Annotated[int, Field(ge=0)] = 200
+    names_per_app: Count = 200
+    stages_per_name: Count = 16
+    releases_per_app: Count = 20
+    countries_per_app: Count = 30
+    spool_bytes: Annotated[int, Field(ge=1024)] = 1 << 30
+    query_seconds: Positive = 20
+    query_memory_bytes: Annotated[int, Field(ge=1 << 20)] = 400 << 20
+    exact_events: Annotated[int, Field(ge=0)] = 250_000
+
+
+class NameSettings(_Section):
+    t_ms: Thresholds = {}
+
+
+class AppSettings(_Section):
+    origins: tuple[Annotated[str, AfterValidator(_origin)], ...] = ()
+    t_ms: Thresholds = {}
+    target: Annotated[float, Field(gt=0, lt=1)] = DEFAULT_TARGET
+    names: dict[str, NameSettings] = {}
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        extra="forbid", frozen=True, env_prefix="RUMLINE_", env_nested_delimiter="__", env_ignore_empty=True
+    )
+
+    data_dir: Path = Path("rumline-data")
+    host: str = "0.0.0.0"
+    port: Port = 8470
+    public_url: Annotated[str, Field(pattern=r"^https?://[^\s\"<>?#]+$")] | None = None
+    admin_host: str = "127.0.0.1"
+    admin_port: Port = 8471
+    admin_token: Annotated[SecretStr, Field(min_length=1)] | None = None
+    admin_no_token: bool = False
+    workers: Annotated[int, Field(ge=1, le=256)] = 1
+
+    clickhouse: SecretStr | None = None
+    clickhouse_password: SecretStr | None = None
+    clickhouse_ca_file: Path | None = None
+    cluster: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")] | None = None
+    raw_days: Annotated[int, Field(ge=1, le=36500)] = 30
+    rollup_months: Annotated[int, Field(ge=1, le=1200)] = 13
+
+    keep_bots: bool = False
+    trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
+    country_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
+    geoip_file: Path | None = None
+
+    refresh: Annotated[float, Field(ge=0.1, le=3600)] = 10
+    windows: Annotated[
+        tuple[Annotated[str, AfterValidator(_window)], ...], NoDecode, Listed, Field(min_length=1)
+    ] = ("5m", "1h")
+    t_ms: Annotated[Thresholds, NoDecode] = {}
+    bands_ms: Annotated[tuple[Count, ...], NoDecode, Listed, Field(min_length=1, max_length=20)] = (
+        100,
+        300,
+        1000,
+    )
+    slow_ms: Count = 2000
+
+    limits: Limits = Limits()
+    apps: dict[str, AppSettings] = {}
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        # load_settings merges the sources itself, so that an error can say where a value came from.
+        return (init_settings,)
+
+    @field_validator("bands_ms")
+    @classmethod
+    def _rising(cls, edges: tuple[int, ...]) -> tuple[int, ...]:
+        if list(edges) != sorted(set(edges)):
+            raise ValueError("the edges must rise")
+        return edges
+
+    @field_validator("windows")
+    @classmethod
+    def _distinct(cls, windows: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(windows))
+
+    @field_validator("clickhouse")
+    @classmethod
+    def _http_url(cls, url: SecretStr | None) -> SecretStr | None:
+        if url is None:
+            return None
+        try:
+            parts = urlsplit(url.get_secret_value())
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+            valid = valid and not parts.query and not parts.fragment
+            valid = valid and re.fullmatch(r"/?([A-Za-z_][A-Za-z0-9_]*/?)?", parts.path)
+        except ValueError:  # its message can quote part of a password
+            valid = False
+        if not valid:
+            raise ValueError(
+                "expected http(s)://[user[:password]@]host[:port][/database], with special characters "
+                "in the password percent-encoded"
+            )
+        return url
+
+    @field_validator("clickhouse_ca_file", "geoip_file")
+    @classmethod
+    def _existing(cls, path: Path | None) -> Path | None:
+        if path is not None and not path.is_file():
+            raise ValueError("there is no such file")
+        return path
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.cluster and not self.clickhouse:
+            raise ValueError("cluster needs a ClickHouse server: set clickhouse too")
+        if self.raw_days > self.rollup_months * 31:
+            raise ValueError("raw_days must not be longer than rollup_months")
+        return self
+
+    @property
+    def spool_dir(self) -> Path:
+        return self.data_dir / "spool"
+
+    @property
+    def admin_on_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.admin_host).is_loopback
+        except ValueError:
+            return self.admin_host == "localhost"
+
+    def target(self, app: str) -> float:
+        return self.apps[app].target if app in self.apps else DEFAULT_TARGET

@@ -1,0 +1,129 @@
+"""Opening a client, on the embedded engine or on a server, and naming its failures."""
+
+import logging
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+import clickhouse_connect
+from clickhouse_connect.driver import Client, httputil
+
+from rumline_core.errors import RumlineError
+from rumline_core.settings import Settings
+from rumline_core.store.errors import QueryLimitError, RejectedDataError, StoreError, StoreSetupError
+
+DEFAULT_DATABASE = "rumline"
+LONGEST_STATEMENT_S = 600
+
+# ClickHouse's error codes.
+_LIMIT_CODES = {158, 159, 160, 241, 307, 396}
+_DATA_CODES = {6, 25, 26, 27, 38, 41, 53, 69, 70, 72, 117, 128, 130, 131, 190, 321, 349, 469, 691}
+_ACCESS_CODES = {192, 193, 194, 497, 516}
+
+_SESSION_SETTINGS: dict[str, Any] = {
+    # A segment is deleted when its insert returns, so the rows must be on disk by then.
+    "async_insert": 0,
+    "distributed_foreground_insert": 1,
+    "max_partitions_per_insert_block": 0,
+    "input_format_parallel_parsing": 0,
+    # An event's copies share their time, and so their partition.
+    "do_not_merge_across_partitions_select_final": 1,
+    # All the reads of one statement see the same rows.
+    "enable_shared_storage_snapshot_in_query": 1,
+    "prefer_column_name_to_alias": 0,
+    "max_query_size": 4 << 20,
+    "compile_expressions": 0,
+    "compile_aggregate_expressions": 0,
+    "compile_sort_description": 0,
+}
+# A write is done when most replicas have it, and a read never asks a replica that lacks such a write.
+# Without this a rollup could be computed from a replica that lags.
+_CLUSTER_SETTINGS: dict[str, Any] = {
+    "insert_quorum": "auto",
+    "insert_quorum_parallel": 0,
+    "select_sequential_consistency": 1,
+}
+
+# The driver logs a warning for each failed attempt; the callers report an outage once.
+logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)
+logging.getLogger("urllib3").setLevel(logging.CRITICAL)
+
+
+@dataclass(frozen=True)
+class Connector:
+    """Where the store is. Its `label` and `repr` hold no credentials."""
+
+    label: str
+    database: str
+    cluster: str | None
+    embedded: bool
+    arguments: dict[str, Any] = field(repr=False)
+
+    @classmethod
+    def from_settings(cls, settings: Settings) -> "Connector":
+        if settings.clickhouse is None:
+            path = (settings.data_dir / "clickhouse").resolve()
+            if "?" in str(path):
+                raise StoreSetupError(f"the embedded store cannot live in {path}: the path holds a '?'")
+            options = {"config-file": str(Path(__file__).with_name("embedded.xml"))}
+            arguments: dict[str, Any] = {"interface": "chdb", "path": str(path), "chdb_options": options}
+            return cls(f"embedded in {settings.data_dir}", DEFAULT_DATABASE, None, True, arguments)
+        url = urlsplit(settings.clickhouse.get_secret_value())
+        port = url.port or (8443 if url.scheme == "https" else 8123)
+        database = url.path.strip("/") or DEFAULT_DATABASE
+        password = settings.clickhouse_password
+        host = f"[{url.hostname}]" if ":" in (url.hostname or "") else url.hostname
+        arguments = {
+            "interface": url.scheme,
+            "host": host,
+            "port": port,
+            "username": unquote(url.username or "default"),
+            "password": password.get_secret_value() if password else unquote(url.password or ""),
+            "connect_timeout": 3,
+            "query_retries": 0,
+            "form_encode_query_params": True,
+        }
+        if settings.clickhouse_ca_file:
+            arguments["pool_mgr"] = httputil.get_pool_manager(ca_cert=str(settings.clickhouse_ca_file))
+        return cls(f"{url.scheme}://{host}:{port}/{database}", database, settings.cluster, False, arguments)
+
+    @property
+    def cores(self) -> int:
+        """At most how many threads a statement should use; a server's size is not ours to know."""
+        return (os.cpu_count() or 1) if self.embedded else 64
+
+    def connect(self, patience_s: float) -> Client:
+        """`patience_s` is how long a server may stay silent."""
+        arguments = (
+            self.arguments if self.embedded else {**self.arguments, "send_receive_timeout": patience_s}
+        )
+        try:
+            client = clickhouse_connect.get_client(**arguments)
+        except ImportError:
+            raise StoreSetupError(
+                "the embedded store (chdb) is not installed on this platform; give a server with --clickhouse"
+            ) from None
+        for name, value in (_SESSION_SETTINGS | (_CLUSTER_SETTINGS if self.cluster else {})).items():
+            if name in client.server_settings:
+                client.set_client_setting(name, value)
+        return client
+
+    def explain(self, error: Exception) -> RumlineError:
+        code = getattr(error, "code", None)
+        text = " ".join(str(error).split())
+        if password := self.arguments.get("password"):
+            text = text.replace(password, "***")
+        text = re.sub(r" \((version|for url) .*", "", text)[:300]
+        if code in _ACCESS_CODES:
+            return StoreSetupError(f"ClickHouse ({self.label}) refused the user or password: {text}")
+        kind = (
+            QueryLimitError
+            if code in _LIMIT_CODES
+            else RejectedDataError
+            if code in _DATA_CODES
+            else StoreError
+        )
+        return kind(f"ClickHouse ({self.label}): {text}")

@@ -1,0 +1,12 @@
+<!-- The embedded engine's defaults suit a machine of its own. These keep it beside a collector. -->
+<clickhouse>
+    <mark_cache_size>33554432</mark_cache_size>
+    <index_mark_cache_size>8388608</index_mark_cache_size>
+    <primary_index_cache_size>16777216</primary_index_cache_size>
+    <statistics_cache_size>8388608</statistics_cache_size>
+    <columns_cache_size>0</columns_cache_size>
+    <query_condition_cache_size>0</query_condition_cache_size>
+    <compiled_expression_cache_size>8388608</compiled_expression_cache_size>
+    <merges_mutations_memory_usage_soft_limit>268435456</merges_mutations_memory_usage_soft_limit>
+    <max_partition_size_to_drop>0</max_partition_size_to_drop>
+</clickhouse>

@@ -1,0 +1,19 @@
+"""How the store fails."""
+
+from rumline_core.errors import InputError, NotMeasuredError
+
+
+class StoreError(NotMeasuredError):
+    """The store did not do what was asked. Trying again later may work."""
+
+
+class QueryLimitError(StoreError):
+    """A statement ran out of time or memory."""
+
+
+class RejectedDataError(StoreError):
+    """The data itself is at fault, so no later attempt will work."""
+
+
+class StoreSetupError(InputError):
+    """The store cannot be used until somebody changes a setting or upgrades."""

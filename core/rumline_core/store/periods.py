@@ -1,0 +1,84 @@
+"""The ledger of periods, which says whose rollups are current.
+
+A writer adds one to a period's `arrivals` after its rows are stored. A rollup reads `arrivals` before it
+reads the rows, and records that number as `rolled` when it is complete. Whoever is killed at whatever
+point, a period whose two numbers agree has every acknowledged row in its rollup. No clock is compared.
+"""
+
+import secrets
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.store.store import Store
+
+TIERS_MS = (DAY_MS, HOUR_MS, MINUTE_MS)
+# Minutes serve the trailing windows, the longest of which is six hours by default.
+MINUTES_KEPT_MS = 8 * HOUR_MS
+# An event that was older than this when it arrived is a straggler. Stragglers stay out of the minute
+# rollups and are read beside them, or a steady trickle of them would keep every recent minute out of date.
+STRAGGLER_AGE_MS = 30_000
+
+_COLUMNS = {
+    "tier": "UInt32",
+    "start": "UInt32",
+    "arrivals": "UInt64",
+    "rolled": "UInt64",
+    "expired": "UInt8",
+    "nonce": "UInt32",
+}
+
+
+@dataclass(frozen=True)
+class Period:
+    tier_ms: int
+    start_ms: int
+    arrivals: int = 0
+    rolled: int = 0
+    expired: bool = False  # its raw events are gone, so its rollup is final
+
+    @property
+    def end_ms(self) -> int:
+        return self.start_ms + self.tier_ms
+
+    @property
+    def current(self) -> bool:
+        return self.expired or 0 < self.arrivals <= self.rolled
+
+
+def read_periods(store: Store, start_ms: int, end_ms: int, *, only_outdated: bool = False) -> list[Period]:
+    """The periods that overlap a range and have had events, oldest first."""
+    rows = store.query(
+        f"""
+        SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(expired) AS gone FROM periods
+        WHERE (toInt64(start) + tier) * 1000 > {{start:Int64}} AND toInt64(start) * 1000 < {{end:Int64}}
+        GROUP BY tier, start {"HAVING arrived > seen AND NOT gone" if only_outdated else ""}
+        ORDER BY start
+        """,
+        {"start": start_ms, "end": end_ms},
+    )
+    return [
+        Period(tier * 1000, start * 1000, arrived, seen, bool(gone))
+        for tier, start, arrived, seen, gone in rows
+    ]
+
+
+def write_periods(store: Store, changes: Iterable[Period]) -> None:
+    """Add to `arrivals`; raise `rolled` and `expired`."""
+    nonce = secrets.randbits(32)
+    rows = [
+        (p.tier_ms // 1000, p.start_ms // 1000, p.arrivals, p.rolled, int(p.expired), nonce) for p in changes
+    ]
+    if rows:
+        store.insert("periods", _COLUMNS, rows)
+
+
+def record_arrivals(store: Store, times: Iterable[tuple[int, bool]]) -> None:
+    """`times` holds the time of each stored event, to the minute or better, and whether it is a straggler."""
+    touched = {
+        (tier_ms, time_ms - time_ms % tier_ms)
+        for time_ms, straggler in times
+        for tier_ms in TIERS_MS
+        if not (straggler and tier_ms == MINUTE_MS)
+    }
+    write_periods(store, (Period(tier_ms, start_ms, arrivals=1) for tier_ms, start_ms in touched))

@@ -1,0 +1,102 @@
+"""Numbered forward migrations and their ledger.
+
+Every statement of a migration must be safe to run twice. That is what lets several processes start
+at once, and a killed one start again, with no lock.
+"""
+
+import re
+from dataclasses import dataclass
+from importlib.resources import files
+
+from clickhouse_connect.driver import Client
+
+from rumline_core.store.errors import StoreSetupError
+
+_LEDGER = """
+-- shard by: version
+CREATE TABLE IF NOT EXISTS migrations
+(version UInt32, name String, applied DateTime('UTC') DEFAULT now())
+ENGINE = ReplacingMergeTree() ORDER BY version
+SETTINGS fsync_after_insert = 1, fsync_part_directory = 1
+"""
+
+
+@dataclass(frozen=True)
+class Migration:
+    version: int
+    name: str
+    statements: tuple[str, ...]
+
+
+def migrations() -> list[Migration]:
+    found = []
+    for file in (files(__package__) / "migrations").iterdir():
+        if match := re.fullmatch(r"(\d{4})_\w+\.sql", file.name):
+            statements = re.split(r";[ \t]*$", file.read_text(encoding="utf-8"), flags=re.MULTILINE)
+            name = file.name.removesuffix(".sql")
+            found.append(Migration(int(match[1]), name, tuple(filter(str.strip, statements))))
+    return sorted(found, key=lambda migration: migration.version)
+
+
+def for_topology(statement: str, database: str, cluster: str | None) -> list[str]:
+    """Migrations are written for one server.
+
+    On a cluster each table becomes a replicated `NAME_local` on every server, behind a Distributed `NAME`
+    that is sharded as the statement's `-- shard by:` comment says.
+    """
+    sql = re.sub(r"^\s*--.*\n", "", statement, flags=re.MULTILINE).strip()
+    if cluster is None:
+        return [sql]
+    create = re.fullmatch(
+        r"CREATE TABLE IF NOT EXISTS (\w+)(.*)ENGINE = (\w*MergeTree)\((\w*)\)(.*)", sql, re.DOTALL
+    )
+    sharding = re.search(r"^-- shard by: (.+)$", statement, re.MULTILINE)
+    if not create or not sharding:
+        raise ValueError(f"no cluster form is known for this statement: {sql[:80]}")
+    table, columns, engine, argument, rest = create.groups()
+    replica = f"'/clickhouse/tables/{{shard}}/{database}/{table}', '{{replica}}'"
+    return [
+        f"CREATE TABLE IF NOT EXISTS {database}.{table}_local ON CLUSTER '{cluster}'{columns}"
+        f"ENGINE = Replicated{engine}({replica}{', ' if argument else ''}{argument}){rest}",
+        f"CREATE TABLE IF NOT EXISTS {database}.{table} ON CLUSTER '{cluster}' AS {database}.{table}_local "
+        f"ENGINE = Distributed('{cluster}', '{database}', '{table}_local', {sharding[1]})",
+    ]
+
+
+def migrate(client: Client, database: str, cluster: str | None) -> list[str]:
+    # A user who may not create databases can still use one that exists.
+    if cluster or not client.query(f"EXISTS DATABASE {database}").first_row[0]:
+        on_cluster = f" ON CLUSTER '{cluster}'" if cluster else ""
+        client.command(f"CREATE DATABASE IF NOT EXISTS {database}{on_cluster}")
+    client.database = database
+    ledger = client.query(
+        "SELECT engine FROM system.tables WHERE database = {database:String} AND name = 'migrations'",
+        {"database": database},
+    ).result_rows
+    if not ledger:
+        _run(client, _LEDGER, database, cluster)
+    elif (ledger[0][0] == "Distributed") != bool(cluster):
+        made_for = "one server" if cluster else "a cluster"
+        raise StoreSetupError(
+            f"the database {database} was made for {made_for}; the setting cluster must match"
+        )
+
+    known = migrations()
+    done = {row[0] for row in client.query("SELECT version FROM migrations").result_rows}
+    if done and max(done) > known[-1].version:
+        raise StoreSetupError(
+            f"the database was written by a newer Rumline (schema {max(done)}; this version knows up to "
+            f"{known[-1].version}); upgrade Rumline"
+        )
+    due = [migration for migration in known if migration.version not in done]
+    for migration in due:
+        for statement in migration.statements:
+            _run(client, statement, database, cluster)
+        row = (migration.version, migration.name)
+        client.insert("migrations", [row], ["version", "name"], column_type_names=["UInt32", "String"])
+    return [migration.name for migration in due]
+
+
+def _run(client: Client, statement: str, database: str, cluster: str | None) -> None:
+    for sql in for_topology(statement, database, cluster):
+        client.command(sql)

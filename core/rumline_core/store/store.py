@@ -1,0 +1,138 @@
+"""A ClickHouse database that any thread may use."""
+
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Any, Self
+
+from clickhouse_connect.driver import Client
+from clickhouse_connect.driver.exceptions import Error as DriverError
+from clickhouse_connect.driver.exceptions import StreamFailureError
+from urllib3.exceptions import HTTPError
+
+from rumline_core.settings import Settings
+from rumline_core.store.connection import LONGEST_STATEMENT_S, Connector
+from rumline_core.store.schema import migrate
+
+Row = Sequence[Any]
+Parameters = Mapping[str, Any]
+
+_WRITE_PATIENCE_S = 30
+_FAILURES = (DriverError, StreamFailureError, HTTPError, OSError)
+
+
+class Store:
+    """Values reach SQL only as parameters. The schema is brought up to date on first use."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._connector = Connector.from_settings(settings)
+        self._limits = settings.limits
+        self._idle: dict[float, list[Client]] = {}
+        self._lock = threading.Lock()
+        self._migration_lock = threading.Lock()
+        self._migrated = False
+        self._closed = False
+        self._anchor: Client | None = None
+
+    @property
+    def label(self) -> str:
+        return self._connector.label
+
+    @property
+    def shared(self) -> bool:
+        """Whether other processes may be writing too."""
+        return not self._connector.embedded
+
+    def local_table(self, table: str) -> str:
+        """What ALTER TABLE must name to reach a table's rows on every server."""
+        cluster = self._connector.cluster
+        return f"{table}_local ON CLUSTER '{cluster}'" if cluster else table
+
+    def migrate(self) -> list[str]:
+        """Apply the migrations that are due, and return their names."""
+        with self._migration_lock:
+            if self._migrated:
+                return []
+            client = None
+            try:
+                client = self._connector.connect(_WRITE_PATIENCE_S)
+                applied = migrate(client, self._connector.database, self._connector.cluster)
+                if self._connector.embedded:
+                    # The engine shuts down with its last client, and failed clients are discarded.
+                    self._anchor, client = client, None
+            except _FAILURES as error:
+                raise self._connector.explain(error) from None
+            finally:
+                if client is not None:
+                    client.close()
+            self._migrated = True
+            return applied
+
+    @contextmanager
+    def session(self, patience_s: float = _WRITE_PATIENCE_S) -> Iterator[Client]:
+        """A client for this thread alone, for the store's own modules."""
+        if not self._migrated:
+            self.migrate()
+        with self._lock:
+            idle = self._idle.setdefault(patience_s, [])
+            client = idle.pop() if idle else None
+        reusable = False
+        try:
+            if client is None:
+                client = self._connector.connect(patience_s)
+                client.database = self._connector.database
+            yield client
+            reusable = True
+        except _FAILURES as error:
+            raise self._connector.explain(error) from None
+        finally:
+            # After a lost reply the server may still be busy in that session, so it is not used again.
+            with self._lock:
+                if client is not None and reusable and not self._closed:
+                    idle.append(client)
+                    client = None
+            if client is not None:
+                with suppress(*_FAILURES):
+                    client.close()
+
+    def query(self, sql: str, parameters: Parameters | None = None) -> Sequence[Row]:
+        """Read, within the limits of time and memory."""
+        seconds = self._limits.query_seconds
+        with self.session(seconds + 2) as client:
+            return client.query(sql, dict(parameters or {}), settings=self._bounds(seconds)).result_rows
+
+    def execute(self, sql: str, parameters: Parameters | None = None) -> None:
+        """Run a statement that may take long, within the limit of memory."""
+        with self.session(LONGEST_STATEMENT_S + 2) as client:
+            client.command(sql, dict(parameters or {}), settings=self._bounds(LONGEST_STATEMENT_S))
+
+    def insert(self, table: str, columns: Mapping[str, str], rows: Sequence[Row]) -> None:
+        """`columns` maps each name to its type."""
+        with self.session() as client:
+            client.insert(table, rows, list(columns), column_type_names=list(columns.values()))
+
+    def _bounds(self, seconds: float) -> dict[str, Any]:
+        memory = self._limits.query_memory_bytes
+        return {
+            "max_execution_time": seconds,
+            "max_memory_usage": memory,
+            "max_bytes_before_external_group_by": memory // 4,
+            "max_bytes_before_external_sort": memory // 4,
+            # Each thread holds its own blocks and hash tables, and ingestion needs cores too.
+            "max_threads": max(1, min(self._connector.cores, memory // (100 << 20))),
+        }
+
+    def close(self) -> None:
+        with self._lock:
+            self._closed = True
+            clients = [client for idle in self._idle.values() for client in idle]
+            self._idle.clear()
+        for client in [*clients, *filter(None, [self._anchor])]:
+            with suppress(*_FAILURES):
+                client.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
