@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { gzipSync } from "node:zlib";
 import { buildSync } from "esbuild";
+import { minify_sync as minifySync } from "terser";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const STATIC = "../collector/rumline_collector/static";
@@ -28,7 +29,7 @@ declare global {
  * @param {"iife" | "esm"} format
  * @returns {string}
  */
-function bundle(entry, format, minify = true) {
+function bundle(entry, format, minify = false) {
   const { outputFiles } = buildSync({
     absWorkingDir: HERE,
     entryPoints: [`src/${entry}`],
@@ -37,17 +38,38 @@ function bundle(entry, format, minify = true) {
     target: "es2021",
     format,
     minify,
+    // tsconfig.json would add "use strict", on which nothing here depends.
+    tsconfigRaw: {},
   });
   return outputFiles.map((file) => file.text).join("");
 }
 
+/**
+ * esbuild and then terser gzip smaller than either alone. No property is renamed: each belongs to
+ * the API, the beacon, the inline queue or the browser, and private records are tuples.
+ *
+ * @param {string} entry
+ * @param {"iife" | "esm"} format
+ * @returns {string}
+ */
+function minified(entry, format) {
+  const { code } = minifySync(bundle(entry, format, true), {
+    ecma: 2020,
+    module: format == "esm",
+    compress: { passes: 3 },
+    // ASCII reads the same whatever encoding the host page has.
+    format: { ascii_only: true, wrap_func_args: false },
+  });
+  return `${code}\n`;
+}
+
 const built = {
-  [SCRIPT]: bundle("script.ts", "iife"),
-  [`${STATIC}/rumline.mjs`]: bundle("served-module.ts", "esm"),
-  "dist/rumline.mjs": bundle("module.ts", "esm", false),
+  [SCRIPT]: minified("script.ts", "iife"),
+  [`${STATIC}/rumline.mjs`]: minified("served-module.ts", "esm"),
+  "dist/rumline.mjs": bundle("module.ts", "esm"),
   "dist/rumline.d.ts": readFileSync(join(HERE, "src/api.ts"), "utf8") + INIT_TYPE,
   "dist/global.d.ts": GLOBAL_TYPE,
-  "dist/queue.js": bundle("queue.ts", "iife"),
+  "dist/queue.js": minified("queue.ts", "iife"),
 };
 
 const problems = [];

@@ -3,40 +3,39 @@ var guard = (action) => (...args) => {
   try {
     return action(...args);
   } catch {
-    return;
   }
 };
 var listen = (type, action) => addEventListener(type, guard(action), true);
 
 // src/clock.ts
 var TOLERANCE_MS = 50;
+var first;
 var latest;
 var jumpSeenAt = 0;
 var jumped = (from, to) => Math.abs(to[0] - from[0] - to[1] + from[1]) > TOLERANCE_MS;
-var sinceNavigation = (pageMs) => [performance.timeOrigin + pageMs, pageMs];
 var near = (mark, pageMs) => [mark[0] - mark[1] + pageMs, pageMs];
 var now = () => {
   const mark = [Date.now(), performance.now()];
-  if (jumped(latest || sinceNavigation(0), mark)) jumpSeenAt = mark[0];
+  first ||= mark;
+  if (jumped(latest || mark, mark)) jumpSeenAt = mark[0];
   return latest = mark;
 };
+var sinceNavigation = (pageMs) => near(first || now(), pageMs);
 
 // src/calls.ts
 var replaying;
-var callTime = () => replaying ? replaying[3] : now();
+var callTime = () => replaying?.[3] || now();
 
 // src/names.ts
 var ID = /^\d+$|@|%40|^(?=.*\d)([\da-f-]{8,}|[\w-]*[a-z\d]{16}[\w-]*)$/i;
 var text = (value) => String(value).replace(/\p{Cs}/gu, "\uFFFD");
-var pathName = () => location.pathname.replace(/[^/]+/g, (segment) => {
-  segment = segment.split(";")[0];
-  return ID.test(segment) ? ":id" : guard(decodeURI)(segment) || segment;
-});
+var pathName = (path = replaying?.[6] || location.pathname) => path.replace(/;[^/]*/g, "").replace(/[^/]+/g, (segment) => ID.test(segment) ? ":id" : guard(decodeURI)(segment) || segment);
 
 // src/navigation.ts
 var navigation = () => performance.getEntriesByType("navigation")[0] || {};
 var finalResponseMs = (entry) => entry.finalResponseHeadersStart || entry.responseStart;
 var activationMs = () => navigation().activationStart || 0;
+var loadedPath = () => (guard(() => new URL(navigation().name))() || location).pathname;
 var loadStart = () => {
   const timing = performance.timing;
   const pageMs = timing?.domLoading ? timing.domLoading - timing.navigationStart : finalResponseMs(navigation());
@@ -53,6 +52,14 @@ var networkPhases = () => {
   add("connect", entry.connectStart, entry.connectEnd);
   add("server", entry.requestStart, finalResponseMs(entry));
   return phases;
+};
+
+// src/view.ts
+var options;
+var sampled;
+var beginPageView = (given) => {
+  options = given;
+  sampled = !(Math.random() >= given.sample);
 };
 
 // src/visibility.ts
@@ -87,15 +94,9 @@ var BATCH_BYTES = 14e3;
 var MAX_WAITING = 1e3;
 var MAX_RETRIES = 3;
 var MAX_RETRY_AFTER_S = 300;
-var options;
-var sampled;
 var timer;
 var dropped;
 var waiting = [];
-var beginPageView = (given) => {
-  options = given;
-  sampled = !(Math.random() >= given.sample);
-};
 var schedule = (delayMs = FLUSH_DELAY_MS) => {
   timer ||= setTimeout(guard(flush), delayMs);
 };
@@ -142,7 +143,7 @@ var send = async (batch, counts) => {
       hold(letter);
     }
     if (waiting[0]) {
-      const askedS = Math.min(Number(response?.headers.get("Retry-After")) || 0, MAX_RETRY_AFTER_S);
+      const askedS = Math.min(+response?.headers.get("Retry-After") || 0, MAX_RETRY_AFTER_S);
       cancelTimer();
       schedule(Math.max(askedS * 1e3, 250 << failures) * (1 + Math.random() / 2));
     }
@@ -162,32 +163,32 @@ var flush = async () => {
 };
 
 // src/event.ts
-var record = (name, kind, outcome, start, end, spans, clockInDoubt) => whenActive(() => {
+var record = (name, kind, outcome, start2, end, spans, clockInDoubt) => whenActive(() => {
   const openedMs = activationMs();
   const beforeOpening = (mark) => openedMs > 0 && mark[1] < openedMs;
   const duration = (from, to) => Math.round(beforeOpening(from) ? to[1] - openedMs : to[0] - from[0]);
-  const stages = /* @__PURE__ */ Object.create(null);
+  const stages = { __proto__: null };
   for (const [stage, from, to] of spans) {
     const stageMs = duration(from, to);
     if (stageMs >= 0 && to[1] <= end[1] && stage != "unaccounted") {
       stages[stage] = (stages[stage] || 0) + stageMs;
-      clockInDoubt ||= jumped(start, to);
+      clockInDoubt ||= jumped(start2, to);
     }
   }
   submit(
     {
-      id: crypto.getRandomValues(new Uint32Array(3)).reduce((id, part) => id + part.toString(36), ""),
+      id: crypto.getRandomValues(new Uint32Array(3)).join(""),
       name: text(name),
       kind,
-      total: duration(start, end),
+      total: duration(start2, end),
       outcome,
       stages,
       network: kind == "load" ? networkPhases() : void 0
     },
     end[1],
-    clockInDoubt || jumped(start, end) ? "clock" : (
+    clockInDoubt || jumped(start2, end) ? "clock" : (
       // An end before the start is a page that was hidden before this began, and then closed.
-      (end[1] < start[1] || beforeOpening(end) || overlapsHidden(start[1], end[1])) && "hidden"
+      (end[1] < start2[1] || beforeOpening(end) || overlapsHidden(start2[1], end[1])) && "hidden"
     )
   );
 });
@@ -203,28 +204,29 @@ var nextFrame = () => new Promise((resolve) => {
 var DEFAULT_TIMEOUT_MS = 3e4;
 var MAX_TIMEOUT_MS = 59e4;
 var open = /* @__PURE__ */ new Set();
-var measure = (start, kind, name, timeoutMs) => {
+var measure = (start2, kind, name, timeoutMs) => {
   const spans = [];
-  let previous = start;
-  let ended = !start;
+  let previous = start2;
+  let ended = !start2;
   let timer2;
   const finish = (outcome, end) => {
     ended = true;
     if (open.delete(finish)) {
       clearTimeout(timer2);
-      record(name, kind, outcome, start, end, spans);
+      record(name, kind, outcome, start2, end, spans);
     }
   };
   const whileRunning = (action) => guard((...args) => {
     if (!ended) action(callTime(), ...args);
   });
-  if (start) {
+  if (start2) {
     name ||= pathName();
+    timeoutMs ||= options.timeout;
     open.add(finish);
     whenActive(() => {
       timer2 = setTimeout(
         guard(() => finish("timeout", now())),
-        Math.min(timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + Math.max(start[1], activationMs()) - performance.now()
+        Math.min(timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + Math.max(start2[1], activationMs()) - performance.now()
       );
     });
   }
@@ -250,7 +252,7 @@ var measure = (start, kind, name, timeoutMs) => {
       fail: whileRunning((mark, reason) => finish(reason === "timeout" ? reason : "error", mark)),
       abort: whileRunning((mark) => finish("aborted", mark))
     },
-    (end) => ended || previous != start || finish("ok", end)
+    (end) => ended || previous != start2 || finish("ok", end)
   ];
 };
 
@@ -263,22 +265,22 @@ var report = (name, marks, outcome = "ok") => {
     const stage = key.slice(0, -6);
     if (key == stage + "-start") spans.push([text(stage), mark(key), mark(stage + "-end")]);
   }
-  now();
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
   record(name || pathName(), "transition", outcome, mark("start"), mark("end"), spans, clockInDoubt);
 };
 
 // src/page.ts
 var inert = () => measure()[0];
+var start = guard((name, given) => {
+  const mark = callTime();
+  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout)[0];
+});
 var watchPage = (options2, replayEarlyCalls) => {
   beginPageView(options2);
   whenActive(() => watchVisibility(flush));
-  const [load, endLoad] = measure(options2.load != "off" && loadStart(), "load", options2.name, options2.timeout);
-  const loadPath = location.pathname;
-  const start = guard((name, given) => {
-    const mark = callTime();
-    return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout || options2.timeout)[0];
-  });
+  const loadPath = loadedPath();
+  const loadName = options2.name || pathName(loadPath);
+  const [load, endLoad] = measure(options2.load != "off" && loadStart(), "load", loadName);
   const rumline = {
     load,
     start: (name, given) => start(name, given) || inert(),
@@ -292,15 +294,14 @@ var watchPage = (options2, replayEarlyCalls) => {
   listen("pagehide", () => {
     endLoadAtFirstPaint();
     for (const finish of open) finish("aborted", hiddenSince || now());
-    return flush();
+    void flush();
   });
   listen("pageshow", (event) => {
     if (event.persisted) {
       const mark = near(now(), event.timeStamp);
       restoreAt(mark);
       beginPageView(options2);
-      const name = location.pathname == loadPath ? options2.name : "";
-      measure(options2.load != "off" && mark, "restore", name, options2.timeout)[0].end();
+      measure(options2.load != "off" && mark, "restore", location.pathname == loadPath ? loadName : "")[0].end();
     }
   });
   listen("click", now);

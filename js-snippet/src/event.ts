@@ -23,7 +23,7 @@ export const record = (
     const duration = (from: Mark, to: Mark): number =>
       Math.round(beforeOpening(from) ? to[1] - openedMs : to[0] - from[0]);
     // No prototype, so that a stage may be called "constructor".
-    const stages = Object.create(null) as Durations;
+    const stages = { __proto__: null } as unknown as Durations;
 
     for (const [stage, from, to] of spans) {
       const stageMs = duration(from, to);
@@ -35,7 +35,7 @@ export const record = (
     }
     submit(
       {
-        id: crypto.getRandomValues(new Uint32Array(3)).reduce((id, part) => id + part.toString(36), ""),
+        id: crypto.getRandomValues(new Uint32Array(3)).join(""),
         name: text(name),
         kind,
         total: duration(start, end),

@@ -5,7 +5,7 @@ export const guard =
     try {
       return action(...args);
     } catch {
-      return;
+      // The caller sees no result.
     }
   };
 

@@ -7,6 +7,7 @@ import { guard } from "./guard";
 import { pathName, text } from "./names";
 import { activationMs } from "./navigation";
 import type { Kind } from "./outbox";
+import { options } from "./view";
 import { prerendering, whenActive } from "./visibility";
 
 type Finish = (outcome: Outcome, end: Mark) => void;
@@ -48,6 +49,7 @@ export const measure = (
   if (start) {
     // Bound now: by the end, the address may be the next route's.
     name ||= pathName();
+    timeoutMs ||= options.timeout;
     open.add(finish);
     whenActive(() => {
       timer = setTimeout(

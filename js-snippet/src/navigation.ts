@@ -1,4 +1,5 @@
 import { type Mark, sinceNavigation } from "./clock";
+import { guard } from "./guard";
 
 export type Durations = Record<string, number>;
 
@@ -15,6 +16,10 @@ const finalResponseMs = (entry: Partial<Navigation>): number | undefined =>
 
 /** When the user opened a prerendered page; 0 for any other. */
 export const activationMs = (): number => navigation().activationStart || 0;
+
+/** The path that was loaded. By the time a late script runs, a router may have changed the address. */
+export const loadedPath = (): string =>
+  (guard(() => new URL(navigation().name!))() || location).pathname;
 
 /** Where the first load begins, if the browser says. Only the deprecated API has `domLoading`. */
 export const loadStart = (): Mark | undefined => {

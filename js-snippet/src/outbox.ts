@@ -1,6 +1,7 @@
-import type { Options, Outcome } from "./api";
+import type { Outcome } from "./api";
 import { guard } from "./guard";
 import type { Durations } from "./navigation";
+import { options, sampled } from "./view";
 import { prerendering } from "./visibility";
 
 export type Kind = "load" | "transition" | "restore";
@@ -26,17 +27,9 @@ const MAX_WAITING = 1000;
 const MAX_RETRIES = 3;
 const MAX_RETRY_AFTER_S = 300;
 
-let options: Options;
-let sampled: boolean;
 let timer: number | undefined;
 let dropped: DropCounts | undefined;
 const waiting: Letter[] = [];
-
-/** Decides once for a whole page view, so that its load and its transitions describe the same users. */
-export const beginPageView = (given: Options): void => {
-  options = given;
-  sampled = !(Math.random() >= given.sample!);
-};
 
 const schedule = (delayMs = FLUSH_DELAY_MS): void => {
   timer ||= setTimeout(guard(flush), delayMs);
@@ -99,7 +92,7 @@ const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<vo
     }
     // Counts alone wait for the next beacon, so that a page never keeps knocking at a dead collector.
     if (waiting[0]) {
-      const askedS = Math.min(Number(response?.headers.get("Retry-After")) || 0, MAX_RETRY_AFTER_S);
+      const askedS = Math.min(+(response?.headers.get("Retry-After") as string) || 0, MAX_RETRY_AFTER_S);
       cancelTimer();
       // The random part keeps all open pages from returning at the same moment.
       schedule(Math.max(askedS * 1000, 250 << failures) * (1 + Math.random() / 2));

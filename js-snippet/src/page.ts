@@ -3,24 +3,28 @@ import { callTime } from "./calls";
 import { near, now, sinceNavigation } from "./clock";
 import { guard, listen } from "./guard";
 import { measure, open } from "./measurement";
-import { loadStart } from "./navigation";
-import { beginPageView, flush } from "./outbox";
+import { pathName } from "./names";
+import { loadStart, loadedPath } from "./navigation";
+import { flush } from "./outbox";
 import { report } from "./report";
+import { beginPageView } from "./view";
 import { hiddenSince, restoreAt, watchVisibility, whenActive } from "./visibility";
 
 export const inert = (): Measurement => measure()[0];
+
+const start = guard((name?: string, given?: StartOptions) => {
+  const mark = callTime();
+  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout)[0];
+});
 
 /** Starts to measure this page. `replayEarlyCalls` runs before the first load can end by itself. */
 export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
   beginPageView(options);
   whenActive(() => watchVisibility(flush));
 
-  const [load, endLoad] = measure(options.load != "off" && loadStart(), "load", options.name, options.timeout);
-  const loadPath = location.pathname;
-  const start = guard((name?: string, given?: StartOptions) => {
-    const mark = callTime();
-    return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout || options.timeout)[0];
-  });
+  const loadPath = loadedPath();
+  const loadName = options.name || pathName(loadPath);
+  const [load, endLoad] = measure(options.load != "off" && loadStart(), "load", loadName);
   const rumline: Rumline = {
     load,
     start: (name, given) => start(name, given) || inert(),
@@ -38,7 +42,7 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
     endLoadAtFirstPaint();
     // A closing tab is hidden first, and that is when the user stopped waiting.
     for (const finish of open) finish("aborted", hiddenSince || now());
-    return flush();
+    void flush();
   });
   // After a restore, domLoading and the navigation type still describe the first visit.
   listen("pageshow", (event) => {
@@ -46,8 +50,7 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
       const mark = near(now(), event.timeStamp);
       restoreAt(mark);
       beginPageView(options);
-      const name = location.pathname == loadPath ? options.name : "";
-      measure(options.load != "off" && mark, "restore", name, options.timeout)[0].end();
+      measure(options.load != "off" && mark, "restore", location.pathname == loadPath ? loadName : "")[0].end();
     }
   });
   // Notices a jump of the clock before the app takes marks of its own, rather than among them.

@@ -17,7 +17,7 @@ const standIn = (methods: string, target: StandIn = {}): StandIn => {
     target[method] = (...args: unknown[]) => {
       const result = method == "start" && standIn(MEASUREMENT_METHODS);
       if (calls.length < MAX_CALLS) {
-        calls.push([target, method, args, now(), method == "end" && nextFrame().then(now), result]);
+        calls.push([target, method, args, now(), method == "end" && nextFrame().then(now), result, location.pathname]);
       }
       return result || Promise.resolve();
     };
@@ -25,7 +25,7 @@ const standIn = (methods: string, target: StandIn = {}): StandIn => {
   return target;
 };
 
-(window as { rumline?: StandIn }).rumline ||= standIn("start report flush", {
+(window as { rumline?: object }).rumline ||= standIn("start report flush", {
   q: calls,
   load: standIn(MEASUREMENT_METHODS),
 });

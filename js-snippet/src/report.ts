@@ -1,6 +1,6 @@
 import type { Marks, Outcome } from "./api";
 import { callTime } from "./calls";
-import { type Mark, jumpSeenAt, now } from "./clock";
+import { type Mark, jumpSeenAt } from "./clock";
 import { type Span, record } from "./event";
 import { pathName, text } from "./names";
 
@@ -13,8 +13,7 @@ export const report = (name: string, marks: Marks, outcome: Outcome = "ok"): voi
     if (key == stage + "-start") spans.push([text(stage), mark(key), mark(stage + "-end")]);
   }
   // The app's marks have no second clock to be checked against, so any jump noticed since their
-  // start counts against them. Reading the clock notices one.
-  now();
+  // start counts against them.
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
   record(name || pathName(), "transition", outcome, mark("start"), mark("end"), spans, clockInDoubt);
 };

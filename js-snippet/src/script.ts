@@ -1,10 +1,10 @@
 // The script tag: takes its options from its own attributes and defines `window.rumline`.
-import type { Options, Rumline } from "./api";
-import { type EarlyCall, drain } from "./calls";
+import type { Options } from "./api";
+import { type EarlyCall, type StandIn, drain } from "./calls";
 import { guard } from "./guard";
 import { watchPage } from "./page";
 
-const host = window as { rumline?: Partial<Rumline> & { q?: EarlyCall[] } };
+const host = window as { rumline?: StandIn & { start?: unknown; load?: object; q?: EarlyCall[] } };
 
 guard(() => {
   const { dataset, src } = document.currentScript as HTMLScriptElement;
@@ -19,6 +19,10 @@ guard(() => {
     timeout: parseFloat(dataset.timeout!),
   };
   host.rumline = watchPage(options as Options, (rumline) => {
-    if (early?.q) drain(early.q, new WeakMap<object, unknown>().set(early, rumline).set(early.load!, rumline.load));
+    if (early?.q) {
+      early.real = rumline;
+      (early.load as StandIn).real = rumline.load;
+      drain(early.q);
+    }
   });
 })();

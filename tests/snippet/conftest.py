@@ -1,0 +1,37 @@
+import contextlib
+import os
+
+import pytest
+
+from tests.snippet.browsers import Browser
+from tests.snippet.site import Site
+
+# The browsers for the tests that any browser must pass: "chromium", "firefox", or both with a comma.
+BROWSERS = os.environ.get("SNIPPET_BROWSERS", "chromium").split(",")
+
+
+@pytest.fixture(scope="package")
+def browser_named(tmp_path_factory):
+    running = {}
+
+    def get(name):
+        if name not in running:
+            running[name] = Browser(name, tmp_path_factory.mktemp(name))
+        return running[name]
+
+    yield get
+    for browser in running.values():
+        browser.close()
+
+
+@pytest.fixture(params=BROWSERS)
+def site(request, browser_named):
+    with contextlib.closing(Site(browser_named(request.param))) as opened:
+        yield opened
+
+
+@pytest.fixture
+def chromium_site(browser_named):
+    """For what only Chromium has, such as prerendering."""
+    with contextlib.closing(Site(browser_named("chromium"))) as opened:
+        yield opened

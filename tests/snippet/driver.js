@@ -1,0 +1,62 @@
+// What a test page needs to drive itself. Times are read from the browser's own monotonic clock,
+// so that tests compare the snippet with what really happened on a busy machine.
+const realFetch = fetch.bind(window);
+const note = (name, value = null) =>
+  realFetch("/note", { method: "POST", body: JSON.stringify({ [name]: value }), keepalive: true });
+const clock = () => performance.now();
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const once = (type) => new Promise((resolve) => addEventListener(type, resolve, { once: true, capture: true }));
+const frames = async (count = 2) => {
+  while (count--) await new Promise(requestAnimationFrame);
+  await sleep(0);
+};
+const block = (ms) => {
+  for (const until = clock() + ms; clock() < until; );
+};
+const entry = (type, name) =>
+  new Promise((resolve) =>
+    new PerformanceObserver((list) => {
+      const found = list.getEntries().find((candidate) => !name || candidate.name == name);
+      if (found) resolve(found);
+    }).observe({ type, buffered: true }),
+  );
+const firstPaint = () => entry("paint", "first-contentful-paint");
+const domLoading = () => performance.timing.domLoading - performance.timing.navigationStart;
+const reportOne = (name) => rumline.report(name, { start: Date.now(), end: Date.now() + 1 });
+const shiftWallClock = (ms) => {
+  const before = Date.now;
+  Date.now = () => before() + ms;
+};
+
+const addTag = (collector, data) =>
+  new Promise((onload) => {
+    const script = Object.assign(document.createElement("script"), { src: collector + "/rumline.js", onload });
+    Object.assign(script.dataset, data);
+    document.head.append(script);
+  });
+
+// Really hides this tab behind another, until the returned function is called.
+const hide = async () => {
+  const hidden = once("visibilitychange");
+  const cover = open("about:blank");
+  await hidden;
+  return async () => {
+    const shown = once("visibilitychange");
+    cover.close();
+    await shown;
+  };
+};
+
+const drive = async (script) => {
+  const result = await script();
+  if (!document.hidden) await frames();
+  await window.rumline?.flush?.();
+  note("done", result);
+};
+
+addEventListener("error", (event) => note("error", event.message));
+addEventListener("unhandledrejection", (event) => note("error", String(event.reason?.stack ?? event.reason)));
+addEventListener("securitypolicyviolation", (event) => note("violation", event.effectiveDirective));
+// The test is over when its site is gone.
+const watchSite = () => realFetch("/beacons").then(() => setTimeout(watchSite, 500), () => close());
+setTimeout(watchSite, 500);

@@ -1,0 +1,129 @@
+"""The ways to add the snippet to a page: a tag, an async tag with its queue, and the module."""
+
+import gzip
+import json
+import subprocess
+
+import pytest
+
+from tests.snippet.site import PACKAGE, STATIC, Reply
+from tests.support.shared import ROOT
+
+QUEUE = (PACKAGE / "dist/queue.js").read_text()
+
+
+def test_early_calls_keep_their_times_and_their_handles_go_on_working(site):
+    site.script_delay_s = 0.9
+    truth = site.run(
+        """
+        const early = rumline, truth = {};
+        await frames();
+        rumline.load.stage("modules"); truth.modules = clock() - domLoading();
+        const done = rumline.start("done"), open = rumline.start("open"), began = clock();
+        block(60); done.stage("work"); truth.work = clock() - began;
+        done.end(); rumline.load.end(); reportOne("own marks"); await rumline.flush();
+        await frames();
+        truth.painted = clock() - began;
+        truth.wasEarly = rumline == early;
+        while (rumline == early) await sleep(10);
+        open.stage("wait"); truth.wait = clock() - began;
+        open.end();
+        early.start("through the stand-in").abort();
+        return truth;
+        """,
+        before=QUEUE,
+        head=site.tag("async", load="manual"),
+    )
+    assert truth["wasEarly"]
+    load, done = site.event("/"), site.event("done")
+    assert load["stages"]["modules"] == pytest.approx(truth["modules"], abs=20)
+    assert load["total"] <= truth["modules"] + truth["painted"] + 5
+    assert done["stages"]["work"] == pytest.approx(truth["work"], abs=20)
+    assert done["total"] <= truth["painted"] + 5
+    assert done["age"] >= truth["wait"] - truth["painted"] - 5
+    assert site.event("open")["stages"]["wait"] == pytest.approx(truth["wait"], abs=20)
+    assert site.event("own marks")["total"] <= 2
+    assert site.event("through the stand-in")["outcome"] == "aborted"
+
+
+def test_a_script_that_arrives_after_the_first_paint_still_reports_it(site):
+    site.script_delay_s = 0.5
+    truth_ms = site.run(
+        "while (!window.rumline) await sleep(10); return (await firstPaint()).startTime - domLoading();",
+        head=site.tag("async"),
+    )
+    assert site.event("/")["total"] == pytest.approx(truth_ms, abs=2)
+
+
+def test_a_script_that_arrives_after_a_route_change_names_everything_by_the_address_of_its_time(site):
+    site.run(
+        f"""
+        history.pushState(null, "", "/message/7");
+        rumline.start().abort();
+        history.pushState(null, "", "/settings");
+        await firstPaint();
+        await addTag("{site.collector_url}", {{app: "mail"}});
+        """,
+        path="/inbox",
+        before=QUEUE,
+        head="",
+    )
+    assert {event["kind"]: event["name"] for event in site.events} == {
+        "load": "/inbox",
+        "transition": "/message/:id",
+    }
+
+
+def test_the_served_script_is_ascii_and_at_most_3000_bytes_gzipped():
+    script = (STATIC / "rumline.js").read_bytes()
+    assert script.isascii()
+    assert len(gzip.compress(script)) <= 3000
+
+
+def test_the_docs_give_the_queue_as_it_is_built():
+    assert QUEUE.strip() in (ROOT / "docs/snippet.md").read_text()
+
+
+def test_a_second_tag_counts_nothing_twice_and_an_element_of_the_same_name_is_no_obstacle(site):
+    site.run("await firstPaint(); await sleep(1100);", head='<p id="rumline"></p>' + site.tag() * 2)
+    assert [event["kind"] for event in site.events] == ["load"]
+
+
+@pytest.mark.parametrize("source", ["package", "collector"])
+def test_the_module_measures_and_a_second_init_changes_nothing(site, source):
+    site.replies["/rumline.mjs"] = Reply((PACKAGE / "dist/rumline.mjs").read_text())
+    options = {"app": "mail", "release": "3", "load": "manual"}
+    if source == "package":
+        options["endpoint"] = site.collector_url + "/beacon"
+    origin = site.url if source == "package" else site.collector_url
+    same, has_global = site.run(
+        f"""
+        const {{init}} = await import("{origin}/rumline.mjs");
+        const rumline = init({json.dumps(options)});
+        rumline.load.end(); rumline.start("a").end();
+        await frames(); await rumline.flush();
+        return [init({{app: "other"}}) === rumline, "rumline" in window];
+        """,
+        head="",
+    )
+    assert (same, has_global) == (True, False)
+    [beacon] = site.beacons
+    assert (beacon.body["app"], beacon.body["release"]) == ("mail", "3")
+    assert beacon.headers["host"] == site.collector_url.removeprefix("http://")
+    assert sorted(event["name"] for event in site.events) == ["/", "a"]
+
+
+def test_the_module_does_nothing_in_server_side_rendering():
+    script = """
+        globalThis.fetch = () => console.log("sent");
+        globalThis.setTimeout = () => console.log("timer");
+        const {init} = await import("rumline");
+        const rumline = init({app: "mail"}), t = rumline.start("a");
+        t.stage("render"); t.end(); rumline.load.end(); rumline.report("b", {start: 1, end: 2});
+        await rumline.flush();
+        console.log("rendered");
+    """
+    node = subprocess.run(
+        ["node", "--input-type=module", "-e", script], cwd=PACKAGE, capture_output=True, text=True
+    )
+    assert (node.stdout, node.stderr, node.returncode) == ("rendered\n", "", 0)
