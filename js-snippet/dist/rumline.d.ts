@@ -54,7 +54,7 @@ export interface Rumline {
   start(this: void, name?: string, options?: StartOptions): Measurement;
   /** Reports a finished transition from the app's own marks. */
   report(this: void, name: string, marks: Marks, outcome?: Outcome): void;
-  /** Sends what has finished. Resolves when those requests have been answered or have failed. */
+  /** Sends what has finished. Resolves when all requests under way have been answered or have failed. */
   flush(this: void): Promise<void>;
 }
 

@@ -95,6 +95,7 @@ var MAX_WAITING = 1e3;
 var MAX_RETRIES = 3;
 var MAX_RETRY_AFTER_S = 300;
 var timer;
+var underWay;
 var dropped;
 var waiting = [];
 var schedule = (delayMs = FLUSH_DELAY_MS) => {
@@ -112,7 +113,7 @@ var hold = (letter) => waiting.length < MAX_WAITING && letter[2] < BATCH_BYTES &
 var submit = (event, endMs, reason) => {
   if (sampled) {
     if (reason) count(reason);
-    else hold([event, endMs, new Blob([JSON.stringify(event)]).size, 0]);
+    else hold([event, endMs, new TextEncoder().encode(JSON.stringify(event)).length, 0]);
     schedule();
   }
 };
@@ -150,7 +151,7 @@ var send = async (batch, counts) => {
   }
 };
 var flush = async () => {
-  const requests = [];
+  const requests = [underWay];
   cancelTimer();
   while ((waiting[0] || dropped) && !prerendering()) {
     let bytes = 0;
@@ -159,7 +160,8 @@ var flush = async () => {
     requests.push(send(waiting.splice(0, size), dropped));
     dropped = void 0;
   }
-  await Promise.allSettled(requests);
+  return underWay = Promise.allSettled(requests).then(() => {
+  });
 };
 
 // src/event.ts

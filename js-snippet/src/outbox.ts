@@ -28,6 +28,7 @@ const MAX_RETRIES = 3;
 const MAX_RETRY_AFTER_S = 300;
 
 let timer: number | undefined;
+let underWay: unknown;
 let dropped: DropCounts | undefined;
 const waiting: Letter[] = [];
 
@@ -54,7 +55,7 @@ const hold = (letter: Letter): unknown =>
 export const submit = (event: BeaconEvent, endMs: number, reason?: DropReason | false): void => {
   if (sampled) {
     if (reason) count(reason);
-    else hold([event, endMs, new Blob([JSON.stringify(event)]).size, 0]);
+    else hold([event, endMs, new TextEncoder().encode(JSON.stringify(event)).length, 0]);
     schedule();
   }
 };
@@ -101,7 +102,8 @@ const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<vo
 };
 
 export const flush = async (): Promise<void> => {
-  const requests = [];
+  // The timer may just have sent what the caller is waiting for.
+  const requests = [underWay];
   cancelTimer();
   while ((waiting[0] || dropped) && !prerendering()) {
     let bytes = 0;
@@ -110,5 +112,5 @@ export const flush = async (): Promise<void> => {
     requests.push(send(waiting.splice(0, size), dropped));
     dropped = undefined;
   }
-  await Promise.allSettled(requests);
+  return (underWay = Promise.allSettled(requests).then(() => {}));
 };

@@ -13,6 +13,14 @@ const frames = async (count = 2) => {
 const block = (ms) => {
   for (const until = clock() + ms; clock() < until; );
 };
+// A busy machine can pause the page anywhere, so the time of a call is known only between two bounds.
+const timed = (call) => {
+  const before = clock();
+  call();
+  return [before, clock()];
+};
+const between = (from, to) => [to[0] - from[1], to[1] - from[0]];
+const sinceDomLoading = (to) => to.map((ms) => ms - domLoading());
 const entry = (type, name) =>
   new Promise((resolve) =>
     new PerformanceObserver((list) => {
@@ -22,7 +30,7 @@ const entry = (type, name) =>
   );
 const firstPaint = () => entry("paint", "first-contentful-paint");
 const domLoading = () => performance.timing.domLoading - performance.timing.navigationStart;
-const reportOne = (name) => rumline.report(name, { start: Date.now(), end: Date.now() + 1 });
+const reportOne = (name, start = Date.now()) => rumline.report(name, { start, end: start + 1 });
 const shiftWallClock = (ms) => {
   const before = Date.now;
   Date.now = () => before() + ms;

@@ -8,6 +8,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import urlsplit
 
+import pytest
+
 from tests.support.shared import ROOT
 
 STATIC = ROOT / "collector/rumline_collector/static"
@@ -15,6 +17,12 @@ PACKAGE = ROOT / "js-snippet"
 WAIT_S = 20
 # An answer of the collector: the connection is closed with no response.
 HANG_UP = (0, {})
+
+
+def within(*bounds):
+    """Equals any sum of durations that lie between the driver's bounds, give or take rounding."""
+    low, high = map(sum, zip(*bounds, strict=True))
+    return pytest.approx((low + high) / 2, abs=(high - low) / 2 + 3 * len(bounds))
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.snippet.site import HANG_UP
+from tests.snippet.site import HANG_UP, Reply
 
 # Runs the snippet's timers 20 times as fast and keeps what it asked for.
 FAST_TIMERS = """
@@ -65,6 +65,16 @@ def test_retries_back_off_and_end_and_the_loss_is_reported_with_the_next_beacon(
     assert len(result["delays"]) == 4
     assert all(earlier < later for earlier, later in pairwise(result["delays"][1:]))
     assert ([event["name"] for event in site.events], site.dropped) == (["next"], {"overflow": 1})
+
+
+def test_flush_also_waits_for_a_beacon_that_is_already_under_way(site):
+    site.replies["/slow"] = Reply(status=204, delay_s=0.3)
+    waited_ms = site.run(
+        "const began = clock(); reportOne('a'); rumline.flush(); await rumline.flush();"
+        "return clock() - began;",
+        data={"load": "off", "endpoint": "/slow"},
+    )
+    assert waited_ms >= 298
 
 
 def test_a_beacon_that_is_refused_for_good_is_not_sent_again(site):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.snippet.site import Reply
+from tests.snippet.site import Reply, within
 
 UNTIL_FIRST_PAINT = "return (await firstPaint()).startTime - domLoading();"
 
@@ -33,17 +33,18 @@ def test_a_manual_load_waits_for_the_app_and_its_stages_begin_at_dom_loading(sit
     truth = site.run(
         """
         await firstPaint(); await sleep(50);
-        rumline.load.stage("modules"); const modules = clock() - domLoading();
-        block(100); rumline.load.stage("draw"); const both = clock() - domLoading();
-        rumline.load.end();
-        return {modules, draw: both - modules};
+        const modules = timed(() => rumline.load.stage("modules"));
+        block(100);
+        const draw = timed(() => rumline.load.stage("draw")), ended = timed(rumline.load.end);
+        return {modules: sinceDomLoading(modules), draw: between(modules, draw), end: sinceDomLoading(ended)};
         """,
         data={"load": "manual", "name": "inbox"},
     )
     event = site.event("inbox")
-    assert list(event["stages"]) == ["modules", "draw", "paint"]
-    assert {name: event["stages"][name] for name in truth} == pytest.approx(truth, abs=20)
-    assert event["total"] == pytest.approx(sum(event["stages"].values()), abs=20)
+    stages = event["stages"]
+    assert list(stages) == ["modules", "draw", "paint"]
+    assert (stages["modules"], stages["draw"]) == (within(truth["modules"]), within(truth["draw"]))
+    assert event["total"] - stages["paint"] == within(truth["end"])
 
 
 def test_a_stage_before_the_first_paint_takes_the_load_over(site):
@@ -118,12 +119,12 @@ def test_unknown_and_negative_phases_are_left_out_and_a_true_zero_is_kept(site):
 
 def test_a_time_origin_that_has_drifted_from_the_wall_clock_does_not_bend_the_load(site):
     truth_ms = site.run(
-        "rumline.load.fail(); return clock() - domLoading();",
+        "return sinceDomLoading(timed(rumline.load.fail));",
         before="shiftWallClock(9085e3);",
         data={},
         body="",
     )
-    assert site.event("/")["total"] == pytest.approx(truth_ms, abs=20)
+    assert site.event("/")["total"] == within(truth_ms)
 
 
 def test_a_clock_jump_during_the_load_drops_it(site):

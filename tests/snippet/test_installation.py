@@ -6,43 +6,44 @@ import subprocess
 
 import pytest
 
-from tests.snippet.site import PACKAGE, STATIC, Reply
+from tests.snippet.site import PACKAGE, STATIC, Reply, within
 from tests.support.shared import ROOT
 
 QUEUE = (PACKAGE / "dist/queue.js").read_text()
 
 
 def test_early_calls_keep_their_times_and_their_handles_go_on_working(site):
-    site.script_delay_s = 0.9
     truth = site.run(
-        """
-        const early = rumline, truth = {};
+        f"""
+        const early = rumline, truth = {{}};
         await frames();
-        rumline.load.stage("modules"); truth.modules = clock() - domLoading();
-        const done = rumline.start("done"), open = rumline.start("open"), began = clock();
-        block(60); done.stage("work"); truth.work = clock() - began;
+        truth.modules = sinceDomLoading(timed(() => rumline.load.stage("modules")));
+        let done, open;
+        const began = timed(() => {{ done = rumline.start("done"); open = rumline.start("open"); }});
+        block(60); truth.work = between(began, timed(() => done.stage("work")));
         done.end(); rumline.load.end(); reportOne("own marks"); await rumline.flush();
         await frames();
-        truth.painted = clock() - began;
-        truth.wasEarly = rumline == early;
-        while (rumline == early) await sleep(10);
-        open.stage("wait"); truth.wait = clock() - began;
+        const painted = clock();
+        truth.painted = {{load: painted - domLoading(), done: painted - began[0]}};
+        await sleep(300);
+        truth.waited = clock() - painted;
+        await addTag("{site.collector_url}", {{app: "mail", load: "manual"}});
+        truth.wait = between(began, timed(() => open.stage("wait")));
         open.end();
         early.start("through the stand-in").abort();
         return truth;
         """,
         before=QUEUE,
-        head=site.tag("async", load="manual"),
+        head="",
     )
-    assert truth["wasEarly"]
     load, done = site.event("/"), site.event("done")
-    assert load["stages"]["modules"] == pytest.approx(truth["modules"], abs=20)
-    assert load["total"] <= truth["modules"] + truth["painted"] + 5
-    assert done["stages"]["work"] == pytest.approx(truth["work"], abs=20)
-    assert done["total"] <= truth["painted"] + 5
-    assert done["age"] >= truth["wait"] - truth["painted"] - 5
-    assert site.event("open")["stages"]["wait"] == pytest.approx(truth["wait"], abs=20)
-    assert site.event("own marks")["total"] <= 2
+    assert load["stages"]["modules"] == within(truth["modules"])
+    assert load["total"] <= truth["painted"]["load"] + 3
+    assert done["stages"]["work"] == within(truth["work"])
+    assert done["total"] <= truth["painted"]["done"] + 3
+    assert done["age"] >= truth["waited"] - 3
+    assert site.event("open")["stages"]["wait"] == within(truth["wait"])
+    assert site.event("own marks")["total"] == 1
     assert site.event("through the stand-in")["outcome"] == "aborted"
 
 

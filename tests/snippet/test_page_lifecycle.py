@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.snippet.site import Reply
+from tests.snippet.site import Reply, within
 
 
 def test_only_measurements_that_overlap_hidden_time_are_dropped(site):
@@ -73,7 +73,7 @@ def test_leaving_aborts_what_is_open_with_the_time_up_to_then(site):
         "/",
         """
         await frames();
-        const t = rumline.start("open"), began = clock();
+        const began = clock(), t = rumline.start("open");
         t.stage("prepare");
         await sleep(150);
         addEventListener("pagehide", () => note("waited", clock() - began));
@@ -95,10 +95,12 @@ def test_closing_a_hidden_tab_aborts_with_the_time_up_to_hiding(site):
         "/",
         """
         await frames();
-        const t = rumline.start("open"), began = clock();
+        let t;
+        const began = timed(() => t = rumline.start("open"));
         t.stage("visible");
+        const hiding = clock();
         await hide();
-        await note("visible", clock() - began);
+        await note("visible", between(began, [hiding, clock()]));
         block(200);
         t.stage("hidden"); rumline.start("begun while hidden");
         close();
@@ -108,7 +110,7 @@ def test_closing_a_hidden_tab_aborts_with_the_time_up_to_hiding(site):
     site.open()
     event = site.event("open")
     assert (event["outcome"], list(event["stages"])) == ("aborted", ["visible"])
-    assert event["total"] == pytest.approx(site.note("visible"), abs=30)
+    assert event["total"] == within(site.note("visible"))
     assert site.dropped == {"hidden": 1}
 
 

@@ -2,43 +2,46 @@ import re
 
 import pytest
 
+from tests.snippet.site import within
+
 
 def test_stages_end_where_the_app_says_and_repeated_names_accumulate(site):
     truth = site.run("""
         await frames();
-        const t = rumline.start("open-message"), marks = [clock()];
-        block(40); t.stage("template"); marks.push(clock());
-        await sleep(120); t.stage("request"); marks.push(clock());
-        block(60); t.stage("template"); marks.push(clock());
-        block(80); t.end(); marks.push(clock());
-        return marks.slice(1).map((mark, index) => mark - marks[index]);
+        let t;
+        const marks = [timed(() => t = rumline.start("open-message"))];
+        block(40); marks.push(timed(() => t.stage("template")));
+        await sleep(120); marks.push(timed(() => t.stage("request")));
+        block(60); marks.push(timed(() => t.stage("template")));
+        block(80); marks.push(timed(t.end));
+        return marks.slice(1).map((mark, index) => between(marks[index], mark));
     """)
     event = site.event("open-message")
     stages = event["stages"]
     assert (event["kind"], event["outcome"]) == ("transition", "ok")
     assert list(stages) == ["template", "request", "paint"]
-    assert stages["template"] == pytest.approx(truth[0] + truth[2], abs=20)
-    assert stages["request"] == pytest.approx(truth[1], abs=20)
+    assert stages["template"] == within(truth[0], truth[2])
+    assert stages["request"] == within(truth[1])
     # What ran between the last stage and end() is in the total, and is not blamed on painting.
-    assert event["total"] - sum(stages.values()) == pytest.approx(truth[3], abs=20)
+    assert event["total"] - sum(stages.values()) == within(truth[3])
     assert "network" not in event
 
 
 def test_layout_is_counted_as_paint_and_not_as_the_dom_update(chromium_site):
     truth = chromium_site.run("""
         await frames();
-        const t = rumline.start("list"), began = clock();
+        let t;
+        const began = timed(() => t = rumline.start("list"));
         document.body.innerHTML = "<table>" + "<tr><td>Ada<td>Lunch on Friday?<td>12:30".repeat(2000);
-        t.stage("dom"); t.end();
-        const written = clock();
+        const written = timed(() => t.stage("dom")), ended = timed(t.end);
         await frames(3); await sleep(50);
         const frame = performance.getEntriesByType("long-animation-frame")
-            .find((frame) => frame.renderStart >= written - 1);
-        return {dom: written - began, paint: frame.startTime + frame.duration - written};
+            .find((frame) => frame.renderStart >= ended[1] - 1);
+        return {dom: between(began, written), paint: frame.startTime + frame.duration - ended[0]};
     """)
     stages = chromium_site.event("list")["stages"]
     assert truth["paint"] > 50
-    assert stages["dom"] == pytest.approx(truth["dom"], abs=20)
+    assert stages["dom"] == within(truth["dom"])
     assert stages["paint"] == pytest.approx(truth["paint"], abs=30, rel=0.1)
 
 
@@ -74,12 +77,12 @@ def test_a_transition_can_start_at_the_click_and_take_a_later_name_and_outside_d
         block(100);
         const t = rumline.start("", {startTime: click.timeStamp});
         t.add("database", 20.4); t.add("database", 5); t.add("nonsense", -3); t.add("missing");
-        t.stage("input"); t.rename("/folder/:name"); t.abort();
-        return clock() - click.timeStamp;
+        const called = timed(() => { t.stage("input"); t.rename("/folder/:name"); t.abort(); });
+        return called.map((ms) => ms - click.timeStamp);
     """)
     event = site.event("/folder/:name")
-    assert event["stages"] == {"database": 25, "input": pytest.approx(waited_ms, abs=20)}
-    assert event["total"] == pytest.approx(waited_ms, abs=20)
+    assert event["stages"] == {"database": 25, "input": within(waited_ms)}
+    assert event["total"] == within(waited_ms)
 
 
 def test_report_takes_the_apps_own_marks(site):
