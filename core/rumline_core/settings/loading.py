@@ -16,7 +16,7 @@ from rumline_core.settings.model import AppSettings, Limits, Settings
 from rumline_core.text import quoted
 
 DEFAULT_FILE = Path("rumline.toml")
-# These belong to other commands, or to a deployment's own files, and may share an environment with the server.
+# These belong to other commands, or to a deployment's own files, which may share the server's environment.
 _OTHER_VARIABLES = ("CONFIG", "URL", "CHROMIUM", "LIGHTHOUSE", "PAIR_RECORD", "RELEASE")
 _OTHER_PREFIXES = ("TEST_", "GATE_")
 _SECRETS = ("admin_token", "clickhouse", "clickhouse_password")

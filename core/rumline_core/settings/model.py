@@ -171,9 +171,9 @@ class Settings(BaseSettings):
             return None
         try:
             parts = urlsplit(url.get_secret_value())
-            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+            valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
             valid = valid and not parts.query and not parts.fragment
-            valid = valid and re.fullmatch(r"/?([A-Za-z_][A-Za-z0-9_]*/?)?", parts.path)
+            valid = valid and bool(re.fullmatch(r"/?([A-Za-z_][A-Za-z0-9_]*/?)?", parts.path))
         except ValueError:  # its message can quote part of a password
             valid = False
         if not valid:

@@ -14,7 +14,8 @@ REPEAT_WINDOW_MS = 10 * MINUTE_MS
 # The columns are those of an event record in the spool.
 _CREATE_BEACONS = """
 CREATE TEMPORARY TABLE beacons (
-    app String, release String, browser String, device String, country String, received_ms Int64, serial UInt64,
+    app String, release String, browser String, device String, country String,
+    received_ms Int64, serial UInt64,
     events Array(Tuple(
         String, Enum8('transition' = 1, 'load' = 2, 'restore' = 3), String, Int64, UInt32,
         Enum8('ok' = 1, 'error' = 2, 'timeout' = 3, 'aborted' = 4), Map(String, UInt32), Map(String, UInt32)))
@@ -38,12 +39,13 @@ _COPIES = f"""
         AND id GLOBAL IN (SELECT id FROM {_BATCH})
 """
 _INSERT = f"""
-INSERT INTO events (app, straggler, time, id, kind, name, release, browser, device, country, outcome, total_ms,
-    stage_names, stage_ms, network_names, network_ms)
+INSERT INTO events (app, straggler, time, id, kind, name, release, browser, device, country, outcome,
+    total_ms, stage_names, stage_ms, network_names, network_ms)
 SELECT app, straggler, fromUnixTimestamp64Milli(time_ms, 'UTC'), id, kind, name, release, browser, device,
     country, outcome, total_ms, mapKeys(stages), mapValues(stages), mapKeys(network), mapValues(network)
 FROM {_BATCH}
-WHERE id GLOBAL NOT IN (SELECT id {_COPIES}) AND intDiv(time_ms, {DAY_MS}) NOT IN {{expired_days:Array(Int64)}}
+WHERE id GLOBAL NOT IN (SELECT id {_COPIES})
+    AND intDiv(time_ms, {DAY_MS}) NOT IN {{expired_days:Array(Int64)}}
 LIMIT 1 BY id
 """
 _SURVEY = f"""
@@ -122,9 +124,9 @@ def store_events(store: Store, rows: bytes, oldest_age_ms: int) -> Stored:
 
 
 def _expired_days(store: Store, batch: list[_Slice]) -> list[int]:
-    """Rollups are recomputed from raw rows, so a day whose raw rows are gone can take no more."""
+    """Rollups are recomputed from raw rows, so a day whose raw rows are going can take no more."""
     periods = read_periods(store, min(p.first_ms for p in batch), max(p.last_ms for p in batch) + 1)
-    return [period.start_ms // DAY_MS for period in periods if period.expired and period.tier_ms == DAY_MS]
+    return [period.start_ms // DAY_MS for period in periods if period.closed and period.tier_ms == DAY_MS]
 
 
 def _retract_later_copies(store: Store, client: Client, nearby: dict[str, Any]) -> list[tuple[int, bool]]:

@@ -24,6 +24,7 @@ _COLUMNS = {
     "start": "UInt32",
     "arrivals": "UInt64",
     "rolled": "UInt64",
+    "closed": "UInt8",
     "expired": "UInt8",
     "nonce": "UInt32",
 }
@@ -35,6 +36,7 @@ class Period:
     start_ms: int
     arrivals: int = 0
     rolled: int = 0
+    closed: bool = False  # it is past retention and takes no more events
     expired: bool = False  # its raw events are gone, so its rollup is final
 
     @property
@@ -50,7 +52,8 @@ def read_periods(store: Store, start_ms: int, end_ms: int, *, only_outdated: boo
     """The periods that overlap a range and have had events, oldest first."""
     rows = store.query(
         f"""
-        SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(expired) AS gone FROM periods
+        SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(closed), max(expired) AS gone
+        FROM periods
         WHERE (toInt64(start) + tier) * 1000 > {{start:Int64}} AND toInt64(start) * 1000 < {{end:Int64}}
         GROUP BY tier, start {"HAVING arrived > seen AND NOT gone" if only_outdated else ""}
         ORDER BY start
@@ -58,16 +61,17 @@ def read_periods(store: Store, start_ms: int, end_ms: int, *, only_outdated: boo
         {"start": start_ms, "end": end_ms},
     )
     return [
-        Period(tier * 1000, start * 1000, arrived, seen, bool(gone))
-        for tier, start, arrived, seen, gone in rows
+        Period(tier * 1000, start * 1000, arrived, seen, bool(closed), bool(gone))
+        for tier, start, arrived, seen, closed, gone in rows
     ]
 
 
 def write_periods(store: Store, changes: Iterable[Period]) -> None:
-    """Add to `arrivals`; raise `rolled` and `expired`."""
+    """Add to `arrivals`; raise `rolled`, `closed` and `expired`."""
     nonce = secrets.randbits(32)
     rows = [
-        (p.tier_ms // 1000, p.start_ms // 1000, p.arrivals, p.rolled, int(p.expired), nonce) for p in changes
+        (p.tier_ms // 1000, p.start_ms // 1000, p.arrivals, p.rolled, int(p.closed), int(p.expired), nonce)
+        for p in changes
     ]
     if rows:
         store.insert("periods", _COLUMNS, rows)

@@ -65,7 +65,7 @@ def for_topology(statement: str, database: str, cluster: str | None) -> list[str
 
 def migrate(client: Client, database: str, cluster: str | None) -> list[str]:
     # A user who may not create databases can still use one that exists.
-    if cluster or not client.query(f"EXISTS DATABASE {database}").first_row[0]:
+    if cluster or not client.query(f"EXISTS DATABASE {database}").result_rows[0][0]:
         on_cluster = f" ON CLUSTER '{cluster}'" if cluster else ""
         client.command(f"CREATE DATABASE IF NOT EXISTS {database}{on_cluster}")
     client.database = database

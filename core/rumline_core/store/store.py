@@ -101,6 +101,18 @@ class Store:
         with self.session(seconds + 2) as client:
             return client.query(sql, dict(parameters or {}), settings=self._bounds(seconds)).result_rows
 
+    def query_json_lines(self, sql: str, parameters: Parameters) -> bytes:
+        """Read as `query` does, and leave the formatting to the engine."""
+        seconds = self._limits.query_seconds
+        formats = {
+            "output_format_json_quote_64bit_integers": 0,
+            "output_format_json_escape_forward_slashes": 0,
+            # Otherwise an error halfway through would arrive as the end of a good answer.
+            **({"wait_end_of_query": 1} if self.shared else {}),
+        }
+        with self.session(seconds + 2) as client:
+            return client.raw_query(sql, dict(parameters), self._bounds(seconds) | formats, "JSONEachRow")
+
     def execute(self, sql: str, parameters: Parameters | None = None) -> None:
         """Run a statement that may take long, within the limit of memory."""
         with self.session(LONGEST_STATEMENT_S + 2) as client:

@@ -63,6 +63,7 @@ CREATE TABLE IF NOT EXISTS periods
     start UInt32,
     arrivals SimpleAggregateFunction(sum, UInt64),
     rolled SimpleAggregateFunction(max, UInt64),
+    closed SimpleAggregateFunction(max, UInt8),
     expired SimpleAggregateFunction(max, UInt8),
     nonce SimpleAggregateFunction(max, UInt32)
 )

@@ -1,0 +1,76 @@
+"""The public port. Nothing on it reads stored data."""
+
+import gzip
+from functools import partial
+from hashlib import sha256
+from importlib.resources import files
+
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
+
+from rumline_collector.board import Board
+from rumline_collector.formats.beacon import Format
+from rumline_collector.formats.checks import Checks
+from rumline_collector.formats.native import read_native
+from rumline_collector.intake import Intake
+from rumline_collector.writer import SpoolWriter
+from rumline_core.settings import Settings
+
+
+def beacon_formats(settings: Settings) -> dict[str, Format]:
+    """By route."""
+    checks = Checks(settings.limits)
+    return {"/beacon": partial(read_native, checks)}
+
+
+class PublicApp(Starlette):
+    def __init__(
+        self, settings: Settings, spool: SpoolWriter, board: Board, worker: int, rate_key: bytes
+    ) -> None:
+        async def healthz(_: Request) -> Response:
+            return PlainTextResponse("ok\n")
+
+        async def readyz(_: Request) -> Response:
+            if spool.has_room:
+                return PlainTextResponse("ready\n")
+            return PlainTextResponse("the spool is full\n", 503, {"retry-after": "5"})
+
+        static = (files(__package__) / "static").iterdir()
+        scripts = [_script(file.name, file.read_bytes()) for file in static if file.is_file()]
+        super().__init__(routes=[Route("/healthz", healthz), Route("/readyz", readyz), *scripts])
+        # A browser does not follow a redirect with its beacon, so the trailing slash is a route too.
+        self._formats = {
+            route + slash: read for route, read in beacon_formats(settings).items() for slash in ("", "/")
+        }
+        self._intake = Intake(settings, spool, board, worker, rate_key)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if read := self._formats.get(scope.get("path", "")):
+            await self._intake(read, scope, receive, send)
+        else:
+            await super().__call__(scope, receive, send)
+
+
+def _script(name: str, source: bytes) -> Route:
+    packed = gzip.compress(source, mtime=0)
+    tag = f'"{sha256(source).hexdigest()[:16]}"'
+    headers = {
+        "etag": f"W/{tag}",
+        "cache-control": "public, max-age=3600, stale-while-revalidate=86400",
+        "vary": "accept-encoding",
+        "access-control-allow-origin": "*",
+        "cross-origin-resource-policy": "cross-origin",
+        "x-content-type-options": "nosniff",
+    }
+
+    async def serve(request: Request) -> Response:
+        if tag in request.headers.get("if-none-match", ""):
+            return Response(status_code=304, headers=headers)
+        if "gzip" in request.headers.get("accept-encoding", ""):
+            return Response(packed, 200, headers | {"content-encoding": "gzip"}, "text/javascript")
+        return Response(source, 200, headers, "text/javascript")
+
+    return Route(f"/{name}", serve)

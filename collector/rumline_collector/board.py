@@ -1,0 +1,54 @@
+"""Numbers that a collector's processes share, in memory that outlives any one worker.
+
+Each process adds only to its own row of counters, so none needs a lock.
+"""
+
+import mmap
+import os
+import tempfile
+from typing import Self
+
+from rumline_core.events import Drop
+
+BEACONS, ACCEPTED, SHIPPED, SPOOLED_BYTES, RESTARTS, READY = range(6)
+# In the parent's row: the bytes that have left the spool, less those it began with; the waiting segments.
+FREED_BYTES, BACKLOG = 6, 7
+DROPS = {reason: column for column, reason in enumerate(Drop, start=8)}
+RATE_CELLS = 1 << 16
+
+_COLUMNS = 8 + len(DROPS)
+_CELL_BYTES = 8
+
+
+class Board:
+    def __init__(self, descriptor: int, workers: int) -> None:
+        self.descriptor = descriptor
+        self.workers = workers
+        self._cells = memoryview(mmap.mmap(descriptor, 0)).cast("q")
+        self.rates = self._cells[:RATE_CELLS]
+        self.parent = self.row(workers)
+
+    @classmethod
+    def create(cls, workers: int) -> Self:
+        if hasattr(os, "memfd_create"):
+            descriptor = os.memfd_create("rumline")
+        else:
+            with tempfile.TemporaryFile() as file:
+                descriptor = os.dup(file.fileno())
+        # Written out, because touching a hole in a mapped file on a full disk kills the process.
+        os.write(descriptor, bytes(_CELL_BYTES * (RATE_CELLS + (workers + 1) * _COLUMNS)))
+        return cls(descriptor, workers)
+
+    def row(self, worker: int) -> "memoryview[int]":
+        start = RATE_CELLS + worker * _COLUMNS
+        return self._cells[start : start + _COLUMNS]
+
+    def total(self, column: int) -> int:
+        return sum(self._cells[RATE_CELLS + column :: _COLUMNS])
+
+    @property
+    def spool_bytes(self) -> int:
+        return self.total(SPOOLED_BYTES) - self.parent[FREED_BYTES]
+
+    def close(self) -> None:
+        os.close(self.descriptor)

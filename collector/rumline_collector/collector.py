@@ -1,0 +1,104 @@
+"""One host's collector: the workers, their spool and its shipper."""
+
+import logging
+import socket
+import threading
+from contextlib import ExitStack, closing
+from typing import Self
+
+from rumline_collector import board
+from rumline_collector.pool import WorkerPool
+from rumline_collector.senders import open_geoip
+from rumline_collector.shipper import Shipper
+from rumline_collector.spool import REJECTED, list_segments, prepare_spool
+from rumline_core.background import Repeating
+from rumline_core.clock import now_ms
+from rumline_core.errors import RumlineError
+from rumline_core.health import Health
+from rumline_core.settings import Settings
+from rumline_core.store import Store
+from rumline_core.store.collectors import write_health
+
+log = logging.getLogger("rumline")
+
+SHIP_INTERVAL_S = 1
+DRAIN_LIMIT_S = 10
+_REPORT_INTERVAL_S = 10
+
+
+class Collector:
+    """Takes beacons for the length of a `with` block, and ships what is left on leaving it."""
+
+    def __init__(self, settings: Settings, store: Store, listener: socket.socket) -> None:
+        self._settings = settings
+        self._store = store
+        self._listener = listener
+        self._name = f"{socket.gethostname()}:{listener.getsockname()[1]}"
+        self._started_ms = now_ms()
+        self._shipping = threading.Lock()
+
+    def __enter__(self) -> Self:
+        settings = self._settings
+        prepare_spool(settings.spool_dir)
+        if settings.geoip_file:
+            open_geoip(settings.geoip_file)
+        with ExitStack() as stack:
+            self._board = stack.enter_context(closing(board.Board.create(settings.workers)))
+            self._shipper = Shipper(settings, self._store, self._board)
+            stack.callback(self._drain)
+            stack.enter_context(Repeating("shipping the spool", self._ship, SHIP_INTERVAL_S))
+            pool = stack.enter_context(WorkerPool(settings, self._listener, self._board))
+            # While this stays open, new connections queue up for workers that are leaving.
+            stack.callback(self._listener.close)
+            pool.wait_until_ready()
+            stack.enter_context(Repeating("replacing workers", pool.replace_dead, 0.2))
+            if self._store.shared:
+                stack.enter_context(Repeating("reporting health", self._report, _REPORT_INTERVAL_S))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def health(self) -> Health:
+        total = self._board.total
+        segments = [segment for segment in list_segments(self._settings.spool_dir) if segment.size]
+        now = now_ms()
+        return Health(
+            collector=self._name,
+            reported_ms=now,
+            started_ms=self._started_ms,
+            beacons_received=total(board.BEACONS),
+            events_accepted=total(board.ACCEPTED),
+            events_shipped=total(board.SHIPPED),
+            dropped={reason.value: total(column) for reason, column in board.DROPS.items()},
+            workers=total(board.READY),
+            worker_restarts=total(board.RESTARTS),
+            shipping=self._shipper.working,
+            spool_bytes=sum(segment.size for segment in segments),
+            spool_limit_bytes=self._settings.limits.spool_bytes,
+            spool_age_ms=max(0, now - segments[0].created_ms) if segments else 0,
+            rejected_segments=len(list_segments(self._settings.spool_dir / REJECTED)),
+        )
+
+    def _ship(self) -> bool:
+        with self._shipping:
+            return self._shipper.ship()
+
+    def _report(self) -> None:
+        write_health(self._store, self.health())
+
+    def _drain(self) -> None:
+        def drain() -> None:
+            try:
+                with self._shipping:
+                    self._shipper.drain(DRAIN_LIMIT_S)
+            except (RumlineError, OSError) as error:
+                log.warning("%s", error)
+
+        # In a thread, because a stalled store must not hold up the exit.
+        draining = threading.Thread(target=drain, daemon=True)
+        draining.start()
+        draining.join(DRAIN_LIMIT_S)
+        if left := self.health().spool_bytes:
+            log.warning("%d bytes stay in the spool and will be shipped after the next start", left)

@@ -1,0 +1,1 @@
+"""Beacon formats. Each reads a request into the one event model, through the same checks."""

@@ -1,0 +1,33 @@
+"""What a format makes of a request."""
+
+from collections.abc import Callable
+
+from rumline_core.events import Drop, EventRow
+
+
+class UnusableError(Exception):
+    """A request, or one event of it, cannot be counted."""
+
+    def __init__(self, reason: Drop, cause: str) -> None:
+        super().__init__(cause)
+        self.reason = reason
+        self.cause = cause
+
+
+class Beacon:
+    __slots__ = ("app", "dropped", "events", "problem", "release")
+
+    def __init__(self, app: str, release: str) -> None:
+        self.app = app
+        self.release = release
+        self.events: list[EventRow] = []
+        self.dropped: dict[Drop, int] = {}
+        self.problem: str | None = None  # why the first unusable event was so
+
+    def drop(self, reason: Drop, count: int = 1, cause: str | None = None) -> None:
+        self.dropped[reason] = self.dropped.get(reason, 0) + count
+        self.problem = self.problem or cause
+
+
+# From the query string and the body.
+Format = Callable[[bytes, bytes], Beacon]

@@ -1,0 +1,175 @@
+"""The limits and privacy rules that every format's values pass."""
+
+import math
+import re
+from typing import Any
+
+from rumline_collector.formats.beacon import Beacon, UnusableError
+from rumline_core.events import (
+    KINDS,
+    NETWORK_PHASES,
+    NO_RELEASE,
+    OUTCOMES,
+    UNACCOUNTED,
+    Drop,
+    EventRow,
+)
+from rumline_core.settings import Limits
+from rumline_core.text import quoted
+
+ID_LENGTH = 64
+
+_REMEMBERED_TEXTS = 10_000
+_NO_DURATIONS: dict[str, int] = {}
+_CREDENTIALS = re.compile(r"(?<=//)[^/?#\s]*@")
+# In an address all from "?" or "#" goes. Other text, such as "C# editor", is cut only at a key=value.
+_ADDRESS_TAIL = re.compile(r"[?#]|;jsessionid=", re.IGNORECASE)
+_PARAMETER = re.compile(r"[?#][^\s?#=]*=")
+
+
+def without_secrets(text: str) -> str:
+    """Leave out a URL's query string, fragment and credentials."""
+    is_address = text.startswith("/") or "://" in text
+    if tail := (_ADDRESS_TAIL if is_address else _PARAMETER).search(text):
+        text = text[: tail.start()]
+    return _CREDENTIALS.sub("", text) if is_address else text
+
+
+class Checks:
+    """Remembers the texts that passed unchanged, since nearly every beacon repeats earlier ones."""
+
+    def __init__(self, limits: Limits) -> None:
+        self.most_events = limits.events_per_beacon
+        self._most_stages = limits.stages_per_event
+        self._label_length = limits.label_length
+        self._name_length = limits.name_length
+        self._longest_ms = limits.duration_ms
+        self._oldest_ms = limits.age_ms
+        self._labels: set[str] = set()
+        self._names: set[str] = set()
+
+    def beacon(self, app: Any, release: Any) -> Beacon:
+        if type(app) is not str or app not in self._labels:
+            app = self._text(app, "app", self._label_length, Drop.BAD_APP, self._labels)
+        if release is None or release == "":
+            release = NO_RELEASE
+        elif type(release) is not str or release not in self._labels:
+            release = str(release) if type(release) is int else release
+            release = self._text(release, "release", self._label_length, Drop.BAD_RELEASE, self._labels)
+        return Beacon(app, release)
+
+    def event(self, beacon: Beacon, fields: Any) -> EventRow:
+        """`fields` has the keys of an event of version 1. A null counts as left out."""
+        if type(fields) is not dict:
+            raise UnusableError(Drop.MALFORMED, "an event must be an object")
+        get = fields.get
+        name, total, age, stages = get("name"), get("total"), get("age"), get("stages")
+        event_id, kind, outcome, network = get("id"), get("kind"), get("outcome"), get("network")
+        if type(name) is not str or name not in self._names:
+            name = self.name(name)
+        if type(total) is not int or not 0 <= total <= self._longest_ms:
+            total = self.duration_ms(total, "total", Drop.BAD_DURATION)
+        if type(age) is not int or not 0 <= age <= self._oldest_ms:
+            age = self.age_ms(age)
+        if type(event_id) is not str or len(event_id) > ID_LENGTH or not event_id.isascii():
+            event_id = self.id(event_id)
+        if kind not in KINDS:
+            kind = _choice(kind, "kind", KINDS, Drop.BAD_KIND)
+        if outcome not in OUTCOMES:
+            outcome = _choice(outcome, "outcome", OUTCOMES, Drop.BAD_OUTCOME)
+        stages = _NO_DURATIONS if stages is None else self._stages(stages)
+        network = _NO_DURATIONS if network is None else self._network(beacon, network)
+        return event_id, kind, name, age, total, outcome, stages, network
+
+    def name(self, value: Any) -> str:
+        return self._text(value, "name", self._name_length, Drop.BAD_NAME, self._names)
+
+    def id(self, value: Any) -> str:
+        text = "" if value is None else str(value) if type(value) is int else value
+        if type(text) is not str or len(text) > ID_LENGTH or not _is_unicode(text):
+            raise UnusableError(Drop.BAD_ID, f"id must be text of up to {ID_LENGTH} characters")
+        return text
+
+    def duration_ms(self, value: Any, what: str, reason: Drop) -> int:
+        return _milliseconds(value, what, self._longest_ms, reason)
+
+    def age_ms(self, value: Any) -> int:
+        return 0 if value is None else _milliseconds(value, "age", self._oldest_ms, Drop.BAD_AGE)
+
+    def _stages(self, stages: Any) -> dict[str, int]:
+        if type(stages) is not dict:
+            raise UnusableError(Drop.BAD_STAGE, "stages must be an object of names and durations")
+        if len(stages) > self._most_stages:
+            raise UnusableError(Drop.BAD_STAGE, f"an event may have {self._most_stages} stages at most")
+        longest_ms = self._longest_ms
+        if self._labels.issuperset(stages) and UNACCOUNTED not in stages:
+            for value in stages.values():
+                if type(value) is not int or not 0 <= value <= longest_ms:
+                    break
+            else:
+                return stages
+        checked: dict[str, int] = {}
+        for key, value in stages.items():
+            if value is not None and key != UNACCOUNTED:
+                stage = self._text(key, "a stage's name", self._label_length, Drop.BAD_STAGE, self._labels)
+                value = self.duration_ms(value, f"stage {quoted(stage)}", Drop.BAD_STAGE)
+                if stage != UNACCOUNTED:
+                    checked[stage] = checked.get(stage, 0) + value
+        return checked
+
+    def _network(self, beacon: Beacon, phases: Any) -> dict[str, int]:
+        """Browsers get these wrong at times, and the event is sound without them."""
+        if type(phases) is not dict:
+            beacon.drop(Drop.BAD_NETWORK_PHASE)
+            return _NO_DURATIONS
+        checked = {}
+        for phase in NETWORK_PHASES:
+            if phases.get(phase) is not None:
+                try:
+                    checked[phase] = self.duration_ms(phases[phase], phase, Drop.BAD_NETWORK_PHASE)
+                except UnusableError:
+                    beacon.drop(Drop.BAD_NETWORK_PHASE)
+        return checked
+
+    def _text(self, value: Any, what: str, length: int, reason: Drop, passed: set[str]) -> str:
+        if value is None:
+            raise UnusableError(reason, f"{what} is missing")
+        if type(value) is not str:
+            raise UnusableError(reason, f"{what} must be text")
+        text = without_secrets(value)
+        if not text.strip():
+            raise UnusableError(reason, f"{what} is empty")
+        if len(text) > length:
+            raise UnusableError(reason, f"{what} is longer than {length} characters")
+        if not _is_unicode(text):
+            raise UnusableError(reason, f"{what} is not valid UTF-8")
+        if text == value:
+            if len(passed) >= _REMEMBERED_TEXTS:
+                passed.clear()
+            passed.add(text)
+        return text
+
+
+def _milliseconds(value: Any, what: str, most_ms: int, reason: Drop) -> int:
+    if value is None:
+        raise UnusableError(reason, f"{what} is missing")
+    if type(value) is not int and type(value) is not float:
+        raise UnusableError(reason, f"{what} must be a number of milliseconds")
+    if not 0 <= value < most_ms + 0.5:
+        raise UnusableError(reason, f"{what} must be from 0 to {most_ms} ms, not {value:g}")
+    return math.floor(value + 0.5)
+
+
+def _choice(value: Any, what: str, choices: tuple[str, ...], reason: Drop) -> str:
+    """The first choice is the default."""
+    if value is None:
+        return choices[0]
+    raise UnusableError(reason, f"{what} must be one of {', '.join(choices)}")
+
+
+def _is_unicode(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True

@@ -1,0 +1,132 @@
+"""Who sent a request: the address behind trusted proxies, its rate and its country.
+
+An address is used for these and then forgotten. None is written anywhere.
+"""
+
+import ipaddress
+import secrets
+from collections.abc import Callable
+from functools import lru_cache
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from rumline_collector.board import RATE_CELLS, Board
+from rumline_core.errors import InputError
+from rumline_core.events import NO_COUNTRY
+from rumline_core.settings import Settings
+
+_CACHED_ADDRESSES = 20_000
+_LONGEST_CHAIN = 20
+# Listed here because Python's is_private differs between versions and takes in documentation ranges.
+_PRIVATE = tuple(
+    ipaddress.ip_network(network)
+    for network in (
+        *("127.0.0.0/8", "10.0.0.0/8", "172.16.0.0/12", "192.168.0.0/16", "169.254.0.0/16", "100.64.0.0/10"),
+        *("::1/128", "fc00::/7", "fe80::/10"),
+    )
+)
+# CDNs send these for "unknown" and for Tor.
+_NOT_COUNTRIES = ("XX", "ZZ")
+
+
+class Sender(NamedTuple):
+    is_proxy: bool
+    rate_cell: int | None  # None is exempt from the rate limit
+    country: str
+
+
+def new_rate_key() -> bytes:
+    """Keeps anybody from working out which addresses share a cell."""
+    return secrets.token_bytes(16)
+
+
+def open_geoip(path: Path) -> Callable[[str], Any]:
+    try:
+        import maxminddb
+    except ImportError:
+        raise InputError("geoip_file needs the `geo` extra: install Rumline with [geo]") from None
+    try:
+        return maxminddb.open_database(path).get
+    except (OSError, ValueError, maxminddb.InvalidDatabaseError):
+        raise InputError(f"geoip_file {path} cannot be read as a MaxMind database (.mmdb)") from None
+
+
+class Senders:
+    def __init__(self, settings: Settings, board: Board, rate_key: bytes) -> None:
+        self._proxies = settings.trusted_proxies
+        self._per_second = settings.limits.requests_per_second
+        self._country_header = (settings.country_header or "").lower().encode()
+        self._locate = open_geoip(settings.geoip_file) if settings.geoip_file else None
+        self._rates = board.rates
+        self._rate_key = rate_key
+        self._known = lru_cache(_CACHED_ADDRESSES)(self._describe)
+
+    def admit(self, peer: str, headers: list[tuple[bytes, bytes]], second: int) -> str | None:
+        """The sender's country, or None if it is over its rate."""
+        sender = self._known(peer)
+        believed = sender.is_proxy or not self._proxies
+        if sender.is_proxy:
+            sender = self._behind_proxies(headers) or sender
+        if (cell := sender.rate_cell) is not None:
+            # A cell holds the second and the count. Workers that race may miss a request, which is harmless.
+            counted = max(self._rates[cell], second << 24) + 1
+            if counted >> 24 != second:  # the clock was set back
+                counted = (second << 24) + 1
+            if counted - (second << 24) > self._per_second:
+                return None
+            self._rates[cell] = counted
+        if self._country_header and believed:
+            for name, value in headers:
+                if name == self._country_header and (country := _country(value.decode("latin-1"))):
+                    return country
+        return sender.country
+
+    def _behind_proxies(self, headers: list[tuple[bytes, bytes]]) -> Sender | None:
+        """Each proxy appends its peer, so only the right end of the chain can be believed."""
+        chain = b",".join(value for name, value in headers if name == b"x-forwarded-for")
+        for hop in reversed(chain.rsplit(b",", _LONGEST_CHAIN)) if chain else ():
+            sender = self._known(hop.strip()[:64].decode("latin-1"))
+            if not sender.is_proxy:
+                return sender
+        return None
+
+    def _describe(self, text: str) -> Sender:
+        address = _address(text)
+        if address is None:
+            return Sender(False, self._cell(b""), NO_COUNTRY)
+        is_proxy = any(address in network for network in self._proxies)
+        if any(address in network for network in _PRIVATE):
+            return Sender(is_proxy, None, NO_COUNTRY)
+        # One subscriber has a whole /64 of IPv6.
+        return Sender(is_proxy, self._cell(address.packed[:8]), self._country_of(str(address)))
+
+    def _cell(self, address: bytes) -> int | None:
+        digest = blake2b(address, key=self._rate_key, digest_size=4).digest()
+        return int.from_bytes(digest) % RATE_CELLS if self._per_second else None
+
+    def _country_of(self, address: str) -> str:
+        if self._locate is None:
+            return NO_COUNTRY
+        try:
+            return _country(self._locate(address)["country"]["iso_code"]) or NO_COUNTRY
+        except (ValueError, KeyError, TypeError, RuntimeError):  # not listed, or IPv6 in a file of IPv4
+            return NO_COUNTRY
+
+
+def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
+    """Some proxies add the port."""
+    if text.startswith("["):
+        text = text[1:].partition("]")[0]
+    elif text.count(":") == 1:
+        text = text.partition(":")[0]
+    try:
+        address = ipaddress.ip_address(text)
+    except ValueError:
+        return None
+    return (address.ipv4_mapped or address) if isinstance(address, ipaddress.IPv6Address) else address
+
+
+def _country(code: str) -> str | None:
+    valid = len(code) == 2 and code.isascii() and code.isalpha() and code.upper() not in _NOT_COUNTRIES
+    return code.upper() if valid else None

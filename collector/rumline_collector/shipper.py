@@ -1,0 +1,86 @@
+"""Moves sealed segments into the store. A segment is deleted only after its rows are durable."""
+
+import logging
+import time
+from pathlib import Path
+
+from rumline_collector.board import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, Board
+from rumline_collector.records import EVENTS, Contents, read_records
+from rumline_collector.spool import list_segments, read_sealed, set_aside
+from rumline_core.events import Drop
+from rumline_core.settings import Settings
+from rumline_core.store import QueryLimitError, RejectedDataError, Store
+from rumline_core.store.ingest import store_events
+
+log = logging.getLogger("rumline")
+
+BATCH_BYTES = 16 << 20
+
+Batch = list[tuple[Path, Contents]]
+
+
+class Shipper:
+    def __init__(self, settings: Settings, store: Store, board: Board) -> None:
+        self._directory = settings.spool_dir
+        self._oldest_age_ms = settings.limits.age_ms
+        self._store = store
+        self._board = board
+        self.working = True
+        self.measure_spool()
+
+    def ship(self) -> bool:
+        """Ship one batch, and say whether more is waiting."""
+        batch: Batch = []
+        size = 0
+        try:
+            for path, data in read_sealed(self._directory):
+                batch.append((path, read_records(data)))
+                size += len(data)
+                if size >= BATCH_BYTES:
+                    break
+            if batch:
+                self._ship(batch)
+        except Exception:
+            self.working = False
+            raise
+        finally:
+            self.measure_spool()
+        self.working = True
+        return size >= BATCH_BYTES
+
+    def drain(self, patience_s: float) -> None:
+        deadline = time.monotonic() + patience_s
+        while self.ship() and time.monotonic() < deadline:
+            pass
+
+    def measure_spool(self) -> None:
+        # In this order a record written meanwhile counts twice for a moment, and never not at all.
+        spooled = self._board.total(SPOOLED_BYTES)
+        segments = list_segments(self._directory)
+        self._board.parent[FREED_BYTES] = spooled - sum(segment.size for segment in segments)
+        self._board.parent[BACKLOG] = len(segments)
+
+    def _ship(self, batch: Batch) -> None:
+        try:
+            self._store_rows(batch)
+        except (RejectedDataError, QueryLimitError) as error:
+            if len(batch) > 1:
+                self._ship(batch[: len(batch) // 2])
+                self._ship(batch[len(batch) // 2 :])
+            elif isinstance(error, RejectedDataError):
+                log.error("the store rejects %s, which is set aside: %s", set_aside(batch[0][0]), error)
+            else:
+                raise
+            return
+        for path, contents in batch:
+            if contents.damaged:
+                self._board.parent[DROPS[Drop.DAMAGED]] += contents.damaged
+                log.error("%d damaged records in %s; the rest are stored", contents.damaged, set_aside(path))
+            else:
+                path.unlink(missing_ok=True)
+
+    def _store_rows(self, batch: Batch) -> None:
+        if rows := [row for _, contents in batch for row in contents.rows.get(EVENTS, ())]:
+            stored = store_events(self._store, b"\n".join(rows), self._oldest_age_ms)
+            self._board.parent[SHIPPED] += stored.events
+            self._board.parent[DROPS[Drop.EXPIRED]] += stored.expired

@@ -1,0 +1,93 @@
+"""One worker process. It reads its orders from standard input, and stops when that is closed."""
+
+import asyncio
+import gc
+import logging
+import pickle
+import signal
+import socket
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import uvicorn
+import uvloop
+
+from rumline_collector.app import PublicApp
+from rumline_collector.board import DROPS, READY, Board
+from rumline_collector.pool import Orders
+from rumline_collector.protocol import GuardedProtocol, guarded_protocol
+from rumline_collector.writer import SYNC_INTERVAL_S, SpoolWriter
+from rumline_core.events import Drop
+from rumline_core.logs import log_to_stderr
+
+_HEADER_BYTES = 16 << 10
+
+
+class _Server(uvicorn.Server):
+    @contextmanager
+    def capture_signals(self) -> Iterator[None]:
+        """uvicorn would raise the signal again on leaving, before the spool is synced."""
+        yield
+
+
+async def _serve(orders: Orders) -> None:
+    settings = orders.settings
+    board = Board(orders.board, settings.workers)
+    counters = board.row(orders.worker)
+    spool = SpoolWriter(settings.spool_dir, settings.limits.spool_bytes, board, orders.worker)
+
+    def count_too_large() -> None:
+        counters[DROPS[Drop.TOO_LARGE]] += 1
+
+    config = uvicorn.Config(
+        PublicApp(settings, spool, board, orders.worker, orders.rate_key),
+        # A flat beacon by GET has its whole content in the head.
+        http=guarded_protocol(settings.limits.body_bytes + _HEADER_BYTES, count_too_large),
+        ws="none",
+        lifespan="off",
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=3,
+    )
+    server = _Server(config)
+    loop = asyncio.get_running_loop()
+
+    def stop() -> None:
+        loop.remove_reader(sys.stdin.fileno())
+        server.should_exit = True
+
+    loop.add_signal_handler(signal.SIGTERM, stop)
+    # The pipe closes however the parent ends, even by SIGKILL.
+    loop.add_reader(sys.stdin.fileno(), stop)
+    gc.freeze()
+    serving = asyncio.create_task(server.serve([socket.socket(fileno=orders.listener)]))
+    counters[READY] = 1
+    try:
+        while not serving.done():
+            began_s = loop.time()
+            await spool.sync()
+            for connection in list(server.server_state.connections):
+                if isinstance(connection, GuardedProtocol):
+                    connection.close_if_late(settings.limits.body_seconds)
+            await asyncio.wait([serving], timeout=max(0, began_s + SYNC_INTERVAL_S - loop.time()))
+        serving.result()
+    finally:
+        spool.close()
+
+
+def main() -> None:
+    log_to_stderr()
+    # Anybody can send a broken request, and each would get a line.
+    logging.getLogger("uvicorn").setLevel(logging.ERROR)
+    try:
+        orders = pickle.load(sys.stdin.buffer)
+    except EOFError:
+        return
+    uvloop.run(_serve(orders))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,128 @@
+"""A worker's end of the spool."""
+
+import asyncio
+import logging
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from rumline_collector.board import BACKLOG, SPOOLED_BYTES, Board
+from rumline_collector.spool import SEGMENT_BYTES, open_segment
+from rumline_core.data_dir import sync_directory
+
+log = logging.getLogger("rumline")
+
+SYNC_INTERVAL_S = 0.4
+# While the store is away segments stay open longer, so that an outage does not leave a mass of small files.
+_LONG_BACKLOG = 64
+_LONGEST_OPEN_S = 30
+
+
+class SpoolFullError(Exception):
+    pass
+
+
+class SpoolWriter:
+    """For one event loop. A record is with the operating system when `append` returns."""
+
+    def __init__(self, directory: Path, limit_bytes: int, board: Board, worker: int) -> None:
+        self._directory = directory
+        self._limit_bytes = limit_bytes
+        self._board = board
+        self._counters = board.row(worker)
+        self._segment: int | None = None
+        self._segment_bytes = 0
+        self._opened_s = 0.0
+        self._unsynced: list[int] = []
+        self._allowance_bytes = 0
+        self._refusing = False
+        self._refused_bytes = 0
+
+    @property
+    def has_room(self) -> bool:
+        return not self._refusing
+
+    def append(self, record: bytes) -> None:
+        size = len(record)
+        if size > self._allowance_bytes:
+            # Looking at the other workers' counts costs time, so each takes a share of the room at once.
+            room = self._limit_bytes - self._board.spool_bytes
+            if size > room:
+                raise self._refusal(size, "it has reached limits.spool_bytes")
+            self._allowance_bytes = max(size, min(room // (2 * self._board.workers), 256 << 10))
+        try:
+            if self._segment is None:
+                self._segment = open_segment(self._directory)
+                self._segment_bytes, self._opened_s = 0, time.monotonic()
+            written = os.write(self._segment, record)
+        except OSError as error:
+            raise self._refusal(size, error.strerror) from None
+        self._allowance_bytes -= written
+        self._segment_bytes += written
+        self._counters[SPOOLED_BYTES] += written
+        if written < size:
+            # Nothing may follow a torn record, or the two would read as one damaged line.
+            self._retire()
+            raise self._refusal(size, "the disk is full")
+        if self._segment_bytes >= SEGMENT_BYTES:
+            self._retire()
+        if self._refusing:
+            self._recover()
+
+    async def sync(self) -> None:
+        """Call this every SYNC_INTERVAL_S."""
+        waiting = self._board.parent[BACKLOG] > _LONG_BACKLOG
+        if not waiting or time.monotonic() - self._opened_s > _LONGEST_OPEN_S:
+            self._retire()
+        retired, self._unsynced = self._unsynced, []
+        still_open = [] if self._segment is None else [os.dup(self._segment)]
+        if retired or still_open:
+            await asyncio.to_thread(self._sync_and_close, retired + still_open)
+        # A load balancer sends nothing to a worker that is not ready, so no append would find the room.
+        if self._refusing and self._room_is_back():
+            self._recover()
+
+    def close(self) -> None:
+        self._retire()
+        self._sync_and_close(self._unsynced)
+        self._unsynced = []
+
+    def _retire(self) -> None:
+        if self._segment is not None:
+            self._unsynced.append(self._segment)
+            self._segment = None
+
+    def _sync_and_close(self, segments: list[int]) -> None:
+        for segment in segments:
+            try:
+                os.fsync(segment)
+            except OSError as error:
+                log.error("the spool could not be synced to disk: %s", error.strerror)
+            finally:
+                os.close(segment)
+        with suppress(OSError):
+            sync_directory(self._directory)
+
+    def _room_is_back(self) -> bool:
+        if self._limit_bytes - self._board.spool_bytes < min(self._refused_bytes, self._limit_bytes):
+            return False
+        probe = self._directory / f".probe-{os.getpid()}"
+        try:
+            probe.write_bytes(bytes(self._refused_bytes))
+        except OSError:
+            return False
+        finally:
+            with suppress(OSError):
+                probe.unlink()
+        return True
+
+    def _refusal(self, size: int, cause: str | None) -> SpoolFullError:
+        if not self._refusing:
+            log.error("the spool takes no more beacons: %s", cause)
+        self._refusing, self._refused_bytes = True, size
+        return SpoolFullError(cause)
+
+    def _recover(self) -> None:
+        self._refusing = False
+        log.info("the spool takes beacons again")

@@ -1,0 +1,35 @@
+"""What a collector says about itself."""
+
+from dataclasses import asdict, dataclass, fields
+from typing import Any
+
+import orjson
+
+
+@dataclass(frozen=True)
+class Health:
+    """Counts run from the collector's start, over all its workers."""
+
+    collector: str
+    reported_ms: int
+    started_ms: int
+    beacons_received: int
+    events_accepted: int
+    events_shipped: int
+    dropped: dict[str, int]
+    workers: int
+    worker_restarts: int
+    shipping: bool
+    spool_bytes: int
+    spool_limit_bytes: int
+    spool_age_ms: int
+    rejected_segments: int
+
+    def to_json(self) -> str:
+        return orjson.dumps(asdict(self)).decode()
+
+    @classmethod
+    def from_json(cls, text: str) -> "Health":
+        # A newer collector may report more than this version knows.
+        values: dict[str, Any] = orjson.loads(text)
+        return cls(**{field.name: values[field.name] for field in fields(cls)})
