@@ -1,0 +1,49 @@
+"""JSON answers, and the status of each kind of failure."""
+
+from collections.abc import Callable, Collection
+
+import orjson
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from rumline_aggregator.api.parameters import Parameters
+from rumline_aggregator.api.queue import QueryQueue
+from rumline_core.errors import InputError, RumlineError
+from rumline_core.store import QueryLimitError, StoreSetupError
+
+
+def json_response(document: object, status: int = 200) -> Response:
+    headers = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
+    if status == 503:
+        headers["retry-after"] = "5"
+    return Response(
+        orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY), status, headers, "application/json"
+    )
+
+
+def explain_failure(error: RumlineError) -> tuple[int, str]:
+    """The status and the message."""
+    if isinstance(error, QueryLimitError):
+        return 422, f"the query needs more time or memory than it may have; narrow it ({error})"
+    return (400 if isinstance(error, InputError) and not isinstance(error, StoreSetupError) else 503), str(
+        error
+    )
+
+
+async def failure_response(_: Request, error: Exception) -> Response:
+    assert isinstance(error, RumlineError)
+    status, message = explain_failure(error)
+    return json_response({"error": message}, status)
+
+
+def json_route(
+    path: str, queue: QueryQueue, known: Collection[str], answer: Callable[[Parameters], object]
+) -> Route:
+    """A GET route whose answer is worked out in the queue."""
+
+    async def endpoint(request: Request) -> Response:
+        parameters = Parameters(request.query_params.multi_items(), known)
+        return await queue.run(lambda: json_response(answer(parameters)))
+
+    return Route(path, endpoint)

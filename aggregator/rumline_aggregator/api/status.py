@@ -1,0 +1,60 @@
+"""/api/status: what there is, and why there may be nothing."""
+
+from collections import Counter
+from dataclasses import asdict
+from importlib.metadata import version
+
+from starlette.routing import Route
+
+from rumline_aggregator.api.documents import Document
+from rumline_aggregator.api.queue import QueryQueue
+from rumline_aggregator.api.responses import json_route
+from rumline_aggregator.context import Context
+from rumline_aggregator.figures.releases import last_event_times, latest_releases
+from rumline_core.clock import format_time
+from rumline_core.events import DROP_EXPLANATIONS
+from rumline_core.store import StoreError, StoreSetupError
+
+_EXPLANATIONS = {reason.value: explanation for reason, explanation in DROP_EXPLANATIONS.items()}
+
+
+def status_routes(context: Context, queue: QueryQueue) -> list[Route]:
+    return [json_route("/api/status", queue, (), lambda _: status(context))]
+
+
+def status(context: Context) -> Document:
+    """This answers while the store is away too."""
+    try:
+        apps = [_app_document(context, app, ms) for app, ms in last_event_times(context.store).items()]
+        collectors, problem = context.collectors(), None
+    except (StoreError, StoreSetupError) as error:
+        apps, collectors, problem = None, context.collectors(ask_store=False), str(error)
+    dropped = sum((Counter(health.dropped) for health in collectors), Counter[str]())
+    return {
+        "version": version("rumline"),
+        "public_url": context.public_url,
+        "store": {"up": problem is None, "location": context.store.label, "error": problem},
+        "apps": apps,
+        "dropped": [
+            {"reason": reason, "count": count, "explanation": _EXPLANATIONS.get(reason, "")}
+            for reason, count in dropped.most_common()
+        ],
+        "collectors": [asdict(health) for health in collectors],
+    }
+
+
+def _app_document(context: Context, app: str, last_event_ms: int) -> Document:
+    releases = latest_releases(context.store, app, context.settings.limits.releases_per_app)
+    return {
+        "app": app,
+        "last_event": format_time(last_event_ms),
+        "target": context.settings.target(app),
+        "releases": [
+            {
+                "release": r.release,
+                "first_event": format_time(r.first_ms),
+                "last_event": format_time(r.last_ms),
+            }
+            for r in releases
+        ],
+    }

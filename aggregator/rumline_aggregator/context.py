@@ -1,0 +1,35 @@
+"""What the routes and the metrics are made from."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from rumline_aggregator.figures.summaries import Summaries
+from rumline_core.clock import MINUTE_MS, Clock, now_ms
+from rumline_core.health import Health
+from rumline_core.settings import Settings
+from rumline_core.store import Store
+from rumline_core.store.collectors import read_health
+
+_SILENT_COLLECTOR_MS = 2 * MINUTE_MS
+
+
+@dataclass(frozen=True)
+class Context:
+    settings: Settings
+    store: Store
+    clock: Clock = now_ms
+    public_url: str | None = None  # where pages send their beacons, if that is known
+    local_health: Callable[[], Health] | None = None  # of a collector in this process
+
+    @cached_property
+    def summaries(self) -> Summaries:
+        return Summaries(self.store, self.settings, self.clock)
+
+    def collectors(self, *, ask_store: bool = True) -> list[Health]:
+        reports = []
+        if ask_store and self.store.shared:
+            reports = read_health(self.store, self.clock() - _SILENT_COLLECTOR_MS)
+        if self.local_health:
+            reports.append(self.local_health())
+        return list({report.collector: report for report in reports}.values())

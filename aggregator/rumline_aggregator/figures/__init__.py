@@ -1,0 +1,1 @@
+"""From stored events and rollups to figures."""

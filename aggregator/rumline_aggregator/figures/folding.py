@@ -1,0 +1,44 @@
+"""Keeping each app's busiest values of a column, and folding the rest into one.
+
+This happens inside the engine, so a flood of random values costs neither memory here nor series.
+"""
+
+from collections.abc import Mapping
+
+from rumline_aggregator.figures.selection import Bindings
+from rumline_aggregator.figures.source import Part, Source
+from rumline_core.events import OTHER
+from rumline_core.store import Store
+
+STAGE = "label"
+STAGES_PER_APP = 500
+
+
+def crowded(store: Store, source: Source, limits: Mapping[str, int]) -> dict[str, int]:
+    """The limits that some app is over. Folding is costly, so it is skipped for the others."""
+    if not limits:
+        return {}
+    bind = Bindings()
+    counts = [
+        f"SELECT '{column}' AS of, uniqCombined64({column}) AS found "
+        f"FROM {source.sql(bind, _part(column))} GROUP BY app"
+        for column in limits
+    ]
+    rows = store.query(f"SELECT of, max(found) FROM ({' UNION ALL '.join(counts)}) GROUP BY of", bind.values)
+    return {column: limits[column] for column, found in rows if found > limits[column]}
+
+
+def folded(column: str, source: Source, limits: Mapping[str, int], bind: Bindings) -> str:
+    """The column's expression."""
+    if column not in limits:
+        return column
+    busiest = (
+        f"SELECT app, {column} FROM {source.sql(bind, _part(column))} WHERE {column} != '{OTHER}' "
+        f"GROUP BY app, {column} ORDER BY sum(events) DESC, {column} LIMIT {limits[column]:d} BY app"
+    )
+    spared = "part != 'stage' OR " if column == STAGE else ""
+    return f"if({spared}(app, {column}) IN ({busiest}), {column}, '{OTHER}')"
+
+
+def _part(column: str) -> Part:
+    return "stage" if column == STAGE else "total"

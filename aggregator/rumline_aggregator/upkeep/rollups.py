@@ -1,0 +1,104 @@
+"""Recomputing the rollup of each period that has had arrivals since it was last rolled up.
+
+A rollup is never added to, so doing one twice, or being killed during one, changes no figure.
+"""
+
+from collections.abc import Sequence
+
+from rumline_aggregator.figures.buckets import bucket_sql
+from rumline_aggregator.figures.coverage import Coverage, cover
+from rumline_aggregator.figures.folding import STAGE, STAGES_PER_APP, crowded, folded
+from rumline_aggregator.figures.selection import Bindings, Selection
+from rumline_aggregator.figures.source import Source
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
+from rumline_core.events import AUDIENCES
+from rumline_core.store import Store
+from rumline_core.store.periods import (
+    MINUTES_KEPT_MS,
+    STRAGGLER_AGE_MS,
+    TIERS_MS,
+    Period,
+    read_periods,
+    write_periods,
+)
+
+KEPT_APART = {"name": 2000, "release": 200, STAGE: STAGES_PER_APP}
+
+# By tier: how long after its end a period is left to fill; the least time between two of its rollups,
+# while queries read the finer tiers instead; and how many are rolled up in one statement.
+_SETTLING_MS = {MINUTE_MS: STRAGGLER_AGE_MS + 5000, HOUR_MS: MINUTE_MS, DAY_MS: 2 * MINUTE_MS}
+_PAUSE_MS = {MINUTE_MS: 0, HOUR_MS: 5 * MINUTE_MS, DAY_MS: 15 * MINUTE_MS}
+_AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
+
+
+class Roller:
+    def __init__(self, store: Store, clock: Clock = now_ms) -> None:
+        self._store = store
+        self._clock = clock
+        self._paused_until_ms: dict[tuple[int, int], int] = {}
+
+    def step(self) -> bool:
+        """Roll up some of the periods that are due, finest first, and say whether there were any."""
+        now = self._clock()
+        self._paused_until_ms = {key: until for key, until in self._paused_until_ms.items() if until > now}
+        due = [
+            period
+            for period in read_periods(self._store, 0, now, only_outdated=True)
+            if period.end_ms + _SETTLING_MS[period.tier_ms] <= now
+            and (period.tier_ms, period.start_ms) not in self._paused_until_ms
+            and (period.tier_ms != MINUTE_MS or period.start_ms >= now - MINUTES_KEPT_MS)
+        ]
+        if not due:
+            return False
+        tier_ms = min(period.tier_ms for period in due)
+        batch = [period for period in due if period.tier_ms == tier_ms][-_AT_ONCE[tier_ms] :]
+        # Paused first, so that a period whose rollup keeps failing does not hold up the others.
+        self._paused_until_ms |= {(tier_ms, period.start_ms): now + _PAUSE_MS[tier_ms] for period in batch}
+        roll_up(self._store, batch, now)
+        return True
+
+
+def roll_up(store: Store, batch: Sequence[Period], now: int) -> None:
+    """`batch` holds periods of one tier, oldest first, as read from the ledger before this call."""
+    tier_ms = batch[0].tier_ms
+    selection = Selection(None, batch[0].start_ms, batch[-1].end_ms)
+    ledger = read_periods(store, selection.start_ms, selection.end_ms)
+    finer_ms = [finer for finer in TIERS_MS if finer < tier_ms]
+    coverage = Coverage(selection.start_ms, selection.start_ms)
+    for period in batch:
+        coverage.extend(cover(period.start_ms, period.end_ms, ledger, finer_ms, now))
+
+    plain = Source(selection, coverage, no_stragglers=tier_ms == MINUTE_MS)
+    limits = crowded(store, plain, KEPT_APART)
+    for dimension in ("", *AUDIENCES):
+        audiences = (dimension,) if dimension else ()
+        source = Source(selection, coverage, audiences, bool(dimension), plain.no_stragglers)
+        bind = Bindings()
+        name, release, label = (folded(column, plain, limits, bind) for column in ("name", "release", STAGE))
+        starts = bind([period.start_ms // 1000 for period in batch], "Array(UInt32)")
+        versions = bind([period.arrivals for period in batch], "Array(UInt64)")
+        key = "app, period, kind, its_name, its_release, its_audience, part, its_label"
+        store.execute(
+            f"""
+            INSERT INTO rollups (tier, dimension, app, start, kind, name, release, audience, part, label,
+                events, sum_ms, buckets, counts, version)
+            SELECT {tier_ms // 1000}, '{dimension}', {key}, all_events, all_ms, pairs.1, pairs.2,
+                transform(period, {starts}, {versions}, toUInt64(0))
+            FROM (
+                SELECT {key}, sum(bucket_events) AS all_events, sum(bucket_ms) AS all_ms,
+                    arraySort(groupArrayIf((bucket, bucket_count), bucket_count > 0)) AS pairs
+                FROM (
+                    SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period, kind,
+                        {name} AS its_name, {release} AS its_release, {dimension or "''"} AS its_audience,
+                        part, {label} AS its_label, {bucket_sql("ms")} AS bucket, sum(n) AS bucket_count,
+                        sumIf(events, place <= 1) AS bucket_events, sumIf(sum_ms, place <= 1) AS bucket_ms
+                    FROM {source.sql(bind, "total", "stage", "network")}
+                    LEFT ARRAY JOIN buckets AS ms, counts AS n, arrayEnumerate(buckets) AS place
+                    GROUP BY {key}, bucket
+                )
+                GROUP BY {key}
+            )
+            """,
+            bind.values,
+        )
+    write_periods(store, (Period(tier_ms, period.start_ms, rolled=period.arrivals) for period in batch))
