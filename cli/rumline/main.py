@@ -5,6 +5,11 @@ from typing import Annotated
 
 import typer
 
+from rumline.commands.demo import demo
+from rumline.commands.export import export
+from rumline.commands.report import report
+from rumline.commands.selftest import selftest
+from rumline.commands.serve import aggregator, collector, migrate, serve
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, RumlineError
 
@@ -17,6 +22,15 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+
+app.command()(serve)
+app.command()(demo)
+app.command()(report)
+app.command()(export)
+app.command()(selftest)
+app.command()(collector)
+app.command()(aggregator)
+app.command()(migrate)
 
 
 def _print_version(wanted: bool) -> None:

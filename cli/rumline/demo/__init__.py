@@ -1,0 +1,1 @@
+"""A small instrumented mail app, and simulated traffic to look at."""

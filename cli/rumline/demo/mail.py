@@ -1,0 +1,93 @@
+"""The mail app's back end: static files, with the script tag, a strict CSP and the faults added."""
+
+import asyncio
+import itertools
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from html import escape
+from pathlib import Path
+from socket import socket
+from urllib.parse import urlsplit
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from rumline_core.server import ThreadedServer
+
+APP = "mail"
+RELEASE = "1.0.0"
+STATIC_DIR = Path(__file__).with_name("static")
+DEFAULT_DELAY_MS = 300
+MAX_DELAY_MS = 5000
+
+_EVERY_ADDRESS = ("0.0.0.0", "::")
+_HOST_HEADER = re.compile(r"([A-Za-z0-9._-]+|\[[0-9A-Fa-f:.]+\])(:[0-9]+)?")
+
+
+def mail_app(collector_url: str, admin_url: str) -> Starlette:
+    page = (STATIC_DIR / "index.html").read_text(encoding="utf-8")
+    messages = (STATIC_DIR / "data" / "messages.json").read_bytes()
+    fails_next = itertools.cycle((False, True))
+
+    async def index(request: Request) -> Response:
+        await _pause_if("slow-first-byte", request)
+        collector = _as_seen_by(request, collector_url)
+        release = request.query_params.get("release") or RELEASE
+        tag = (
+            f'<script src="{escape(collector)}/rumline.js" data-app="{APP}" '
+            f'data-release="{escape(release)}" data-load="manual"></script>'
+        )
+        link = f'<p><a href="{escape(admin_url)}/" target="_blank">See the figures</a></p>'
+        policy = (
+            f"default-src 'none'; script-src 'self' {collector}; connect-src 'self' {collector}; "
+            "style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+        )
+        return HTMLResponse(
+            page.replace("<!-- rumline: figures -->", link).replace("<!-- rumline: script tag -->", tag),
+            headers={"Content-Security-Policy": policy, "Cache-Control": "no-cache"},
+        )
+
+    async def message_data(request: Request) -> Response:
+        await _pause_if("slow-backend", request)
+        if "failing" in request.query_params and next(fails_next):
+            raise HTTPException(500, "the switch for failing requests is on")
+        return Response(messages, media_type="application/json", headers={"Cache-Control": "no-store"})
+
+    return Starlette(
+        routes=[
+            Route("/", index),
+            Route("/index.html", index),
+            Route("/data/messages.json", message_data),
+            Mount("/", StaticFiles(directory=STATIC_DIR)),
+        ]
+    )
+
+
+@contextmanager
+def serving_mail(listener: socket, collector_url: str, admin_url: str) -> Iterator[str]:
+    """Serve the app on a listening socket, and give its address."""
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
+    with ThreadedServer(mail_app(collector_url, admin_url), listener):
+        yield f"http://{host}:{port}"
+
+
+async def _pause_if(switch: str, request: Request) -> None:
+    if switch not in request.query_params:
+        return
+    delay = request.query_params.get("delay", str(DEFAULT_DELAY_MS))
+    if not re.fullmatch("[0-9]{1,4}", delay) or int(delay) > MAX_DELAY_MS:
+        raise HTTPException(400, f"delay must be a whole number of milliseconds from 0 to {MAX_DELAY_MS}")
+    await asyncio.sleep(int(delay) / 1000)
+
+
+def _as_seen_by(request: Request, collector_url: str) -> str:
+    """Both listen on one host, so the name by which the browser reached the app reaches the collector."""
+    host = _HOST_HEADER.fullmatch(request.headers.get("host", ""))
+    # A CSP has no syntax for an IPv6 address, but then no other spelling would help either.
+    return f"http://{host[1]}:{urlsplit(collector_url).port}" if host else collector_url

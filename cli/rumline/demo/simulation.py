@@ -1,0 +1,144 @@
+"""Made-up visits to a made-up app. The numbers are plausible and measure nothing."""
+
+import math
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TypeVar
+
+from rumline_core.clock import HOUR_MS
+from rumline_core.events import Event, Source
+
+# A name of its own keeps simulated events out of every real figure.
+SIMULATED_APP = "mail-simulated"
+STEP_MS = 5_000
+
+RELEASES = ("2.12.0", "2.13.0", "2.14.0")
+SLOWED_NAME, SLOWED_STAGE, SLOWED_BY_MS = "open-message", "template", 260
+
+_FIRST_RELEASE_LEAD_MS = 13 * HOUR_MS
+_VISITS_A_STEP = 0.7
+_ERROR_SHARE, _TIMEOUT_SHARE, _ABORTED_SHARE = 0.012, 0.002, 0.008
+_TIMEOUT_MS = 30_000
+
+# Median milliseconds on a desktop near the server.
+_LOAD_STAGES = {
+    "static-files": 420,
+    "modules": 160,
+    "prepare": 25,
+    "request": 190,
+    "template": 70,
+    "dom": 45,
+    "handlers": 20,
+    "paint": 85,
+}
+_TRANSITION_STAGES = {
+    "open-message": {"prepare": 4, "request": 115, "template": 42, "dom": 24, "handlers": 9, "paint": 30},
+    "open-folder": {"prepare": 5, "request": 150, "template": 64, "dom": 42, "handlers": 14, "paint": 48},
+    "search": {"prepare": 7, "request": 390, "template": 55, "dom": 36, "handlers": 12, "paint": 42},
+    "send": {"prepare": 16, "request": 260, "template": 14, "dom": 10, "handlers": 4, "paint": 20},
+}
+_NETWORK_STAGES = {"static-files", "request"}
+
+# Shares of the traffic.
+_TRANSITIONS = {"open-message": 56, "open-folder": 24, "search": 12, "send": 8}
+_LOADS = {"/inbox": 80, "/message/:id": 20}
+_CLIENTS = {
+    ("chrome", "desktop"): 36,
+    ("edge", "desktop"): 9,
+    ("firefox", "desktop"): 8,
+    ("safari", "desktop"): 6,
+    ("chrome", "mobile"): 19,
+    ("safari", "mobile"): 15,
+    ("samsung", "mobile"): 3,
+    ("safari", "tablet"): 4,
+}
+_COUNTRIES = {"DE": 26, "US": 24, "GB": 14, "FR": 11, "IN": 10, "BR": 8, "JP": 7}
+
+# Multiples of the medians.
+_DEVICE_SLOWNESS = {"desktop": 1.0, "tablet": 1.5, "mobile": 2.0}
+_NETWORK_SLOWNESS = {"DE": 0.9, "FR": 1.0, "GB": 1.0, "US": 1.35, "JP": 1.9, "BR": 2.1, "IN": 2.3}
+
+_Choice = TypeVar("_Choice")
+
+
+@dataclass(frozen=True)
+class Visit:
+    """One page view and the clicks in it, as one beacon."""
+
+    received_ms: int
+    source: Source
+    events: list[Event]
+
+
+def visits(from_ms: int, to_ms: int, last_release_ms: int) -> Iterator[Visit]:
+    """The visits of every step that ends after `from_ms` and no later than `to_ms`.
+
+    Each step is seeded by its time, so a period gives the same visits however it is cut up.
+    """
+    for step in range(from_ms // STEP_MS + 1, to_ms // STEP_MS + 1):
+        dice = random.Random(step)
+        at_ms = step * STEP_MS
+        release = RELEASES[(at_ms >= last_release_ms - _FIRST_RELEASE_LEAD_MS) + (at_ms >= last_release_ms)]
+        busyness = 1 + 0.45 * math.cos(2 * math.pi * (at_ms / HOUR_MS - 14) / 24)  # peaks at 14:00 UTC
+        for _ in range(int(_VISITS_A_STEP * busyness + dice.random())):
+            yield visit(dice, at_ms, release)
+
+
+def visit(dice: random.Random, received_ms: int, release: str) -> Visit:
+    browser, device = _pick(dice, _CLIENTS)
+    source = Source(SIMULATED_APP, release, browser, device, _pick(dice, _COUNTRIES))
+    # A visitor's connection and machine stay the same from click to click.
+    network = _NETWORK_SLOWNESS[source.country] * dice.lognormvariate(0, 0.3)
+    machine = _DEVICE_SLOWNESS[device] * dice.lognormvariate(0, 0.25)
+
+    def event(kind: str, name: str, medians_ms: dict[str, int]) -> Event:
+        stages = {}
+        for stage, median_ms in medians_ms.items():
+            slowness, spread = (network, 0.45) if stage in _NETWORK_STAGES else (machine, 0.25)
+            if (release, name, stage) == (RELEASES[-1], SLOWED_NAME, SLOWED_STAGE):
+                median_ms += SLOWED_BY_MS
+            stages[stage] = round(median_ms * slowness * dice.lognormvariate(0, spread))
+        outcome, stages = _outcome(dice, stages)
+        return Event(
+            id=f"{dice.getrandbits(64):016x}",
+            kind=kind,
+            name=name,
+            age_ms=dice.randrange(STEP_MS),
+            total_ms=sum(stages.values()) + dice.randrange(6),
+            outcome=outcome,
+            stages=stages,
+            network=_network_phases(dice, network) if kind == "load" else {},
+        )
+
+    names = [_pick(dice, _TRANSITIONS) for _ in range(dice.randint(1, 5))]
+    events = [event("load", _pick(dice, _LOADS), _LOAD_STAGES)]
+    events += [event("transition", name, _TRANSITION_STAGES[name]) for name in names]
+    return Visit(received_ms, source, events)
+
+
+def _outcome(dice: random.Random, stages: dict[str, int]) -> tuple[str, dict[str, int]]:
+    """Whatever goes wrong does so during the request, so the later stages are missing."""
+    roll = dice.random()
+    if roll >= _ERROR_SHARE + _TIMEOUT_SHARE + _ABORTED_SHARE:
+        return "ok", stages
+    begun = dict(list(stages.items())[: list(stages).index("request") + 1])
+    if roll < _TIMEOUT_SHARE:
+        return "timeout", begun | {"request": _TIMEOUT_MS}
+    return ("error" if roll < _TIMEOUT_SHARE + _ERROR_SHARE else "aborted"), begun
+
+
+def _network_phases(dice: random.Random, slowness: float) -> dict[str, int]:
+    def phase(median_ms: int, share: float) -> int:
+        return round(median_ms * slowness * dice.lognormvariate(0, 0.5)) if dice.random() < share else 0
+
+    return {
+        "redirect": phase(70, 0.08),
+        "dns": phase(22, 0.4),
+        "connect": phase(55, 0.6),
+        "server": phase(130, 1),
+    }
+
+
+def _pick(dice: random.Random, shares: dict[_Choice, int]) -> _Choice:
+    return dice.choices(list(shares), list(shares.values()))[0]

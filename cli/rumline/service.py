@@ -1,0 +1,152 @@
+"""Wiring a collector, an aggregator or both to a store and to their ports."""
+
+import errno
+import html
+import logging
+import signal
+import socket
+import threading
+import time
+from collections.abc import Callable
+from contextlib import ExitStack
+from typing import Self
+
+from prometheus_client import CollectorRegistry, generate_latest
+
+from rumline.admin import admin_app, check_admin_exposure
+from rumline_aggregator.aggregator import Aggregator, admin_routes
+from rumline_aggregator.context import Context
+from rumline_collector.collector import Collector
+from rumline_collector.metrics import HealthMetrics
+from rumline_core.data_dir import own_data_dir
+from rumline_core.errors import InputError
+from rumline_core.logs import log_to_stderr
+from rumline_core.server import ThreadedServer
+from rumline_core.settings import Settings
+from rumline_core.store import Store, StoreError
+from rumline_core.text import quoted
+
+log = logging.getLogger("rumline")
+
+# After a kill, the old workers hold the port for a moment longer.
+_PORT_PATIENCE_S = 1.5
+_SERVER_PATIENCE_S = 5
+
+
+def listen(host: str, port: int, flag: str) -> socket.socket:
+    deadline = time.monotonic() + _PORT_PATIENCE_S
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    while True:
+        try:
+            return socket.create_server(
+                (host, port), family=family, backlog=4096, dualstack_ipv6=host == "::"
+            )
+        except (OSError, TypeError, ValueError) as error:
+            if getattr(error, "errno", None) != errno.EADDRINUSE:
+                cause = (getattr(error, "strerror", None) or str(error)).partition(" (while")[0]
+                raise InputError(f"cannot listen on {quoted(host)}, port {port}: {cause}") from None
+            if time.monotonic() > deadline:
+                raise InputError(f"port {port} on {host} is in use; choose another with {flag}") from None
+            time.sleep(0.05)
+
+
+class Service:
+    """Runs for the length of a `with` block."""
+
+    def __init__(self, settings: Settings, *, collects: bool = True, aggregates: bool = True) -> None:
+        self._settings = settings
+        self._collects = collects
+        self._aggregates = aggregates
+        self._stopping = threading.Event()
+        self.public_url = (settings.public_url or "").rstrip("/")
+        self.admin_url = ""
+
+    def __enter__(self) -> Self:
+        settings = self._settings
+        check_admin_exposure(settings)
+        log_to_stderr()
+        with ExitStack() as stack:
+            if self._collects:
+                stack.enter_context(own_data_dir(settings.data_dir))
+                public = stack.enter_context(listen(settings.host, settings.port, "--port"))
+                self.public_url = self.public_url or _url(public)
+            admin = stack.enter_context(listen(settings.admin_host, settings.admin_port, "--admin-port"))
+            self.admin_url = _url(admin)
+            self._store = store = stack.enter_context(Store(settings))
+            _prepare(store)
+
+            metrics: list[Callable[[], bytes]] = []
+            health = None
+            if self._collects:
+                health = stack.enter_context(Collector(settings, store, public)).health
+                registry = CollectorRegistry()
+                registry.register(HealthMetrics(health))
+                metrics.append(lambda: generate_latest(registry))
+            routes = []
+            if self._aggregates:
+                context = Context(settings, store, public_url=self.public_url or None, local_health=health)
+                metrics.append(stack.enter_context(Aggregator(context)).snapshot.exposition)
+                routes = admin_routes(context)
+            stack.enter_context(ThreadedServer(admin_app(settings, routes, metrics), admin))
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def stop_on_signals(self) -> None:
+        """From now on SIGTERM and Ctrl-C end `wait`, and a second Ctrl-C ends the process."""
+
+        def stop(*_: object) -> None:
+            self._stopping.set()
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, stop)
+
+    def wait(self) -> None:
+        # With a timeout, because a signal that one of the engine's threads receives wakes nobody.
+        while not self._stopping.is_set():
+            time.sleep(0.1)
+
+    def banner(self, app: str | None = None) -> str:
+        app = app or next(iter(self._settings.apps), "my-app")
+        lines = ["Rumline is running. Ctrl-C stops it."]
+        if self._collects:
+            lines.append(f"  Beacons  {self.public_url}/beacon")
+        if self._aggregates:
+            lines.append(f"  Figures  {self.admin_url}/")
+        lines += [f"  Metrics  {self.admin_url}/metrics", f"  Store    {self._store.label}"]
+        if self._collects:
+            source = html.escape(f"{self.public_url}/rumline.js")
+            tag = f'<script src="{source}" data-app="{html.escape(app)}" data-release="1.0.0"></script>'
+            lines += ["", "Paste this at the top of your pages' <head>:", f"  {tag}"]
+        return "\n".join(lines)
+
+
+def _prepare(store: Store) -> None:
+    """Beacons are taken while a server is away or silent. One that is set up wrongly stops the start."""
+    if not store.shared:
+        store.migrate()
+        return
+    failures: list[Exception] = []
+
+    def migrate() -> None:
+        try:
+            store.migrate()
+        except Exception as error:
+            failures.append(error)
+
+    attempt = threading.Thread(target=migrate, daemon=True)
+    attempt.start()
+    attempt.join(_SERVER_PATIENCE_S)
+    for failure in failures:
+        if not isinstance(failure, StoreError):
+            raise failure
+        log.warning("starting without the store: %s", failure)
+
+
+def _url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = "localhost" if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+    return f"http://{host}:{port}"

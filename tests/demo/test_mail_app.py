@@ -1,0 +1,54 @@
+import httpx
+import pytest
+from starlette.staticfiles import StaticFiles
+
+from rumline.demo.mail import STATIC_DIR, serving_mail
+from rumline.selftest.driver import click, load
+from rumline.service import listen
+from rumline_core.server import ThreadedServer
+
+
+@pytest.fixture(scope="module")
+def mail():
+    with (
+        listen("127.0.0.1", 0, "--demo-port") as listener,
+        serving_mail(listener, "http://127.0.0.1:8470", "http://127.0.0.1:8471") as url,
+        httpx.Client(base_url=url, trust_env=False) as client,
+    ):
+        yield client
+
+
+def test_the_front_end_works_as_plain_static_files(chromium):
+    with (
+        listen("127.0.0.1", 0, "--port") as listener,
+        ThreadedServer(StaticFiles(directory=STATIC_DIR, html=True), listener),
+        chromium.new_context() as context,
+    ):
+        page = context.new_page()
+        problems = []
+        page.on("console", lambda line: problems.append(line.text) if line.type == "error" else None)
+        load(page, f"http://127.0.0.1:{listener.getsockname()[1]}/")
+        click(page, "[data-message=m3]", "open-message")
+        assert page.inner_text("#reader h2") == "Your invoice is ready"
+        assert problems == []
+
+
+def test_a_release_from_the_address_stays_text(mail):
+    page = mail.get("/", params={"release": '"><b>'}).text
+    assert 'data-release="&quot;&gt;&lt;b&gt;"' in page
+
+
+@pytest.mark.parametrize(
+    ("host", "collector"), [("localhost:8472", "localhost"), ("x; img-src *", "127.0.0.1")]
+)
+def test_the_collector_is_named_as_the_browser_names_the_app(mail, host, collector):
+    answer = mail.get("/", headers={"Host": host})
+    assert f'src="http://{collector}:8470/rumline.js"' in answer.text
+    assert f"connect-src 'self' http://{collector}:8470;" in answer.headers["content-security-policy"]
+
+
+@pytest.mark.parametrize("delay", ["", "-1", "5001", "soon", "1e9"])
+def test_a_bad_delay_is_refused(mail, delay):
+    answer = mail.get("/data/messages.json", params={"slow-backend": "on", "delay": delay})
+    assert answer.status_code == 400
+    assert "delay" in answer.text

@@ -1,0 +1,47 @@
+"""The self-test must fail when a figure is wrong."""
+
+import pytest
+
+from rumline.selftest.checks import check_failures, check_first_byte, check_slowed_stage
+
+
+def timings(median_ms):
+    return {"percentiles_ms": {"50": median_ms}}
+
+
+def transition(**changes):
+    stages = {"prepare": 1, "request": 10, "template": 2, "dom": 2, "handlers": 1, "paint": 15} | changes
+    stages = {name: ms for name, ms in stages.items() if ms is not None}
+    return timings(sum(stages.values())) | {"stages": {name: timings(ms) for name, ms in stages.items()}}
+
+
+def failures(checks):
+    return [check.figure for check in checks if not check.passed]
+
+
+@pytest.mark.parametrize(
+    ("slowed", "failed"),
+    [
+        ({"paint": 315}, []),
+        ({"paint": 345}, []),
+        ({"paint": 346}, ["total", "stage paint"]),
+        ({}, ["total", "stage paint"]),
+        ({"dom": 302}, ["stage dom", "stage paint"]),
+        ({"paint": 315, "handlers": None}, ["stage handlers"]),
+    ],
+)
+def test_a_delay_must_be_whole_and_in_its_stage(slowed, failed):
+    assert failures(check_slowed_stage("slow-layout", transition(), transition(**slowed))) == failed
+
+
+def test_a_slow_first_byte_must_stay_out_of_the_first_load():
+    def load(total_ms, server_ms):
+        return timings(total_ms) | {"network": {"server": timings(server_ms)}}
+
+    assert failures(check_first_byte(load(90, 3), load(95, 303))) == []
+    assert failures(check_first_byte(load(90, 3), load(390, 303))) == ["first load"]
+    assert failures(check_first_byte(timings(90), timings(90))) == ["network server"]
+
+
+def test_errors_must_count_as_frustrated():
+    assert failures(check_failures({"outcomes": {"error": 5}, "apdex": {"frustrated": 0}})) == ["frustrated"]

@@ -1,0 +1,59 @@
+"""A store in this process: embedded, or a new database on RUMLINE_TEST_CLICKHOUSE_URL if that is set."""
+
+import os
+import secrets
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from rumline_aggregator.upkeep.rollups import Roller
+from rumline_collector.records import EVENTS, event_record, read_records
+from rumline_core.clock import HOUR_MS, now_ms
+from rumline_core.events import Event, Source
+from rumline_core.settings import Settings
+from rumline_core.store import Store
+from rumline_core.store.ingest import store_events
+
+REAL_SERVER = os.environ.get("RUMLINE_TEST_CLICKHOUSE_URL")
+
+
+def new_database(server_url):
+    return urlsplit(server_url)._replace(path=f"/rumline_test_{secrets.token_hex(6)}").geturl()
+
+
+def drop_database(url):
+    with Store(Settings(clickhouse=url)) as store:
+        store.execute(f"DROP DATABASE {urlsplit(url).path[1:]}")
+
+
+@contextmanager
+def open_store(directory):
+    """A process can have only one embedded store open at a time, so use this in module fixtures at most."""
+    url = REAL_SERVER and new_database(REAL_SERVER)
+    with Store(Settings(data_dir=directory, clickhouse=url or None)) as store:
+        store.migrate()
+        yield store
+    if url:
+        drop_database(url)
+
+
+def event(total_ms, name="open", *, kind="transition", outcome="ok", id="", age_ms=0, network=None, **stages):
+    return Event(id, kind, name, age_ms, total_ms, outcome, stages, network or {})
+
+
+def record(
+    events, received_ms=None, *, app="mail", release="1", browser="chrome", device="desktop", country="DE"
+):
+    """One beacon, as a line of the spool."""
+    source = Source(app, release, browser, device, country)
+    return event_record(source, now_ms() if received_ms is None else received_ms, events)
+
+
+def put(store, *records):
+    """Store records as the shipper does."""
+    return store_events(store, b"\n".join(read_records(b"".join(records)).rows[EVENTS]), HOUR_MS)
+
+
+def roll_all(store, at_ms):
+    roller = Roller(store, lambda: at_ms)
+    while roller.step():
+        pass
