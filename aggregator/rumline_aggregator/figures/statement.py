@@ -38,23 +38,24 @@ def summary_sql(
     bind: Bindings,
 ) -> str:
     """One statement, so that totals and stages are of the same events."""
-    aliases = "".join(f"key{place}, " for place in range(len(keys)))
+    aliases = "".join(f"key{place}, " for place in range(len(keys))) + "part, folded_label"
 
-    def grouping() -> str:
+    def columns() -> str:
         named = (f"{folded(key, source, limits, bind)} AS key{place}, " for place, key in enumerate(keys))
-        return f"{''.join(named)}part, {folded(STAGE, source, limits, bind)} AS folded_label"
+        label = folded(STAGE, source, limits, bind)
+        return f"{''.join(named)}part, {label} AS folded_label, events, sum_ms, buckets, counts"
 
     edges = ["t_ms", f"{TOLERATING_FACTOR} * t_ms", settings.slow_ms, *settings.bands_ms]
     within = ", ".join(f"sum(arraySum((ms, n) -> n * (ms <= {edge}), buckets, counts))" for edge in edges)
     sql = f"""
-        SELECT {grouping()}, {_SUMS}, [{within}], groupUniqArray(t_ms)
-        FROM (SELECT *, {threshold} AS t_ms FROM {source.sql(bind, "total")})
-        GROUP BY {aliases}part, folded_label"""
+        SELECT {aliases}, {_SUMS}, [{within}], groupUniqArray(t_ms)
+        FROM (SELECT {columns()}, {threshold} AS t_ms FROM {source.sql(bind, "total")})
+        GROUP BY {aliases}"""
     if with_stages:
         sql += f"""
-        UNION ALL SELECT {grouping()}, {_SUMS}, emptyArrayUInt64(), emptyArrayFloat64()
-        FROM {source.sql(bind, "stage", "network")}
-        GROUP BY {aliases}part, folded_label"""
+        UNION ALL SELECT {aliases}, {_SUMS}, emptyArrayUInt64(), emptyArrayFloat64()
+        FROM (SELECT {columns()} FROM {source.sql(bind, "stage", "network")})
+        GROUP BY {aliases}"""
     return sql
 
 
