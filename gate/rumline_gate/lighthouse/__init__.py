@@ -1,0 +1,1 @@
+"""Lighthouse scores from several runs, with intervals."""
