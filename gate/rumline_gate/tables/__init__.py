@@ -1,0 +1,17 @@
+"""The one reader of users' tables.
+
+    table = read_table(paths, Spelling(decimal=..., date_order=..., encoding=...))
+    builds = table.require("build", chosen=flag_value, flag="--build-column").texts()
+    column = table.find("timestamp")  # None when there is none
+    column.texts(), column.numbers(), column.durations_ms(), column.times_ms()
+    table.columns(), table.sources(), table.place(row), len(table)
+
+Names match in any letter case and under the aliases in `names.py`. Every fault is an InputError
+that names the file, the line and the column.
+"""
+
+from rumline_gate.tables.reading import read_table, table_from_rows
+from rumline_gate.tables.sheet import Spelling
+from rumline_gate.tables.table import Column, Table
+
+__all__ = ["Column", "Spelling", "Table", "read_table", "table_from_rows"]

@@ -1,0 +1,88 @@
+"""Column names as people write them."""
+
+import re
+import unicodedata
+
+UNITS_MS = {
+    **dict.fromkeys(("ns", "nanoseconds"), 1e-6),
+    **dict.fromkeys(("us", "μs", "microseconds"), 1e-3),
+    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1.0),
+    **dict.fromkeys(("s", "sec", "secs", "seconds"), 1e3),
+    **dict.fromkeys(("min", "minutes"), 6e4),
+}
+_REVISION = (
+    "commit",
+    "commit_sha",
+    "commit_hash",
+    "commit_id",
+    "git_commit",
+    "git_sha",
+    "sha",
+    "revision",
+    "rev",
+)
+
+# For each column that a command asks for, the other names it may have, the likeliest first.
+ALIASES: dict[str, tuple[str, ...]] = {
+    "build": ("build_id", "build_number", *_REVISION),
+    "commit": (*_REVISION[1:], "build", "build_id", "build_number"),
+    "page": ("page_name", "page_url", "url", "site", "test"),
+    "platform": ("os", "device", "form_factor"),
+    "release": ("version", "app_version"),
+    "timestamp": ("datetime", "date", "time", "push_timestamp", "commit_time", "commit_date", "created_at"),
+    "loadtime": ("load", "onload", "page_load_time"),
+    "fcp": ("first_contentful_paint",),
+    "lcp": ("largest_contentful_paint",),
+    "tbt": ("total_blocking_time",),
+    "cls": ("cumulative_layout_shift",),
+    "si": ("speed_index",),
+    "tti": ("interactive", "time_to_interactive"),
+    "ttfb": ("time_to_first_byte",),
+    "series": ("series_name", "benchmark", "metric"),
+    "value": ("result", "measurement"),
+    "branch": ("git_branch", "branch_name", "ref"),
+    "merge_base": (),
+    "metric": ("metric_name",),
+    "base": ("baseline", "before", "control"),
+    "head": ("candidate", "after", "treatment"),
+}
+
+
+def name_key(name: str) -> str:
+    """'Load Time', 'load_time' and 'loadTime' have one key."""
+    folded = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"[\W_]+", "", folded) or folded
+
+
+def split_unit(name: str) -> tuple[str, str | None]:
+    """'Load time (ms)' and 'loadTimeMs' give the name alone and 'ms'."""
+    name = unicodedata.normalize("NFKC", name)
+    match = (
+        re.fullmatch(r"(.+?)\s*[(\[](?:in )?([^()\[\]]{1,20})[)\]]", name)
+        or re.fullmatch(r"(.+?)(?:[ _]in)?[ _,/-]+([^\W\d_]+)", name)
+        or re.fullmatch(r"(.*[a-z])(Ms|Millis|Sec|Seconds)", name)
+    )
+    if match:
+        unit = match[2].casefold()
+        # "load_min" is more often a minimum than minutes.
+        if unit == "utc" or (unit in UNITS_MS and unit != "min"):
+            return match[1], unit
+    return name, None
+
+
+def matching(names: list[str], wanted: str) -> list[int]:
+    """The positions of the names that are `wanted`, in the strictest sense that any is."""
+    key = name_key(wanted)
+    return (
+        [at for at, name in enumerate(names) if name == wanted]
+        or [at for at, name in enumerate(names) if name.casefold() == wanted.casefold()]
+        or [at for at, name in enumerate(names) if name_key(name) == key]
+        or [at for at, name in enumerate(names) if name_key(split_unit(name)[0]) == key]
+    )
+
+
+_KNOWN = frozenset(name_key(name) for role, others in ALIASES.items() for name in (role, *others))
+
+
+def is_known(name: str) -> bool:
+    return len(name) < 80 and name_key(split_unit(name)[0]) in _KNOWN

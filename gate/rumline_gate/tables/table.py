@@ -1,0 +1,138 @@
+"""One table over the rows of several files, each of which keeps its own spelling."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rumline_core.errors import InputError
+from rumline_core.text import quoted
+from rumline_gate.tables.names import ALIASES, matching, name_key
+from rumline_gate.tables.numbers import holds_numbers, read_numbers
+from rumline_gate.tables.sheet import Sheet, Spelling
+from rumline_gate.tables.times import read_times_ms
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Column:
+    """Rows from a file that lacks the column are empty text, or NaN."""
+
+    name: str  # as the first file that has it spells it
+    table: "Table"
+    positions: tuple[int | None, ...]  # in each sheet
+
+    def texts(self, *, required: bool = False) -> list[str]:
+        """The cells with no space around them. With `required`, an empty one is an error."""
+        texts: list[str] = []
+        for sheet, at in zip(self.table.sheets, self.positions, strict=True):
+            texts += [""] * len(sheet.lines) if at is None else sheet.cells[at]
+        if required and "" in texts:
+            raise InputError(
+                f"{self.place(texts.index(''))}: the cell is empty; fill it in or remove the row"
+            )
+        return texts
+
+    def numbers(self) -> Floats:
+        """Finite numbers, with NaN for a missing value."""
+        return self._convert(lambda sheet, at: read_numbers(sheet, at, self.table.spelling))
+
+    def durations_ms(self) -> Floats:
+        """Like `numbers`, but a unit of time in the header or the cells is converted to milliseconds."""
+        return self._convert(lambda sheet, at: read_numbers(sheet, at, self.table.spelling, in_ms=True))
+
+    def times_ms(self) -> Floats:
+        """Unix time in milliseconds, with NaN for a missing value."""
+        return self._convert(lambda sheet, at: read_times_ms(sheet, at, self.table.spelling))
+
+    def is_numeric(self) -> bool:
+        """Whether most filled cells are numbers. `numbers` then names a cell that is not."""
+        return holds_numbers(self.texts())
+
+    def place(self, row: int) -> str:
+        """File, line and column, to start a message with."""
+        return f"{self.table.place(row)}, column {quoted(self.name)}"
+
+    def _convert(self, read: Callable[[Sheet, int], Floats]) -> Floats:
+        return np.concatenate(
+            [
+                np.full(len(sheet.lines), np.nan) if at is None else read(sheet, at)
+                for sheet, at in zip(self.table.sheets, self.positions, strict=True)
+            ]
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    sheets: Sequence[Sheet]
+    spelling: Spelling
+    notices: tuple[str, ...] = ()  # what was left out or assumed; commands print these on standard error
+
+    def __len__(self) -> int:
+        return sum(len(sheet.lines) for sheet in self.sheets)
+
+    def find(
+        self, name: str, *aliases: str, chosen: str | None = None, flag: str | None = None
+    ) -> Column | None:
+        """The column of this name or an alias; or the one `chosen` with `flag`, which must exist."""
+        wanted = [chosen] if chosen is not None else [name, *aliases, *ALIASES.get(name, ())]
+        positions = tuple(_position(sheet, wanted, flag) for sheet in self.sheets)
+        for sheet, at in zip(self.sheets, positions, strict=True):
+            if at is not None:
+                return Column(sheet.names[at], self, positions)
+        if chosen is not None:
+            raise _absent(self.sheets[0], chosen, f" (from {flag})" if flag else "", "")
+        return None
+
+    def require(self, name: str, *aliases: str, chosen: str | None = None, flag: str | None = None) -> Column:
+        """Like `find`, but every file must have the column."""
+        column = self.find(name, *aliases, chosen=chosen, flag=flag)
+        if column is None or None in column.positions:
+            sheet = self.sheets[column.positions.index(None) if column else 0]
+            raise _absent(sheet, chosen or name, "", f"; name the right one with {flag}" if flag else "")
+        return column
+
+    def columns(self) -> list[Column]:
+        """Every named column, in the files' order. They compare equal to what `find` gives."""
+        found: dict[tuple[str, int], tuple[str, list[int | None]]] = {}
+        for index, sheet in enumerate(self.sheets):
+            keys = [name_key(name) for name in sheet.names]
+            for at, name in enumerate(sheet.names):
+                if name:
+                    _position(sheet, [name], None)
+                    key = (keys[at], keys[:at].count(keys[at]))
+                    found.setdefault(key, (name, [None] * len(self.sheets)))[1][index] = at
+        return [Column(name, self, tuple(positions)) for name, positions in found.values()]
+
+    def sources(self) -> list[str]:
+        """The file of each row."""
+        return [sheet.source for sheet in self.sheets for _ in sheet.lines]
+
+    def place(self, row: int) -> str:
+        """File and line, to start a message with."""
+        for sheet in self.sheets:
+            if row < len(sheet.lines):
+                return sheet.place(row)
+            row -= len(sheet.lines)
+        raise IndexError(row)
+
+
+def _position(sheet: Sheet, wanted: Sequence[str], flag: str | None) -> int | None:
+    for name in wanted:
+        found = matching(list(sheet.names), name)
+        if any(sheet.cells[at] != sheet.cells[found[0]] for at in found[1:]):
+            both = " and ".join(f"{at + 1} ({quoted(sheet.names[at])})" for at in found)
+            fix = "rename one" + (f", or name one with {flag}" if flag else "")
+            raise InputError(f"{sheet.source}: columns {both} could each be {quoted(name)}; {fix}")
+        if found:
+            return found[0]
+    return None
+
+
+def _absent(sheet: Sheet, name: str, origin: str, fix: str) -> InputError:
+    names = ", ".join(quoted(name, 30) for name in sheet.names[:20]) + (
+        ", …" if len(sheet.names) > 20 else ""
+    )
+    return InputError(f"{sheet.source} has no column {quoted(name)}{origin}, only {names}{fix}")
