@@ -1,0 +1,80 @@
+"""A report, before it has a form. Every string is plain text, never markup."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+Tone = Literal["plain", "good", "bad", "warning", "muted"]
+Outcome = Literal["passed", "failure", "error", "skipped"]
+
+
+@dataclass(frozen=True)
+class Text:
+    """A paragraph, or a table cell with a tone."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    numeric: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    columns: Sequence[Column]
+    rows: Sequence[Sequence[str | Text]]
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Plotly traces and layout as plain data. Only the HTML page shows it.
+
+    Plotly reads tags in labels, so users' text inside `traces` and `layout` goes through
+    `html.chart_text`. The page sets the fonts, backgrounds and grid for light and dark.
+    """
+
+    title: str
+    traces: Sequence[Mapping[str, Any]]
+    layout: Mapping[str, Any] = field(default_factory=dict)
+    caption: str = ""
+    height_px: int = 300
+
+
+@dataclass(frozen=True)
+class Details:
+    """Secondary matter: folded in Markdown and HTML, and left out in a terminal."""
+
+    title: str
+    blocks: Sequence["Block"]
+
+
+Block = Text | Heading | Table | Chart | Details
+
+
+@dataclass(frozen=True)
+class Case:
+    """One JUnit test case."""
+
+    name: str
+    outcome: Outcome
+    message: str = ""
+
+
+@dataclass(frozen=True)
+class Report:
+    title: str  # the tool, such as "Rumline pair gate"; also the JUnit suite's name
+    headline: Text  # the answer, in one line
+    blocks: Sequence[Block] = ()
+    cases: Sequence[Case] = ()
+
+
+def as_text(cell: str | Text) -> Text:
+    return Text(cell) if isinstance(cell, str) else cell
