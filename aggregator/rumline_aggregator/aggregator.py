@@ -12,6 +12,7 @@ from rumline_aggregator.api.status import status_routes
 from rumline_aggregator.api.timings import timing_routes
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.snapshot import Snapshot
+from rumline_aggregator.page.routes import page_routes
 from rumline_aggregator.upkeep.retention import apply_retention
 from rumline_aggregator.upkeep.rollups import Roller
 from rumline_core.background import Repeating
@@ -27,6 +28,7 @@ def admin_routes(context: Context) -> list[BaseRoute]:
         *timing_routes(context, queue),
         *status_routes(context, queue),
         *export_routes(context, queue),
+        *page_routes(context, queue),
     ]
 
 

@@ -1,0 +1,109 @@
+"""Charts over time, as the documents that page.js hands to Plotly.
+
+A colour is written `var(--name)`. page.js looks it up in page.css, so charts follow dark mode.
+"""
+
+import html
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from rumline_aggregator.figures.releases import Release
+from rumline_core.clock import format_time
+from rumline_core.events import NO_RELEASE
+from rumline_core.text import printable
+
+Chart = dict[str, Any]
+Trace = dict[str, Any]
+Point = TypeVar("Point")
+
+_LABEL_LENGTH = 24
+_LABELS_ACROSS = 7
+
+
+def label(text: str) -> str:
+    """Plotly reads tags and entities in its texts."""
+    shown = printable(text)
+    return html.escape(shown if len(shown) <= _LABEL_LENGTH else shown[: _LABEL_LENGTH - 1] + "…", False)
+
+
+def axis_time(time_ms: int) -> str:
+    """Plotly would show a number in the browser's time zone. It shows a text as it is."""
+    return format_time(time_ms).removesuffix("Z")
+
+
+@dataclass(frozen=True)
+class Timeline(Generic[Point]):
+    """A range cut into steps. A step with no point is a gap, never a zero."""
+
+    start_ms: int
+    end_ms: int
+    step_ms: int
+    points: Mapping[int, Point]  # by the start of their step
+    releases: Sequence[Release] = ()
+
+    def line(self, name: str, colour: str, value: Callable[[Point], float | None], **style: Any) -> Trace:
+        values = self._values(value)
+        beside = zip([None, *values], [*values[1:], None], strict=False)
+        return {
+            "type": "scatter",
+            "mode": "lines+markers",
+            "name": label(name),
+            "x": self._middles(),
+            "y": values,
+            "line": {"color": f"var(--{colour})", "width": 2},
+            # A point between two gaps has no line to show it.
+            "marker": {"size": [6 if pair == (None, None) else 0 for pair in beside], "line": {"width": 0}},
+        } | style
+
+    def bars(self, name: str, colour: str, value: Callable[[Point], float | None]) -> Trace:
+        return {
+            "type": "bar",
+            "name": label(name),
+            "x": self._middles(),
+            "y": self._values(value),
+            "width": [0.9 * (end_ms - start_ms) for _, start_ms, end_ms in self._steps()],
+            "marker": {"color": f"var(--{colour})", "line": {"width": 0}},
+        }
+
+    def chart(
+        self, traces: Iterable[Trace], y_axis: Mapping[str, Any], levels: Mapping[str, float] | None = None
+    ) -> Chart:
+        """`levels` are horizontal lines, such as a target, by their label."""
+        rule = {"type": "line", "line": {"color": "var(--muted)", "width": 1, "dash": "dot"}}
+        note = {"showarrow": False, "font": {"size": 11}, "yanchor": "bottom"}
+        shapes, notes = [], []
+        for text, y in (levels or {}).items():
+            shapes.append(rule | {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y})
+            notes.append(note | {"text": label(text), "xref": "paper", "x": 1, "xanchor": "right", "y": y})
+        labelled_ms = None
+        for release in sorted(self.releases, key=lambda release: -release.first_ms):
+            if release.release == NO_RELEASE or not self.start_ms <= release.first_ms < self.end_ms:
+                continue
+            x = axis_time(release.first_ms)
+            shapes.append(rule | {"yref": "paper", "x0": x, "x1": x, "y0": 0, "y1": 1})
+            # Where labels would collide, the later release keeps its own.
+            room_ms = (self.end_ms - self.start_ms) / _LABELS_ACROSS
+            if labelled_ms is None or labelled_ms - release.first_ms > room_ms:
+                labelled_ms = release.first_ms
+                notes.append(note | {"text": label(release.release), "x": x, "yref": "paper", "y": 1})
+        data = list(traces)
+        layout = {
+            "xaxis": {"type": "date", "range": [axis_time(self.start_ms), axis_time(self.end_ms)]},
+            "yaxis": {"rangemode": "tozero", **y_axis},
+            "shapes": shapes,
+            "annotations": notes,
+            "showlegend": len(data) > 1,
+        }
+        return {"data": data, "layout": layout}
+
+    def _steps(self) -> list[tuple[int, int, int]]:
+        """Each step's own start, and the start and end of its part of the range."""
+        starts = range(self.start_ms - self.start_ms % self.step_ms, self.end_ms, self.step_ms)
+        return [(ms, max(ms, self.start_ms), min(ms + self.step_ms, self.end_ms)) for ms in starts]
+
+    def _middles(self) -> list[str]:
+        return [axis_time((start_ms + end_ms) // 2) for _, start_ms, end_ms in self._steps()]
+
+    def _values(self, value: Callable[[Point], float | None]) -> list[float | None]:
+        return [value(self.points[ms]) if ms in self.points else None for ms, _, _ in self._steps()]

@@ -1,0 +1,65 @@
+"""The overview's charts over time."""
+
+from collections.abc import Mapping, Sequence
+from functools import partial
+from itertools import pairwise
+
+from rumline_aggregator.figures.groups import Group
+from rumline_aggregator.page.charts import Chart, Timeline
+
+_MS_AXIS = {"ticksuffix": " ms", "tickformat": ",~f", "hoverformat": ",.0f"}
+_PERCENTILES = (50, 75, 95, 99)
+_BAND_COLOURS = ("excellent", "good", "fair", "poor")
+
+
+def apdex_chart(timeline: Timeline[Group], target: float) -> Chart:
+    def score(group: Group) -> float | None:
+        return None if group.apdex.hundredths is None else group.apdex.hundredths / 100
+
+    scores = [value for group in timeline.points.values() if (value := score(group)) is not None]
+    low = max(-0.02, min([*scores, target, 0.75]) - 0.05)
+    line = timeline.line("APDEX", "accent", score, hovertemplate="%{y:.2f} from %{customdata:,} events")
+    line["customdata"] = timeline.line("", "", lambda group: group.apdex.count)["y"]
+    return timeline.chart([line], {"range": [low, 1.02], "tickformat": ".2f"}, {f"target {target:g}": target})
+
+
+def percentile_chart(timeline: Timeline[Group]) -> Chart:
+    """Bars, since a filled line would be drawn across the gaps."""
+
+    def percentile(rank: int, group: Group) -> float | None:
+        return group.percentiles_ms.get(rank)
+
+    bars = [timeline.bars(f"p{rank}", f"p{rank}", partial(percentile, rank)) for rank in _PERCENTILES[::-1]]
+    chart = timeline.chart(bars, _MS_AXIS)
+    chart["layout"] |= {"barmode": "overlay", "legend": {"traceorder": "reversed"}}
+    return chart
+
+
+def band_labels(edges_ms: Sequence[int]) -> list[str]:
+    inner = [f"{low:,}–{high:,} ms" for low, high in pairwise([0, *edges_ms])]
+    return [*inner, f"over {edges_ms[-1]:,} ms"]
+
+
+def band_chart(timeline: Timeline[Group], edges_ms: Sequence[int]) -> Chart:
+    def share(place: int, group: Group) -> float | None:
+        return group.bands[place][1] / group.outcomes["ok"] if group.outcomes["ok"] else None
+
+    labels = band_labels(edges_ms)
+    own = len(labels) <= len(_BAND_COLOURS)
+    colours = _BAND_COLOURS[-len(labels) :] if own else [series_colour(place) for place in range(len(labels))]
+    bars = [timeline.bars(text, colours[place], partial(share, place)) for place, text in enumerate(labels)]
+    return timeline.chart(bars, {"range": [0, 1], "tickformat": ".0%", "hoverformat": ".1%"})
+
+
+def stage_chart(timeline: Timeline[Group], colours: Mapping[str, str]) -> Chart:
+    def mean(stage: str, group: Group) -> float | None:
+        return group.stages[stage].mean_ms if stage in group.stages else None
+
+    present = {stage for group in timeline.points.values() for stage in group.stages}
+    stages = [*(stage for stage in colours if stage in present), *sorted(present - set(colours))]
+    bars = [timeline.bars(stage, colours.get(stage, "rest"), partial(mean, stage)) for stage in stages]
+    return timeline.chart(bars, _MS_AXIS)
+
+
+def series_colour(place: int) -> str:
+    return f"series-{place % 10}"
