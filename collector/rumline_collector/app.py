@@ -13,8 +13,10 @@ from starlette.types import Receive, Scope, Send
 
 from rumline_collector.board import Board
 from rumline_collector.formats.beacon import Format
+from rumline_collector.formats.boomerang import read_boomerang
 from rumline_collector.formats.checks import Checks
 from rumline_collector.formats.native import read_native
+from rumline_collector.formats.web_vitals import read_web_vitals
 from rumline_collector.intake import Intake
 from rumline_collector.writer import SpoolWriter
 from rumline_core.settings import Settings
@@ -22,8 +24,12 @@ from rumline_core.settings import Settings
 
 def beacon_formats(settings: Settings) -> dict[str, Format]:
     """By route."""
-    checks = Checks(settings.limits)
-    return {"/beacon": partial(read_native, checks)}
+    checks = Checks(settings.limits, settings.apps)
+    return {
+        "/beacon": partial(read_native, checks),
+        "/beacon/web-vitals": partial(read_web_vitals, checks),
+        "/beacon/boomerang": partial(read_boomerang, checks),
+    }
 
 
 class PublicApp(Starlette):

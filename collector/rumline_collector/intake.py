@@ -12,7 +12,7 @@ from rumline_collector.apps import Apps
 from rumline_collector.board import ACCEPTED, BEACONS, DROPS, Board
 from rumline_collector.formats.beacon import Beacon, Format, UnusableError
 from rumline_collector.formats.decoding import decompress
-from rumline_collector.records import events_record
+from rumline_collector.records import events_record, vitals_record
 from rumline_collector.senders import Senders
 from rumline_collector.writer import SpoolFullError, SpoolWriter
 from rumline_core.events import Drop
@@ -81,11 +81,11 @@ class Intake:
             if b"content-encoding" in headers:
                 body = decompress(body, headers[b"content-encoding"], self._body_bytes)
             beacon = read(scope["query_string"], body)
-            if beacon.events or not beacon.problem:
+            if beacon.events or beacon.vitals or not beacon.problem:
                 self._spool_beacon(beacon, headers, country)
         except UnusableError as error:
             # Bad events are counted when the beacon is sent again, so a refusal counts only the good ones.
-            counters[DROPS[error.reason]] += max(1, len(beacon.events)) if beacon else 1
+            counters[DROPS[error.reason]] += max(1, beacon.measurements) if beacon else 1
             await _refuse(_STATUSES.get(error.reason, 400), error.cause, reply, send)
             return
 
@@ -94,7 +94,7 @@ class Intake:
                 counters[DROPS[reason]] += count
             listed = ", ".join(f"{reason}={count}" for reason, count in beacon.dropped.items())
             reply.append((b"rumline-dropped", listed.encode()))
-            if beacon.problem and not beacon.events:
+            if beacon.problem and not beacon.measurements:
                 await _refuse(400, beacon.problem, reply, send)
                 return
         await send({"type": "http.response.start", "status": 204, "headers": reply})
@@ -103,18 +103,28 @@ class Intake:
     def _spool_beacon(self, beacon: Beacon, headers: dict[bytes, bytes], country: str) -> None:
         agent = self._agents.describe(headers.get(b"user-agent", b""))
         if agent is None:
-            if beacon.events:
-                beacon.drop(Drop.BOT, len(beacon.events))
+            if beacon.measurements:
+                beacon.drop(Drop.BOT, beacon.measurements)
             return
         now_ms = time_ns() // 1_000_000
         try:
             self._apps.admit(beacon.app, headers, now_ms)
-            if beacon.events:
+            if beacon.vitals:
+                self._spool_with_vitals(beacon, (agent[0], agent[1], country), now_ms)
+            elif beacon.events:
                 audience = (agent[0], agent[1], country)
                 self._spool.append(events_record(beacon.app, beacon.release, audience, now_ms, beacon.events))
         except (SpoolFullError, OSError):
             raise UnusableError(Drop.SPOOL_FULL, "the spool is full; try again later") from None
         self._counters[ACCEPTED] += len(beacon.events)
+
+    def _spool_with_vitals(self, beacon: Beacon, audience: tuple[str, str, str], now_ms: int) -> None:
+        """In one write, so that a full spool refuses all of the beacon or none of it."""
+        lines = vitals_record(beacon.app, beacon.release, audience, time_ns(), beacon.vitals)
+        if beacon.events:
+            lines += events_record(beacon.app, beacon.release, audience, now_ms, beacon.events)
+        self._spool.append(lines)
+        self._counters[ACCEPTED] += len(beacon.vitals)
 
     async def _rest_of_body(self, message_type: str, start: bytes, receive: Receive) -> bytes:
         body = bytearray(start)

@@ -10,9 +10,11 @@ from zlib import crc32
 import orjson
 
 from rumline_core.events import EventRow, Source
+from rumline_core.vitals import VitalRow
 
 EVENTS = b"e"
-TAGS = frozenset({EVENTS})
+VITALS = b"v"
+TAGS = frozenset({EVENTS, VITALS})
 
 # With an event's place in its record, this identifies an event that came with no id.
 _serials = itertools.count(secrets.randbits(62))
@@ -34,6 +36,13 @@ def events_record(
 ) -> bytes:
     """`audience` is the browser, the device and the country."""
     return record(EVENTS, (app, release, *audience, received_ms, next(_serials), events))
+
+
+def vitals_record(
+    app: str, release: str, audience: tuple[str, str, str], received_ns: int, vitals: Sequence[VitalRow]
+) -> bytes:
+    """In nanoseconds, because two reports of one id can arrive within a millisecond and the last counts."""
+    return record(VITALS, (app, release, *audience, received_ns, next(_serials), vitals))
 
 
 def event_record(source: Source, received_ms: int, events: Sequence[EventRow]) -> bytes:

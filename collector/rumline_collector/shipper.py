@@ -5,12 +5,13 @@ import time
 from pathlib import Path
 
 from rumline_collector.board import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, Board
-from rumline_collector.records import EVENTS, Contents, read_records
+from rumline_collector.records import EVENTS, VITALS, Contents, read_records
 from rumline_collector.spool import list_segments, read_sealed, set_aside
 from rumline_core.events import Drop
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, RejectedDataError, Store
 from rumline_core.store.ingest import store_events
+from rumline_core.store.vitals import store_vitals
 
 log = logging.getLogger("rumline")
 
@@ -80,7 +81,11 @@ class Shipper:
                 path.unlink(missing_ok=True)
 
     def _store_rows(self, batch: Batch) -> None:
+        results = []
         if rows := [row for _, contents in batch for row in contents.rows.get(EVENTS, ())]:
-            stored = store_events(self._store, b"\n".join(rows), self._oldest_age_ms)
+            results.append(store_events(self._store, b"\n".join(rows), self._oldest_age_ms))
+        if rows := [row for _, contents in batch for row in contents.rows.get(VITALS, ())]:
+            results.append(store_vitals(self._store, b"\n".join(rows)))
+        for stored in results:
             self._board.parent[SHIPPED] += stored.events
             self._board.parent[DROPS[Drop.EXPIRED]] += stored.expired

@@ -56,6 +56,9 @@ class Drop(StrEnum):
     BAD_AGE = "bad_age"
     BAD_STAGE = "bad_stage"
     BAD_NETWORK_PHASE = "bad_network_phase"
+    BAD_METRIC = "bad_metric"
+    BAD_VALUE = "bad_value"
+    NOT_A_PAGE_VIEW = "not_a_page_view"
     APP_NOT_ALLOWED = "app_not_allowed"
     ORIGIN_NOT_ALLOWED = "origin_not_allowed"
     TOO_MANY_APPS = "too_many_apps"
@@ -85,6 +88,9 @@ DROP_EXPLANATIONS = {
     Drop.BAD_AGE: "The age was negative, too great or not a number.",
     Drop.BAD_STAGE: "A stage had a bad name or duration, or there were too many.",
     Drop.BAD_NETWORK_PHASE: "A network phase was unusable. Its event was kept without it.",
+    Drop.BAD_METRIC: "A vital was not one of LCP, INP, CLS, FCP and TTFB.",
+    Drop.BAD_VALUE: "A vital's value was missing, negative, too great or not a number.",
+    Drop.NOT_A_PAGE_VIEW: "A boomerang beacon told of a request, an error or an interaction.",
     Drop.APP_NOT_ALLOWED: "The app is not among the configured apps.",
     Drop.ORIGIN_NOT_ALLOWED: "The page's origin is not among the app's origins.",
     Drop.TOO_MANY_APPS: "No apps are configured and the limit of apps was reached.",

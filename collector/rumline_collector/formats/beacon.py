@@ -1,8 +1,9 @@
 """What a format makes of a request."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from rumline_core.events import Drop, EventRow
+from rumline_core.vitals import VitalRow
 
 
 class UnusableError(Exception):
@@ -15,14 +16,19 @@ class UnusableError(Exception):
 
 
 class Beacon:
-    __slots__ = ("app", "dropped", "events", "problem", "release")
+    __slots__ = ("app", "dropped", "events", "problem", "release", "vitals")
 
     def __init__(self, app: str, release: str) -> None:
         self.app = app
         self.release = release
         self.events: list[EventRow] = []
+        self.vitals: Sequence[VitalRow] = ()
         self.dropped: dict[Drop, int] = {}
         self.problem: str | None = None  # why the first unusable event was so
+
+    @property
+    def measurements(self) -> int:
+        return len(self.events) + len(self.vitals)
 
     def drop(self, reason: Drop, count: int = 1, cause: str | None = None) -> None:
         self.dropped[reason] = self.dropped.get(reason, 0) + count

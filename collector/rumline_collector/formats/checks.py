@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
@@ -14,8 +15,10 @@ from rumline_core.events import (
     Drop,
     EventRow,
 )
-from rumline_core.settings import Limits
+from rumline_core.routes import Routes
+from rumline_core.settings import AppSettings, Limits
 from rumline_core.text import quoted
+from rumline_core.vitals import MOST_MILLIONTHS, NO_PAGE, VITALS, VitalRow
 
 ID_LENGTH = 64
 
@@ -25,6 +28,8 @@ _CREDENTIALS = re.compile(r"(?<=//)[^/?#\s]*@")
 # In an address all from "?" or "#" goes. Other text, such as "C# editor", is cut only at a key=value.
 _ADDRESS_TAIL = re.compile(r"[?#]|;jsessionid=", re.IGNORECASE)
 _PARAMETER = re.compile(r"[?#][^\s?#=]*=")
+_ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/]*")
+_NO_PATTERNS = Routes()
 
 
 def without_secrets(text: str) -> str:
@@ -35,10 +40,17 @@ def without_secrets(text: str) -> str:
     return _CREDENTIALS.sub("", text) if is_address else text
 
 
+def page_path(page: str) -> str:
+    """The path of a URL. Other text is a name already."""
+    if origin := _ORIGIN.match(url := without_secrets(page)):
+        return url[origin.end() :] or "/"
+    return page
+
+
 class Checks:
     """Remembers the texts that passed unchanged, since nearly every beacon repeats earlier ones."""
 
-    def __init__(self, limits: Limits) -> None:
+    def __init__(self, limits: Limits, apps: Mapping[str, AppSettings] | None = None) -> None:
         self.most_events = limits.events_per_beacon
         self._most_stages = limits.stages_per_event
         self._label_length = limits.label_length
@@ -47,6 +59,8 @@ class Checks:
         self._oldest_ms = limits.age_ms
         self._labels: set[str] = set()
         self._names: set[str] = set()
+        self._routes = {app: Routes(own.routes) for app, own in (apps or {}).items() if own.routes}
+        self._route_names: dict[tuple[str, str], str] = {}  # by app and path
 
     def beacon(self, app: Any, release: Any) -> Beacon:
         if type(app) is not str or app not in self._labels:
@@ -66,7 +80,7 @@ class Checks:
         name, total, age, stages = get("name"), get("total"), get("age"), get("stages")
         event_id, kind, outcome, network = get("id"), get("kind"), get("outcome"), get("network")
         if type(name) is not str or name not in self._names:
-            name = self.name(name)
+            name = self.name(beacon.app, name)
         if type(total) is not int or not 0 <= total <= self._longest_ms:
             total = self.duration_ms(total, "total", Drop.BAD_DURATION)
         if type(age) is not int or not 0 <= age <= self._oldest_ms:
@@ -81,8 +95,56 @@ class Checks:
         network = _NO_DURATIONS if network is None else self._network(beacon, network)
         return event_id, kind, name, age, total, outcome, stages, network
 
-    def name(self, value: Any) -> str:
+    def add_vitals(self, beacon: Beacon, reports: list[Any]) -> None:
+        """Each report has the keys of a vital of version 1."""
+        if len(reports) > self.most_events:
+            beacon.drop(Drop.TOO_MANY_EVENTS, len(reports) - self.most_events)
+        vitals = []
+        for fields in reports[: self.most_events]:
+            try:
+                vitals.append(self._vital(beacon.app, fields))
+            except UnusableError as error:
+                beacon.drop(error.reason, cause=error.cause)
+        beacon.vitals = vitals
+
+    def _vital(self, app: str, fields: Any) -> VitalRow:
+        if type(fields) is not dict:
+            raise UnusableError(Drop.MALFORMED, "a vital must be an object")
+        metric, value, name = fields.get("metric"), fields.get("value"), fields.get("name")
+        vital = VITALS.get(metric) if type(metric) is str else None
+        if vital is None:
+            raise UnusableError(Drop.BAD_METRIC, f"the metric must be one of {', '.join(VITALS)}")
+        most = min(vital.from_millionths(MOST_MILLIONTHS), self._longest_ms if vital.unit else math.inf)
+        if (type(value) is not int and type(value) is not float) or not 0 <= value <= most:
+            raise UnusableError(
+                Drop.BAD_VALUE, f"the value of {metric} must be a number from 0 to {most:.0f}"
+            )
+        if type(name) is not str or name not in self._names:
+            name = NO_PAGE if name is None else self.name(app, name)
+        vital_id, age_ms = self.id(fields.get("id")), self.age_ms(fields.get("age"))
+        return vital_id, vital.metric, name, age_ms, vital.to_millionths(value)
+
+    def name(self, app: str, value: Any) -> str:
+        if type(value) is str and (value.startswith("/") or _ORIGIN.match(value)):
+            return self._route_names.get((app, value)) or self._route_name(app, value)
         return self._text(value, "name", self._name_length, Drop.BAD_NAME, self._names)
+
+    def _route_name(self, app: str, value: str) -> str:
+        url = without_secrets(value)
+        origin = match[0] if (match := _ORIGIN.match(url)) else ""
+        name = url
+        # One with more segments than a name has characters is refused without the work.
+        if url != origin and url.count("/") <= self._name_length:
+            name = origin + self._routes.get(app, _NO_PATTERNS).name(url[len(origin) :])
+        # What is in _names skips this method for every app, so it must be a name that no app renames.
+        same_for_all = name == value and not self._routes
+        passed = self._names if same_for_all else set()
+        name = self._text(name, "name", self._name_length, Drop.BAD_NAME, passed)
+        if url == value and len(value) <= self._name_length and not same_for_all:
+            if len(self._route_names) >= _REMEMBERED_TEXTS:
+                self._route_names.clear()
+            self._route_names[app, value] = name
+        return name
 
     def id(self, value: Any) -> str:
         text = "" if value is None else str(value) if type(value) is int else value

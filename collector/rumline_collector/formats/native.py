@@ -29,7 +29,13 @@ def read_native(checks: Checks, query: bytes, body: bytes) -> Beacon:
     events = document.get("events")
     if "dropped" in document:
         _count_dropped_in_browser(beacon, document["dropped"])
-    if type(events) is not list or not (events or beacon.dropped):
+    if "vitals" in document and document["vitals"] is not None:
+        if type(document["vitals"]) is list:
+            checks.add_vitals(beacon, document["vitals"])
+        else:
+            beacon.drop(Drop.MALFORMED, cause="vitals must be a list")
+        events = [] if events is None else events
+    if type(events) is not list or not (events or beacon.dropped or beacon.vitals):
         raise UnusableError(Drop.MALFORMED, "events must be a list of at least one event")
     if len(events) > checks.most_events:
         beacon.drop(Drop.TOO_MANY_EVENTS, len(events) - checks.most_events)

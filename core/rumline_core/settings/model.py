@@ -22,6 +22,7 @@ from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_span_ms
 from rumline_core.events import KINDS
+from rumline_core.routes import check_pattern
 
 DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "load": 2000.0}
 DEFAULT_TARGET = 0.9
@@ -96,6 +97,7 @@ class AppSettings(_Section):
     t_ms: Thresholds = {}
     target: Annotated[float, Field(gt=0, lt=1)] = DEFAULT_TARGET
     names: dict[str, NameSettings] = {}
+    routes: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = ()
 
 
 class Settings(BaseSettings):
@@ -194,6 +196,9 @@ class Settings(BaseSettings):
     def _consistent(self) -> Self:
         if self.cluster and not self.clickhouse:
             raise ValueError("cluster needs a ClickHouse server: set clickhouse too")
+        for app, own in self.apps.items():
+            if any(len(route) > self.limits.name_length for route in own.routes):
+                raise ValueError(f"a route of the app {app} is longer than limits.name_length")
         if self.raw_days > self.rollup_months * 31:
             raise ValueError("raw_days must not be longer than rollup_months")
         return self

@@ -12,6 +12,9 @@ from dataclasses import dataclass
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.store.store import Store
 
+# Events and vitals each have a ledger; these are their tables.
+EVENT_LEDGER, VITAL_LEDGER = "periods", "vital_periods"
+
 TIERS_MS = (DAY_MS, HOUR_MS, MINUTE_MS)
 # Minutes serve the trailing windows, the longest of which is six hours by default.
 MINUTES_KEPT_MS = 8 * HOUR_MS
@@ -48,12 +51,14 @@ class Period:
         return self.expired or 0 < self.arrivals <= self.rolled
 
 
-def read_periods(store: Store, start_ms: int, end_ms: int, *, only_outdated: bool = False) -> list[Period]:
+def read_periods(
+    store: Store, start_ms: int, end_ms: int, *, only_outdated: bool = False, ledger: str = EVENT_LEDGER
+) -> list[Period]:
     """The periods that overlap a range and have had events, oldest first."""
     rows = store.query(
         f"""
         SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(closed), max(expired) AS gone
-        FROM periods
+        FROM {ledger}
         WHERE (toInt64(start) + tier) * 1000 > {{start:Int64}} AND toInt64(start) * 1000 < {{end:Int64}}
         GROUP BY tier, start {"HAVING arrived > seen AND NOT gone" if only_outdated else ""}
         ORDER BY start
@@ -66,7 +71,7 @@ def read_periods(store: Store, start_ms: int, end_ms: int, *, only_outdated: boo
     ]
 
 
-def write_periods(store: Store, changes: Iterable[Period]) -> None:
+def write_periods(store: Store, changes: Iterable[Period], ledger: str = EVENT_LEDGER) -> None:
     """Add to `arrivals`; raise `rolled`, `closed` and `expired`."""
     nonce = secrets.randbits(32)
     rows = [
@@ -74,7 +79,7 @@ def write_periods(store: Store, changes: Iterable[Period]) -> None:
         for p in changes
     ]
     if rows:
-        store.insert("periods", _COLUMNS, rows)
+        store.insert(ledger, _COLUMNS, rows)
 
 
 def record_arrivals(store: Store, times: Iterable[tuple[int, bool]]) -> None:

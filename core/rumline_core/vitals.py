@@ -1,0 +1,50 @@
+"""Web vitals: the five metrics, their thresholds, and the unit in which they are kept."""
+
+from dataclasses import dataclass
+
+RATINGS = ("good", "needs_improvement", "poor")
+PERCENTILE = 75  # the one at which a page or an app is rated
+NO_PAGE = "(unknown)"
+
+# Values are kept as whole millionths, of a second or of CLS's score, so that no comparison is inexact.
+MILLION = 1_000_000
+MOST_MILLIONTHS = 3600 * MILLION
+
+# The id (empty when the sender gave none), the metric, the page's name, the age in ms, the millionths.
+VitalRow = tuple[str, str, str, int, int]
+
+
+@dataclass(frozen=True)
+class Vital:
+    metric: str
+    title: str
+    unit: str  # of values on the wire and in the API: "ms", or empty for a score
+    good_upto: float
+    poor_above: float
+
+    @property
+    def millionths_per_unit(self) -> int:
+        return 1000 if self.unit else MILLION
+
+    def to_millionths(self, value: float) -> int:
+        return round(value * self.millionths_per_unit)
+
+    def from_millionths(self, millionths: int) -> float:
+        return millionths / self.millionths_per_unit
+
+    def rating(self, value: float) -> str:
+        return RATINGS[(value > self.good_upto) + (value > self.poor_above)]
+
+
+# Google's thresholds. A value on a threshold gets the better rating, as in the web-vitals library.
+VITALS = {
+    vital.metric: vital
+    for vital in (
+        Vital("LCP", "Largest Contentful Paint", "ms", 2500, 4000),
+        Vital("INP", "Interaction to Next Paint", "ms", 200, 500),
+        Vital("CLS", "Cumulative Layout Shift", "", 0.1, 0.25),
+        Vital("FCP", "First Contentful Paint", "ms", 1800, 3000),
+        Vital("TTFB", "Time to First Byte", "ms", 800, 1800),
+    )
+}
+CORE_VITALS = ("LCP", "INP", "CLS")
