@@ -3,10 +3,11 @@
 import pytest
 
 from rumline.selftest.checks import check_failures, check_first_byte, check_slowed_stage
+from rumline.selftest.run import Selftest, until_settled
 
 
-def timings(median_ms):
-    return {"percentiles_ms": {"50": median_ms}}
+def timings(median_ms, spread_ms=0, count=16):
+    return {"count": count, "percentiles_ms": {"50": median_ms, "75": median_ms + spread_ms}}
 
 
 def transition(**changes):
@@ -45,3 +46,31 @@ def test_a_slow_first_byte_must_stay_out_of_the_first_load():
 
 def test_errors_must_count_as_frustrated():
     assert failures(check_failures({"outcomes": {"error": 5}, "apdex": {"frustrated": 0}})) == ["frustrated"]
+
+
+@pytest.mark.parametrize(
+    ("error_ms", "spread_ms", "rounds", "verdict"),
+    [
+        (5, 4, 1, "pass"),
+        (60, 4, 1, "fail"),
+        (20, 10, 2, "pass"),
+        (40, 10, 2, "fail"),
+        (35, 80, 5, "inconclusive"),
+        (300, 80, 1, "fail"),
+    ],
+)
+def test_noise_near_the_bound_brings_more_samples_whichever_side_it_is_on(
+    error_ms, spread_ms, rounds, verdict
+):
+    played = []
+
+    def play_round(number):
+        played.append(number)
+        baseline, slowed = (
+            timings(total_ms, spread_ms, 16 * number) | {"network": {"server": timings(server_ms)}}
+            for total_ms, server_ms in ((90, 3), (90 + error_ms, 303))
+        )
+        return check_first_byte(baseline, slowed)
+
+    assert Selftest("Chromium", until_settled(play_round, print)).verdict == verdict
+    assert played == list(range(1, rounds + 1))

@@ -8,7 +8,7 @@ from rumline.demo.simulation import visits
 from rumline.demo.traffic import send_traffic
 from rumline_core.clock import HOUR_MS
 from rumline_core.errors import InputError, NotMeasuredError
-from tests.support.command import RUMLINE, eventually, free_ports
+from tests.support.command import RUMLINE, free_ports
 from tests.support.service import running_service
 
 NOW_MS = 1_790_000_001_234
@@ -54,13 +54,9 @@ def test_all_traffic_sent_to_a_collector_is_stored(tmp_path):
         delivery = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
         assert delivery["undelivered_beacons"] == 0
 
-        def stored(**params):
-            groups = service.summary(app="mail-simulated", **params)["groups"]
-            return sum(sum(group["outcomes"].values()) for group in groups)
-
-        eventually(lambda: stored() == delivery["events"], "every event")
-        assert stored(kind="load") == delivery["beacons"]
-        browsers = service.summary(app="mail-simulated", by="browser")["groups"]
+        browsers = service.wait_for(delivery["events"], "mail-simulated", by="browser")
+        assert service.events("mail-simulated") == delivery["events"]
+        assert service.events("mail-simulated", kind="load") == delivery["beacons"]
         assert "other" not in {group["key"]["browser"] for group in browsers}
 
         with pytest.raises(InputError, match="404"):

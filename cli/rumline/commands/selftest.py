@@ -21,19 +21,21 @@ def selftest(
 ) -> None:
     """Add known delays and errors in a real browser, and check the figures.
 
-    Exits with 0 if every check passes, 1 if one fails, and 4 if nothing could be measured.
+    Exits with 0 if every check passes, 1 if one fails, 3 if the machine is too busy to tell,
+    and 4 if nothing could be measured.
     """
     from rumline.selftest.run import run_selftest
 
     result = run_selftest(chromium, print_notice)
     if as_json:
         checks = [asdict(check) | {"passed": check.passed} for check in result.checks]
-        print_json(
-            {"verdict": "pass" if result.passed else "fail", "browser": result.browser, "checks": checks}
-        )
+        print_json({"verdict": result.verdict, "browser": result.browser, "checks": checks})
     else:
         _print_table(result)
-    if not result.passed:
+    if result.verdict == "inconclusive":
+        print_notice("a figure is outside its bound by less than the noise; try again on a quieter machine")
+        raise typer.Exit(ExitCode.INCONCLUSIVE)
+    if result.verdict == "fail":
         raise typer.Exit(ExitCode.REGRESSION)
 
 
@@ -53,7 +55,7 @@ def _print_table(result: "Selftest") -> None:
             check.figure,
             f"{check.expected:{sign}g}{margin} {check.unit}",
             "missing" if check.measured is None else f"{check.measured:{sign}g} {check.unit}",
-            "[green]ok" if check.passed else "[bold red]FAILED",
+            "[green]ok" if check.passed else "[bold red]FAILED" if check.settled else "[yellow]too noisy",
         )
         scenario = check.scenario
 

@@ -1,5 +1,6 @@
 """Holds the API's figures to what was added. Each argument is a group of /api/summary."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -7,6 +8,9 @@ from typing import Any
 from rumline.selftest import plan
 
 Group = Mapping[str, Any]
+
+# Two standard errors of a median, in units of (p75 - p50) / sqrt(n): 2 * 1.253 / 0.6745 for a normal spread.
+_NOISE_FACTOR = 3.7
 
 
 @dataclass(frozen=True)
@@ -17,10 +21,18 @@ class Check:
     expected: float
     measured: float | None  # None when the API lacks the figure, which fails the check
     tolerance: float
+    noise: float = 0  # about two standard errors of `measured`
 
     @property
     def passed(self) -> bool:
         return self.measured is not None and abs(self.measured - self.expected) <= self.tolerance
+
+    @property
+    def settled(self) -> bool:
+        """Whether the figure is further from the bound, on either side, than noise would explain."""
+        if self.measured is None:
+            return True
+        return abs(abs(self.measured - self.expected) - self.tolerance) >= self.noise
 
 
 def check_slowed_stage(scenario: str, baseline: Group, slowed: Group) -> list[Check]:
@@ -29,9 +41,7 @@ def check_slowed_stage(scenario: str, baseline: Group, slowed: Group) -> list[Ch
     return [
         _check_change(scenario, "total", plan.ADDED_MS, baseline, slowed),
         *(
-            _check_change(
-                scenario, f"stage {stage}", ms, baseline["stages"].get(stage), slowed["stages"].get(stage)
-            )
+            _check_change(scenario, f"stage {stage}", ms, baseline, slowed, "stages", stage)
             for stage, ms in expected_ms.items()
         ),
     ]
@@ -39,10 +49,10 @@ def check_slowed_stage(scenario: str, baseline: Group, slowed: Group) -> list[Ch
 
 def check_first_byte(baseline: Group, slowed: Group) -> list[Check]:
     """The delay is in the wait for the server, and not in the first load."""
-    before, after = (group.get("network", {}).get("server") for group in (baseline, slowed))
+    scenario = plan.SLOW_FIRST_BYTE
     return [
-        _check_change(plan.SLOW_FIRST_BYTE, "network server", plan.ADDED_MS, before, after),
-        _check_change(plan.SLOW_FIRST_BYTE, "first load", 0, baseline, slowed),
+        _check_change(scenario, "network server", plan.ADDED_MS, baseline, slowed, "network", "server"),
+        _check_change(scenario, "first load", 0, baseline, slowed),
     ]
 
 
@@ -55,13 +65,21 @@ def check_failures(failing: Group) -> list[Check]:
 
 
 def _check_change(
-    scenario: str, figure: str, expected_ms: int, before: Group | None, after: Group | None
+    scenario: str, figure: str, expected_ms: int, baseline: Group, slowed: Group, *path: str
 ) -> Check:
-    before_ms, after_ms = _median_ms(before), _median_ms(after)
-    change_ms = None if before_ms is None or after_ms is None else after_ms - before_ms
-    return Check(scenario, figure, "ms", expected_ms, change_ms, plan.TOLERANCE_MS)
+    before, after = _median(baseline, path), _median(slowed, path)
+    if before is None or after is None:
+        return Check(scenario, figure, "ms", expected_ms, None, plan.TOLERANCE_MS)
+    noise_ms = round(math.hypot(before[1], after[1]), 1)
+    return Check(scenario, figure, "ms", expected_ms, after[0] - before[0], plan.TOLERANCE_MS, noise_ms)
 
 
-def _median_ms(timings: Group | None) -> float | None:
-    median: float | None = ((timings or {}).get("percentiles_ms") or {}).get("50")
-    return median
+def _median(group: Group, path: tuple[str, ...]) -> tuple[float, float] | None:
+    """The median of the timings under `path` and its noise, in milliseconds."""
+    percentiles = group
+    for key in (*path, "percentiles_ms"):
+        percentiles = percentiles.get(key) or {}
+    if percentiles.get("50") is None:
+        return None
+    spread_ms = percentiles["75"] - percentiles["50"]
+    return percentiles["50"], _NOISE_FACTOR * spread_ms / math.sqrt(group["count"])

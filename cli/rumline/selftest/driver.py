@@ -1,7 +1,7 @@
 """Uses the mail app as a person would: real page loads and real clicks."""
 
 import random
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 from urllib.parse import urlencode
@@ -32,45 +32,46 @@ def _until_announced(page: "Page", name: str) -> Iterator[None]:
         yield
 
 
-@contextmanager
-def scenarios_played(browser: "Browser", mail_url: str, progress: Callable[[str], None]) -> Iterator[None]:
-    """Play every scenario. The tabs stay open until exit, so that their last beacons can leave."""
+class Visitor:
+    """Has one tab only: Chromium draws a tab behind another once a second, while calling it visible."""
 
-    def tab(release: str) -> "Page":
-        page = context.new_page()
-        load(page, address(release, plan.BASELINE))
-        return page
+    def __init__(self, browser: "Browser", mail_url: str) -> None:
+        self._page = browser.new_page(viewport={"width": _WIDTH, "height": _HEIGHT})
+        self._mail_url = mail_url
+        self._dice = random.Random(0)
+        self._load(plan.WARM_UP, plan.BASELINE)
+        self._open_messages(1)
 
-    def address(release: str, scenario: str) -> str:
-        return f"{mail_url}/?{urlencode({'release': release, 'delay': plan.ADDED_MS, scenario: 'on'})}"
+    def play_loads(self) -> None:
+        for scenario in self._interleaved((plan.BASELINE, plan.SLOW_FIRST_BYTE), plan.LOADS):
+            self._load(plan.load_release(scenario), scenario)
+        self._flush()
 
-    def open_message(page: "Page", turn: int) -> None:
-        click(page, f"#list button:nth-of-type({turn % 4 + 1})", plan.TRANSITION)
+    def play_clicks(self) -> None:
+        for scenario in self._interleaved((plan.BASELINE, *plan.SLOWED_STAGES), plan.VISITS):
+            self._visit(scenario, plan.CLICKS_A_VISIT)
+        self._flush()
 
-    with browser.new_context(viewport={"width": _WIDTH, "height": _HEIGHT}) as context:
-        progress(f"loading the app {plan.LOADS} times each with and without a slow first byte")
-        loading_tab = tab(plan.WARM_UP)
-        for _, scenario in _interleaved((plan.BASELINE, plan.SLOW_FIRST_BYTE), plan.LOADS):
-            load(loading_tab, address(f"load-{scenario}", scenario))
+    def play_failures(self) -> None:
+        self._visit(plan.FAILING, plan.FAILING_CLICKS)
+        self._flush()
 
-        progress(f"opening {plan.CLICKS} messages each: as is, and with a slow back end, templates or layout")
-        tabs = {scenario: tab(scenario) for scenario in (plan.BASELINE, *plan.SLOWED_STAGES)}
-        for scenario in plan.SLOWED_STAGES:
-            tabs[scenario].check(f"[name={scenario}]")
-        for turn, scenario in _interleaved(list(tabs), plan.CLICKS):
-            open_message(tabs[scenario], turn)
+    def _visit(self, scenario: str, clicks: int) -> None:
+        self._load(scenario, scenario)
+        self._open_messages(clicks)
 
-        progress(f"opening {plan.FAILING_CLICKS} messages while every second request fails")
-        failing_tab = tab(plan.FAILING)
-        failing_tab.check(f"[name={plan.FAILING}]")
-        for turn in range(plan.FAILING_CLICKS):
-            open_message(failing_tab, turn)
-        yield
+    def _load(self, release: str, scenario: str) -> None:
+        query = urlencode({"release": release, "delay": plan.ADDED_MS, scenario: "on"})
+        load(self._page, f"{self._mail_url}/?{query}")
 
+    def _open_messages(self, count: int) -> None:
+        for turn in range(count):
+            click(self._page, f"#list button:nth-of-type({turn % 4 + 1})", plan.TRANSITION)
 
-def _interleaved(scenarios: Sequence[str], turns: int) -> Iterator[tuple[int, str]]:
-    """Each scenario once a turn, in changing order, so that a busy spell hits them all alike."""
-    dice = random.Random(0)
-    for turn in range(turns):
-        for scenario in dice.sample(scenarios, len(scenarios)):
-            yield turn, scenario
+    def _flush(self) -> None:
+        self._page.evaluate("rumline.flush()")
+
+    def _interleaved(self, scenarios: Sequence[str], turns: int) -> Iterator[str]:
+        """Each scenario once a turn, in changing order, so that a busy spell hits them all alike."""
+        for _ in range(turns):
+            yield from self._dice.sample(scenarios, len(scenarios))

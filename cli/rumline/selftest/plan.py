@@ -13,7 +13,16 @@ WARM_UP = "warm-up"
 TRANSITION = "open-message"
 TRANSITION_STAGES = ("prepare", "request", "template", "dom", "handlers", "paint")
 
-# Odd counts make the median one sample. Loads are the noisier kind, so they get more.
-CLICKS = 11
-LOADS = 25
+# One round, for each scenario. Loads are the noisier kind, so they get more samples.
+LOADS = 15
+VISITS, CLICKS_A_VISIT = 3, 3
+CLICKS = VISITS * CLICKS_A_VISIT
 FAILING_CLICKS = 10
+
+# A quiet machine needs one round. On a busy one, rounds are added and all their samples are pooled.
+MAX_ROUNDS = 5
+
+
+def load_release(scenario: str) -> str:
+    """Keeps these loads apart from the ones that only precede clicks."""
+    return f"load-{scenario}"

@@ -10,7 +10,7 @@ from rumline.client import AdminClient
 from rumline.demo.mail import APP, serving_mail
 from rumline.selftest import plan
 from rumline.selftest.checks import Check, Group, check_failures, check_first_byte, check_slowed_stage
-from rumline.selftest.driver import scenarios_played
+from rumline.selftest.driver import Visitor
 from rumline.service import Service, listen
 from rumline_core.chromium import launch_chromium
 from rumline_core.errors import NotMeasuredError
@@ -26,8 +26,11 @@ class Selftest:
     checks: list[Check]
 
     @property
-    def passed(self) -> bool:
-        return all(check.passed for check in self.checks)
+    def verdict(self) -> str:
+        failed = [check for check in self.checks if not check.passed]
+        if not failed:
+            return "pass"
+        return "fail" if any(check.settled for check in failed) else "inconclusive"
 
 
 def run_selftest(chromium: Path | None, progress: Callable[[str], None]) -> Selftest:
@@ -37,40 +40,75 @@ def run_selftest(chromium: Path | None, progress: Callable[[str], None]) -> Self
 
         # No file or variable is read: the user's apps, limits and store have no part in this.
         settings = Settings(
-            data_dir=Path(directory), host=_LOOPBACK, port=0, admin_port=0, workers=1, keep_bots=True
+            data_dir=Path(directory),
+            host=_LOOPBACK,
+            port=0,
+            admin_port=0,
+            workers=1,
+            keep_bots=True,
+            refresh=3600,  # nobody reads the metrics, and refreshing them would compete with the browser
         )
         try:
             with (
                 Service(settings) as service,
                 listen(_LOOPBACK, 0, "the mail app's port") as listener,
                 serving_mail(listener, service.public_url, service.admin_url) as mail_url,
-                scenarios_played(browser, mail_url, progress),
             ):
-                return Selftest(f"Chromium {browser.version}", _read_checks(AdminClient(service.admin_url)))
+                checks = _play(Visitor(browser, mail_url), AdminClient(service.admin_url), progress)
+                return Selftest(f"Chromium {browser.version}", checks)
         except BrowserError as error:
             cause = error.message.partition("\n")[0]
             raise NotMeasuredError(f"the browser could not use the mail app: {cause}") from None
 
 
-def _read_checks(client: AdminClient) -> list[Check]:
+def _play(visitor: Visitor, client: AdminClient, progress: Callable[[str], None]) -> list[Check]:
+    def clicks(rounds: int) -> list[Check]:
+        visitor.play_clicks()
+        baseline, *slowed = (
+            _group(client, release, "transition", rounds * plan.CLICKS)
+            for release in (plan.BASELINE, *plan.SLOWED_STAGES)
+        )
+        return [
+            check
+            for scenario, group in zip(plan.SLOWED_STAGES, slowed, strict=True)
+            for check in check_slowed_stage(scenario, baseline, group)
+        ]
+
+    def loads(rounds: int) -> list[Check]:
+        visitor.play_loads()
+        baseline, slowed = (
+            _group(client, plan.load_release(scenario), "load", rounds * plan.LOADS)
+            for scenario in (plan.BASELINE, plan.SLOW_FIRST_BYTE)
+        )
+        return check_first_byte(baseline, slowed)
+
+    progress(f"opening {plan.FAILING_CLICKS} messages while every second request fails")
+    visitor.play_failures()
+    progress(f"opening {plan.CLICKS} messages each: as is, and with a slow back end, templates or layout")
+    checks = until_settled(clicks, progress)
+    progress(f"loading the app {plan.LOADS} times each with and without a slow first byte")
+    checks += until_settled(loads, progress)
+    return checks + check_failures(_group(client, plan.FAILING, "transition", plan.FAILING_CLICKS))
+
+
+def until_settled(play_round: Callable[[int], list[Check]], progress: Callable[[str], None]) -> list[Check]:
+    """A narrow pass gets more samples just as a narrow failure does, so this favours neither."""
+    checks = play_round(1)
+    for rounds in range(2, plan.MAX_ROUNDS + 1):
+        if all(check.settled for check in checks):
+            break
+        progress(f"the timings are noisy; adding round {rounds} of at most {plan.MAX_ROUNDS}")
+        checks = play_round(rounds)
+    return checks
+
+
+def _group(client: AdminClient, release: str, kind: str, sent: int) -> Group:
     deadline = time.monotonic() + _DELIVERY_LIMIT_S
-
-    def group(release: str, kind: str, sent: int) -> Group:
-        while True:
-            groups: list[Group] = client.get("/api/summary", app=APP, release=release, kind=kind)["groups"]
-            arrived = groups[0]["count"] if groups else 0
-            if arrived >= sent:
-                return groups[0]
-            if time.monotonic() > deadline:
-                raise NotMeasuredError(f"only {arrived} of the {sent} events of {release} reached the API")
-            time.sleep(0.25)
-
-    checks = []
-    baseline = group(plan.BASELINE, "transition", plan.CLICKS)
-    for scenario in plan.SLOWED_STAGES:
-        checks += check_slowed_stage(scenario, baseline, group(scenario, "transition", plan.CLICKS))
-    checks += check_first_byte(
-        group(f"load-{plan.BASELINE}", "load", plan.LOADS),
-        group(f"load-{plan.SLOW_FIRST_BYTE}", "load", plan.LOADS),
-    )
-    return checks + check_failures(group(plan.FAILING, "transition", plan.FAILING_CLICKS))
+    while True:
+        groups: list[Group] = client.get("/api/summary", app=APP, release=release, kind=kind)["groups"]
+        arrived = groups[0]["count"] if groups else 0
+        if arrived >= sent:
+            return groups[0]
+        if time.monotonic() > deadline:
+            raise NotMeasuredError(f"only {arrived} of the {sent} events of {release} reached the API")
+        time.sleep(0.25)
