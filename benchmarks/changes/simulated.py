@@ -1,0 +1,92 @@
+"""Simulated series with known changes, for the benchmarks and the tests."""
+
+import numpy as np
+from scipy.signal import lfilter
+
+SIDE = 200
+
+
+def autoregressive(rng, size, correlation=0.5):
+    noise = lfilter([np.sqrt(1 - correlation**2)], [1, -correlation], rng.normal(size=size + 200))
+    return noise[200:]
+
+
+def two_modes(rng, size, upper=8.0):
+    return rng.normal(size=size) + upper * (rng.random(size) < 0.3)
+
+
+NOISES = {
+    "normal": lambda rng, size: rng.normal(100, 5, size),
+    "lognormal": lambda rng, size: 100 * rng.lognormal(0, 0.7, size),
+    "pareto": lambda rng, size: 10 * (1 + rng.pareto(1.5, size)),
+    "bimodal": lambda rng, size: 100 + two_modes(rng, size),
+    "integer": lambda rng, size: np.round(rng.normal(20, 0.7, size)),
+    "AR(1) 0.5": lambda rng, size: 100 + autoregressive(rng, size),
+    "AR(1) 0.8": lambda rng, size: 100 + autoregressive(rng, size, 0.8),
+}
+
+
+def _normal(rng):
+    return rng.normal(size=SIDE)
+
+
+def _joined(before, after):
+    return 100 + np.concatenate([before, after])
+
+
+# Each has one change, at SIDE.
+CASES = {
+    "1 sd step": lambda rng: _joined(_normal(rng), _normal(rng) + 1),
+    "moved mode": lambda rng: _joined(two_modes(rng, SIDE), two_modes(rng, SIDE, 13)),
+    "split": lambda rng: _joined(_normal(rng), _normal(rng) + rng.choice([-5, 5], SIDE)),
+    "step in Pareto": lambda rng: NOISES["pareto"](rng, 2 * SIDE) + np.repeat([0, 10], SIDE),
+    "3 sd step": lambda rng: _joined(_normal(rng), _normal(rng) + 3),
+    "spread x3": lambda rng: _joined(_normal(rng), 3 * _normal(rng)),
+    "tail": lambda rng: _joined(
+        _normal(rng), _normal(rng) + (rng.random(SIDE) < 0.2) * (3 + rng.exponential(15, SIDE))
+    ),
+}
+
+
+def staircase(rng, history, future, steps=10, tread=5):
+    """Steps of 4 sd, between flat stretches of the given lengths."""
+    level = np.concatenate(
+        [np.zeros(history), np.repeat(np.arange(1, steps + 1), tread), np.full(future, steps)]
+    )
+    return 100 + 4 * level + rng.normal(size=len(level))
+
+
+def latency(rng, size=4000):
+    """A network path: a floor that jumps with the route, queueing, wander, spikes, congestion and loss."""
+    jitter = rng.lognormal(-1, 0.8)
+    values = np.empty(size)
+    floor = base = rng.uniform(20, 200)
+    changes, at, congested = [], 0, False
+    while at < size:
+        length = min(size - at, 5 + int(rng.lognormal(4.8, 1.4)))
+        part = floor + jitter * rng.gamma(1.5, 1, length)
+        if congested:
+            part += jitter * rng.uniform(8, 40) * np.exp(0.6 * autoregressive(rng, length, 0.6))
+        values[at : at + length] = part
+        at += length
+        changes.append(at)
+        congested = not congested and rng.random() < 0.25 if not congested else None
+        if congested is False:
+            away = floor + rng.choice([-1, 1]) * jitter * rng.lognormal(2.5, 0.8)
+            floor = base if floor != base and rng.random() < 0.5 else away
+    values += jitter * rng.uniform(0, 0.7) * autoregressive(rng, size, 0.99)
+    values += jitter * rng.uniform(0, 0.7) * np.sin(np.arange(size) * 2 * np.pi / 360)
+    values += (rng.random(size) < rng.uniform(0, 0.03)) * jitter * 10 * rng.pareto(1.5, size)
+    values[rng.random(size) < 0.003] = np.nan
+    return values, changes[:-1]
+
+
+def f1(found, labels, margin=5):
+    """van den Burg and Williams: index 0 joins both sets, and a find matches at most one label."""
+    found, labels = {0, *found}, {0, *labels}
+    left, hits = set(found), 0
+    for label in sorted(labels):
+        if near := [index for index in left if abs(index - label) <= margin]:
+            left.remove(min(near, key=lambda index: abs(index - label)))
+            hits += 1
+    return 2 * hits / (len(found) + len(labels))

@@ -1,0 +1,154 @@
+"""The changes of one series."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from rumline_core.errors import InputError
+from rumline_core.stats.changes.kinds import Difference, Direction, Kind, compare, name
+from rumline_core.stats.changes.noise import deviation
+from rumline_core.stats.changes.scan import Find, scan
+from rumline_core.stats.changes.spacing import chains
+from rumline_core.stats.changes.splits import MIN_SIDE, Floats
+from rumline_core.stats.changes.steps import THRESHOLD
+
+Status: TypeAlias = Literal["provisional", "confirmed"]
+
+FEWEST_POINTS = 15
+"""In a shorter series not even a perfect step is evidence enough."""
+
+_LARGEST_VALUE = 1e100  # sums of squares must stay finite
+
+
+@dataclass(frozen=True)
+class Change:
+    """One change. Once it is confirmed, no field differs in any longer series."""
+
+    index: int
+    """The first point of the new regime; for a drift, the first that has left the old level."""
+    kind: Kind
+    status: Status
+    magnitude: float
+    """The signed relative change of `figure`: 0.08 is 8% higher. See `relative`."""
+    confidence: float
+    """A score for ranking, not a probability: 0.9 at the least evidence reported, 0.99 at twice that."""
+    direction: Direction
+    end: int
+    """The point at which a drift has reached its new level. For other kinds, `index`."""
+    earliest: int
+    latest: int
+    """With `earliest`, the range in which `index` plausibly lies."""
+    figure: str
+    """What `before` and `after` are: "median", "p90", "upper mode", ..."""
+    before: float
+    after: float
+    relative: bool
+    """False when `before` is zero or amid values of both signs: `magnitude` is then in units of noise."""
+    evidence: float
+
+    @property
+    def is_regression(self) -> bool:
+        """The level got worse, at once or gradually."""
+        return self.direction == "worse" and self.kind in ("regression", "drift")
+
+
+def find_changes(
+    values: Iterable[float | None], *, higher_is_better: bool = False, min_distance: int = MIN_SIDE
+) -> list[Change]:
+    """The changes in a series, oldest first. NaN and None are missing values, which keep their index.
+
+    Changes closer together than `min_distance` points become one, or none if they cancel out.
+    """
+    if isinstance(min_distance, bool) or not isinstance(min_distance, int | np.integer) or min_distance < 1:
+        raise InputError(f"min_distance must be a whole number of points, 1 or more, not {min_distance!r}")
+    series = _as_series(values)
+    positions = np.flatnonzero(~np.isnan(series))
+    present = series[positions]
+    changes = []
+    for chain, horizon in chains(scan(present), min_distance):
+        if difference := _difference(present, chain):
+            status: Status = "confirmed" if horizon <= len(present) else "provisional"
+            changes.append(_describe(present, positions, chain, difference, status, higher_is_better))
+    return changes
+
+
+def confidence_of(evidence: float) -> float:
+    return 1 - 10 ** (-evidence / THRESHOLD)
+
+
+def _as_series(values: Iterable[float | None]) -> Floats:
+    try:
+        if isinstance(values, str | bytes | dict | set):
+            raise TypeError(f"got a {type(values).__name__}")
+        if isinstance(values, np.ma.MaskedArray):
+            values = values.astype(np.float64).filled(np.nan)
+        series = np.asarray(values if isinstance(values, np.ndarray) else list(values), dtype=np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"values must be a sequence of numbers: {error}") from None
+    if series.ndim != 1:
+        raise InputError(f"values must be one series, not an array of shape {series.shape}")
+    if len(huge := np.flatnonzero(np.abs(series) > _LARGEST_VALUE)):
+        raise InputError(f"the value at index {huge[0]} is {series[huge[0]]}; use NaN for a missing value")
+    return series
+
+
+def _difference(values: Floats, chain: list[Find]) -> Difference | None:
+    parts = [
+        Difference("drift", "fitted level", find.ramp.before, find.ramp.after)
+        if find.ramp
+        else compare(
+            values[find.low : min(find.index, find.high - 1)],
+            values[min(find.end, find.high - 1) : find.high],
+        )
+        for find in chain
+    ]
+    if len(chain) == 1:
+        return parts[0]
+    first, last = chain[0], chain[-1]
+    before, after = values[first.low : first.index], values[min(last.end, last.high - 1) : last.high]
+    net = compare(before, after)
+    moves = [part.after - part.before for part in parts]
+    if abs(net.after - net.before) <= 0.25 * max(map(abs, moves)):
+        return None  # a short excursion
+    if net.shape == "level" and (min(moves) > 0 or max(moves) < 0):
+        return Difference("drift", net.figure, net.before, net.after)
+    return net
+
+
+def _describe(
+    values: Floats,
+    positions: np.ndarray,
+    chain: list[Find],
+    difference: Difference,
+    status: Status,
+    higher_is_better: bool,
+) -> Change:
+    first, last = chain[0], chain[-1]
+    kind, direction = name(difference, higher_is_better=higher_is_better)
+    old = values[first.low : first.index]
+    relative = difference.before != 0 and not old.min() < 0 < old.max()
+    shift = difference.after - difference.before
+    unit = abs(difference.before) if relative else deviation(old) or abs(shift) or 1.0
+    evidence = max(find.evidence for find in chain)
+    index, end, earliest, latest = (
+        int(positions[min(point, len(positions) - 1)])
+        for point in (first.index, last.end if kind == "drift" else first.index, first.earliest, last.latest)
+    )
+    return Change(
+        index=index,
+        kind=kind,
+        status=status,
+        magnitude=shift / unit,
+        confidence=confidence_of(evidence),
+        direction=direction,
+        end=end,
+        earliest=earliest,
+        latest=latest,
+        figure=difference.figure,
+        before=difference.before,
+        after=difference.after,
+        relative=bool(relative),
+        evidence=evidence,
+    )

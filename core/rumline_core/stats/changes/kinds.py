@@ -1,0 +1,112 @@
+"""What kind of change lies between two samples, and the figure that shows it best."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from rumline_core.stats.changes.noise import deviation, quantile, winsorised
+from rumline_core.stats.changes.splits import Floats
+
+Kind: TypeAlias = Literal["regression", "improvement", "mixed", "spread", "tail", "drift"]
+Direction: TypeAlias = Literal["worse", "better", "neither"]
+Shape: TypeAlias = Literal["level", "mixed", "spread", "tail", "drift"]
+
+_CLEAR = 2.5  # standard errors
+_MODE_SEPARATION = 4.2  # deviations between modes; halving a normal sample gives 2.7, a uniform one 3.5
+
+
+@dataclass(frozen=True)
+class Difference:
+    shape: Shape
+    figure: str
+    before: float
+    after: float
+
+
+def compare(before: Floats, after: Floats) -> Difference:
+    pooled = np.concatenate([before, after])
+    lower, middle, upper = (_rise_at(quantile(pooled, share), before, after) for share in (0.15, 0.5, 0.85))
+    apart = quantile(before, 0.85) < quantile(after, 0.15) or quantile(after, 0.85) < quantile(before, 0.15)
+    if apart or min(lower, middle, upper) > _CLEAR or max(lower, middle, upper) < -_CLEAR:
+        return _level(before, after)
+    if modal := _compare_modes(before, after):
+        return modal
+    opposed = lower * upper < 0 and min(abs(lower), abs(upper)) > max(1.5, 0.3 * max(abs(lower), abs(upper)))
+    if opposed:
+        return Difference("spread", "p90 - p10", _width(before), _width(after))
+    if abs(middle) > max(_CLEAR, 0.45 * abs(upper)):
+        return _level(before, after)
+    shares = (0.9, 0.95, 0.99) if abs(upper) >= abs(lower) or abs(lower) < _CLEAR else (0.1, 0.05, 0.01)
+    share = max(shares, key=lambda share: abs(_rise_at(quantile(pooled, share), before, after)))
+    return Difference("tail", f"p{share * 100:.0f}", quantile(before, share), quantile(after, share))
+
+
+def name(difference: Difference, *, higher_is_better: bool) -> tuple[Kind, Direction]:
+    rose = difference.after > difference.before
+    if difference.shape == "mixed" or difference.after == difference.before:
+        return "mixed" if difference.shape == "level" else difference.shape, "neither"
+    if difference.shape == "spread":
+        return "spread", "worse" if rose else "better"
+    worse = rose != higher_is_better
+    if difference.shape == "level":
+        return ("regression", "worse") if worse else ("improvement", "better")
+    return difference.shape, "worse" if worse else "better"
+
+
+def _level(before: Floats, after: Floats) -> Difference:
+    medians = float(np.median(before)), float(np.median(after))
+    means = float(winsorised(before).mean()), float(winsorised(after).mean())
+    # Ties can hold a median still, and with two modes it can jump against the shift.
+    if (medians[1] - medians[0]) * (means[1] - means[0]) > 0:
+        return Difference("level", "median", *medians)
+    return Difference("level", "trimmed mean", *means)
+
+
+def _width(values: Floats) -> float:
+    return quantile(values, 0.9) - quantile(values, 0.1)
+
+
+def _rise_at(cut: float, before: Floats, after: Floats) -> float:
+    """By how many standard errors the share of points above `cut` grew. Ties count half."""
+    old, new = np.sign(before - cut), np.sign(after - cut)
+    error = float(np.concatenate([old, new]).std()) * (1 / len(old) + 1 / len(new)) ** 0.5
+    return float(new.mean() - old.mean()) / error if error else 0.0
+
+
+def _compare_modes(before: Floats, after: Floats) -> Difference | None:
+    old, new = _modes(before), _modes(after)
+    if len(old) == len(new) == 1:
+        return None
+    pairs = [(old[0], new[0]), (old[-1], new[-1])]
+    moves = [float(np.median(now) - np.median(was)) for was, now in pairs]
+    if moves[0] * moves[1] > 0 and min(map(abs, moves)) > 0.3 * max(map(abs, moves)):
+        return _level(before, after)
+    noise = max(deviation(mode) for mode in (*old, *new))
+    if len(old) == len(new) and max(map(abs, moves)) <= noise:  # the modes stayed, and their shares changed
+        return Difference("mixed", "mean", float(before.mean()), float(after.mean()))
+    which = int(abs(moves[1]) >= abs(moves[0]))
+    was, now = pairs[which]
+    return Difference(
+        "mixed", ("lower mode", "upper mode")[which], float(np.median(was)), float(np.median(now))
+    )
+
+
+def _modes(values: Floats) -> list[Floats]:
+    """The sample cut in two where that leaves the least variance, if the halves lie well apart."""
+    ordered = np.sort(values)
+    size = len(ordered)
+    fewest = max(4, size // 10)
+    if size < 4 * fewest:
+        return [ordered]
+    pulled_in = np.clip(ordered, ordered[fewest // 2], ordered[-1 - fewest // 2])
+    left = np.arange(1, size)
+    cut = 1 + int((np.cumsum(pulled_in - pulled_in.mean())[:-1] ** 2 / (left * (size - left))).argmax())
+    if not fewest <= cut <= size - fewest:
+        return [ordered]
+    lower, upper = ordered[:cut], ordered[cut:]
+    gaps = np.diff(ordered)
+    # Neighbouring whole numbers are not modes.
+    resolution = float(gaps[gaps > 0].min(initial=np.inf))
+    noise = max(((deviation(lower) ** 2 + deviation(upper) ** 2) / 2) ** 0.5, resolution / 2)
+    return [lower, upper] if np.median(upper) - np.median(lower) > _MODE_SEPARATION * noise else [ordered]
