@@ -2,6 +2,7 @@
 
 import gzip
 import hashlib
+import re
 from functools import cache
 from importlib.metadata import distribution
 from pathlib import Path
@@ -23,6 +24,17 @@ _TYPES = {
 def asset_url(name: str) -> str:
     """It changes with the content, so browsers may keep the file for ever."""
     return f"static/{name}?v={_digest(name)}"
+
+
+@cache
+def unwanted_style_ids() -> list[str]:
+    """On loading, the library adds inline styles for maps, which the policy would refuse with an error.
+
+    It leaves out each one whose id is already taken.
+    """
+    return [
+        found.decode() for found in re.findall(rb'getElementById\("([0-9a-f]{64})"\)', _read(_CHART_LIBRARY))
+    ]
 
 
 def asset_route() -> Route:

@@ -6,7 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
-from rumline_aggregator.page.assets import asset_url
+from rumline_aggregator.page.assets import asset_url, unwanted_style_ids
 from rumline_aggregator.page.view import WINDOWS, Values, View, Visit
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, format_time
 from rumline_core.events import OTHER
@@ -77,4 +77,10 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters |= {"number": _number, "ms": _ms, "percent": _percent, "moment": _moment, "span": _span}
-_TEMPLATES.globals |= {"asset": asset_url, "WINDOWS": WINDOWS, "OTHER": OTHER, "MISSING": MISSING}
+_TEMPLATES.globals |= {
+    "asset": asset_url,
+    "unwanted_style_ids": unwanted_style_ids,
+    "WINDOWS": WINDOWS,
+    "OTHER": OTHER,
+    "MISSING": MISSING,
+}
