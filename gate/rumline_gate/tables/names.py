@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
 UNITS_MS = {
     **dict.fromkeys(("ns", "nanoseconds"), 1e-6),
@@ -56,6 +57,8 @@ def name_key(name: str) -> str:
 
 def split_unit(name: str) -> tuple[str, str | None]:
     """'Load time (ms)' and 'loadTimeMs' give the name alone and 'ms'."""
+    if len(name) > 200:
+        return name, None
     name = unicodedata.normalize("NFKC", name)
     match = (
         re.fullmatch(r"(.+?)\s*[(\[](?:in )?([^()\[\]]{1,20})[)\]]", name)
@@ -81,8 +84,18 @@ def matching(names: list[str], wanted: str) -> list[int]:
     )
 
 
-_KNOWN = frozenset(name_key(name) for role, others in ALIASES.items() for name in (role, *others))
+def _keys(roles: Iterable[str]) -> frozenset[str]:
+    return frozenset(name_key(name) for role in roles for name in (role, *ALIASES[role]))
+
+
+_KNOWN = _keys(ALIASES)
+_LABELS = _keys(("build", "page", "platform", "release", "series", "branch"))
 
 
 def is_known(name: str) -> bool:
     return len(name) < 80 and name_key(split_unit(name)[0]) in _KNOWN
+
+
+def is_label(name: str) -> bool:
+    """Whether the column names things, even where the names are numbers."""
+    return name_key(name) in _LABELS

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rumline_core.text import quoted
-from rumline_gate.tables.names import UNITS_MS, split_unit
+from rumline_gate.tables.names import UNITS_MS, is_label, split_unit
 from rumline_gate.tables.sheet import MISSING, Sheet, Spelling
 
 _NUMBER = re.compile(
@@ -97,15 +97,19 @@ def _decimal_mark(sheet: Sheet, column: int, filled: list[str], spelling: Spelli
         return "."
     if spelling.decimal_mark:
         return spelling.decimal_mark
+    # A release such as 2.14 has a point in any language, so it says nothing about the numbers.
+    others = [
+        cells[:1000]
+        for name, cells in zip(sheet.names, sheet.cells, strict=True)
+        if not is_label(name) and holds_numbers(cells[:1000])
+    ]
+    shown = {mark for mark in map(_shown_mark, others) if mark}
+    if len(shown) == 1:
+        return shown.pop()
+    # Custom decides only where the sizes of the values agree with it.
     customary = "," if sheet.delimiter == ";" else "."
-    if used == customary and not _look_like_thousands(filled):
-        return used
-    # A release such as 2.14 has a point in any language, so only a comma in another column is a sign.
-    others = {_shown_mark(cells[:1000]) for cells in sheet.cells if holds_numbers(cells[:1000])}
-    if "," in others:
-        return ","
-    if "." in others and used == "," and sheet.delimiter == ",":
-        return "."
+    if (used == customary) != _look_like_thousands(filled):
+        return customary
     raise sheet.fault(
         column,
         doubtful[0],

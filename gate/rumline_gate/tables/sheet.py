@@ -46,7 +46,7 @@ class Sheet:
     source: str
     names: Sequence[str]
     cells: Sequence[Sequence[str]]  # a sequence for each column, with no space around a cell
-    lines: Sequence[int]  # where each row is in the file
+    lines: Sequence[int | str]  # where each row comes from
     line_word: str = "line"
     delimiter: str | None = None  # None where a program wrote the numbers, as in JSON
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,7 @@ from rumline_core.text import quoted
 from rumline_gate.tables.names import ALIASES, matching, name_key
 from rumline_gate.tables.numbers import holds_numbers, read_numbers
 from rumline_gate.tables.sheet import Sheet, Spelling
-from rumline_gate.tables.times import read_times_ms
+from rumline_gate.tables.times import holds_durations, read_times_ms
 
 Floats = NDArray[np.float64]
 
@@ -69,6 +70,7 @@ class Table:
     sheets: Sequence[Sheet]
     spelling: Spelling
     notices: tuple[str, ...] = ()  # what was left out or assumed; commands print these on standard error
+    files: tuple[Path, ...] = ()  # all that were read, also inside folders
 
     def __len__(self) -> int:
         return sum(len(sheet.lines) for sheet in self.sheets)
@@ -76,7 +78,12 @@ class Table:
     def find(
         self, name: str, *aliases: str, chosen: str | None = None, flag: str | None = None
     ) -> Column | None:
-        """The column of this name or an alias; or the one `chosen` with `flag`, which must exist."""
+        """The column of this name or an alias; or the one `chosen` with `flag`, which must exist.
+
+        Choosing the empty name says that the table has no such column.
+        """
+        if chosen == "":
+            return None
         wanted = [chosen] if chosen is not None else [name, *aliases, *ALIASES.get(name, ())]
         positions = tuple(_position(sheet, wanted, flag) for sheet in self.sheets)
         for sheet, at in zip(self.sheets, positions, strict=True):
@@ -122,6 +129,9 @@ class Table:
 def _position(sheet: Sheet, wanted: Sequence[str], flag: str | None) -> int | None:
     for name in wanted:
         found = matching(list(sheet.names), name)
+        if name == "time" and len(wanted) > 1:
+            # As an alias it must hold moments: a column "time" of 12.5 is a measurement.
+            found = [at for at in found if not holds_durations(sheet.cells[at])]
         if any(sheet.cells[at] != sheet.cells[found[0]] for at in found[1:]):
             both = " and ".join(f"{at + 1} ({quoted(sheet.names[at])})" for at in found)
             fix = "rename one" + (f", or name one with {flag}" if flag else "")

@@ -1,0 +1,105 @@
+"""CSV, TSV and their kin."""
+
+import csv
+import re
+from collections.abc import Sequence
+
+from rumline_core.errors import InputError
+from rumline_core.text import quoted
+from rumline_gate.tables.header import ONE_COLUMN, Header, find_header, is_rule
+from rumline_gate.tables.names import UNITS_MS, name_key
+from rumline_gate.tables.numbers import is_number
+from rumline_gate.tables.sheet import Sheet
+
+_TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median"})
+_SPACE_AFTER_QUOTE = re.compile(r'(?<=") +(?=[,;\t|]|$)')
+
+
+def read_delimited(text: str, source: str, notices: list[str]) -> Sheet:
+    lines = text.split("\n")
+    header = find_header(lines, source)
+    rows, numbers = _rows(lines, header, source)
+    names = _with_units(header.names, rows, numbers)
+    while len(rows) > 1 and _is_footer(rows):
+        row = rows.pop()
+        shown = quoted(next(cell for cell in row if cell.strip()))
+        notices.append(f"{source}, line {numbers.pop()}: left out the footer {shown}")
+    if not rows:
+        raise InputError(f"{source} has a header and no rows")
+    cells = [[row[at].strip() for row in rows] for at in range(len(names))]
+    if '="' in text:
+        # Exports for Excel write ="00123" to keep it text.
+        cells = [[re.sub(r'^="(.*)"$', r"\1", cell) for cell in column] for column in cells]
+    return Sheet(source, names, cells, numbers, delimiter=header.delimiter)
+
+
+def _rows(lines: Sequence[str], header: Header, source: str) -> tuple[list[list[str]], list[int]]:
+    """Each row at the header's width, and the number of the line on which it starts."""
+    start, width = header.rows_start, len(header.names)
+    body = [(_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line) + "\n" for line in lines[start:]]
+    if header.delimiter == ONE_COLUMN:
+        body = [line.rstrip(",;\t \n") + "\n" for line in body]
+    # A comment may hold a stray quotation mark, so it goes before the parser sees it. "#12" may be a build.
+    body = ["\n" if line.startswith(("# ", "##", "// ")) else line for line in body]
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    keys = [name_key(name) for name in header.names]
+    rows, numbers, done = [], [], 0
+    try:
+        for row in reader:
+            line, done = start + done + 1, reader.line_num
+            # Nearly every row is whole, and ends with a digit or starts with one.
+            if (
+                len(row) != width
+                or not (row[-1][-1:].isdigit() or row[0][:1].isdigit())
+                or row == header.names
+            ):
+                if _is_filler(row, lines[line - 1], header, keys):
+                    continue
+                row = _fitted(row, keys, f"{source}, line {line}", header.delimiter)
+            rows.append(row)
+            numbers.append(line)
+    except csv.Error as error:
+        cause = "a cell is too long, or " if "limit" in str(error) else ""
+        raise InputError(
+            f"{source}, line {start + done + 1}: {cause}a quotation mark is not closed, or has text after it"
+        ) from None
+    return rows, numbers
+
+
+def _is_filler(row: list[str], line: str, header: Header, keys: list[str]) -> bool:
+    """A blank row, a rule, a comment, or the header again where files were joined."""
+    if not "".join(row).strip():
+        # pandas writes a missing value in a single column so.
+        return not (header.delimiter == ONE_COLUMN and line == '""')
+    if is_rule(line) or (line.startswith("#") and len(row) == 1 and not line.lower().startswith("#n/a")):
+        return True
+    return all(name_key(cell) == key for cell, key in zip(row, keys, strict=False)) and len(row) >= len(keys)
+
+
+def _fitted(row: list[str], keys: list[str], place: str, delimiter: str) -> list[str]:
+    width = len(keys)
+    if "".join(row[width:]).strip():
+        hint = "; a cell that holds a comma, as 1,5 does, needs quotation marks" if delimiter == "," else ""
+        raise InputError(f"{place}: the row has {len(row)} cells and the header {width}{hint}")
+    return row[:width] + [""] * (width - len(row))
+
+
+def _with_units(names: list[str], rows: list[list[str]], numbers: list[int]) -> list[str]:
+    """Move a row of units under the header into the names."""
+    units = [cell.strip(" ()[]").casefold() for cell in rows[0]] if rows else []
+    if not any(units) or not all(unit in UNITS_MS for unit in units if unit):
+        return names
+    del rows[0], numbers[0]
+    return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
+
+
+def _is_footer(rows: list[list[str]]) -> bool:
+    """Whether the last row is a note such as "(12 rows)", or a spreadsheet's totals."""
+    filled = [(at, cell.strip()) for at, cell in enumerate(rows[-1]) if cell.strip()]
+    if not filled:
+        return False
+    at, first = filled[0]
+    if len(filled) == 1 and at == 0 and " " in first and not first[0].isdigit() and not is_number(first):
+        return all(row[0].strip() != first for row in rows[:-1])
+    # A metric or a page may be called "total"; it then has other rows too.
+    return name_key(first) in _TOTALS and all(row[at].strip() != first for row in rows[:-1])

@@ -1,0 +1,183 @@
+"""Tables in JSON and JSON Lines, and rows that a program holds."""
+
+import json
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from rumline_core.errors import InputError
+from rumline_core.text import quoted
+from rumline_gate.tables.names import is_known
+from rumline_gate.tables.numbers import is_number
+from rumline_gate.tables.sheet import MISSING, Sheet
+
+Row = dict[str, Any]
+
+
+def read_documents(text: str, source: str) -> list[tuple[int, Any]]:
+    """Each JSON value in the text, with its line. Numbers stay as written: release 2.10 is not 2.1."""
+    decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_object)
+    documents, at, line = [], 0, 1
+    while at < len(text):
+        if text[at].isspace() or text[at] == ",":
+            line += text[at] == "\n"
+            at += 1
+            continue
+        try:
+            document, end = decoder.raw_decode(text, at)
+        except json.JSONDecodeError as error:
+            cause = "it is cut off" if error.pos >= len(text.rstrip()) else error.msg.removesuffix(" at")
+            raise InputError(
+                f"{source}, line {error.lineno}, character {error.colno}: not valid JSON: {cause}"
+            ) from None
+        except RecursionError:
+            raise InputError(f"{source}, line {line}: the JSON is nested too deeply") from None
+        except InputError as error:
+            raise InputError(f"{source}, from line {line}: {error}") from None
+        documents.append((line, document))
+        line += text.count("\n", at, end)
+        at = end
+    return documents
+
+
+def sheet_from_documents(documents: Sequence[tuple[int, Any]], source: str) -> Sheet:
+    if len(documents) > 1:
+        if isinstance(documents[0][1], list):
+            lines = [line for line, _ in documents]
+            records = _records([document for _, document in documents], source)
+            if len(records) == len(lines) - 1:
+                documents = list(zip(lines[1:], records, strict=True))
+        return sheet_from_records(documents, source, "line")
+    document = documents[0][1]
+    if isinstance(document, dict):
+        try:
+            records = _rows(_without_pandas_index(document, source), "")
+        except (InputError, RecursionError) as error:
+            raise _unshaped(source, error) from None
+    else:
+        records = _records(document, source)
+    return sheet_from_records(enumerate(records, 1), source, "record")
+
+
+def sheet_from_records(records: Iterable[tuple[int, Any]], source: str, line_word: str) -> Sheet:
+    rows, lines = [], []
+    for line, record in records:
+        try:
+            found = _rows(record, "")
+        except (InputError, RecursionError) as error:
+            raise _unshaped(f"{source}, {line_word} {line}", error) from None
+        rows += found
+        lines += [line] * len(found)
+    paths = list(dict.fromkeys(path for row in rows for path in row))
+    if not paths:
+        raise InputError(f"{source} has no rows")
+    # "metrics.fcp" is called "fcp" unless another column ends the same.
+    leaves = [path.rpartition("\0")[2] for path in paths]
+    names = [
+        _text(leaf if leaves.count(leaf) == 1 else path.lstrip("\0").replace("\0", ".")) or "value"
+        for leaf, path in zip(leaves, paths, strict=True)
+    ]
+    cells = [[_text(row.get(path)) for row in rows] for path in paths]
+    return Sheet(source, names, cells, lines, line_word)
+
+
+def _object(pairs: list[tuple[str, Any]]) -> Row:
+    fields = dict(pairs)
+    if len(fields) < len(pairs):
+        for name, value in pairs:
+            if fields[name] != value:
+                raise InputError(f"an object has two values for {quoted(name)}")
+    return fields
+
+
+def _unshaped(place: str, error: Exception) -> InputError:
+    return InputError(
+        f"{place}: {error if isinstance(error, InputError) else 'the JSON is nested too deeply'}"
+    )
+
+
+def _records(items: list[Any], source: str) -> list[Any]:
+    """An array of arrays starts with its header."""
+    if (
+        not items
+        or not all(isinstance(item, list) for item in items)
+        or not all(isinstance(name, str) for name in items[0])
+    ):
+        return items
+    for number, item in enumerate(items[1:], 1):
+        if len(item) != len(items[0]):
+            raise InputError(
+                f"{source}, record {number}: it has {len(item)} cells and the header {len(items[0])}"
+            )
+    return [dict(zip(items[0], item, strict=True)) for item in items[1:]]
+
+
+def _without_pandas_index(document: Row, source: str) -> Any:
+    """The layouts of pandas's `to_json` that are not plain records."""
+    if isinstance(document.get("data"), list):
+        if isinstance(document.get("columns"), list):
+            return _records([document["columns"], *document["data"]], source)
+        if "schema" in document:
+            return document["data"]
+    parts = list(document.values())
+    if parts and all(isinstance(part, dict) for part in parts):
+        if all(key.isdigit() for key in document):
+            return parts
+        if all(part.keys() == parts[0].keys() for part in parts) and all(key.isdigit() for key in parts[0]):
+            return {name: [part[key] for key in parts[0]] for name, part in document.items()}
+    return document
+
+
+def _rows(value: Any, path: str) -> list[Row]:
+    """Flat rows. An object's lists run side by side, and its other fields are repeated on each row."""
+    if isinstance(value, list | tuple):
+        return [row for item in value for row in _rows(item, path)]
+    if not isinstance(value, dict | Mapping):
+        return [{path: value}]
+    shared: Row = {}
+    lists, labels = {}, {}
+    for name, field in value.items():
+        if isinstance(field, str) or not isinstance(field, dict | list | tuple):
+            shared[f"{path}\0{name}"] = field
+        elif _is_list_of_labels(field):
+            labels[name] = field
+        else:
+            rows = _rows(field, f"{path}\0{name}")
+            if len(rows) == 1 and isinstance(field, dict):
+                shared |= rows[0]
+            elif rows:
+                lists[name] = rows
+    lengths = {len(rows) for rows in lists.values()}
+    for name, field in labels.items():
+        # Beside lists of the same length, words are a column. Otherwise they are tags, which make no rows.
+        if len(field) in lengths or (lists and is_known(name) and len(field) > 1):
+            lists[name] = _rows(field, f"{path}\0{name}")
+            lengths.add(len(field))
+        else:
+            shared[f"{path}\0{name}"] = ", ".join(field)
+    if len(lengths) > 1:
+        told = ", ".join(f"{quoted(name)} has {len(rows)}" for name, rows in list(lists.items())[:5])
+        raise InputError(f"lists that make the rows of one table must be equally long, but {told}")
+    return list(_side_by_side(shared, lists.values())) if lists else [shared]
+
+
+def _is_list_of_labels(field: Any) -> bool:
+    return isinstance(field, list | tuple) and all(
+        isinstance(item, str) and not is_number(item) and item.lower() not in MISSING for item in field
+    )
+
+
+def _side_by_side(shared: Row, lists: Iterable[list[Row]]) -> Iterator[Row]:
+    for parts in zip(*lists, strict=True):
+        row = dict(shared)
+        for part in parts:
+            row |= part
+        yield row
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    if not value.isascii():
+        value = unicodedata.normalize("NFC", value.encode(errors="backslashreplace").decode())
+    return value.strip()
