@@ -27,7 +27,11 @@ class NotAReportError(InputError):
 
 
 class FailedRunError(NotMeasuredError):
-    """A report of a run that gave no performance score."""
+    """A run that gave no performance score. `name` is its report's, if it left one."""
+
+    def __init__(self, cause: str, name: str = "") -> None:
+        super().__init__(f"{name}: {cause}" if name else cause)
+        self.cause = cause
 
 
 @dataclass(frozen=True)
@@ -100,7 +104,7 @@ def read_run(path: Path) -> Run:
     if isinstance(report, dict):
         if "lighthouseResult" not in report and "code" in _table(report.get("error")):
             cause = quoted(report["error"].get("message", report["error"]["code"]), 200)
-            raise FailedRunError(f"{name}: PageSpeed answered with an error: {cause}")
+            raise FailedRunError(f"PageSpeed answered with an error: {cause}", name)
         report = report.get("lighthouseResult", report.get("lhr", report))
     if not isinstance(report, dict) or "lighthouseVersion" not in report:
         raise NotAReportError(f"{name} is not a Lighthouse report: it has no lighthouseVersion")
@@ -147,12 +151,12 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
     failure = _table(report.get("runtimeError"))
     if failure.get("code", "NO_ERROR") != "NO_ERROR":
         cause = printable(f"{failure['code']}: {failure.get('message', '')}"[:300])
-        raise FailedRunError(f"{name}: the run failed with {cause}")
+        raise FailedRunError(f"the run failed with {cause}", name)
     if report.get("gatherMode", "navigation") != "navigation":
-        raise FailedRunError(f"{name}: it is a {quoted(report['gatherMode'])} report, not one of a page load")
+        raise FailedRunError(f"it is a {quoted(report['gatherMode'])} report, not one of a page load", name)
     performance = report["categories"].get("performance")
     if performance is None:
-        raise FailedRunError(f"{name}: the run left out the performance category")
+        raise FailedRunError("the run left out the performance category", name)
 
     settings = report["configSettings"]
     form_factor = _form_factor(report)
@@ -163,7 +167,7 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
         value = _number(audit.get("numericValue"))
         if value is None or value < 0:
             cause = f" ({quoted(audit['errorMessage'], 200)})" if audit.get("errorMessage") else ""
-            raise FailedRunError(f"{name}: the run has no usable value for {quoted(metric)}{cause}")
+            raise FailedRunError(f"the run has no usable value for {quoted(metric)}{cause}", name)
         options = _table(audit.get("scoringOptions"))
         known = control_points(metric, major, form_factor) or (None, None)
         p10, median = map(_number, (options.get("p10"), options.get("median")) if options else known)
@@ -173,7 +177,7 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
         curves.append(Curve(metric, round(weight / sum(weights.values()), 12), p10, median))
     score = _number(performance.get("score"))
     if not curves or score is None:
-        raise FailedRunError(f"{name}: the run has no performance score")
+        raise FailedRunError("the run has no performance score", name)
     throttling = settings.get("throttlingMethod")
     return Run(
         path=path,

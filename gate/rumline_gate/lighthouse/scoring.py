@@ -13,7 +13,7 @@ TTI = "interactive"
 TBT = "total-blocking-time"
 CLS = "cumulative-layout-shift"
 
-SHORT_NAMES = {FCP: "FCP", SPEED_INDEX: "Speed Index", LCP: "LCP", TTI: "TTI", TBT: "TBT", CLS: "CLS"}
+_SHORT_NAMES = {FCP: "FCP", SPEED_INDEX: "Speed Index", LCP: "LCP", TTI: "TTI", TBT: "TBT", CLS: "CLS"}
 
 OLDEST_MAJOR = 6
 NEWEST_MAJOR = 13
@@ -86,3 +86,11 @@ def control_points(metric: str, major: int, form_factor: str) -> tuple[float, fl
         return None
     table = _DESKTOP if form_factor == "desktop" else _MOBILE if major >= 8 else _MOBILE_BEFORE_8
     return table.get(metric)
+
+
+def unit(metric: str) -> str:
+    return "" if metric == CLS else "ms"
+
+
+def short_name(metric: str) -> str:
+    return _SHORT_NAMES.get(metric, metric)

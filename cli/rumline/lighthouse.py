@@ -1,0 +1,147 @@
+"""What the Lighthouse commands do: read or gather runs, judge them, and deliver the result."""
+
+import os
+import signal
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from rumline.commands.outputs import Outputs
+from rumline.commands.push import Push
+from rumline.terminal import print_notice
+from rumline_core.errors import ExitCode, InputError, NotMeasuredError
+from rumline_core.text import quoted
+from rumline_gate.lighthouse.comparison import Rule, Side, Verdict, compare, worst
+from rumline_gate.lighthouse.documents import Document, comparison_document, run_document, score_document
+from rumline_gate.lighthouse.estimate import estimate
+from rumline_gate.lighthouse.gathering import Gathering, Plan
+from rumline_gate.lighthouse.likeness import doubts, require_one_scoring, select_page
+from rumline_gate.lighthouse.reader import Reading, read_runs, report_files
+from rumline_gate.lighthouse.report import comparison_report, score_report
+from rumline_gate.lighthouse.runner import Lighthouse
+from rumline_gate.reports.model import Report
+
+_EXIT_CODES: dict[Verdict, ExitCode] = {
+    "pass": ExitCode.OK,
+    "fail": ExitCode.REGRESSION,
+    "inconclusive": ExitCode.INCONCLUSIVE,
+    "not-measured": ExitCode.NOT_MEASURED,
+}
+_CORES_A_WORKER = 2
+
+
+def score_reports(
+    paths: Sequence[Path], page: str | None, confidence: float, outputs: Outputs, push: Push
+) -> None:
+    _check(outputs, push, paths)
+    reading = _read(paths, page)
+    if not reading.runs:
+        raise NotMeasuredError(f"no run gave a score: {'; '.join(reading.warnings[:3])}")
+    require_one_scoring(reading.runs)
+    warnings = [*reading.warnings, *doubts(reading.runs)]
+    found = estimate(reading.runs, confidence)
+    _deliver(score_document(found, warnings), score_report(found, warnings), outputs, push)
+
+
+def compare_reports(
+    base: Path, head: Path, page: str | None, rule: Rule, outputs: Outputs, push: Push
+) -> ExitCode:
+    _check(outputs, push, [base, head])
+    before, after = _read([base], page), _read([head], page)
+    result = compare(Side(_label(base), before.runs), Side(_label(head), after.runs), rule)
+    warnings = [*before.warnings, *after.warnings, *doubts(before.runs, after.runs)]
+    _deliver(comparison_document(result, warnings), comparison_report([result], warnings), outputs, push)
+    return _EXIT_CODES[result.verdict]
+
+
+def run_and_compare(
+    plan: Plan, tool: Lighthouse, save: Path | None, outputs: Outputs, push: Push
+) -> ExitCode:
+    _check(outputs, push, [])
+    crowding = []
+    if plan.workers > max(1, (cores := os.cpu_count() or 1) // _CORES_A_WORKER):
+        crowding.append(f"{plan.workers} workers on {cores} cores slow each other, which lowers every score")
+        print_notice(crowding[0])
+    with _folder(save) as folder, _interrupted_by_termination():
+        print_notice(
+            f"running Lighthouse {plan.min_runs} to {plan.max_runs} times on each of {len(plan.urls)} URLs"
+        )
+        gathered = Gathering(plan, tool.measure, folder, print_notice).run()
+    warnings = [*crowding, *gathered.warnings]
+    note = f"Seed {plan.seed}."
+    if plan.rule.questions > 1:
+        note += f" The intervals allow for {plan.rule.questions} looks at the result."
+    report = comparison_report(gathered.comparisons, warnings, note)
+    _deliver(run_document(plan, gathered, warnings), report, outputs, push, warned=True)
+    return _EXIT_CODES[worst(gathered.comparisons).verdict]
+
+
+def split_words(words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The URLs, and the flags for Lighthouse that follow them."""
+    urls = list(takewhile(lambda word: not word.startswith("-"), words))
+    for url in urls:
+        try:
+            parts = urlsplit(url)
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or not url.isprintable():
+            raise InputError(f"{quoted(url, 200)} is not an http or https URL")
+        if parts.password:
+            raise InputError("a password in a URL would end up in the reports; use `-- --extra-headers FILE`")
+    if len(urls) < 2:
+        raise InputError("give two or more URLs: the base, then each one to compare with it")
+    return urls, list(words[len(urls) :])
+
+
+def _check(outputs: Outputs, push: Push, paths: Sequence[Path]) -> None:
+    outputs.check(file for path in paths for file in (report_files(path) if path.is_dir() else [path]))
+    push.check()
+
+
+def _read(paths: Sequence[Path], page: str | None) -> Reading:
+    reading = read_runs(paths)
+    return Reading(select_page(reading.runs, page), reading.warnings)
+
+
+def _label(path: Path) -> str:
+    return os.fsencode(path).decode(errors="replace")
+
+
+def _deliver(document: Document, report: Report, outputs: Outputs, push: Push, warned: bool = False) -> None:
+    if outputs.as_json and not warned:
+        for warning in document["warnings"]:
+            print_notice(warning)
+    outputs.deliver(document, report)
+    push.send("lighthouse", document, report.headline.text)
+
+
+@contextmanager
+def _folder(save: Path | None) -> Iterator[Path]:
+    if save is None:
+        with tempfile.TemporaryDirectory(prefix="rumline-lighthouse-") as folder:
+            yield Path(folder)
+        return
+    try:
+        save.mkdir(parents=True, exist_ok=True)
+        if any(save.iterdir()):
+            raise InputError(f"--save {save} is not empty; older reports would mix with the new ones")
+    except OSError as error:
+        raise InputError(f"--save {save} cannot be used as a folder: {error.strerror}") from None
+    yield save
+
+
+@contextmanager
+def _interrupted_by_termination() -> Iterator[None]:
+    """A cancelled CI job must close its browsers as Ctrl-C does. An ignored signal stays ignored."""
+    numbers = [n for n in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(n) == signal.SIG_DFL]
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

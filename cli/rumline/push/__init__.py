@@ -1,0 +1,1 @@
+"""Sending a CI tool's result to the server."""

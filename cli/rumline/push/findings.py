@@ -1,0 +1,52 @@
+"""What the server keeps of each tool's JSON document."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from rumline_core.ci_results import NAME_LENGTH, Figure, FigureKind, Regression, Tool, Verdict
+from rumline_core.text import printable
+
+Document = Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Findings:
+    verdict: Verdict | None = None
+    figures: Sequence[Figure] = ()  # the most telling first, since only so many are kept
+    regressions: Sequence[Regression] | None = None
+    commit: str | None = None
+
+
+def fitted(text: str, length: int = NAME_LENGTH) -> str:
+    shown = printable(text)
+    return shown if len(shown) <= length else f"{shown[: length - 1]}…"
+
+
+def _figure(kind: FigureKind, subject: str, part: Document, field: str) -> Figure:
+    return Figure(
+        kind=kind, subject=fitted(subject), value=part[field], low=part.get("low"), high=part.get("high")
+    )
+
+
+def _lighthouse(document: Document) -> Findings:
+    if "verdict" not in document:
+        return Findings(figures=[_figure("lighthouse_score", _page(document["urls"]), document, "score")])
+    figures, subjects = [], []
+    for comparison in document.get("comparisons", [document]):
+        if head := comparison["head"]:
+            page = _page(head["urls"])
+            subjects.append(page)
+            subject = page if subjects.count(page) == 1 else f"{page} ({subjects.count(page)})"
+            figures.append(_figure("lighthouse_score", subject, head, "score"))
+            figures.append(_figure("lighthouse_difference", subject, comparison, "difference"))
+    return Findings(document["verdict"], figures)
+
+
+def _page(urls: Sequence[str]) -> str:
+    """Only the path: a preview's host differs at each build, and a query string may hold a secret."""
+    return ", ".join(sorted({urlsplit(url).path or "/" for url in urls}))
+
+
+FINDINGS: Mapping[Tool, Callable[[Document], Findings]] = {"lighthouse": _lighthouse}

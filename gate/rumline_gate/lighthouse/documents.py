@@ -1,0 +1,76 @@
+"""Lighthouse results as JSON documents."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from rumline_gate.lighthouse.comparison import Comparison, worst
+from rumline_gate.lighthouse.estimate import Estimate, Figure
+from rumline_gate.lighthouse.gathering import Gathered, Plan
+from rumline_gate.lighthouse.scoring import unit
+
+FORMAT = 1
+
+Document = dict[str, Any]
+
+
+def score_document(estimate: Estimate, warnings: Sequence[str]) -> Document:
+    return {"format": FORMAT, **_estimate(estimate), "confidence": estimate.confidence, "warnings": warnings}
+
+
+def comparison_document(comparison: Comparison, warnings: Sequence[str]) -> Document:
+    return {"format": FORMAT, **_comparison(comparison), "warnings": warnings}
+
+
+def run_document(plan: Plan, gathered: Gathered, warnings: Sequence[str]) -> Document:
+    """The worst comparison stands at the top, so that a reader of `compare` can read this too."""
+    return {
+        **comparison_document(worst(gathered.comparisons), warnings),
+        "comparisons": [_comparison(comparison) for comparison in gathered.comparisons],
+        "urls": plan.urls,
+        "seed": plan.seed,
+        "looks": plan.looks,
+        "workers": plan.workers,
+        "order": gathered.order,
+    }
+
+
+def _comparison(comparison: Comparison) -> Document:
+    base, head = comparison.base, comparison.head
+    return {
+        "verdict": comparison.verdict,
+        "reason": comparison.reason,
+        **_figure("difference", comparison.difference),
+        "confidence": comparison.rule.confidence,
+        "tolerance": comparison.rule.tolerance_points,
+        "metrics": {metric: _figure("difference", share) for metric, share in comparison.shares.items()},
+        "base": {"label": comparison.base_label, **_estimate(base)} if base else None,
+        "head": {"label": comparison.head_label, **_estimate(head)} if head else None,
+    }
+
+
+def _estimate(estimate: Estimate) -> Document:
+    return {
+        "runs": len(estimate.runs),
+        **_figure("score", estimate.score),
+        "form_factor": estimate.runs[0].form_factor,
+        "versions": sorted({run.version for run in estimate.runs}),
+        "urls": sorted({run.url for run in estimate.runs}),
+        "metrics": {
+            metric: {
+                **_figure("value", found.value),
+                "unit": unit(metric),
+                "points": round(found.points.value, 4),
+                "most_points": round(found.most_points, 4),
+            }
+            for metric, found in estimate.metrics.items()
+        },
+        "samples": [
+            {"time": run.fetch_time, "score": run.score, "values": dict(run.values)} for run in estimate.runs
+        ],
+    }
+
+
+def _figure(name: str, figure: Figure | None) -> Document:
+    numbers = (figure.value, figure.low, figure.high) if figure else (None, None, None)
+    rounded = (None if number is None else round(number, 4) + 0.0 for number in numbers)
+    return dict(zip((name, "low", "high"), rounded, strict=True))

@@ -1,0 +1,154 @@
+"""Gathering runs of several URLs in random interleaved order, until each is clear against the first."""
+
+import random
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from rumline_gate.lighthouse.comparison import Comparison, Rule, Side, compare
+from rumline_gate.lighthouse.reader import FailedRunError, Run
+
+Measure = Callable[[str, Path, threading.Event], Run]
+
+MOST_FAILURES_IN_A_ROW = 3
+
+
+@dataclass(frozen=True)
+class Plan:
+    urls: Sequence[str]  # the first is the base
+    tolerance_points: float
+    confidence: float
+    min_runs: int
+    max_runs: int
+    seed: int
+    workers: int = 1
+    budget_s: float | None = None
+
+    @property
+    def looks(self) -> list[int]:
+        """The runs a side at which a verdict is asked for: few, since each look widens the interval."""
+        looks, runs = [], self.min_runs
+        while runs * 1.25 <= self.max_runs:
+            looks.append(runs)
+            runs = (3 * runs + 1) // 2
+        first = [] if looks or self.min_runs >= self.max_runs else [self.min_runs]
+        return [*first, *looks, self.max_runs]
+
+    @property
+    def rule(self) -> Rule:
+        return Rule(self.tolerance_points, self.confidence, len(self.looks) * (len(self.urls) - 1))
+
+
+@dataclass(frozen=True)
+class Gathered:
+    comparisons: Sequence[Comparison]
+    order: Sequence[int]  # the index of each run's URL, as the runs were started
+    warnings: Sequence[str]
+
+
+@dataclass
+class _Page:
+    index: int
+    url: str
+    folder: Path
+    runs: list[Run] = field(default_factory=list)
+    started: int = 0
+    failures_in_a_row: int = 0
+    last_failure: str = ""
+
+    @property
+    def broken(self) -> bool:
+        return self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW
+
+
+class Gathering:
+    """The reports of the first URL go to `folder`/1, and so on. `tell` takes a line of progress."""
+
+    def __init__(self, plan: Plan, measure: Measure, folder: Path, tell: Callable[[str], None]) -> None:
+        self._plan, self._measure, self._tell = plan, measure, tell
+        self._pages = [_Page(index, url, folder / str(index + 1)) for index, url in enumerate(plan.urls)]
+        self._random = random.Random(plan.seed)
+        self._deadline_s = time.monotonic() + (plan.budget_s or float("inf"))
+        self._cancelled = threading.Event()
+        self._order: list[int] = []
+        self._warnings: list[str] = []
+
+    def run(self) -> Gathered:
+        base, *undecided = self._pages
+        results: dict[int, Comparison] = {}
+        for page in self._pages:
+            page.folder.mkdir(parents=True, exist_ok=True)
+        with ThreadPoolExecutor(self._plan.workers) as pool:
+            try:
+                for look in self._plan.looks:
+                    self._fill(pool, [base, *undecided], look)
+                    results |= {head.index: self._compare(base, head) for head in undecided}
+                    undecided = [head for head in undecided if results[head.index].verdict == "inconclusive"]
+                    if not undecided:
+                        break
+                    if self._out_of_time():
+                        self._warn("the time budget ran out before the answer was clear")
+                        break
+            finally:
+                # After Ctrl-C or a refusal, this ends the runs under way, for which the pool waits.
+                self._cancelled.set()
+        return Gathered(list(results.values()), self._order, self._warnings)
+
+    def _fill(self, pool: ThreadPoolExecutor, pages: Sequence[_Page], runs: int) -> None:
+        running: dict[Future[Run], _Page] = {}
+        while True:
+            while len(running) < self._plan.workers and (page := self._next(pages, running, runs)):
+                page.started += 1
+                self._order.append(page.index)
+                report = page.folder / f"run-{page.started:03d}.json"
+                running[pool.submit(self._measure, page.url, report, self._cancelled)] = page
+            if not running:
+                return
+            for future in wait(running, return_when=FIRST_COMPLETED).done:
+                self._record(running.pop(future), future)
+
+    def _next(self, pages: Sequence[_Page], running: dict[Future[Run], _Page], runs: int) -> _Page | None:
+        """Any of the pages with the fewest runs, so that the machine's drift reaches all alike."""
+        alive = [page for page in pages if not page.broken]
+        if self._out_of_time() or pages[0].broken or len(alive) < 2:
+            return None
+        counts = [len(page.runs) + sum(other is page for other in running.values()) for page in alive]
+        behind = [page for page, count in zip(alive, counts, strict=True) if count == min(counts) < runs]
+        return self._random.choice(behind) if behind else None
+
+    def _record(self, page: _Page, future: Future[Run]) -> None:
+        try:
+            run = future.result()
+        except FailedRunError as error:
+            page.failures_in_a_row += 1
+            page.last_failure = error.cause
+            self._warn(f"skipped a run of {page.url}: {error.cause}")
+        else:
+            page.failures_in_a_row = 0
+            page.runs.append(run)
+            self._tell(f"run {len(page.runs)} of {page.url} scored {run.score:g}")
+
+    def _compare(self, base: _Page, head: _Page) -> Comparison:
+        plan = self._plan
+        broken = next((page for page in (base, head) if page.broken), None)
+        if broken:
+            reason = f"{broken.url} failed {broken.failures_in_a_row} times in a row: {broken.last_failure}"
+        elif not base.runs or not head.runs:
+            reason = "the time budget ran out before each side had a run"
+        else:
+            result = compare(Side(base.url, base.runs), Side(head.url, head.runs), plan.rule)
+            if min(len(base.runs), len(head.runs)) >= plan.looks[0]:
+                return result
+            reason = f"the time budget ran out before each side had {plan.looks[0]} runs"
+            return replace(result, verdict="inconclusive", reason=reason)
+        return Comparison(base.url, head.url, plan.rule, "not-measured", reason)
+
+    def _out_of_time(self) -> bool:
+        return time.monotonic() >= self._deadline_s
+
+    def _warn(self, warning: str) -> None:
+        self._warnings.append(warning)
+        self._tell(warning)

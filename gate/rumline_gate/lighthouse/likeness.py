@@ -1,0 +1,86 @@
+"""Whether runs belong together: refusals where the scores mean different things, else warnings."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from statistics import median
+from urllib.parse import urlsplit
+
+from rumline_core.errors import InputError
+from rumline_core.text import quoted
+from rumline_gate.lighthouse.reader import Run
+
+# The index moves by a tenth or so between runs on one machine.
+_OTHER_MACHINE_RATIO = 1.3
+
+
+def require_one_scoring(runs: Sequence[Run]) -> None:
+    for run in runs[1:]:
+        first = runs[0]
+        one, other = quoted(first.path, 200), quoted(run.path, 200)
+        if run.form_factor != first.form_factor:
+            raise InputError(
+                f"the reports mix form factors, which are scored on different curves: {one} is "
+                f"{first.form_factor} and {other} is {run.form_factor}"
+            )
+        if run.scoring != first.scoring:
+            raise InputError(
+                f"the reports mix scoring versions, whose curves, weights or rounding differ: {one} is from "
+                f"Lighthouse {first.version} and {other} from {run.version}"
+            )
+
+
+def select_page(runs: Sequence[Run], page: str | None) -> tuple[Run, ...]:
+    """The runs of one URL, or of one path on any host."""
+    chosen = tuple(run for run in runs if page in (None, run.url, _page(run)))
+    if runs and not chosen:
+        pages = _listed(map(_page, runs))
+        raise InputError(f"no report is of the page {quoted(page, 200)}; there are {pages}")
+    return chosen
+
+
+def doubts(*sides: Sequence[Run]) -> Iterator[str]:
+    """What makes the figure less trustworthy than its interval says."""
+    runs = [run for side in sides for run in side]
+    if len({run.version for run in runs}) > 1:
+        versions = _listed(run.version for run in runs)
+        yield f"the reports are from Lighthouse {versions}, which score alike but may measure differently"
+    if len({run.throttling for run in runs} - {None}) > 1:
+        methods = _listed(run.throttling for run in runs if run.throttling)
+        yield f"the reports mix the throttling methods {methods}"
+    for side in sides:
+        if len({(_host(run), _page(run)) for run in side}) > 1:
+            urls = _listed(run.url for run in side)
+            yield f"reports of different pages are pooled ({urls}); choose one with --page"
+    distinct = {(run.url, run.fetch_time, *run.values.values()) for run in runs}
+    if len(distinct) < len(runs):
+        yield (
+            f"{len(runs) - len(distinct)} of the {len(runs)} reports are copies of another, "
+            "so the interval is too narrow"
+        )
+    indexes = [[run.benchmark_index for run in side if run.benchmark_index] for side in sides]
+    speeds = [median(side) for side in indexes if side]
+    if speeds and max(speeds) > _OTHER_MACHINE_RATIO * min(speeds):
+        yield (
+            f"the sides ran at different machine speeds (benchmark index {speeds[0]:.0f} and "
+            f"{speeds[-1]:.0f}), which moves the score by itself"
+        )
+
+
+def _page(run: Run) -> str:
+    try:
+        return urlsplit(run.url)._replace(scheme="", netloc="").geturl() or "/"
+    except ValueError:
+        return run.url
+
+
+def _host(run: Run) -> str | None:
+    """Without the port, which test servers choose anew each time."""
+    try:
+        return urlsplit(run.url).hostname
+    except ValueError:
+        return None
+
+
+def _listed(texts: Iterable[str], most: int = 4) -> str:
+    distinct = sorted(set(texts))
+    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
+    return ", ".join(quoted(text, 100) for text in distinct[:most]) + more
