@@ -4,7 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from rumline_aggregator.figures.slow import UsualStages
 from rumline_aggregator.figures.summaries import Summaries
+from rumline_aggregator.figures.vitals import Vitals
 from rumline_core.clock import MINUTE_MS, Clock, now_ms
 from rumline_core.health import Health
 from rumline_core.settings import Settings
@@ -25,6 +27,15 @@ class Context:
     @cached_property
     def summaries(self) -> Summaries:
         return Summaries(self.store, self.settings, self.clock)
+
+    @cached_property
+    def usual_stages(self) -> UsualStages:
+        """For the refresh of the metrics alone, which asks the same again and again."""
+        return UsualStages()
+
+    @cached_property
+    def vitals(self) -> Vitals:
+        return Vitals(self.store, self.settings, self.clock)
 
     def collectors(self, *, ask_store: bool = True) -> list[Health]:
         reports = []

@@ -1,14 +1,14 @@
 """The gauges of timed events: by name, by app, and by release and audience, never crossed."""
 
-from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from rumline_aggregator.context import Context
+from rumline_aggregator.exporter.causes import add_causes
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.figures.groups import Group, Share
 from rumline_aggregator.figures.releases import find_releases, last_event_times
 from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.slow import SlowEvent, latest_slow_events
+from rumline_aggregator.figures.summaries import WINDOW
 from rumline_core.apdex import ZONES
 from rumline_core.clock import parse_span_ms
 from rumline_core.events import AUDIENCES, NO_RELEASE, OTHER
@@ -20,7 +20,7 @@ Labels = Mapping[str, str]
 
 
 def add_timings(gauges: Gauges, context: Context, now_ms: int) -> None:
-    settings, summaries, limits = context.settings, context.summaries, context.settings.limits
+    settings = context.settings
     last_event_ms = last_event_times(context.store)
     for app in sorted({*last_event_ms, *settings.apps}):
         gauges.add(
@@ -31,40 +31,57 @@ def add_timings(gauges: Gauges, context: Context, now_ms: int) -> None:
             "last_event_timestamp_seconds", "Time of the app's latest event.", {"app": app}, time_ms / 1000
         )
 
+    apps = tuple(last_event_ms)
+    for labels, group in _windows(context, apps, now_ms, [*settings.windows, *ALERT_WINDOWS], [()]):
+        _add_totals(gauges, "app_", labels, group)
+
+    names = []
+    releases = set()
+    levels = [("kind", "name"), *((column,) for column in ("release", *AUDIENCES))]
+    for labels, group in _windows(context, apps, now_ms, settings.windows, levels):
+        if "name" in labels:
+            _add_name(gauges, labels, group)
+            names.append((labels, group))
+        else:
+            [column] = labels.keys() - {"app", "window"}
+            _add_totals(gauges, f"{column}_", labels, group)
+            if column == "release" and labels["release"] not in (NO_RELEASE, OTHER):
+                releases.add((labels["app"], labels["release"]))
+
+    add_causes(gauges, context, now_ms, names)
+    for release in find_releases(context.store, releases) if releases else ():
+        labels = {"app": release.app, "release": release.release}
+        description = "Time of the release's first event."
+        gauges.add("release_first_seen_timestamp_seconds", description, labels, release.first_ms / 1000)
+
+
+def _windows(
+    context: Context,
+    apps: tuple[str, ...],
+    now_ms: int,
+    windows: Sequence[str],
+    levels: Sequence[Sequence[str]],
+) -> Iterator[tuple[Labels, Group]]:
+    """A level is the columns by which an app's events are grouped."""
+    if not apps:
+        return
+    limits = context.settings.limits
     most = {
         "name": limits.names_per_app,
         "release": limits.releases_per_app,
         "country": limits.countries_per_app,
     }
-    releases: set[tuple[str, str]] = set()
-    with_slow: dict[str, list[Group]] = {}
-    for window in dict.fromkeys([*settings.windows, *ALERT_WINDOWS]):
-        start_ms = max(0, now_ms - parse_span_ms(window, "a window"))
-        apps = tuple(app for app, time_ms in last_event_ms.items() if time_ms >= start_ms)
-        if not apps:
-            continue
-        selection = Selection(apps, start_ms, now_ms + 1)
-        plan = summaries.plan(selection)
-        levels = ["app", "release", *AUDIENCES] if window in settings.windows else ["app"]
-        for level in levels:
-            by = tuple(dict.fromkeys(["app", level]))
-            for group in summaries.summarise(selection, by, most_stages=0, most=most, plan=plan).groups:
-                _add_totals(gauges, f"{level}_", {**group.key, "window": window}, group)
-                if level == "release" and group.key["release"] not in (NO_RELEASE, OTHER):
-                    releases.add((group.key["app"], group.key["release"]))
-        if window in settings.windows:
-            names = summaries.summarise(
-                selection, ("app", "kind", "name"), most_stages=limits.stages_per_name, most=most, plan=plan
-            ).groups
-            for group in names:
-                _add_name(gauges, {**group.key, "window": window}, group)
-            with_slow[window] = [group for group in names if group.slow]
-
-    _add_causes(gauges, context, now_ms, with_slow)
-    for release in find_releases(context.store, releases) if releases else ():
-        labels = {"app": release.app, "release": release.release}
-        description = "Time of the release's first event."
-        gauges.add("release_first_seen_timestamp_seconds", description, labels, release.first_ms / 1000)
+    windows = list(dict.fromkeys(windows))
+    starts_ms = [max(0, now_ms - parse_span_ms(window, "a window")) for window in windows]
+    selection = Selection(apps, min(starts_ms), now_ms + 1)
+    plan = context.summaries.plan_windows(selection, starts_ms)
+    for level in levels:
+        stages = limits.stages_per_name if "name" in level else 0
+        summary = context.summaries.summarise(
+            selection, ("app", *level), most_stages=stages, most=most, plan=plan
+        )
+        for group in summary.groups:
+            yield {**group.key, "window": windows[group.key[WINDOW]]}, group
 
 
 def band_label(low_ms: int, high_ms: int | None) -> str:
@@ -113,31 +130,3 @@ def _add_share(gauges: Gauges, part: str, labels: Labels, share: Share, populati
             {**labels, "percentile": str(percentile)},
             duration_ms / 1000,
         )
-
-
-def _add_causes(gauges: Gauges, context: Context, now_ms: int, with_slow: Mapping[str, list[Group]]) -> None:
-    starts_ms = {window: max(0, now_ms - parse_span_ms(window, "a window")) for window in with_slow}
-    examined: dict[tuple[str, ...], list[SlowEvent]] = {}
-    for app in {group.key["app"] for groups in with_slow.values() for group in groups}:
-        selection = Selection((app,), min(starts_ms.values()), now_ms + 1)
-        for event in latest_slow_events(
-            context.store, context.summaries, selection, context.settings.slow_ms
-        ):
-            examined.setdefault((app, event.labels["kind"], event.labels["name"]), []).append(event)
-    for window, groups in with_slow.items():
-        for group in groups:
-            events = [
-                e for e in examined.get(tuple(group.key.values()), ()) if e.time_ms >= starts_ms[window]
-            ]
-            causes = Counter(
-                event.cause.stage if event.cause.stage in group.stages or not group.stages else OTHER
-                for event in events
-                if event.cause
-            )
-            for stage, count in causes.most_common(context.settings.limits.stages_per_name):
-                gauges.add(
-                    "slow_cause_ratio",
-                    "Share of the latest slow events in the window that this stage caused.",
-                    {**group.key, "window": window, "stage": stage},
-                    count / len(events),
-                )

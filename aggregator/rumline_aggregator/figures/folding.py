@@ -4,9 +4,10 @@ This happens inside the engine, so a flood of random values costs neither memory
 """
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from rumline_aggregator.figures.selection import Bindings
-from rumline_aggregator.figures.source import Part, Source
+from rumline_aggregator.figures.source import Source
 from rumline_core.events import OTHER
 from rumline_core.store import Store
 
@@ -21,7 +22,7 @@ def crowded(store: Store, source: Source, limits: Mapping[str, int]) -> dict[str
     bind = Bindings()
     counts = [
         f"SELECT '{column}' AS of, uniqCombined64({column}) AS found "
-        f"FROM {source.sql(bind, _part(column))} GROUP BY app"
+        f"FROM {_tally(source, column, bind)} GROUP BY app"
         for column in limits
     ]
     rows = store.query(f"SELECT of, max(found) FROM ({' UNION ALL '.join(counts)}) GROUP BY of", bind.values)
@@ -33,12 +34,13 @@ def folded(column: str, source: Source, limits: Mapping[str, int], bind: Binding
     if column not in limits:
         return column
     busiest = (
-        f"SELECT app, {column} FROM {source.sql(bind, _part(column))} WHERE {column} != '{OTHER}' "
+        f"SELECT app, {column} FROM {_tally(source, column, bind)} WHERE {column} != '{OTHER}' "
         f"GROUP BY app, {column} ORDER BY sum(events) DESC, {column} LIMIT {limits[column]:d} BY app"
     )
     spared = "part != 'stage' OR " if column == STAGE else ""
     return f"if({spared}(app, {column}) IN ({busiest}), {column}, '{OTHER}')"
 
 
-def _part(column: str) -> Part:
-    return "stage" if column == STAGE else "total"
+def _tally(source: Source, column: str, bind: Bindings) -> str:
+    counted = replace(source, columns=() if column == STAGE else (column,), slot="0", histograms=())
+    return counted.sql(bind, "stage" if column == STAGE else "total")

@@ -7,6 +7,7 @@ from typing import Any
 from rumline_aggregator.figures.groups import Share
 from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.summaries import Summaries
+from rumline_core.apdex import SMALL_SAMPLE
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.events import OTHER, UNACCOUNTED
 from rumline_core.store import Store
@@ -15,7 +16,10 @@ EXAMINED_EVENTS = 2000
 # Long enough that an incident does not become its own usual value within the hour.
 USUAL_SPAN_MS = DAY_MS
 
+_USUAL_KEPT_MS = 5 * MINUTE_MS
 _LABELS = ("app", "kind", "name", "release", "browser", "device", "country", "outcome")
+
+Key = tuple[str, str]  # kind and name
 
 
 @dataclass(frozen=True)
@@ -33,20 +37,49 @@ class SlowEvent:
     stages: Mapping[str, int]
     cause: Cause | None  # None for an event with no stages
 
+    @property
+    def key(self) -> Key:
+        return self.labels["kind"], self.labels["name"]
+
+
+class UsualStages:
+    """Each stage's median over the last day or more. One that rests on many events is kept for a while."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[str, ...], tuple[int, dict[str, float]]] = {}
+
+    def read(
+        self, summaries: Summaries, selection: Selection, wanted: set[Key]
+    ) -> dict[Key, dict[str, float]]:
+        apps, end_ms = selection.apps or (), selection.end_ms
+        self._kept = {key: kept for key, kept in self._kept.items() if 0 <= end_ms - kept[0] < _USUAL_KEPT_MS}
+        usual = {key: self._kept[*apps, *key][1] for key in wanted if (*apps, *key) in self._kept}
+        if names := tuple({name for _, name in wanted - set(usual)}):
+            start_ms = max(0, min(selection.start_ms, end_ms - USUAL_SPAN_MS))
+            wider = Selection(apps, start_ms - start_ms % HOUR_MS, end_ms, {"name": names})
+            for group in summaries.summarise(wider, ("kind", "name"), most={"name": len(names)}).groups:
+                key = group.key["kind"], group.key["name"]
+                usual[key] = {stage: _usual(share) for stage, share in group.stages.items() if stage != OTHER}
+                if group.outcomes["ok"] >= SMALL_SAMPLE:
+                    self._kept[*apps, *key] = end_ms, usual[key]
+        return usual
+
 
 def latest_slow_events(
-    store: Store, summaries: Summaries, selection: Selection, slow_ms: int
+    store: Store, summaries: Summaries, selection: Selection, slow_ms: int, usual: UsualStages | None = None
 ) -> list[SlowEvent]:
     """Up to EXAMINED_EVENTS of one app, newest first."""
-    rows = _latest_rows(store, selection, slow_ms)
-    names = tuple({row[3 + _LABELS.index("name")] for row in rows if row[2]})
-    usual = _usual_ms(summaries, selection, names) if names else {}
-    events = []
-    for time_ms, total_ms, pairs, *values in rows:
-        labels, stages = dict(zip(_LABELS, values, strict=True)), dict(pairs)
-        cause = find_cause(total_ms, stages, usual.get((labels["kind"], labels["name"]), {}))
-        events.append(SlowEvent(time_ms, labels, total_ms, stages, cause))
-    return events
+    found = [
+        SlowEvent(time_ms, dict(zip(_LABELS, labels, strict=True)), total_ms, dict(stages), None)
+        for time_ms, total_ms, stages, *labels in _latest_rows(store, selection, slow_ms)
+    ]
+    usual_ms = (usual or UsualStages()).read(
+        summaries, selection, {event.key for event in found if event.stages}
+    )
+    return [
+        replace(event, cause=find_cause(event.total_ms, event.stages, usual_ms.get(event.key, {})))
+        for event in found
+    ]
 
 
 def find_cause(total_ms: int, stages: Mapping[str, int], usual_ms: Mapping[str, float]) -> Cause | None:
@@ -76,20 +109,6 @@ def _latest_rows(store: Store, selection: Selection, slow_ms: int) -> list[Any]:
         )
         end_ms, span_ms = part.start_ms, span_ms * 12
     return rows
-
-
-def _usual_ms(
-    summaries: Summaries, selection: Selection, names: tuple[str, ...]
-) -> dict[tuple[str, str], dict[str, float]]:
-    start_ms = max(0, min(selection.start_ms, selection.end_ms - USUAL_SPAN_MS))
-    wider = Selection(selection.apps, start_ms - start_ms % HOUR_MS, selection.end_ms, {"name": names})
-    groups = summaries.summarise(wider, ("kind", "name"), most={"name": EXAMINED_EVENTS}).groups
-    return {
-        (group.key["kind"], group.key["name"]): {
-            stage: _usual(share) for stage, share in group.stages.items() if stage != OTHER
-        }
-        for group in groups
-    }
 
 
 def _usual(share: Share) -> float:

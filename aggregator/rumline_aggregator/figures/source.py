@@ -1,7 +1,7 @@
 """Raw events and rollups as one table of histograms, from which every figure and every rollup is made.
 
-Its columns are app, time_ms, kind, name, release, the audiences asked for, part, label, events, sum_ms,
-buckets and counts. A raw duration is a histogram of one.
+Its columns are app, time_ms, the columns asked for, part, label, events, sum_ms, buckets and counts. A
+histogram of raw events has exact durations as its buckets, in any order and perhaps repeated.
 """
 
 from dataclasses import dataclass
@@ -10,27 +10,36 @@ from typing import Literal
 
 from rumline_aggregator.figures.coverage import Coverage
 from rumline_aggregator.figures.selection import Bindings, Selection, between
+from rumline_core.events import AUDIENCES
 
 Part = Literal["total", "stage", "network"]
+PARTS: tuple[Part, ...] = ("total", "stage", "network")
 
 _PART = "Enum8('total' = 1, 'stage' = 2, 'network' = 3)"
 _TEXT = "LowCardinality(String)"
+_NO_HISTOGRAM = "emptyArrayUInt32() AS buckets, emptyArrayUInt64() AS counts"
+_IN_ROLLUPS = dict.fromkeys(AUDIENCES, "audience")
 
 
 @dataclass(frozen=True)
 class Source:
     selection: Selection
     coverage: Coverage
-    audiences: tuple[str, ...] = ()  # rollups are split by one at most
-    # Rollups by audience keep the sums of stages and network phases, but no histograms of them.
-    only_sums_of_parts: bool = False
+    columns: tuple[str, ...] = ()
+    slot: str = "0"  # rounds a time in ms, written {0}, down to the start of what is to be told apart
+    histograms: tuple[Part, ...] = PARTS  # the others have only events and sum_ms
     no_stragglers: bool = False
+
+    @property
+    def dimension(self) -> str:
+        """Rollups are split by one audience at most, and those hold histograms only of totals."""
+        return next((name for name in AUDIENCES if name in (*self.columns, *self.selection.filters)), "")
 
     def sql(self, bind: Bindings, *parts: Part) -> str:
         branches = [self._raw(bind, part) for part in parts]
         if self.coverage.rollups:
             branches.append(self._rolled(bind, parts))
-        return f"({' UNION ALL '.join(branches)})"
+        return f"({' UNION ALL '.join(f'({branch})' for branch in branches)})"
 
     def rollup_rows(self, bind: Bindings) -> str:
         """What follows FROM to read the rows of the periods' latest rollups."""
@@ -45,17 +54,16 @@ class Source:
                 f"(tier = {tier_ms // 1000} AND start IN {starts} "
                 f"AND version >= transform(start, {starts}, {versions}, toUInt64(0)))"
             )
-        [dimension] = self.audiences or [""]
+        dimension = self.dimension
         return (
             f"rollups FINAL WHERE dimension = {bind(dimension, 'String')} AND ({' OR '.join(tiers)}) "
             f"AND {self.selection.matches(bind, {dimension: 'audience'})}"
         )
 
     def _rolled(self, bind: Bindings, parts: tuple[Part, ...]) -> str:
-        audience = "".join(f"audience AS {name}, " for name in self.audiences)
+        columns = "".join(f"{_IN_ROLLUPS.get(name, name)}, " for name in self.columns)
         return f"""
-            SELECT app, toInt64(start) * 1000 AS time_ms, kind, name, release, {audience}part, label,
-                events, sum_ms, buckets, counts
+            SELECT app, toInt64(start) * 1000, {columns}part, label, events, sum_ms, buckets, counts
             FROM {self.rollup_rows(bind)} AND part IN {bind(list(parts), "Array(String)")}"""
 
     def _raw(self, bind: Bindings, part: Part) -> str:
@@ -64,23 +72,32 @@ class Source:
         conditions = ["retracted = 0", self.selection.matches(bind), f"({' OR '.join(spans) or '0'})"]
         if self.no_stragglers:
             conditions.append("straggler = 0")
+        where = " AND ".join(conditions)
+        columns = "".join(f"{name}, " for name in self.columns)
+        slot = f"toInt64({self.slot.format('toUnixTimestamp64Milli(time)')}) AS time_ms"
         if part == "total":
-            label, duration, unfold = "outcome", "total_ms", ""
-        else:
-            label, duration = "part_name", "part_ms"
-            unfold = f"ARRAY JOIN {part}_names AS part_name, {part}_ms AS part_ms"
-            conditions.append("outcome = 'ok'")
-        if part != "total" and self.only_sums_of_parts:
-            histogram = "emptyArrayUInt32() AS buckets, emptyArrayUInt64() AS counts"
-        else:
-            histogram = f"[{duration}] AS buckets, [toUInt64(1)] AS counts"
-        audience = "".join(f"{name}, " for name in self.audiences)
+            sums, apart = f"sum(total_ms) AS sum_ms, {_NO_HISTOGRAM}", ""
+            if part in self.histograms:
+                sums, apart = (
+                    "events * total_ms AS sum_ms, [total_ms] AS buckets, [events] AS counts",
+                    ", total_ms",
+                )
+            return f"""
+                SELECT app, {slot}, {columns}CAST('total' AS {_PART}) AS part,
+                    CAST(outcome AS {_TEXT}) AS label, count() AS events, {sums}
+                FROM events FINAL WHERE {where} GROUP BY app, time_ms, {columns}outcome{apart}"""
+
+        # Most events of a name list the same stages, so unfolding the list after grouping is far cheaper.
+        gather, sums, apart = "sumForEach", f"gathered AS sum_ms, {_NO_HISTOGRAM}", ""
+        if part in self.histograms:
+            gather, apart = "groupArrayForEach", ", toStartOfMinute(time)"  # keeps each array short
+            ones = "arrayWithConstant(events, toUInt64(1))"
+            sums = f"arraySum(gathered) AS sum_ms, gathered AS buckets, {ones} AS counts"
         return f"""
-            SELECT app, time_ms, CAST(own_kind AS {_TEXT}) AS kind, name, release, {audience}part, label,
-                events, sum_ms, buckets, counts
+            SELECT app, time_ms, {columns}CAST('{part}' AS {_PART}) AS part, label, events, {sums}
             FROM (
-                SELECT app, toUnixTimestamp64Milli(time) AS time_ms, kind AS own_kind, name, release,
-                    {audience}CAST('{part}' AS {_PART}) AS part, CAST({label} AS {_TEXT}) AS label,
-                    toUInt64(1) AS events, toUInt64({duration}) AS sum_ms, {histogram}
-                FROM events FINAL {unfold} WHERE {" AND ".join(conditions)}
-            )"""
+                SELECT app, {slot}, {columns}{part}_names AS labels, count() AS events,
+                    {gather}({part}_ms) AS lists
+                FROM events FINAL WHERE {where} AND outcome = 'ok' AND notEmpty({part}_ms)
+                GROUP BY app, time_ms, {columns}labels{apart}
+            ) ARRAY JOIN labels AS label, lists AS gathered"""

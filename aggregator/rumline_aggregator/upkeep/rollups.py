@@ -3,17 +3,19 @@
 A rollup is never added to, so doing one twice, or being killed during one, changes no figure.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from rumline_aggregator.figures.buckets import bucket_sql
 from rumline_aggregator.figures.coverage import Coverage, cover
 from rumline_aggregator.figures.folding import STAGE, STAGES_PER_APP, crowded, folded
 from rumline_aggregator.figures.selection import Bindings, Selection
-from rumline_aggregator.figures.source import Source
+from rumline_aggregator.figures.source import PARTS, Source
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
 from rumline_core.events import AUDIENCES
 from rumline_core.store import Store
 from rumline_core.store.periods import (
+    EVENT_LEDGER,
     MINUTES_KEPT_MS,
     STRAGGLER_AGE_MS,
     TIERS_MS,
@@ -32,7 +34,15 @@ _AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
 
 
 class Roller:
-    def __init__(self, store: Store, clock: Clock = now_ms) -> None:
+    def __init__(
+        self,
+        store: Store,
+        clock: Clock = now_ms,
+        ledger: str = EVENT_LEDGER,
+        roll: Callable[[Store, Sequence[Period], int], None] | None = None,
+    ) -> None:
+        self._ledger = ledger
+        self._roll = roll
         self._store = store
         self._clock = clock
         self._paused_until_ms: dict[tuple[int, int], int] = {}
@@ -43,7 +53,7 @@ class Roller:
         self._paused_until_ms = {key: until for key, until in self._paused_until_ms.items() if until > now}
         due = [
             period
-            for period in read_periods(self._store, 0, now, only_outdated=True)
+            for period in read_periods(self._store, 0, now, only_outdated=True, ledger=self._ledger)
             if period.end_ms + _SETTLING_MS[period.tier_ms] <= now
             and (period.tier_ms, period.start_ms) not in self._paused_until_ms
             and (period.tier_ms != MINUTE_MS or period.start_ms >= now - MINUTES_KEPT_MS)
@@ -54,7 +64,7 @@ class Roller:
         batch = [period for period in due if period.tier_ms == tier_ms][-_AT_ONCE[tier_ms] :]
         # Paused first, so that a period whose rollup keeps failing does not hold up the others.
         self._paused_until_ms |= {(tier_ms, period.start_ms): now + _PAUSE_MS[tier_ms] for period in batch}
-        roll_up(self._store, batch, now)
+        (self._roll or roll_up)(self._store, batch, now)
         return True
 
 
@@ -71,8 +81,12 @@ def roll_up(store: Store, batch: Sequence[Period], now: int) -> None:
     plain = Source(selection, coverage, no_stragglers=tier_ms == MINUTE_MS)
     limits = crowded(store, plain, KEPT_APART)
     for dimension in ("", *AUDIENCES):
-        audiences = (dimension,) if dimension else ()
-        source = Source(selection, coverage, audiences, bool(dimension), plain.no_stragglers)
+        source = replace(
+            plain,
+            columns=("kind", "name", "release", *([dimension] if dimension else [])),
+            slot=f"{{0}} - {{0}} % {tier_ms}",
+            histograms=("total",) if dimension else PARTS,
+        )
         bind = Bindings()
         name, release, label = (folded(column, plain, limits, bind) for column in ("name", "release", STAGE))
         starts = bind([period.start_ms // 1000 for period in batch], "Array(UInt32)")
@@ -92,7 +106,7 @@ def roll_up(store: Store, batch: Sequence[Period], now: int) -> None:
                         {name} AS its_name, {release} AS its_release, {dimension or "''"} AS its_audience,
                         part, {label} AS its_label, {bucket_sql("ms")} AS bucket, sum(n) AS bucket_count,
                         sumIf(events, place <= 1) AS bucket_events, sumIf(sum_ms, place <= 1) AS bucket_ms
-                    FROM {source.sql(bind, "total", "stage", "network")}
+                    FROM {source.sql(bind, *PARTS)}
                     LEFT ARRAY JOIN buckets AS ms, counts AS n, arrayEnumerate(buckets) AS place
                     GROUP BY {key}, bucket
                 )

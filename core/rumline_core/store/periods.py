@@ -20,7 +20,7 @@ TIERS_MS = (DAY_MS, HOUR_MS, MINUTE_MS)
 MINUTES_KEPT_MS = 8 * HOUR_MS
 # An event that was older than this when it arrived is a straggler. Stragglers stay out of the minute
 # rollups and are read beside them, or a steady trickle of them would keep every recent minute out of date.
-STRAGGLER_AGE_MS = 30_000
+STRAGGLER_AGE_MS = 10_000
 
 _COLUMNS = {
     "tier": "UInt32",

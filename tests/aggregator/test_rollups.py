@@ -1,0 +1,180 @@
+"""Rollups and retention, on a clock of the tests' own."""
+
+import random
+from dataclasses import replace
+
+import pytest
+
+from rumline_aggregator.figures.buckets import bucket_sql, is_edge
+from rumline_aggregator.figures.export import export_pages
+from rumline_aggregator.figures.selection import Selection
+from rumline_aggregator.figures.summaries import Summaries
+from rumline_aggregator.upkeep import rollups
+from rumline_aggregator.upkeep.retention import apply_retention
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
+from rumline_core.settings import Limits, Settings
+from rumline_core.store import StoreError
+from rumline_core.store.periods import read_periods
+from tests.support.store import event, put, record, roll_all
+
+TODAY_MS = now_ms() // DAY_MS * DAY_MS
+NOW_MS = TODAY_MS + 2 * HOUR_MS + 30 * MINUTE_MS + 20_000
+ROLLED = Settings(limits=Limits(exact_events=0))
+RANGE = Selection(("mail",), TODAY_MS - 2 * DAY_MS - 90 * MINUTE_MS - 7, NOW_MS + 1)
+
+
+def beacon(chance, time_ms):
+    events = [
+        event(
+            total := int(chance.lognormvariate(6.7, 1.2)),
+            chance.choice(["open", "send"]),
+            outcome=chance.choice(["ok"] * 6 + ["error", "aborted"]),
+            age_ms=chance.choice([0, 0, 0, 90_000]),
+            network={"dns": chance.randrange(50)},
+            **{stage: chance.randrange(total + 1) for stage in chance.sample("abc", 2)},
+        )
+        for _ in range(12)
+    ]
+    return record(events, time_ms, release=chance.choice("12"), device=chance.choice(["desktop", "mobile"]))
+
+
+@pytest.fixture(scope="module")
+def filled(store):
+    chance = random.Random(7)
+    hours = [TODAY_MS + hour * HOUR_MS for hour in (-50, -40, -30, -3, 1)]
+    times = [hour_ms + chance.randrange(3 * MINUTE_MS, HOUR_MS) for hour_ms in hours for _ in range(20)]
+    times += [NOW_MS - chance.randrange(25 * MINUTE_MS) for _ in range(60)]
+    put(store, *(beacon(chance, time_ms) for time_ms in times))
+    roll_all(store, NOW_MS)
+    return store
+
+
+def both(store, selection, by=(), **options):
+    summaries = Summaries(store, ROLLED, lambda: NOW_MS)
+    return summaries.summarise(selection, by, **options), summaries.summarise(
+        selection, by, exact=True, **options
+    )
+
+
+def assert_agree(rolled, exact):
+    assert (rolled.approximate, exact.approximate) == (True, False)
+    assert [group.key for group in rolled.groups] == [group.key for group in exact.groups] != []
+    for ours, true in zip(rolled.groups, exact.groups, strict=True):
+        for figure in ("apdex", "outcomes", "bands", "slow", "mean_ms"):
+            assert getattr(ours, figure) == getattr(true, figure)
+        shares = [(ours.stages[name], share) for name, share in true.stages.items()]
+        shares += [(ours.network[name], share) for name, share in true.network.items()]
+        assert all((a.mean_ms, a.events) == (b.mean_ms, b.events) for a, b in shares)
+        for near, real in [(ours, true), *shares]:
+            for rank, value in (near.percentiles_ms or {}).items():
+                assert real.percentiles_ms[rank] <= value <= 1.01 * real.percentiles_ms[rank]
+
+
+def test_buckets_round_up_to_three_digits(store):
+    edges = {0: 0, 999: 999, 1000: 1000, 1001: 1010, 9991: 10_000, 10_001: 10_100, 599_001: 600_000}
+    sql = f"SELECT ms, {bucket_sql('ms')} FROM (SELECT arrayJoin({list(edges)}) AS ms)"
+    assert dict(map(tuple, store.query(sql))) == edges
+    assert [is_edge(ms) for ms in edges] == [ms == edge for ms, edge in edges.items()]
+    assert all(
+        is_edge(f * digits * 10**power) for digits in range(10, 100) for power in range(5) for f in (1, 4)
+    )
+
+
+def test_a_long_range_reads_every_tier(filled):
+    coverage = Summaries(filled, ROLLED, lambda: NOW_MS).plan(RANGE).coverage
+    assert {period.tier_ms for period in coverage.rollups} == {DAY_MS, HOUR_MS, MINUTE_MS}
+    assert sum(end - start for start, end in coverage.raw) < HOUR_MS
+
+
+@pytest.mark.parametrize(
+    ("by", "options"),
+    [(("name", "release"), {"t_ms": 990}), (("device",), {"t_ms": 1700}), ((), {"step_ms": HOUR_MS})],
+)
+def test_rollups_give_the_same_figures_as_raw_events(filled, by, options):
+    assert_agree(*both(filled, RANGE, by, **options))
+
+
+def test_an_answer_says_what_is_approximate(filled):
+    rolled, exact = both(filled, replace(RANGE, filters={"device": ("mobile",)}), t_ms=333)
+    assert exact.notes == ()
+    notes = " ".join(rolled.notes)
+    assert "up to 1% too high" in notes
+    assert "APDEX may be a little too low: 1332 ms" in notes
+    assert "no percentiles of stages" in notes
+    assert rolled.groups[0].stages["a"].percentiles_ms is None
+
+
+def test_windows_read_together_equal_windows_read_apart(filled):
+    summaries = Summaries(filled, Settings(limits=Limits(exact_events=400)), lambda: NOW_MS)
+    starts_ms = [NOW_MS - span_ms for span_ms in (5 * MINUTE_MS, 6 * HOUR_MS, 17 * MINUTE_MS)]
+    together = summaries.summarise(RANGE, plan=summaries.plan_windows(RANGE, starts_ms))
+    assert (together.approximate, len(together.groups)) == (True, 3)
+    for group in together.groups:
+        window = replace(RANGE, start_ms=starts_ms[group.key["window"]])
+        [alone] = summaries.summarise(window, exact=True).groups
+        assert (group.apdex, group.stages["a"].mean_ms) == (alone.apdex, alone.stages["a"].mean_ms)
+
+
+def test_late_events_count_at_once_and_reach_the_rollups_even_if_one_is_cut_off(filled, monkeypatch):
+    late_ms = TODAY_MS - 30 * HOUR_MS + 5
+    put(filled, record([event(777, "late")] * 3, late_ms))
+    late = replace(RANGE, filters={"name": ("late",)})
+    assert both(filled, late)[0].groups[0].events == 3
+
+    def killed(*_):
+        raise StoreError("killed before the ledger was written")
+
+    with monkeypatch.context() as patch, pytest.raises(StoreError):  # noqa: PT012
+        patch.setattr(rollups, "write_periods", killed)
+        roll_all(filled, NOW_MS)
+    roll_all(filled, NOW_MS)
+    assert all(
+        period.current for period in read_periods(filled, late_ms, late_ms + 1) if period.tier_ms > 60_000
+    )
+    rolled, exact = both(filled, late)
+    assert_agree(rolled, exact)
+    assert rolled.groups[0].events == 3
+
+
+def test_a_flood_is_folded_in_rollups_and_the_answer_says_so(store, monkeypatch):
+    monkeypatch.setitem(rollups.KEPT_APART, "name", 3)
+    time_ms = TODAY_MS - 10 * DAY_MS + HOUR_MS
+    day = Selection(("flood",), time_ms - HOUR_MS, time_ms + 23 * HOUR_MS)
+    for prefix in ("z", "a"):  # the second rollup keeps other names than the first
+        junk = [event(5, f"{prefix}{number}") for number in range(20)]
+        put(store, record([*junk, *[event(100, "real")] * 4], time_ms, app="flood"))
+        roll_all(store, NOW_MS)
+    rolled = both(store, day, ("name",))[0]
+    assert {group.key["name"]: group.events for group in rolled.groups} == {
+        "(other)": 38,
+        "real": 8,
+        "a0": 1,
+        "a1": 1,
+    }
+    assert "too many names" in rolled.notes[-1]
+
+
+def test_retention_drops_raw_events_only_once_rolled_up_and_rollups_much_later(filled):
+    old_ms, ancient_ms = TODAY_MS - 40 * DAY_MS + 10 * MINUTE_MS, TODAY_MS - 460 * DAY_MS
+    put(filled, record([event(100)] * 2, old_ms, app="old"), record([event(100)], ancient_ms, app="old"))
+    everything = Selection(("old",), ancient_ms - DAY_MS, NOW_MS)
+
+    def raw():
+        return b"".join(export_pages(filled, everything)).count(b"\n")
+
+    for _ in range(2):
+        apply_retention(filled, Settings(), NOW_MS)
+    assert raw() == 3
+    roll_all(filled, NOW_MS)
+    apply_retention(filled, Settings(), NOW_MS)
+    assert raw() == filled.query("SELECT count() FROM events WHERE app = 'old'")[0][0] == 0
+
+    summaries = Summaries(filled, Settings(), lambda: NOW_MS)
+    assert summaries.summarise(everything).groups[0].events == 2
+    edge = summaries.summarise(replace(everything, start_ms=old_ms - 1), step_ms=MINUTE_MS)
+    assert (edge.start_ms, edge.step_ms, edge.groups[0].events) == (old_ms - 10 * MINUTE_MS, HOUR_MS, 2)
+    assert "widened to whole hours" in edge.notes[0]
+    assert "theirs have expired" in summaries.summarise(everything, exact=True).notes[0]
+
+    assert put(filled, record([event(100)], old_ms, app="old")).expired == 1
+    assert_agree(*both(filled, RANGE))
