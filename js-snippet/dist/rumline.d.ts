@@ -24,16 +24,21 @@ export interface StartOptions {
   timeout?: number;
 }
 
+export interface EndOptions {
+  /** When the frame was drawn, on the `performance.now()` clock. No frame is awaited and no `paint` added. */
+  endTime?: number;
+}
+
 /** A first load or a transition. The first of `end`, `fail` and `abort` decides; later calls do nothing. */
 export interface Measurement {
   /** The named stage ends now; it began where the previous one ended. A repeated name accumulates. */
   stage(this: void, name: string): void;
   /** Adds a duration that was measured elsewhere to a stage. The next `stage` call is not affected. */
   add(this: void, name: string, durationMs: number): void;
-  /** Replaces the name, for a route that is only known after the start. */
-  rename(this: void, name: string): void;
+  /** Replaces the name, for a route that is only known after the start. Default: the current path. */
+  rename(this: void, name?: string): void;
   /** The content is in the DOM. Ends after the next frame, and adds the wait as the stage `paint`. */
-  end(this: void): void;
+  end(this: void, options?: EndOptions): void;
   /** Ends now as `error`, or as `timeout` if the reason is `"timeout"`. The reason is not sent. */
   fail(this: void, reason?: unknown): void;
   /** Ends now as `aborted`: the user moved on. */
@@ -47,6 +52,15 @@ export interface Marks {
   [mark: string]: number | undefined;
 }
 
+/** What is read of a metric from the web-vitals library. */
+export interface Metric {
+  id: string;
+  name: string;
+  value: number;
+  navigationType?: string;
+  navigationURL?: string;
+}
+
 export interface Rumline {
   /** The first load of this page. */
   load: Measurement;
@@ -54,6 +68,8 @@ export interface Rumline {
   start(this: void, name?: string, options?: StartOptions): Measurement;
   /** Reports a finished transition from the app's own marks. */
   report(this: void, name: string, marks: Marks, outcome?: Outcome): void;
+  /** Reports a metric of the web-vitals library: `onLCP(rumline.vital)`. */
+  vital(this: void, metric: Metric): void;
   /** Sends what has finished. Resolves when all requests under way have been answered or have failed. */
   flush(this: void): Promise<void>;
 }

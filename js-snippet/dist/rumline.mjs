@@ -47,7 +47,7 @@ var networkPhases = () => {
   const add = (name, from = 0, to = 0) => {
     if (from > activationMs() && to >= from) phases[name] = Math.round(to - from);
   };
-  add("redirect", entry.redirectStart, entry.redirectEnd);
+  add("redirect", entry.redirectStart || 0.1, entry.redirectEnd);
   add("dns", entry.domainLookupStart, entry.domainLookupEnd);
   add("connect", entry.connectStart, entry.connectEnd);
   add("server", entry.requestStart, finalResponseMs(entry));
@@ -110,14 +110,15 @@ var count = (reason, amount = 1) => {
   dropped[reason] = (dropped[reason] || 0) + amount;
 };
 var hold = (letter) => waiting.length < MAX_WAITING && letter[2] < BATCH_BYTES && letter[3] <= MAX_RETRIES ? waiting.push(letter) : count("overflow");
-var submit = (event, endMs, reason) => {
+var submit = (item, endMs, reason) => {
   if (sampled) {
     if (reason) count(reason);
-    else hold([event, endMs, new TextEncoder().encode(JSON.stringify(event)).length, 0]);
+    else hold([item, endMs, new TextEncoder().encode(JSON.stringify(item)).length, 0]);
     schedule();
   }
 };
 var send = async (batch, counts) => {
+  const listed = (having) => batch.filter(([item]) => having in item).map(([item, endMs]) => ({ ...item, age: Math.max(0, Math.round(performance.now() - endMs)) }));
   const post = async (keepalive) => fetch(options.endpoint || "/beacon", {
     method: "POST",
     credentials: "omit",
@@ -128,10 +129,8 @@ var send = async (batch, counts) => {
       app: options.app,
       release: options.release,
       dropped: counts,
-      events: batch.map(([event, endMs]) => ({
-        ...event,
-        age: Math.max(0, Math.round(performance.now() - endMs))
-      }))
+      events: listed("total"),
+      vitals: listed("metric")[0] && listed("metric")
     })
   });
   const response = await post(true).catch(() => post(false)).catch(() => {
@@ -150,6 +149,7 @@ var send = async (batch, counts) => {
     }
   }
 };
+var forgetRequests = () => underWay = 0;
 var flush = async () => {
   const requests = [underWay];
   cancelTimer();
@@ -170,9 +170,9 @@ var record = (name, kind, outcome, start2, end, spans, clockInDoubt) => whenActi
   const beforeOpening = (mark) => openedMs > 0 && mark[1] < openedMs;
   const duration = (from, to) => Math.round(beforeOpening(from) ? to[1] - openedMs : to[0] - from[0]);
   const stages = { __proto__: null };
-  for (const [stage, from, to] of spans) {
+  for (const [stage, from, to, added] of spans) {
     const stageMs = duration(from, to);
-    if (stageMs >= 0 && to[1] <= end[1] && stage != "unaccounted") {
+    if (stageMs >= 0 && (added || to[1] <= end[1]) && stage != "unaccounted") {
       stages[stage] = (stages[stage] || 0) + stageMs;
       clockInDoubt ||= jumped(start2, to);
     }
@@ -236,10 +236,12 @@ var measure = (start2, kind, name, timeoutMs) => {
     {
       stage: whileRunning((mark, stage) => spans.push([text(stage), previous, previous = mark])),
       add: whileRunning(
-        (mark, stage, durationMs) => spans.push([text(stage), near(mark, mark[1] - durationMs), mark])
+        (mark, stage, durationMs) => spans.push([text(stage), near(mark, mark[1] - durationMs), mark, true])
       ),
-      rename: whileRunning((_, newName) => name = newName || name),
-      end: whileRunning((mark) => {
+      rename: whileRunning((_, newName) => name = newName || pathName()),
+      end: whileRunning((mark, given) => {
+        const endMs = given?.endTime;
+        if (endMs >= start2[1] && endMs <= mark[1]) return finish("ok", near(mark, endMs));
         const earlyFrame = !prerendering() && replaying?.[4];
         ended = true;
         if (prerendering() && kind != "load") finish("ok", mark);
@@ -271,6 +273,12 @@ var report = (name, marks, outcome = "ok") => {
   record(name || pathName(), "transition", outcome, mark("start"), mark("end"), spans, clockInDoubt);
 };
 
+// src/vital.ts
+var vital = (metric, page) => {
+  submit({ id: metric.id, metric: metric.name, value: metric.value, name: text(page) }, callTime()[1]);
+  if (document.hidden) void flush();
+};
+
 // src/page.ts
 var inert = () => measure()[0];
 var start = guard((name, given) => {
@@ -281,12 +289,20 @@ var watchPage = (options2, replayEarlyCalls) => {
   beginPageView(options2);
   whenActive(() => watchVisibility(flush));
   const loadPath = loadedPath();
-  const loadName = options2.name || pathName(loadPath);
+  const pageName = (path = location.pathname) => path == loadPath && options2.name || pathName(path);
+  const loadName = pageName(loadPath);
+  let restoreName;
+  const vitalPage = (metric) => {
+    if (metric.navigationType == "soft-navigation") return pathName(new URL(metric.navigationURL).pathname);
+    if (metric.navigationType != "back-forward-cache") return loadName;
+    return metric.name != "TTFB" && restoreName || pageName();
+  };
   const [load, endLoad] = measure(options2.load != "off" && loadStart(), "load", loadName);
   const rumline = {
     load,
     start: (name, given) => start(name, given) || inert(),
     report: guard(report),
+    vital: guard((metric) => vital(metric, vitalPage(metric))),
     flush
   };
   const endLoadAtFirstPaint = guard(() => {
@@ -302,8 +318,10 @@ var watchPage = (options2, replayEarlyCalls) => {
     if (event.persisted) {
       const mark = near(now(), event.timeStamp);
       restoreAt(mark);
+      forgetRequests();
       beginPageView(options2);
-      measure(options2.load != "off" && mark, "restore", location.pathname == loadPath ? loadName : "")[0].end();
+      restoreName = pageName();
+      measure(options2.load != "off" && mark, "restore", restoreName)[0].end();
     }
   });
   listen("click", now);
@@ -318,6 +336,7 @@ var running;
 var init = (options2) => {
   if (typeof document != "undefined") running ||= guard(watchPage)(options2);
   return running || { load: inert(), start: inert, report() {
+  }, vital() {
   }, flush: () => Promise.resolve() };
 };
 export {

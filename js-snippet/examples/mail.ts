@@ -1,8 +1,13 @@
 // An app's view of the package: tsc checks this against the built type declarations.
 import { init } from "rumline";
 import type {} from "rumline/global";
+import { onCLS, onINP, onLCP } from "web-vitals";
 
 const rum = init({ app: "mail", endpoint: "https://rum.example.com/beacon", load: "manual" });
+
+onLCP(rum.vital);
+onINP(rum.vital);
+onCLS(rum.vital);
 
 export async function openMessage(click: MouseEvent, id: string): Promise<void> {
   const transition = rum.start("open-message", { startTime: click.timeStamp });

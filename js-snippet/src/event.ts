@@ -5,7 +5,8 @@ import { type Durations, activationMs, networkPhases } from "./navigation";
 import { type Kind, submit } from "./outbox";
 import { overlapsHidden, whenActive } from "./visibility";
 
-export type Span = [stage: string, from: Mark, to: Mark];
+/** `added` marks a duration that was measured elsewhere, and so has no place in time. */
+export type Span = [stage: string, from: Mark, to: Mark, added?: boolean];
 
 /** Turns marks into an event. This is the only place where they are subtracted. */
 export const record = (
@@ -25,10 +26,10 @@ export const record = (
     // No prototype, so that a stage may be called "constructor".
     const stages = { __proto__: null } as unknown as Durations;
 
-    for (const [stage, from, to] of spans) {
+    for (const [stage, from, to, added] of spans) {
       const stageMs = duration(from, to);
       // The collector works out "unaccounted" itself.
-      if (stageMs >= 0 && to[1] <= end[1] && stage != "unaccounted") {
+      if (stageMs >= 0 && (added || to[1] <= end[1]) && stage != "unaccounted") {
         stages[stage] = (stages[stage] || 0) + stageMs;
         clockInDoubt ||= jumped(start, to);
       }

@@ -1,4 +1,4 @@
-import type { Measurement, Outcome } from "./api";
+import type { EndOptions, Measurement, Outcome } from "./api";
 import { callTime, replaying } from "./calls";
 import { type Mark, near, now } from "./clock";
 import { type Span, record } from "./event";
@@ -65,10 +65,13 @@ export const measure = (
     {
       stage: whileRunning((mark, stage: string) => spans.push([text(stage), previous, (previous = mark)])),
       add: whileRunning((mark, stage: string, durationMs: number) =>
-        spans.push([text(stage), near(mark, mark[1] - durationMs), mark]),
+        spans.push([text(stage), near(mark, mark[1] - durationMs), mark, true]),
       ),
-      rename: whileRunning((_, newName: string) => (name = newName || name)),
-      end: whileRunning((mark) => {
+      rename: whileRunning((_, newName?: string) => (name = newName || pathName())),
+      end: whileRunning((mark, given?: EndOptions) => {
+        const endMs = given?.endTime as number;
+        // Not any value: `.then(t.end)` may pass a record of the app's that has an `endTime` of its own.
+        if (endMs >= (start as Mark)[1] && endMs <= mark[1]) return finish("ok", near(mark, endMs));
         const earlyFrame = !prerendering() && replaying?.[4];
         ended = true;
         // Nobody waited for a transition that was over before the page was opened.

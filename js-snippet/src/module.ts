@@ -7,5 +7,5 @@ let running: Rumline | undefined;
 
 export const init = (options: Options): Rumline => {
   if (typeof document != "undefined") running ||= guard(watchPage)(options);
-  return running || { load: inert(), start: inert, report() {}, flush: () => Promise.resolve() };
+  return running || { load: inert(), start: inert, report() {}, vital() {}, flush: () => Promise.resolve() };
 };

@@ -36,7 +36,8 @@ export const networkPhases = (): Durations => {
     // Nobody waited for what a prerendered page did before it was opened.
     if (from > activationMs() && to >= from) phases[name] = Math.round(to - from);
   };
-  add("redirect", entry.redirectStart, entry.redirectEnd);
+  // Firefox starts a redirect at 0. One that is withheld has no end either.
+  add("redirect", entry.redirectStart || 0.1, entry.redirectEnd);
   add("dns", entry.domainLookupStart, entry.domainLookupEnd);
   add("connect", entry.connectStart, entry.connectEnd);
   add("server", entry.requestStart, finalResponseMs(entry));

@@ -17,7 +17,14 @@ export interface BeaconEvent {
   network?: Durations;
 }
 
-type Letter = [event: BeaconEvent, endMs: number, bytes: number, failures: number];
+export interface BeaconVital {
+  id: string;
+  metric: string;
+  value: number;
+  name: string;
+}
+
+type Letter = [item: BeaconEvent | BeaconVital, endMs: number, bytes: number, failures: number];
 type DropCounts = Partial<Record<DropReason, number>>;
 
 const FLUSH_DELAY_MS = 1000;
@@ -51,16 +58,20 @@ const hold = (letter: Letter): unknown =>
     ? waiting.push(letter)
     : count("overflow");
 
-/** Queues an event that ended at a page time, or counts the reason why there is none. */
-export const submit = (event: BeaconEvent, endMs: number, reason?: DropReason | false): void => {
+/** Queues an event or a vital that ended at a page time, or counts the reason why there is none. */
+export const submit = (item: Letter[0], endMs: number, reason?: DropReason | false): void => {
   if (sampled) {
     if (reason) count(reason);
-    else hold([event, endMs, new TextEncoder().encode(JSON.stringify(event)).length, 0]);
+    else hold([item, endMs, new TextEncoder().encode(JSON.stringify(item)).length, 0]);
     schedule();
   }
 };
 
 const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<void> => {
+  const listed = (having: "total" | "metric"): object[] =>
+    batch
+      .filter(([item]) => having in item)
+      .map(([item, endMs]) => ({ ...item, age: Math.max(0, Math.round(performance.now() - endMs)) }));
   // Not sendBeacon: it sends cookies and never tells of a failure. A string body is text/plain,
   // which needs no preflight.
   const post = async (keepalive: boolean): Promise<Response> =>
@@ -74,10 +85,8 @@ const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<vo
         app: options.app,
         release: options.release,
         dropped: counts,
-        events: batch.map(([event, endMs]) => ({
-          ...event,
-          age: Math.max(0, Math.round(performance.now() - endMs)),
-        })),
+        events: listed("total"),
+        vitals: listed("metric")[0] && listed("metric"),
       }),
     });
   // A used-up keepalive quota looks like any network error, and a plain request is not bound by it.
@@ -100,6 +109,9 @@ const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<vo
     }
   }
 };
+
+/** In Firefox, a request made as the page entered the back/forward cache is delivered and never answered. */
+export const forgetRequests = (): unknown => (underWay = 0);
 
 export const flush = async (): Promise<void> => {
   // The timer may just have sent what the caller is waiting for.

@@ -1,14 +1,15 @@
-import type { Measurement, Options, Rumline, StartOptions } from "./api";
+import type { Measurement, Metric, Options, Rumline, StartOptions } from "./api";
 import { callTime } from "./calls";
 import { near, now, sinceNavigation } from "./clock";
 import { guard, listen } from "./guard";
 import { measure, open } from "./measurement";
 import { pathName } from "./names";
 import { loadStart, loadedPath } from "./navigation";
-import { flush } from "./outbox";
+import { flush, forgetRequests } from "./outbox";
 import { report } from "./report";
 import { beginPageView } from "./view";
 import { hiddenSince, restoreAt, watchVisibility, whenActive } from "./visibility";
+import { vital } from "./vital";
 
 export const inert = (): Measurement => measure()[0];
 
@@ -23,12 +24,22 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
   whenActive(() => watchVisibility(flush));
 
   const loadPath = loadedPath();
-  const loadName = options.name || pathName(loadPath);
+  const pageName = (path = location.pathname): string => (path == loadPath && options.name) || pathName(path);
+  const loadName = pageName(loadPath);
+  let restoreName: string | undefined;
+  // A vital can be final long after its page view began, when the address is another route's.
+  const vitalPage = (metric: Metric): string => {
+    if (metric.navigationType == "soft-navigation") return pathName(new URL(metric.navigationURL!).pathname);
+    if (metric.navigationType != "back-forward-cache") return loadName;
+    // TTFB comes during pageshow, perhaps ahead of the listener below. navigationURL is the first visit's.
+    return (metric.name != "TTFB" && restoreName) || pageName();
+  };
   const [load, endLoad] = measure(options.load != "off" && loadStart(), "load", loadName);
   const rumline: Rumline = {
     load,
     start: (name, given) => start(name, given) || inert(),
     report: guard(report),
+    vital: guard((metric) => vital(metric, vitalPage(metric))),
     flush,
   };
   const endLoadAtFirstPaint = guard(() => {
@@ -49,8 +60,10 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
     if (event.persisted) {
       const mark = near(now(), event.timeStamp);
       restoreAt(mark);
+      forgetRequests();
       beginPageView(options);
-      measure(options.load != "off" && mark, "restore", location.pathname == loadPath ? loadName : "")[0].end();
+      restoreName = pageName();
+      measure(options.load != "off" && mark, "restore", restoreName)[0].end();
     }
   });
   // Notices a jump of the clock before the app takes marks of its own, rather than among them.

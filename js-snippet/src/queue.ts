@@ -25,7 +25,7 @@ const standIn = (methods: string, target: StandIn = {}): StandIn => {
   return target;
 };
 
-(window as { rumline?: object }).rumline ||= standIn("start report flush", {
+(window as { rumline?: object }).rumline ||= standIn("start report vital flush", {
   q: calls,
   load: standIn(MEASUREMENT_METHODS),
 });

@@ -7,7 +7,7 @@ from tests.snippet.browsers import Browser
 from tests.snippet.site import Site
 
 # The browsers for the tests that any browser must pass: "chromium", "firefox", or both with a comma.
-BROWSERS = os.environ.get("SNIPPET_BROWSERS", "chromium").split(",")
+BROWSERS = os.environ.get("SNIPPET_BROWSERS", "chromium,firefox").split(",")
 
 
 @pytest.fixture(scope="package")

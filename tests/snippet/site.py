@@ -14,6 +14,7 @@ from tests.support.shared import ROOT
 
 STATIC = ROOT / "collector/rumline_collector/static"
 PACKAGE = ROOT / "js-snippet"
+WEB_VITALS = PACKAGE / "node_modules/web-vitals/dist/web-vitals.iife.js"
 WAIT_S = 20
 # An answer of the collector: the connection is closed with no response.
 HANG_UP = (0, {})
@@ -192,6 +193,10 @@ class Site:
     @property
     def events(self):
         return [event for body in self.accepted for event in body["events"]]
+
+    @property
+    def vitals(self):
+        return [vital for body in self.accepted for vital in body.get("vitals", [])]
 
     @property
     def dropped(self):

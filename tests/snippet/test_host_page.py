@@ -66,6 +66,7 @@ def test_no_argument_makes_it_throw_or_costs_a_good_event(site):
         for (const a of values) for (const b of values) {
             rumline.report(a, b); rumline.report("x", {start: a, end: b});
             rumline.report("x", {start: 1, end: 2}, b);
+            rumline.vital(a); rumline.vital({id: a, name: b, value: a, navigationType: b});
             const t = rumline.start(a, b);
             t.stage(a); t.add(a, b); t.rename(b); t.fail(a);
             const {stage, end} = rumline.start(b, {startTime: a, timeout: b});

@@ -121,6 +121,7 @@ def test_the_module_does_nothing_in_server_side_rendering():
         const {init} = await import("rumline");
         const rumline = init({app: "mail"}), t = rumline.start("a");
         t.stage("render"); t.end(); rumline.load.end(); rumline.report("b", {start: 1, end: 2});
+        rumline.vital({id: "v6-1", name: "LCP", value: 1});
         await rumline.flush();
         console.log("rendered");
     """

@@ -158,3 +158,20 @@ def test_a_measurement_during_which_the_wall_clock_jumped_is_dropped_and_counted
     assert site.dropped == {"clock": 4}
     assert [event["name"] for event in site.events] == ["after", "own marks after"]
     assert all(0 <= event["age"] < 5000 for event in site.events)
+
+
+def test_an_end_that_is_known_only_later_awaits_no_frame_and_keeps_added_stages(site):
+    total_ms = site.run("""
+        const startTime = clock(), t = rumline.start("known later", {startTime});
+        await sleep(40);
+        const endTime = clock();
+        await sleep(60);
+        t.stage("after the end"); t.add("request", 30); t.end({endTime});
+        const other = rumline.start("given a record");
+        history.pushState(null, "", "/message/7");
+        other.rename(); other.end({endTime: Date.now()});
+        return endTime - startTime;
+    """)
+    event = site.event("known later")
+    assert (event["total"], event["stages"]) == (pytest.approx(total_ms, abs=3), {"request": 30})
+    assert list(site.event("/message/:id")["stages"]) == ["paint"]
