@@ -1,1 +1,24 @@
 """Rumline's public Python API. The rumline_* packages are internal."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rumline_gate.score.api import build_score as build_score
+    from rumline_gate.score.result import BuildScores as BuildScores
+
+# Each name is imported on first use, so that `import rumline` and `rumline --help` stay instant.
+_MODULES = {
+    "BuildScores": "rumline_gate.score.result",
+    "build_score": "rumline_gate.score.api",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'rumline' has no attribute {name!r}")
+    return getattr(import_module(_MODULES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *_MODULES})

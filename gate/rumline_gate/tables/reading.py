@@ -41,9 +41,9 @@ def read_table(paths: AnyPath | Iterable[AnyPath], spelling: Spelling | None = N
     return reading.table()
 
 
-def table_from_rows(rows: Iterable[Mapping[str, object]], source: str = "the data") -> Table:
+def table_from_rows(rows: Iterable[Mapping[str, object]], spelling: Spelling | None = None) -> Table:
     """A table of rows that a program holds."""
-    return Table([sheet_from_records(enumerate(rows, 1), source, "row")], Spelling())
+    return Table([sheet_from_records(enumerate(rows, 1), "the data", "row")], spelling or Spelling())
 
 
 @dataclass

@@ -1,0 +1,187 @@
+"""From a table to samples: one page load each, with its build, page and platform."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rumline_core.errors import InputError
+from rumline_core.text import quoted
+from rumline_gate.score.choices import Choices, listed
+from rumline_gate.tables import Column, Table
+from rumline_gate.tables.names import ALIASES, UNITS_MS, matching, name_key, split_unit
+from rumline_gate.tables.results import LIGHTHOUSE_SCORE, builds_of
+
+DEFAULT_METRICS = ("loadtime", "fcp")
+
+Floats = NDArray[np.float64]
+Indexes = NDArray[np.intp]
+
+
+@dataclass(frozen=True)
+class Samples:
+    """`build`, `page` and `platform` hold each sample's position in the list of that name."""
+
+    builds: list[str]
+    pages: list[str]
+    platforms: list[str]  # one empty name when the input has no platforms
+    metrics: list[str]
+    build: Indexes
+    page: Indexes
+    platform: Indexes
+    values: Floats  # a column for each metric, with NaN where it was not measured
+    build_times_ms: Floats  # each build's earliest, or NaN
+    build_releases: list[frozenset[str]]
+
+    def build_order(self) -> Indexes:
+        """By time if every build has one, and otherwise as in the input."""
+        if np.isnan(self.build_times_ms).any():
+            return np.arange(len(self.builds))
+        return np.argsort(self.build_times_ms, kind="stable")
+
+
+def read_samples(table: Table, choices: Choices, warnings: list[str]) -> Samples:
+    def find(role: str) -> Column | None:
+        return table.find(role, chosen=choices.columns.get(role), flag=f"--{role}-column")
+
+    def require(role: str) -> list[str]:
+        column = table.require(role, chosen=choices.columns.get(role), flag=f"--{role}-column")
+        return column.texts(required=True)
+
+    named_by_file = len(table.sheets) > 1 and not find("build")
+    builds, build = _coded(_file_builds(table) if named_by_file else require("build"))
+    pages, page = _coded(require("page"))
+    platforms, platform = _coded(require("platform") if find("platform") else [""] * len(table))
+    for noun, names in {"builds": builds, "pages": pages, "platforms": platforms}.items():
+        spellings = Counter(name.casefold() for name in names)
+        if alike := [name for name in names if spellings[name.casefold()] > 1]:
+            warnings.append(f"the {noun} {listed(alike)} differ only in letter case, and are kept apart")
+
+    times_ms = np.full(len(builds), np.nan)
+    if column := find("timestamp"):
+        np.fmin.at(times_ms, build, column.times_ms())
+    releases: list[set[str]] = [set() for _ in builds]
+    if column := find("release"):
+        for at, release in set(zip(build.tolist(), column.texts(), strict=True)):
+            releases[at] |= {release} - {""}
+
+    cell = np.ravel_multi_index((platform, build, page), (len(platforms), len(builds), len(pages)))
+    metrics, values, rows = _read_metrics(table, choices.metrics, cell)
+    return Samples(
+        builds,
+        pages,
+        platforms,
+        metrics,
+        build[rows],
+        page[rows],
+        platform[rows],
+        values,
+        times_ms,
+        [frozenset(names) for names in releases],
+    )
+
+
+def _coded(texts: list[str]) -> tuple[list[str], Indexes]:
+    positions = {text: at for at, text in enumerate(dict.fromkeys(texts))}
+    return list(positions), np.fromiter(map(positions.__getitem__, texts), np.intp, len(texts))
+
+
+def _file_builds(table: Table) -> list[str]:
+    sources = [sheet.source for sheet in table.sheets]
+    names = dict(zip(sources, builds_of([Path(source) for source in sources]), strict=True))
+    return [names[source] for source in table.sources()]
+
+
+def _read_metrics(table: Table, wanted: Sequence[str], cell: Indexes) -> tuple[list[str], Floats, Indexes]:
+    """The metrics' names, the samples' values, and a row of the table for each sample."""
+    wanted = [
+        part.strip() for entry in wanted for part in ([entry] if table.find(entry) else entry.split(","))
+    ]
+    columns = {name: table.find(name) for name in wanted or DEFAULT_METRICS}
+    label, value = table.find("metric"), table.find("value")
+    if label and value and not any(columns.values()):
+        return _read_long(label, value, wanted, cell)
+    if not wanted and not any(columns.values()):
+        columns = {"value": value}
+    found = {column: name for name, column in columns.items() if column}
+    if not found or (wanted and None in columns.values()):
+        numeric = [column.name for column in table.columns() if column.is_numeric()]
+        absent = [name for name in wanted if not columns[name]] or DEFAULT_METRICS
+        raise InputError(
+            f"{table.sheets[0].source} has no column {listed(absent, 'or')}; "
+            f"choose with --metric among its columns of numbers: {listed(numeric, most=12)}"
+        )
+    values = [column.durations_ms() for column in found]
+    for (column, name), numbers in zip(found.items(), values, strict=True):
+        _check(column, numbers, name, alone=len(found) == 1)
+    return list(found.values()), np.column_stack(values), np.arange(len(table))
+
+
+def _read_long(
+    label: Column, value: Column, wanted: Sequence[str], cell: Indexes
+) -> tuple[list[str], Floats, Indexes]:
+    """A row for each metric. The nth value of each metric of a page and build make one sample."""
+    spellings, spelling = _coded(label.texts(required=True))
+    numbers = value.durations_ms()
+    rows_of: dict[str, Indexes] = {}
+    for name in {name_key(name): name for name in wanted or DEFAULT_METRICS}.values():
+        if name_key(name) == LIGHTHOUSE_SCORE:
+            raise InputError(
+                "--metric: higher is better in a score, and lower must be; choose timings such as lcp"
+            )
+        aliases = (name, *ALIASES.get(name, ()))
+        found = [at for at, text in enumerate(spellings) if any(matching([text], alias) for alias in aliases)]
+        if found:
+            rows_of[name] = np.flatnonzero(np.isin(spelling, found))
+        elif wanted:
+            raise InputError(
+                f"--metric: the input has no metric {quoted(name)}; it has {listed(spellings, most=12)}"
+            )
+    if not rows_of:
+        raise InputError(
+            f"the input has neither loadtime nor fcp; choose with --metric among {listed(spellings, most=12)}"
+        )
+    numbers *= np.array([UNITS_MS.get(split_unit(text)[1] or "", 1.0) for text in spellings])[spelling]
+
+    keys = []
+    for name, rows in rows_of.items():
+        own = np.full(len(numbers), np.nan)
+        own[rows] = numbers[rows]
+        _check(value, own, name, alone=len(rows_of) == 1)
+        keys.append(_dense(cell)[rows] * len(cell) + _occurrences(cell[rows]))
+    samples = np.unique(np.concatenate(keys))
+    values, first_rows = np.full((len(samples), len(keys)), np.nan), np.zeros(len(samples), np.intp)
+    for at, (key, rows) in enumerate(zip(keys, rows_of.values(), strict=True)):
+        places = np.searchsorted(samples, key)
+        values[places, at], first_rows[places] = numbers[rows], rows
+    return list(rows_of), values, first_rows
+
+
+def _dense(codes: Indexes) -> Indexes:
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def _occurrences(codes: Indexes) -> Indexes:
+    """For each code, how often it came before."""
+    order = np.argsort(codes, kind="stable")
+    counts = np.empty_like(order)
+    counts[order] = np.arange(len(codes)) - np.searchsorted(codes[order], codes[order])
+    return counts
+
+
+def _check(column: Column, numbers: Floats, metric: str, *, alone: bool) -> None:
+    """Harnesses write 0 or -1 for a failed load, which would score as the fastest of all."""
+    may_be_zero = alone and name_key(split_unit(metric)[0]) not in (*DEFAULT_METRICS, "lcp")
+    bad = numbers < 0 if may_be_zero else numbers <= 0
+    if bad.any():
+        row = int(bad.argmax())
+        fix = "leave the cell empty if the load failed"
+        if numbers[row] == 0 and not alone:
+            fix += ", or score a metric that can be 0 alone, outside a geometric mean"
+        least = "0 or more" if may_be_zero else "above 0"
+        raise InputError(
+            f"{column.place(row)}: {quoted(metric)} must be {least}, not {numbers[row]:g}; {fix}"
+        )
