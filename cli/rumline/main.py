@@ -5,9 +5,15 @@ from typing import Annotated
 
 import typer
 
+from rumline.commands.compare import compare
+from rumline.commands.changes import changes
 from rumline.commands.demo import demo
 from rumline.commands.export import export
+from rumline.commands.gate import gate
+from rumline.commands.lighthouse import lighthouse
 from rumline.commands.report import report
+from rumline.commands.rules import rules
+from rumline.commands.score import score
 from rumline.commands.selftest import selftest
 from rumline.commands.serve import aggregator, collector, migrate, serve
 from rumline.terminal import print_notice
@@ -26,11 +32,17 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(demo)
 app.command()(report)
+app.command()(compare)
 app.command()(export)
+app.command()(rules)
 app.command()(selftest)
+app.command()(score)
+app.command()(changes)
 app.command()(collector)
 app.command()(aggregator)
 app.command()(migrate)
+app.add_typer(gate, name="gate")
+app.add_typer(lighthouse, name="lighthouse")
 
 
 def _print_version(wanted: bool) -> None:

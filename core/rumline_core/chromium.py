@@ -57,11 +57,13 @@ def launch_chromium(
     *,
     arguments: Sequence[str] = (),
     without_arguments: Sequence[str] = (),
+    handle_signals: bool = True,
 ) -> Iterator["Browser"]:
     """A headless browser, closed on exit. `without_arguments` removes some of Playwright's defaults.
 
     Playwright keeps an event loop in the calling thread meanwhile, so that thread can
-    neither call `asyncio.run` nor launch a second browser.
+    neither call `asyncio.run` nor launch a second browser. Without `handle_signals`, closing the
+    browser after Ctrl-C is left to the caller.
     """
     try:
         from playwright.sync_api import Error, sync_playwright
@@ -78,6 +80,9 @@ def launch_chromium(
                 executable_path=program,
                 args=[*QUIET_ARGUMENTS, *arguments],
                 ignore_default_args=list(without_arguments) or None,
+                handle_sigint=handle_signals,
+                handle_sigterm=handle_signals,
+                handle_sighup=handle_signals,
             )
         except Error as error:
             cause = error.message.partition("\n")[0]

@@ -28,7 +28,7 @@ class Refusal(NotMeasuredError):
 
 
 class _Part(BaseModel):
-    model_config = ConfigDict(frozen=True, strict=True)
+    model_config = ConfigDict(frozen=True, strict=True, ser_json_inf_nan="constants")
 
 
 class Harness(_Part):
@@ -55,7 +55,7 @@ class Rule(_Part):
     """The stopping rule's settings during the run."""
 
     tolerance: float = Field(ge=0, allow_inf_nan=False)
-    max_pairs: int = Field(ge=1)
+    max_pairs: int = Field(ge=1, le=1000)
 
 
 class Problem(_Part):
@@ -88,8 +88,8 @@ class PairRecord(_Part):
     version: int = VERSION
     created: str  # ISO 8601, UTC
     harness: Harness
-    fingerprint: str  # of the scenarios and of the conditions that they ran under
-    conditions: dict[str, Any] = {}
+    fingerprint: str  # of the scenarios, or of the commands
+    conditions: dict[str, Any] = {}  # throttling and the like
     rule: Rule
     seed: int
     order: list[SideName]  # the side that went first in each pair
@@ -99,6 +99,7 @@ class PairRecord(_Part):
     machine: Machine = Machine()
     stopped: str = ""  # clear, max-pairs, budget or problem
     problem: Problem | None = None
+    warnings: list[str] = []
     series: list[Series] = []
 
     def to_json(self) -> str:

@@ -1,0 +1,58 @@
+"""Samples from two shell commands: their wall time, or a number that they print."""
+
+import math
+import re
+from collections.abc import Collection, Mapping
+from pathlib import Path
+
+from rumline_core.text import quoted
+from rumline_gate.pairs.harness import Sample
+from rumline_gate.pairs.interruption import Interruption
+from rumline_gate.pairs.metrics import PRINTED, WALL
+from rumline_gate.pairs.record import Refusal, SideName
+from rumline_gate.pairs.shell import running
+from rumline_gate.tables.names import UNITS_MS
+
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+# Digits inside a word, as in "p95", belong to the label.
+_NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
+_RATE = re.compile(r"(/|per )s(ec(ond)?)?$|^([rqtf]ps|[kmg]?hz)$")
+
+
+class CommandSampler:
+    def __init__(
+        self,
+        commands: Mapping[SideName, tuple[str, Path]],
+        printed: bool,
+        timeout_ms: int,
+        interruption: Interruption,
+    ) -> None:
+        self._commands = commands
+        self._printed = printed
+        self._timeout_ms = timeout_ms
+        self._interruption = interruption
+
+    def sample(self, side: SideName, scenario: str, expected: Collection[str]) -> Sample:
+        with running(*self._commands[side], {"RUMLINE_GATE_SIDE": side}) as job:
+            if fault := job.finish(self._timeout_ms, self._interruption):
+                raise Refusal("command-failed", f"the {side} command {fault}")
+            if not self._printed:
+                return Sample({WALL: round(job.wall_ms, 3)})
+            value, unit = read_printed(side, next(reversed(job.printed()), ""))
+            return Sample({PRINTED: value}, unit)
+
+
+def read_printed(side: str, line: str) -> tuple[float, str]:
+    """The line's only number, and its unit. Times become milliseconds, as tools switch between s and ms."""
+    line = _COLOUR.sub("", line)
+    numbers = list(_NUMBER.finditer(line))
+    if len(numbers) != 1 or not math.isfinite(value := float(numbers[0][0])):
+        raise Refusal(
+            "no-number",
+            f"the last line of the {side} command must hold exactly one number, not {quoted(line)}",
+        )
+    unit = next(iter(re.findall(r"^\s*((?:[^\W\d]|/)+(?: per \w+)?)", line[numbers[0].end() :])), "")
+    if _RATE.search(unit.casefold()):
+        raise Refusal("no-number", f"the {side} command prints a rate, {quoted(line)}; less must mean better")
+    factor = UNITS_MS.get(unit.casefold().partition("/")[0])
+    return (value * factor, "ms") if factor else (value, unit)

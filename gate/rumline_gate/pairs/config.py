@@ -1,0 +1,184 @@
+"""rumline-gate.toml: the tolerance, the scenarios and the protocol. It never holds a measurement."""
+
+import difflib
+import hashlib
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from rumline_core.clock import MINUTE_MS, SECOND_MS, parse_span_ms
+from rumline_core.errors import InputError
+from rumline_core.settings.loading import read_toml
+from rumline_core.stats.sequential import MAX_PAIRS, MIN_PAIRS
+from rumline_core.text import quoted
+from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, DEFAULT_TOLERANCE
+from rumline_gate.pairs.metrics import matches
+
+DEFAULT_FILE = Path("rumline-gate.toml")
+
+
+def parse_tolerance(value: object) -> float:
+    text = str(value).strip()
+    try:
+        number = float(text.removesuffix("%"))
+    except ValueError:
+        number = math.nan
+    # A bare 8 would be 800%, and a gate that never fails.
+    if not 0 <= number < (math.inf if text.endswith("%") else 1):
+        raise InputError("it must be a fraction below 1 or a percentage, such as 0.08 or 8%")
+    return number / 100 if text.endswith("%") else number
+
+
+_Words = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
+_SpanMs = Annotated[int, BeforeValidator(lambda value: parse_span_ms(str(value), "it"))]
+_Pixels = Annotated[int, Field(ge=100, le=10_000)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", strict=True, allow_inf_nan=False)
+
+
+class Step(_Table):
+    click: _Words | None = None
+    fill: _Words | None = None
+    text: str | None = None
+    wait_for: _Words | None = None
+
+    @model_validator(mode="after")
+    def _one_action(self) -> Self:
+        if sum(selector is not None for selector in (self.click, self.fill, self.wait_for)) != 1:
+            raise ValueError("a step has exactly one of click, fill and wait_for")
+        if (self.fill is None) != (self.text is None):
+            raise ValueError("fill and text go together")
+        return self
+
+
+class Scenario(_Table):
+    name: _Words
+    path: str = ""
+    steps: list[Step] = []
+
+    @model_validator(mode="after")
+    def _stays_on_its_side(self) -> Self:
+        if self.path.lower().startswith(("http:", "https:", "//")):
+            raise ValueError("path must be a path such as /inbox, as each side has its own address")
+        return self
+
+
+class Site(_Table):
+    """How a checkout becomes a site."""
+
+    build: _Words | None = None
+    serve: _Words | None = None
+    dir: _Words | None = None
+    fallback: _Words | None = None
+    tags: _Words | None = None
+    build_timeout_ms: _SpanMs = Field(default=30 * MINUTE_MS, alias="build_timeout")
+
+    @model_validator(mode="after")
+    def _one_server(self) -> Self:
+        if self.serve and self.dir:
+            raise ValueError("give serve or dir, not both")
+        if self.dir and Path(self.dir).is_absolute():
+            raise ValueError("dir must be relative, as each side has its own")
+        return self
+
+
+class Protocol(_Table):
+    max_pairs: int = Field(default=DEFAULT_MAX_PAIRS, ge=MIN_PAIRS, le=MAX_PAIRS)
+    budget_ms: _SpanMs = Field(default=10 * MINUTE_MS, alias="budget")
+    timeout_ms: _SpanMs = Field(default=60 * SECOND_MS, alias="timeout")
+    cpu_slowdown: float = Field(default=1.0, ge=1, le=20)
+    network: Literal["none", "fast-4g", "slow-4g", "3g"] = "none"
+    viewport: list[_Pixels] = Field(default=[1280, 720], min_length=2, max_length=2)
+    settle_ms: int = Field(default=300, ge=0, le=60_000)
+    block: list[_Words] = []
+
+    def conditions(self, *, only_stated: bool = False) -> dict[str, Any]:
+        """The settings that change what a browser's samples mean."""
+        names = {"cpu_slowdown", "network", "viewport", "settle_ms", "block"}
+        return self.model_dump(include=names, exclude_unset=only_stated)
+
+
+class GateConfig(_Table):
+    tolerance: Annotated[float, BeforeValidator(parse_tolerance)] = DEFAULT_TOLERANCE
+    gate: list[_Words] | None = Field(default=None, min_length=1)
+    absolute_tolerance: dict[str, Annotated[float, Field(gt=0)]] = {}
+    site: Site = Site()
+    protocol: Protocol = Protocol()
+    scenarios: list[Scenario] = Field(default=[Scenario(name="home")], alias="scenario", min_length=1)
+
+    @model_validator(mode="after")
+    def _distinct_names(self) -> Self:
+        names = [scenario.name for scenario in self.scenarios]
+        if twice := next((name for name in names if names.count(name) > 1), None):
+            raise ValueError(f"two scenarios are named {quoted(twice)}")
+        return self
+
+    def absolute_tolerance_of(self, scenario: str, metric: str) -> float | None:
+        found = (
+            limit for pattern, limit in self.absolute_tolerance.items() if matches(pattern, scenario, metric)
+        )
+        return next(found, None)
+
+    def fingerprint(self) -> str:
+        """Stored in records. Defaults are left out, so that a new option does not void older ones."""
+        scenarios = sorted(self.scenarios, key=lambda scenario: scenario.name)
+        return fingerprint_of([scenario.model_dump(exclude_defaults=True) for scenario in scenarios])
+
+
+def fingerprint_of(description: object) -> str:
+    return hashlib.sha256(json.dumps(description, sort_keys=True).encode()).hexdigest()[:16]
+
+
+def find_config(path: Path | None) -> Path | None:
+    return path or (DEFAULT_FILE if DEFAULT_FILE.exists() else None)
+
+
+def load_config(path: Path | None, flags: dict[str, Any] | None = None) -> GateConfig:
+    """`flags` are keyed like `protocol.max_pairs`; None means not given."""
+    values = read_toml(path) if path else {}
+    _validate(values, lambda name: f"{name} in {path}")
+    given = {name: value for name, value in (flags or {}).items() if value is not None}
+    for name, replaced in (("serve", "dir"), ("dir", "serve")):
+        if f"site.{name}" in given:
+            values.get("site", {}).pop(replaced, None)
+    for name, value in given.items():
+        table, _, key = name.rpartition(".")
+        (values.setdefault(table, {}) if table else values)[key] = value
+    return _validate(
+        values, lambda name: "--" + name.rpartition(".")[2].replace("_", "-") if name in given else name
+    )
+
+
+def _validate(values: dict[str, Any], place: Callable[[str], str]) -> GateConfig:
+    try:
+        return GateConfig.model_validate(values)
+    except ValidationError as error:
+        problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
+    name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])[1:]
+    if problem["type"] == "extra_forbidden":
+        prefixes = {
+            "": GateConfig,
+            "site.": Site,
+            "protocol.": Protocol,
+            "scenario.": Scenario,
+            "steps.": Step,
+        }
+        known = {
+            field.alias or key: prefix
+            for prefix, table in prefixes.items()
+            for key, field in table.model_fields.items()
+        }
+        close = difflib.get_close_matches(str(problem["loc"][-1]), known, n=1, cutoff=0.7)
+        hint = f"; did you mean {known[close[0]]}{close[0]}?" if close else ""
+        raise InputError(f"unknown setting {place(name)}{hint}")
+    reason = problem["msg"].removeprefix("Value error, ")
+    if name == "scenario" and isinstance(problem["input"], dict):
+        reason = "write [[scenario]], with two brackets"
+    shown = "" if isinstance(problem["input"], dict) else f" ({quoted(problem['input'])})"
+    raise InputError(f"bad setting {place(name or 'scenario')}{shown}: {reason[0].lower()}{reason[1:]}")

@@ -1,0 +1,137 @@
+"""Taking pairs in counterbalanced order, until the answer is clear or the budget is spent."""
+
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+
+from rumline_core.stats.sequential import schedule
+from rumline_core.text import quoted
+from rumline_gate.pairs.config import GateConfig
+from rumline_gate.pairs.harness import Sample, Sampler
+from rumline_gate.pairs.interruption import Interruption
+from rumline_gate.pairs.judging import judge_together
+from rumline_gate.pairs.metrics import DEFAULT_GATE, TOTAL, gated_keys, matches_any
+from rumline_gate.pairs.record import Refusal, Series, SideName
+from rumline_gate.pairs.verdict import gated_pairs
+
+_OTHER: dict[SideName, SideName] = {"base": "head", "head": "base"}
+_UNLIKE_PAINT_RATIO = 2
+_SHOWN_ERRORS = 3
+
+
+def counterbalanced(seed: int) -> Iterator[SideName]:
+    """The side that goes first in each pair: blocks of ABBA or BAAB, which cancel a steady drift."""
+    dice = random.Random(seed)
+    while True:
+        first: SideName = "base" if dice.random() < 0.5 else "head"
+        yield from (first, _OTHER[first])
+
+
+class Pairing:
+    """Its fields hold whole pairs at every moment, so a run that breaks off can still be recorded."""
+
+    def __init__(self, config: GateConfig, scenarios: Sequence[str], seed: int) -> None:
+        self.order: list[SideName] = []
+        self.series: list[Series] = []
+        self.warnings: list[str] = []
+        self._config, self._scenarios, self._seed = config, scenarios, seed
+
+    def take(self, sampler: Sampler, interruption: Interruption, advance: Callable[[int], None]) -> str:
+        """Returns why it stopped."""
+        protocol = self._config.protocol
+        deadline_s = time.monotonic() + protocol.budget_ms / 1000
+        self._warm_up(sampler)
+        for first in islice(counterbalanced(self._seed), protocol.max_pairs):
+            # Only between blocks: half a block is not counterbalanced.
+            if self.order and len(self.order) % 2 == 0 and time.monotonic() > deadline_s:
+                return "budget"
+            interruption.check()
+            self._take_pair(sampler, first)
+            advance(len(self.order))
+            metrics = gated_pairs(self.series, self._config.tolerance)
+            if (
+                len(self.order) in schedule(protocol.max_pairs)
+                and judge_together(metrics, protocol.max_pairs)[1]
+            ):
+                return "clear"
+        return "max-pairs"
+
+    def _take_pair(self, sampler: Sampler, first: SideName) -> None:
+        samples = {}
+        for scenario in self._scenarios:
+            expected = [one.metric for one in self.series if one.gated and one.scenario == scenario]
+            for side in (first, _OTHER[first]):
+                samples[scenario, side] = sampler.sample(side, scenario, expected)
+        for one in self.series:
+            _refuse_other_unit(one.unit, samples[one.scenario, "base"], samples[one.scenario, "head"])
+        for one in self.series:
+            one.base.append(samples[one.scenario, "base"].values.get(one.metric))
+            one.head.append(samples[one.scenario, "head"].values.get(one.metric))
+        self.order.append(first)
+
+    def _warm_up(self, sampler: Sampler) -> None:
+        """One discarded sample a side. It shows which metrics there are, and whether the sides are alike."""
+        config = self._config
+        patterns = config.gate or DEFAULT_GATE
+        warm: dict[str, tuple[Sample, Sample]] = {}
+        for scenario in self._scenarios:
+            base = sampler.sample("base", scenario, ["lcp"] if matches_any(patterns, scenario, "lcp") else [])
+            wanted = [name for name in base.values if matches_any(patterns, scenario, name)]
+            head = sampler.sample("head", scenario, wanted)
+            self._compare(scenario, base, head)
+            warm[scenario] = base, head
+
+        found = [(scenario, metric) for scenario, (base, _) in warm.items() for metric in base.values]
+        gated = gated_keys(config.gate, found)
+        for scenario, metric in found:
+            base, head = warm[scenario]
+            series = Series(
+                scenario=scenario,
+                metric=metric,
+                unit=base.unit,
+                gated=(scenario, metric) in gated,
+                stage_of=base.stage_of.get(metric),
+                absolute_tolerance=config.absolute_tolerance_of(scenario, metric),
+            )
+            if metric in head.values:
+                self.series.append(series)
+            elif series.gated:
+                hint = (
+                    "; if it was renamed or removed, leave it out of `gate`"
+                    if metric.startswith(TOTAL)
+                    else ""
+                )
+                raise Refusal("unlike-sides", f"the base reports {series.key} and the head does not{hint}")
+
+    def _compare(self, scenario: str, base: Sample, head: Sample) -> None:
+        """A side that is broken does less work, and would look faster."""
+        where = f"scenario {quoted(scenario)}"
+        _refuse_other_unit(base.unit, head)
+        for side, own, other in (("base", base, head), ("head", head, base)):
+            if len(own.missing_code) > len(other.missing_code):
+                missing = min(own.missing_code - other.missing_code)
+                raise Refusal(
+                    "unlike-sides", f"in {where}, only the {side} lacks code: it answered {missing}"
+                )
+            errors = sorted(own.errors - other.errors)[:_SHOWN_ERRORS]
+            self.warnings += [f"In {where}, only the {side} {error}." for error in errors]
+            if alone := [name for name in own.values if name not in other.values]:
+                self.warnings.append(f"In {where}, only the {side} reports {', '.join(alone)}: not compared.")
+        self.warnings += [
+            f"In {where}, both sides get {what}." for what in sorted(base.missing_code & head.missing_code)
+        ]
+        small, large = sorted((base.largest_paint_px, head.largest_paint_px))
+        if small and large > _UNLIKE_PAINT_RATIO * small:
+            self.warnings.append(
+                f"In {where}, LCP may time different things: the largest paint covers "
+                f"{base.largest_paint_px:,.0f} pixels on the base and {head.largest_paint_px:,.0f} on the head."
+            )
+
+
+def _refuse_other_unit(unit: str, *samples: Sample) -> None:
+    for sample in samples:
+        if sample.unit != unit:
+            raise Refusal(
+                "unlike-sides", f"one sample is in {quoted(unit)} and another in {quoted(sample.unit)}"
+            )

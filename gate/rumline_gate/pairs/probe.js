@@ -1,0 +1,53 @@
+// Runs in every frame before the page's own scripts. It keeps beacons in the page, and tells the
+// gate what the browser measured.
+(() => {
+  const realFetch = window.fetch;
+  const report = window.__rumlineGateReport;
+  const frame = window.requestAnimationFrame.bind(window);
+  let largest;
+
+  // The snippet's endpoint can be anything, so its beacons are known by their body.
+  const isBeacon = (body) => typeof body == "string" && body.startsWith('{"v":1,"app":');
+  const toCollector = (address) => /\/beacon(\/web-vitals|\/boomerang)?(\?|$)/.test(address);
+  window.fetch = function (resource, options) {
+    const beacon = isBeacon(options?.body);
+    if (beacon && window == top) report?.(options.body);
+    if (beacon || toCollector(resource?.url ?? String(resource))) {
+      return Promise.resolve(new Response(null, { status: 204 }));
+    }
+    return realFetch.apply(window, arguments);
+  };
+  // These leave while the page closes, when nothing outside it can stop them.
+  navigator.sendBeacon = () => true;
+
+  // A sampled page reports only some of its views, and the gate needs each one.
+  const currentScript = Object.getOwnPropertyDescriptor(Document.prototype, "currentScript");
+  Object.defineProperty(Document.prototype, "currentScript", {
+    ...currentScript,
+    get() {
+      const script = currentScript.get.call(this);
+      if (script?.dataset.app && script.dataset.sample) script.dataset.sample = "1";
+      return script;
+    },
+  });
+
+  if (window != top) return;
+  const paints = new PerformanceObserver((list) => (largest = list.getEntries().at(-1)));
+  paints.observe({ type: "largest-contentful-paint", buffered: true });
+
+  window.__rumlineGate = {
+    /** Resolves once the main thread is free and a frame is drawn, and tells when the last paint was. */
+    async idle() {
+      await new Promise((resolve) => frame(() => setTimeout(resolve)));
+      window.rumline?.flush?.();
+      largest = paints.takeRecords().at(-1) ?? largest;
+      return {
+        lcp: largest?.startTime,
+        fcp: performance.getEntriesByName("first-contentful-paint")[0]?.startTime,
+        load: performance.getEntriesByType("navigation")[0]?.loadEventEnd,
+        size: largest?.size,
+        manual: !!window.rumline && !!document.querySelector("script[data-app][data-load=manual]"),
+      };
+    },
+  };
+})();

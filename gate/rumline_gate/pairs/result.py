@@ -1,0 +1,113 @@
+"""What `rumline gate` concludes, and its JSON document."""
+
+import math
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+from rumline_core.errors import ExitCode
+from rumline_core.text import printable
+from rumline_gate.pairs.judging import Judgement
+from rumline_gate.pairs.record import PairRecord, Refusal, Series
+
+GateVerdict = Literal["pass", "fail", "inconclusive", "not-measured"]
+
+_EXIT_CODES = {
+    "pass": ExitCode.OK,
+    "fail": ExitCode.REGRESSION,
+    "inconclusive": ExitCode.INCONCLUSIVE,
+    "not-measured": ExitCode.NOT_MEASURED,
+}
+_ABOUT_THE_RUN = {
+    "created",
+    "harness",
+    "fingerprint",
+    "conditions",
+    "seed",
+    "base",
+    "head",
+    "browser",
+    "machine",
+    "stopped",
+}
+
+
+@dataclass(frozen=True)
+class MetricResult:
+    series: Series
+    judgement: Judgement  # its verdict counts only if the series is gated
+    absolute: bool  # the change is a difference in the series' unit, and not a fraction of the base
+    base_median: float
+    head_median: float
+    slowed_stage: str | None = None  # the key of the stage that explains a failure
+
+    def amount(self, change: float) -> str:
+        if not math.isfinite(change):
+            return "?"
+        if not self.absolute:
+            return f"{change:+.1%}"
+        unit = self.series.unit
+        return f"{change:+,.1f} ms" if unit == "ms" else f"{change:+.4g} {unit}".rstrip()
+
+    def interval(self) -> str:
+        if not math.isfinite(self.judgement.high):
+            return "unknown"
+        return f"{self.amount(self.judgement.low)} to {self.amount(self.judgement.high)}"
+
+    def document(self) -> dict[str, Any]:
+        judgement = self.judgement
+        bounded = math.isfinite(judgement.high)
+        return {
+            "scenario": self.series.scenario or None,
+            "metric": self.series.metric,
+            "unit": self.series.unit,
+            "gated": self.series.gated,
+            "verdict": judgement.verdict if self.series.gated else None,
+            "pairs_used": judgement.pairs_used,
+            "base_median": self.base_median,
+            "head_median": self.head_median,
+            "scale": "difference" if self.absolute else "ratio",
+            "change": judgement.change,
+            "low": judgement.low if bounded else None,
+            "high": judgement.high if bounded else None,
+            "absolute_tolerance": self.series.absolute_tolerance,
+            "tail_warning": judgement.tail_warning,
+            "stage_of": self.series.stage_of,
+            "slowed_stage": self.slowed_stage,
+            "looks": [asdict(look) for look in judgement.looks if math.isfinite(look.high)],
+        }
+
+
+@dataclass(frozen=True)
+class GateResult:
+    verdict: GateVerdict
+    reason: str
+    tolerance: float
+    code: str | None = None  # why nothing was measured
+    pairs_used: int = 0
+    metrics: tuple[MetricResult, ...] = ()
+    warnings: tuple[str, ...] = ()
+    record: PairRecord | None = None  # None for a CSV file, and when there is none to read
+
+    @classmethod
+    def refused(cls, refusal: Refusal, tolerance: float, record: PairRecord | None = None) -> "GateResult":
+        return cls("not-measured", str(refusal), tolerance, refusal.code, record=record)
+
+    @property
+    def exit_code(self) -> ExitCode:
+        return _EXIT_CODES[self.verdict]
+
+    def document(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "reason": printable(self.reason),
+            "code": self.code,
+            "tolerance": self.tolerance,
+            "pairs_used": self.pairs_used,
+            "warnings": list(self.warnings),
+            "metrics": {metric.series.key: metric.document() for metric in self.metrics},
+            "run": self.record.model_dump(include=_ABOUT_THE_RUN) if self.record else None,
+        }
+
+
+def percent(fraction: float) -> str:
+    return f"{fraction * 100:.6g}%"

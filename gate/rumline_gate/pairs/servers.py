@@ -1,0 +1,104 @@
+"""Serving one side on loopback: its files as they are, or through its own command."""
+
+import socket
+import sys
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
+
+from rumline_core.clock import format_span
+from rumline_gate.pairs.interruption import POLL_S, Interruption
+from rumline_gate.pairs.record import Refusal
+from rumline_gate.pairs.shell import running
+
+_HOST = "127.0.0.1"
+_STARTING = (HTTPStatus.BAD_GATEWAY, HTTPStatus.SERVICE_UNAVAILABLE)
+
+
+class _Server(ThreadingHTTPServer):
+    # The default of 5 drops some of a browser's parallel connections, each at the cost of a second.
+    request_queue_size = 128
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        if not isinstance(sys.exception(), ConnectionError):
+            super().handle_error(request, client_address)
+
+
+@contextmanager
+def serving_files(folder: Path, fallback: str | None) -> Iterator[str]:
+    """`fallback` is the page for addresses that are no file, as a single-page app needs."""
+
+    class Handler(SimpleHTTPRequestHandler):
+        protocol_version = "HTTP/1.1"
+        disable_nagle_algorithm = True
+
+        def __init__(self, *arguments: Any) -> None:
+            super().__init__(*arguments, directory=str(folder))
+
+        def translate_path(self, path: str) -> str:
+            file = Path(found := super().translate_path(path))
+            if file.exists():
+                return found
+            if (page := Path(f"{file}.html")).is_file():
+                return str(page)
+            is_page = self.headers.get("Sec-Fetch-Dest") == "document"
+            return str(folder / fallback) if fallback and is_page else found
+
+        def list_directory(self, path: Any) -> None:
+            # A listing would be measured in place of the missing page, and pass.
+            self.send_error(HTTPStatus.NOT_FOUND)
+
+        def log_message(self, format: str, *arguments: Any) -> None:
+            pass
+
+    with _Server((_HOST, 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(POLL_S,), daemon=True).start()
+        try:
+            yield f"http://{_HOST}:{server.server_port}/"
+        finally:
+            server.shutdown()
+
+
+@contextmanager
+def serving_by_command(
+    side: str,
+    command: str,
+    folder: Path,
+    variables: Mapping[str, str],
+    timeout_ms: int,
+    interruption: Interruption,
+) -> Iterator[str]:
+    with socket.create_server((_HOST, 0)) as probe:
+        port = probe.getsockname()[1]
+    deadline_s = time.monotonic() + timeout_ms / 1000
+    with running(command, folder, {**variables, "PORT": str(port)}) as job:
+        while not (host := _answering_host(port)):
+            interruption.check()
+            if job.ended.wait(POLL_S):
+                fault = f"exited with {job.process.returncode} before it answered on $PORT"
+            elif time.monotonic() > deadline_s:
+                fault = f"did not answer on $PORT ({port}) within {format_span(timeout_ms)}"
+            else:
+                continue
+            raise Refusal("serve-failed", f"the serve command of the {side} {fault}{job.last_words()}")
+        yield f"http://{host}:{port}/"
+
+
+def _answering_host(port: int) -> str | None:
+    # A Node server that listens on "localhost" often takes only the IPv6 address.
+    for host in (_HOST, "[::1]"):
+        connection = HTTPConnection(f"{host}:{port}", timeout=5)
+        with suppress(OSError, HTTPException):
+            try:
+                connection.request("GET", "/")
+                if connection.getresponse().status not in _STARTING:
+                    return host
+            finally:
+                connection.close()
+    return None
