@@ -4,11 +4,15 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rumline_core.stats.changes.detector import Change as Change
+    from rumline_core.stats.changes.detector import find_changes as find_changes
     from rumline_gate.score.api import build_score as build_score
     from rumline_gate.score.result import BuildScores as BuildScores
 
 # Each name is imported on first use, so that `import rumline` and `rumline --help` stay instant.
 _MODULES = {
+    "Change": "rumline_core.stats.changes.detector",
+    "find_changes": "rumline_core.stats.changes.detector",
     "BuildScores": "rumline_gate.score.result",
     "build_score": "rumline_gate.score.api",
 }

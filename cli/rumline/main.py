@@ -5,8 +5,8 @@ from typing import Annotated
 
 import typer
 
-from rumline.commands.compare import compare
 from rumline.commands.changes import changes
+from rumline.commands.compare import compare
 from rumline.commands.demo import demo
 from rumline.commands.export import export
 from rumline.commands.gate import gate

@@ -1,13 +1,21 @@
 """The changes of one series."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from rumline_core.errors import InputError
-from rumline_core.stats.changes.kinds import Difference, Direction, Kind, compare, name
+from rumline_core.stats.changes.kinds import (
+    Difference,
+    Direction,
+    Kind,
+    Shape,
+    compare,
+    level_difference,
+    name,
+)
 from rumline_core.stats.changes.noise import deviation
 from rumline_core.stats.changes.scan import Find, scan
 from rumline_core.stats.changes.spacing import chains
@@ -53,6 +61,12 @@ class Change:
         """The level got worse, at once or gradually."""
         return self.direction == "worse" and self.kind in ("regression", "drift")
 
+    def seen_as(self, *, higher_is_better: bool) -> "Change":
+        shape: Shape = "level" if self.kind == "regression" or self.kind == "improvement" else self.kind
+        difference = Difference(shape, self.figure, self.before, self.after)
+        kind, direction = name(difference, higher_is_better=higher_is_better)
+        return replace(self, kind=kind, direction=direction)
+
 
 def find_changes(
     values: Iterable[float | None], *, higher_is_better: bool = False, min_distance: int = MIN_SIDE
@@ -72,6 +86,16 @@ def find_changes(
             status: Status = "confirmed" if horizon <= len(present) else "provisional"
             changes.append(_describe(present, positions, chain, difference, status, higher_is_better))
     return changes
+
+
+def describe_split(
+    values: Floats, stretch: slice, index: int, evidence: float, *, higher_is_better: bool
+) -> Change:
+    """A provisional change at a place that other series have pointed to."""
+    high = min(stretch.stop, len(values))
+    chain = [Find(stretch.start, index, index, high, index, index, evidence, high, high)]
+    difference = level_difference(values[stretch.start : index], values[index:high])
+    return _describe(values, np.arange(len(values)), chain, difference, "provisional", higher_is_better)
 
 
 def confidence_of(evidence: float) -> float:

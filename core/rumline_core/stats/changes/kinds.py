@@ -29,14 +29,14 @@ def compare(before: Floats, after: Floats) -> Difference:
     lower, middle, upper = (_rise_at(quantile(pooled, share), before, after) for share in (0.15, 0.5, 0.85))
     apart = quantile(before, 0.85) < quantile(after, 0.15) or quantile(after, 0.85) < quantile(before, 0.15)
     if apart or min(lower, middle, upper) > _CLEAR or max(lower, middle, upper) < -_CLEAR:
-        return _level(before, after)
+        return level_difference(before, after)
     if modal := _compare_modes(before, after):
         return modal
     opposed = lower * upper < 0 and min(abs(lower), abs(upper)) > max(1.5, 0.3 * max(abs(lower), abs(upper)))
     if opposed:
         return Difference("spread", "p90 - p10", _width(before), _width(after))
     if abs(middle) > max(_CLEAR, 0.45 * abs(upper)):
-        return _level(before, after)
+        return level_difference(before, after)
     shares = (0.9, 0.95, 0.99) if abs(upper) >= abs(lower) or abs(lower) < _CLEAR else (0.1, 0.05, 0.01)
     share = max(shares, key=lambda share: abs(_rise_at(quantile(pooled, share), before, after)))
     return Difference("tail", f"p{share * 100:.0f}", quantile(before, share), quantile(after, share))
@@ -54,7 +54,7 @@ def name(difference: Difference, *, higher_is_better: bool) -> tuple[Kind, Direc
     return difference.shape, "worse" if worse else "better"
 
 
-def _level(before: Floats, after: Floats) -> Difference:
+def level_difference(before: Floats, after: Floats) -> Difference:
     medians = float(np.median(before)), float(np.median(after))
     means = float(winsorised(before).mean()), float(winsorised(after).mean())
     # Ties can hold a median still, and with two modes it can jump against the shift.
@@ -81,7 +81,7 @@ def _compare_modes(before: Floats, after: Floats) -> Difference | None:
     pairs = [(old[0], new[0]), (old[-1], new[-1])]
     moves = [float(np.median(now) - np.median(was)) for was, now in pairs]
     if moves[0] * moves[1] > 0 and min(map(abs, moves)) > 0.3 * max(map(abs, moves)):
-        return _level(before, after)
+        return level_difference(before, after)
     noise = max(deviation(mode) for mode in (*old, *new))
     if len(old) == len(new) and max(map(abs, moves)) <= noise:  # the modes stayed, and their shares changed
         return Difference("mixed", "mean", float(before.mean()), float(after.mean()))

@@ -1,0 +1,68 @@
+"""Adding up the evidence of several series along the axis that they share. Nothing is imputed."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rumline_core.stats.changes.noise import correlation_time
+from rumline_core.stats.changes.splits import MIN_SIDE, Floats, normal_scores, ratios
+
+Slots: TypeAlias = NDArray[np.int64]
+
+_MEAN_PRIOR = 4.0
+_PLAUSIBLE = 0.95
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """The log-likelihood ratio of a change at each split of one stretch of one series."""
+
+    slots: Slots
+    ratios: Floats
+    """By the number of points before the split."""
+
+    def at(self, slots: Slots) -> Floats:
+        """Slots between two runs share one value: the series cannot tell them apart."""
+        return self.ratios[np.searchsorted(self.slots, slots)]
+
+
+def profile(values: Floats, slots: Slots) -> Profile:
+    combined = np.zeros(len(values) + 1)
+    if len(values) >= 2 * MIN_SIDE:
+        table = ratios(values)[1]
+        table[0] += _MEAN_PRIOR
+        combined[MIN_SIDE:-MIN_SIDE] = np.logaddexp.reduce(table) - _MEAN_PRIOR
+    return Profile(slots, combined)
+
+
+def shift_evidence(values: Floats, split: int) -> float:
+    """The evidence for a shift at a split that was chosen beforehand, discounted for autocorrelation."""
+    size = len(values)
+    if min(split, size - split) < MIN_SIDE:
+        return 0.0
+    before, after = np.split(normal_scores(values), [split])
+    residuals = np.concatenate([before - before.mean(), after - after.mean()])
+    between = float(after.mean() - before.mean()) ** 2 * split * (size - split) / size
+    ratio = size / 2 * float(np.log1p(between / max(float(residuals @ residuals), between / 3, 1e-12)))
+    return ratio / correlation_time(residuals)
+
+
+def locate(summed: Floats) -> tuple[int, int, int]:
+    """The plausible range around the likeliest position. Of equals, the last is the one that was measured."""
+    weights = np.exp(summed - summed.max())
+    likeliest = len(summed) - 1 - int(summed[::-1].argmax())
+    cumulative = np.cumsum(weights)
+    first, last = np.searchsorted(cumulative, np.array([1 - _PLAUSIBLE, 1 + _PLAUSIBLE]) / 2 * cumulative[-1])
+    return min(int(first), likeliest), likeliest, max(int(last), likeliest)
+
+
+def common_signal(stretches: Sequence[tuple[Floats, Slots]], size: int) -> Floats:
+    """The summed scores at each slot, scaled to equal noise, with NaN where nothing ran."""
+    sums, counts = np.zeros(size), np.zeros(size)
+    for values, slots in stretches:
+        sums += np.bincount(slots, normal_scores(values), size)
+        counts += np.bincount(slots, minlength=size)
+    return np.divide(sums, np.sqrt(counts), out=np.full(size, np.nan), where=counts > 0)

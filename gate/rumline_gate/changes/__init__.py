@@ -1,0 +1,1 @@
+"""Change points across builds: from a table to series, changes, findings and a ledger."""

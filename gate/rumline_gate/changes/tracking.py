@@ -1,0 +1,209 @@
+"""Matching the changes found today with those that the ledger knows."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from rumline_core.stats.changes.detector import Change, confidence_of
+from rumline_gate.changes.axis import Axis
+from rumline_gate.changes.history import Series
+from rumline_gate.changes.ledger import Anchor, Entry
+
+_SAME_WITHIN_POINTS = 10
+_FINGERPRINT_POINTS = 5
+_UNDONE_SHARE = 0.75
+
+
+@dataclass(frozen=True, eq=False)
+class Tracked:
+    """A change with an id. Its positions count the series' points."""
+
+    id: str
+    series: Series
+    change: Change
+    entry: Entry
+    """As the ledger had it, or a fresh one."""
+    undone_by: str | None = None
+
+    @property
+    def is_open(self) -> bool:
+        return self.change.is_regression and self.change.status == "confirmed" and self.undone_by is None
+
+    @property
+    def slot(self) -> int:
+        return int(self.series.slots[self.change.index])
+
+
+def track(
+    series: Series, axis: Axis, found: Sequence[Change], entries: Sequence[Entry]
+) -> tuple[list[Tracked], list[Entry]]:
+    """The series' changes in order, and the entries whose place is no longer in the data."""
+    recalled = [(entry, _recall(entry, series, axis)) for entry in entries]
+    absent = [entry for entry, change in recalled if change is None and _is_kept(entry)]
+    known = [(entry, change) for entry, change in recalled if change is not None]
+
+    pairs = sorted(
+        (old.status != "confirmed", abs(old.index - new.index), at, to)
+        for at, (_, old) in enumerate(known)
+        for to, new in enumerate(found)
+        if _is_same(old, new)
+    )
+    partner: dict[int, int] = {}
+    for *_, at, to in pairs:
+        if to not in partner and at not in partner.values():
+            partner[to] = at
+
+    # A confirmed change stays as it was announced, whether or not today's data would find it again.
+    tracked = [Tracked(entry.id, series, old, entry) for entry, old in known if old.status == "confirmed"]
+    drifts = [each.change for each in tracked if each.change.kind == "drift"]
+    ids = {entry.id for entry in entries}
+    for to, change in enumerate(found):
+        if to in partner:
+            earlier = known[partner[to]][0]
+            if earlier.status == "confirmed":
+                continue
+            entry = _entry(earlier.id, series, axis, change)
+            entry = entry.model_copy(update={"announced": earlier.announced, "finding": earlier.finding})
+        elif any(_is_part_of(drift, change) for drift in drifts):
+            continue
+        else:
+            entry = _entry(_fresh_id(series, axis, change, ids), series, axis, change)
+            ids.add(entry.id)
+        tracked.append(Tracked(entry.id, series, change, entry))
+    absent += [
+        entry
+        for at, (entry, old) in enumerate(known)
+        if old.status == "provisional" and entry.announced and at not in partner.values()
+    ]
+    return _with_undoing(sorted(tracked, key=lambda each: each.change.index)), absent
+
+
+def _is_kept(entry: Entry) -> bool:
+    return entry.status == "confirmed" or entry.announced
+
+
+def _is_same(old: Change, new: Change) -> bool:
+    opposed = (old.after - old.before) * (new.after - new.before) < 0
+    gap = max(old.earliest, new.earliest) - min(max(old.latest, old.end), max(new.latest, new.end))
+    # A drift that goes on after it was confirmed is news, though it starts where the old one ends.
+    if old.kind == new.kind == "drift" and gap >= 0:
+        return not opposed and abs(old.index - new.index) <= _SAME_WITHIN_POINTS
+    return gap <= _SAME_WITHIN_POINTS and (not opposed or "neither" in (old.direction, new.direction))
+
+
+def _is_part_of(drift: Change, change: Change) -> bool:
+    """A backfill can lengthen a staircase's steps until each is found by itself."""
+    return drift.direction == change.direction and drift.index <= change.index and change.end <= drift.end
+
+
+def _with_undoing(changes: list[Tracked]) -> list[Tracked]:
+    """A regression is undone by the first later improvement that brings the level most of the way back."""
+    marked = []
+    for at, each in enumerate(changes):
+        old = each.change
+        rise = old.after - old.before
+        undoing = (
+            later.id
+            for later in changes[at + 1 :]
+            if later.change.status == "confirmed"
+            and later.change.direction != "worse"
+            and later.change.kind not in ("spread", "tail")
+            and later.change.figure != "lower mode"
+            and (old.after - later.change.after) / rise >= _UNDONE_SHARE
+        )
+        marked.append(replace(each, undone_by=next(undoing, None)) if old.is_regression else each)
+    return marked
+
+
+def _fresh_id(series: Series, axis: Axis, change: Change, taken: set[str]) -> str:
+    """From the series and the place, so that it is also the same from run to run with no ledger."""
+    anchor = _anchor(series, axis, change.index)
+    text = f"{series.name}\0{anchor.commit or anchor.time_ms or anchor.index}"
+    while (digest := hashlib.sha256(text.encode(errors="replace")).hexdigest()[:12]) in taken:
+        text += "+"
+    return digest
+
+
+def _anchor(series: Series, axis: Axis, point: int) -> Anchor:
+    slot = int(series.slots[point])
+    return Anchor(
+        index=int(series.indexes[point]),
+        commit=axis.commit(slot),
+        time_ms=axis.time_ms(slot),
+        values=series.values[point : point + _FINGERPRINT_POINTS].tolist(),
+    )
+
+
+def _entry(entry_id: str, series: Series, axis: Axis, change: Change) -> Entry:
+    return Entry(
+        id=entry_id,
+        series=series.name,
+        status=change.status,
+        kind=change.kind,
+        direction=change.direction,
+        start=_anchor(series, axis, change.index),
+        end=_anchor(series, axis, change.end),
+        points_earlier=change.index - change.earliest,
+        points_later=change.latest - change.index,
+        figure=change.figure,
+        before=change.before,
+        after=change.after,
+        magnitude=change.magnitude,
+        relative=change.relative,
+        evidence=change.evidence,
+        announced=False,
+    )
+
+
+def _recall(entry: Entry, series: Series, axis: Axis) -> Change | None:
+    index = _find(entry.start, series, axis)
+    if index is None:
+        return None
+    change = Change(
+        index=index,
+        kind=entry.kind,
+        status=entry.status,
+        magnitude=entry.magnitude,
+        confidence=confidence_of(entry.evidence),
+        direction=entry.direction,
+        end=max(index, _find(entry.end, series, axis) or 0) if entry.kind == "drift" else index,
+        earliest=max(0, index - entry.points_earlier),
+        latest=min(len(series.values) - 1, index + entry.points_later),
+        figure=entry.figure,
+        before=entry.before,
+        after=entry.after,
+        relative=entry.relative,
+        evidence=entry.evidence,
+    )
+    # Whether higher is better is today's setting: a forgotten flag must not mislabel a change for ever.
+    return change.seen_as(higher_is_better=series.higher_is_better)
+
+
+def _find(anchor: Anchor, series: Series, axis: Axis) -> int | None:
+    """The anchor's point today: by its commit, else its time, else its values."""
+    size = len(series.values)
+    slot = axis.slot_of(anchor.commit, anchor.time_ms)
+    matches = np.array([], dtype=np.int64)
+    if 0 < len(anchor.values) <= size:
+        matches = np.flatnonzero(
+            (sliding_window_view(series.values, len(anchor.values)) == anchor.values).all(1)
+        )
+    if slot is not None:
+        if not size or not series.slots[0] <= slot <= series.slots[-1]:
+            return None
+        matches = matches[series.slots[matches] == slot]
+        return int(matches[0]) if len(matches) else int(np.searchsorted(series.slots, slot))
+    if anchor.commit is not None and axis.commits is not None:
+        return None
+    if not len(matches) and anchor.values:
+        # A backfill or a correction may have touched the fingerprint's points, so most of them will do.
+        present = np.isin(anchor.values, series.values)
+        if present.mean() > 0.5:
+            first = int(present.argmax())
+            matches = np.maximum(np.flatnonzero(series.values == anchor.values[first]) - first, 0)
+    if len(matches):
+        return int(matches[np.abs(series.indexes[matches] - anchor.index).argmin()])
+    return None
