@@ -2,11 +2,11 @@
 
 import random
 import threading
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from time import monotonic
 
 from rumline_gate.lighthouse.comparison import Comparison, Rule, Side, compare
 from rumline_gate.lighthouse.reader import FailedRunError, Run
@@ -71,7 +71,7 @@ class Gathering:
         self._plan, self._measure, self._tell = plan, measure, tell
         self._pages = [_Page(index, url, folder / str(index + 1)) for index, url in enumerate(plan.urls)]
         self._random = random.Random(plan.seed)
-        self._deadline_s = time.monotonic() + (plan.budget_s or float("inf"))
+        self._deadline_s = monotonic() + (plan.budget_s or float("inf"))
         self._cancelled = threading.Event()
         self._order: list[int] = []
         self._warnings: list[str] = []
@@ -147,7 +147,7 @@ class Gathering:
         return Comparison(base.url, head.url, plan.rule, "not-measured", reason)
 
     def _out_of_time(self) -> bool:
-        return time.monotonic() >= self._deadline_s
+        return monotonic() >= self._deadline_s
 
     def _warn(self, warning: str) -> None:
         self._warnings.append(warning)

@@ -1,0 +1,23 @@
+"""A full `rumline lighthouse run` with real Lighthouse: a light page against one that blocks for 600 ms.
+
+python -m benchmarks.lighthouse_run [FLAG...]
+
+It takes some minutes, and needs `npm ci --prefix tests/lighthouse/npm`. Flags go to the command.
+"""
+
+import subprocess
+import sys
+import time
+
+from rumline_core.errors import ExitCode
+from tests.lighthouse.pages import LIGHTHOUSE, serving_pages
+
+if __name__ == "__main__":
+    began_s = time.monotonic()
+    with serving_pages() as site:
+        command = ["lighthouse", "run", f"{site}/", f"{site}/blocking", "--lighthouse", str(LIGHTHOUSE)]
+        status = subprocess.call(
+            [sys.executable, "-m", "rumline", *command, "--budget", "15m", *sys.argv[1:]]
+        )
+    print(f"Exit code {status} after {time.monotonic() - began_s:.0f} s")
+    sys.exit(None if status == ExitCode.REGRESSION else "the blocking page should have failed")
