@@ -18,7 +18,10 @@ class Prometheus:
 
     def api(self, path, **params):
         """The `data` of an answer from /api/v1/`path`."""
-        answer = httpx.get(f"{self.url}/api/v1/{path}", params=params, trust_env=False, timeout=30)
+        # Without verify=False each call loads the system's certificates, which takes longer than the query.
+        answer = httpx.get(
+            f"{self.url}/api/v1/{path}", params=params, trust_env=False, verify=False, timeout=30
+        )
         assert answer.status_code == 200, f"{params}: {answer.text}"
         return answer.json()["data"]
 

@@ -1,0 +1,1 @@
+"""The Prometheus rules that `rumline rules` prints."""

@@ -1,0 +1,86 @@
+"""Alerts on Rumline itself. None depends on what the scrape jobs are called."""
+
+from rumline_aggregator.alerts.rule import Alert, Policy, Rule
+from rumline_core.events import Drop
+
+_DASHBOARD = "rumline-pipeline"
+# A healthy installation has these all day.
+_ORDINARY_DROPS = (Drop.BOT, Drop.HIDDEN, Drop.CLOCK, Drop.BAD_NETWORK_PHASE)
+
+
+def pipeline_rules(policy: Policy) -> list[Rule]:
+    drops = f'increase(rumline_events_dropped_total{{reason!~"{"|".join(_ORDINARY_DROPS)}"}}[15m])'
+    offered = f"sum({drops}) + sum(increase(rumline_events_accepted_total[15m]))"
+    return [
+        Alert(
+            "RumlineDropsRising",
+            f"(sum by (reason) ({drops}) >= {policy.min_events})\n/ scalar({offered})\n> {policy.drop_share}",
+            "5m",
+            "warning",
+            "{{ $value | humanizePercentage }} of events were dropped as {{ $labels.reason }} over 15m.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineCollectorDown",
+            f"rumline_workers == 0\nor {_unreachable('rumline_workers')}",
+            "2m",
+            "critical",
+            "The collector {{ $labels.instance }} has no workers or cannot be scraped.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineSpoolBackingUp",
+            "rumline_spool_age_seconds > 300",
+            "5m",
+            "warning",
+            "Beacons on {{ $labels.instance }} have waited {{ $value | humanizeDuration }} for the store.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineSpoolNearlyFull",
+            "rumline_spool_bytes / rumline_spool_limit_bytes > 0.8",
+            "2m",
+            "critical",
+            "The spool on {{ $labels.instance }} is {{ $value | humanizePercentage }} full.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineSegmentsRejected",
+            "rumline_spool_rejected_segments > 0",
+            "2m",
+            "warning",
+            "Segments set aside in spool/rejected on {{ $labels.instance }}: {{ $value }}.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineStoreDown",
+            "max(rumline_store_up) == 0",
+            "2m",
+            "critical",
+            "No aggregator can read the store, so there are no figures and no alerts on them.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineAggregatorStale",
+            "time() - rumline_last_refresh_timestamp_seconds > 3 * rumline_refresh_interval_seconds + 120"
+            "\nor (rumline_store_up == 0 unless rumline_last_refresh_timestamp_seconds)"
+            f"\nor {_unreachable('rumline_store_up')}",
+            "5m",
+            "warning",
+            "The aggregator {{ $labels.instance }} has no fresh figures or cannot be scraped.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineAggregatorMissing",
+            "absent(rumline_store_up)",
+            "2m",
+            "critical",
+            "Prometheus reaches no aggregator, so there are no figures and no alerts on them.",
+            _DASHBOARD,
+        ),
+    ]
+
+
+def _unreachable(metric: str) -> str:
+    """A target that is down, and that has published `metric` in the last week."""
+    return f"(up == 0 and last_over_time({metric}[1w]))"

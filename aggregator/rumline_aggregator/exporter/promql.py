@@ -1,0 +1,52 @@
+"""PromQL over the timing gauges, for alerts and dashboards alike.
+
+Every aggregator publishes the same gauges. So a figure is worked out within each, and `max` then picks
+one; a sum across them would count every event twice.
+"""
+
+from dataclasses import dataclass
+
+
+def once(promql: str, *by: str) -> str:
+    """One series for each value of the labels `by`, however many aggregators there are."""
+    return f"max by ({', '.join(by)}) ({promql})" if by else f"max({promql})"
+
+
+@dataclass(frozen=True)
+class Timings:
+    level: str  # name, app, release, browser, device or country
+    matchers: str
+    by: tuple[str, ...] = ()
+
+    def each(self, metric: str, *labels: str) -> str:
+        return once(self._series(metric), *self.by, *labels)
+
+    def score(self) -> str:
+        return self.each("apdex_score")
+
+    def events(self) -> str:
+        """APDEX's denominator."""
+        return once(self._total("events", "zone"), *self.by)
+
+    def percentile(self, rank: int) -> str:
+        return once(self._series("duration_seconds", f'percentile="{rank}"'), *self.by)
+
+    def shares(self, metric: str, label: str) -> str:
+        whole = f"ignoring ({label}) group_left () ({self._total(metric, label)} > 0)"
+        return once(f"{self._series(metric)} / {whole}", *self.by, label)
+
+    def slow_share(self) -> str:
+        return self._share_of_all(self._series("slow_events"))
+
+    def failed_share(self) -> str:
+        return self._share_of_all(self._total("outcome_events", "outcome", 'outcome=~"error|timeout"'))
+
+    def _share_of_all(self, part: str) -> str:
+        return once(f"{part} / {self._total('outcome_events', 'outcome')}", *self.by)
+
+    def _total(self, metric: str, label: str, *more: str) -> str:
+        return f"sum without ({label}) ({self._series(metric, *more)})"
+
+    def _series(self, metric: str, *more: str) -> str:
+        prefix = "rumline" if self.level == "name" else f"rumline_{self.level}"
+        return f"{prefix}_{metric}{{{', '.join([self.matchers, *more])}}}"

@@ -1,0 +1,87 @@
+"""One page or transition, down to its stages."""
+
+from dataclasses import replace
+
+from grafana_foundation_sdk.models.dashboard import Dashboard
+
+from grafana.source.board import APP, IN_WINDOW, app_variable, board, variable, window_variable
+from grafana.source.panels import APDEX, SECONDS, SHARE, Column, figure, graph, table
+from grafana.source.timings import distribution, headline
+from rumline_aggregator.exporter.promql import Timings
+
+UID = "rumline-drilldown"
+
+_LOADS_ONLY = replace(SECONDS, missing="Only loads have network phases")
+
+
+def drilldown() -> Dashboard:
+    chosen = f'{IN_WINDOW}, name="$name", kind="$kind"'
+    name = Timings("name", chosen)
+    means = name.each("stage_mean_seconds", "stage")
+
+    def at(percentile: int) -> Timings:
+        return Timings("name", f'{chosen}, percentile="{percentile}"')
+
+    return board(
+        UID,
+        "Drill-down",
+        "Where the time of one page or transition goes.",
+        [
+            app_variable(),
+            variable("name", "Name", f"rumline_events{{{APP}}}"),
+            variable("kind", "Kind", f'rumline_events{{{APP}, name="$name"}}'),
+            window_variable(),
+        ],
+        [
+            *headline(name),
+            figure(
+                "T", "Events up to this long are satisfied.", name.each("apdex_threshold_seconds"), SECONDS
+            ),
+            graph("APDEX over time", "Of this name alone.", {"APDEX": name.score()}, APDEX),
+            graph(
+                "Stages",
+                "Mean time over all ok events, so the stack adds up to the mean total. What no stage covers "
+                "is unaccounted, which is negative where stages overlap.",
+                {"{{stage}}": means},
+                SECONDS,
+                stacked=True,
+            ),
+            table(
+                "Stages now",
+                "The mean is over all ok events. Percentiles are over the events that have the stage.",
+                ["stage"],
+                [
+                    Column("Mean", means, SECONDS),
+                    *(
+                        Column(f"p{rank}", at(rank).each("stage_duration_seconds", "stage"), SECONDS)
+                        for rank in (50, 95, 99)
+                    ),
+                ],
+                width=12,
+            ),
+            table(
+                "Causes of slow events",
+                "The cause of a slow event is the stage that exceeds its own usual value by the most.",
+                ["stage"],
+                [Column("Share", name.each("slow_cause_ratio", "stage"), SHARE)],
+                width=12,
+            ).no_value("No slow event with stages"),
+            graph(
+                "p95 of each stage",
+                "Not stacked, because percentiles do not add up.",
+                {"{{stage}}": at(95).each("stage_duration_seconds", "stage")},
+                SECONDS,
+            ),
+            graph(
+                "Network against front end",
+                "Means. The network phases come before a load's total, which is the front end.",
+                {
+                    "{{phase}}": name.each("network_mean_seconds", "phase"),
+                    "front end": f"max(sum without (stage) (rumline_stage_mean_seconds{{{chosen}}}))"
+                    f" and {name.each('network_mean_seconds')}",
+                },
+                _LOADS_ONLY,
+            ),
+            *distribution(name),
+        ],
+    )

@@ -1,0 +1,64 @@
+"""One number first, then the names that pull it down."""
+
+from grafana_foundation_sdk.models.dashboard import Dashboard
+
+from grafana.source import drilldown
+from grafana.source.board import APP, IN_WINDOW, app_variable, board, link, window_variable
+from grafana.source.panels import APDEX, SECONDS, Column, Scale, figure, graph, table
+from grafana.source.timings import columns, distribution, headline
+from rumline_aggregator.exporter.promql import Timings
+
+UID = "rumline-overview"
+
+
+def overview() -> Dashboard:
+    app = Timings("app", IN_WINDOW)
+    names = Timings("name", IN_WINDOW, by=("name", "kind"))
+    target = f"max(rumline_app_apdex_target_ratio{{{APP}}})"
+    cost = f"(1 - {names.score()}) * {names.events()} / scalar({app.events()})"
+    chosen = {"app": "app", "window": "window"}
+    return board(
+        UID,
+        "Overview",
+        "How fast an app is for its users, and which pages and transitions hold it back.",
+        [app_variable(), window_variable()],
+        [
+            *headline(app),
+            figure("Target", "The APDEX that the app aims at.", target, Scale("none", 2)),
+            graph(
+                "APDEX over time",
+                "A gap means that there were no events, or that the store could not be read.",
+                {"APDEX": app.score(), "target": target},
+                APDEX,
+                width=24,
+                colours={"APDEX": "text", "target": "purple"},
+            ),
+            table(
+                "Names, worst first",
+                "Cost is how much the app's APDEX would rise if every event of this name were satisfied. "
+                "Click a name for its stages.",
+                ["name", "kind"],
+                [
+                    Column("Cost", cost, Scale("none", 3)),
+                    *columns(names),
+                    Column("T", names.each("apdex_threshold_seconds"), SECONDS),
+                ],
+                link=link(
+                    "Drill down",
+                    drilldown.UID,
+                    **chosen,
+                    name="__data.fields.name",
+                    kind="__data.fields.kind",
+                ),
+            ),
+            *distribution(app),
+            table(
+                "All apps",
+                "Click an app to show it above.",
+                ["app"],
+                columns(Timings("app", 'window="$window"', by=("app",))),
+                descending=False,
+                link=link("Show this app", UID, app="__data.fields.app", window="window"),
+            ),
+        ],
+    )
