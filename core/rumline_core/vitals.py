@@ -35,6 +35,14 @@ class Vital:
     def rating(self, value: float) -> str:
         return RATINGS[(value > self.good_upto) + (value > self.poor_above)]
 
+    def format(self, value: float) -> str:
+        """A value just over a threshold is never shown as the threshold, beside a worse rating."""
+        digits = 0 if self.unit else 3
+        shown = round(value, digits)
+        if self.rating(shown) != self.rating(value):
+            shown += 10**-digits
+        return f"{shown:,.{digits}f} {self.unit}".strip()
+
 
 # Google's thresholds. A value on a threshold gets the better rating, as in the web-vitals library.
 VITALS = {

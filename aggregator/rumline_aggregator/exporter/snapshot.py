@@ -5,12 +5,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from rumline_aggregator.context import Context
+from rumline_aggregator.exporter.ci_results import add_ci_results
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.timings import add_timings
+from rumline_aggregator.exporter.vitals import add_vitals
 
 # Each adds its gauges as of the given time.
 GaugeSource = Callable[[Gauges, Context, int], None]
-SOURCES: tuple[GaugeSource, ...] = (add_timings,)
+SOURCES: tuple[GaugeSource, ...] = (add_timings, add_vitals, add_ci_results)
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,17 @@
 from rumline_aggregator.figures.selection import Selection
 from rumline_aggregator.page.ranking import worst_first
 from rumline_aggregator.page.view import Values, Visit
+from rumline_aggregator.page.vitals import apps_with_vitals
 
 
 def read_apps(visit: Visit) -> Values:
     found = visit.context.summaries.summarise(Selection(visit.apps, *visit.range_ms), ("app",), most_stages=0)
     active = {group.key["app"] for group in found.groups}
+    quiet = [app for app in visit.apps if app not in active]
+    only_vitals = apps_with_vitals(visit, quiet) if quiet else set()
     return {
         "groups": worst_first(found.groups),
-        "quiet": [app for app in visit.apps if app not in active],
+        "only_vitals": sorted(only_vitals),
+        "quiet": [app for app in quiet if app not in only_vitals],
         "notes": found.notes,
     }

@@ -3,6 +3,7 @@
 from typing import Any
 
 from rumline.client import AdminClient
+from rumline.report.vitals import read_vitals
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.text import quoted
 
@@ -33,7 +34,9 @@ def read_report(client: AdminClient, question: Document, by: str) -> Document:
     if overall and overall[0]["slow"]:
         slow = client.get("/api/slow", **question | {"t": None}, limit=1)
         report["slow"] = {field: slow[field] for field in ("slow_ms", "count", "examined", "causes")}
-    if not overall:
+    vitals = read_vitals(client, question, by)
+    report |= vitals | {"notes": report["notes"] + vitals["notes"]}
+    if not overall and not report["vitals"]:
         report["notes"] += _why_empty(client.get("/api/status"), question["app"])
     return report
 

@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
+from rumline.report.vitals import print_vitals
 from rumline_core.apdex import Apdex
 from rumline_core.events import UNACCOUNTED
 from rumline_core.text import printable
@@ -39,7 +40,10 @@ def print_report(report: Document) -> None:
             console.print(_stages(groups))
         if any(group["apdex"]["small_sample"] for group in groups):
             console.print(Text("* Fewer than 100 events."))
-    for line in [*_slow(report["slow"]), *report["notes"]]:
+    for line in _slow(report["slow"]):
+        console.print(Text(printable(line)), soft_wrap=True)
+    print_vitals(console, report)
+    for line in report["notes"]:
         console.print(Text(printable(line)), soft_wrap=True)
 
 

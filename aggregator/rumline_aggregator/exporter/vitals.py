@@ -1,0 +1,42 @@
+"""The gauges of web vitals: by page, by app, by device and by release, never crossed."""
+
+from rumline_aggregator.context import Context
+from rumline_aggregator.exporter.gauges import Gauges
+from rumline_aggregator.figures.selection import Selection
+from rumline_aggregator.figures.vitals import VitalGroup
+from rumline_core.clock import parse_span_ms
+
+# The alert needs this window of each device, whatever the configured windows are.
+VITAL_ALERT_WINDOW = "1h"
+
+_PREFIXES = {"app": "app_", "device": "device_", "release": "release_", "name": ""}
+
+
+def add_vitals(gauges: Gauges, context: Context, now_ms: int) -> None:
+    settings = context.settings
+    most = {"name": settings.limits.names_per_app, "release": settings.limits.releases_per_app}
+    for window in dict.fromkeys([*settings.windows, VITAL_ALERT_WINDOW]):
+        selection = Selection(None, max(0, now_ms - parse_span_ms(window, "a window")), now_ms + 1)
+        for level in _PREFIXES if window in settings.windows else ("app", "device"):
+            by = tuple(dict.fromkeys(["app", level]))
+            groups = context.vitals.summarise(selection, by, most=most).groups
+            if not groups:
+                break
+            for group in groups:
+                _add_group(gauges, f"{_PREFIXES[level]}vital", window, group)
+
+
+def _add_group(gauges: Gauges, stem: str, window: str, group: VitalGroup) -> None:
+    for metric, figures in group.vitals.items():
+        labels = {**group.key, "window": window, "metric": metric}
+        gauges.add(f"{stem}_samples", "Vitals in the window, each id once.", labels, figures.count)
+        if figures.vital.unit:
+            seconds = round(figures.p75 / 1000, 6)
+            gauges.add(
+                f"{stem}_p75_seconds", "The 75th percentile of LCP, INP, FCP or TTFB.", labels, seconds
+            )
+        else:
+            gauges.add(f"{stem}_p75_score", "The 75th percentile of CLS.", labels, figures.p75)
+        for rating, share in figures.shares.items():
+            description = "Share of the samples with this rating, at Google's thresholds."
+            gauges.add(f"{stem}_rating_ratio", description, {**labels, "rating": rating}, share)
