@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from rumline_gate.pairs.judging import Judgement as Judgement
+    from rumline_gate.pairs.judging import judge_pairs as judge_pairs
     from rumline_core.stats.changes.detector import Change as Change
     from rumline_core.stats.changes.detector import find_changes as find_changes
     from rumline_gate.score.api import build_score as build_score
@@ -11,6 +13,8 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that `import rumline` and `rumline --help` stay instant.
 _MODULES = {
+    "Judgement": "rumline_gate.pairs.judging",
+    "judge_pairs": "rumline_gate.pairs.judging",
     "Change": "rumline_core.stats.changes.detector",
     "find_changes": "rumline_core.stats.changes.detector",
     "BuildScores": "rumline_gate.score.result",
