@@ -273,3 +273,14 @@ def test_a_preflight_is_answered_for_any_origin(service):
     assert answer.status_code == 204
     assert answer.headers["access-control-allow-origin"] == "https://shop.example"
     assert answer.headers["access-control-allow-headers"] == "content-type"
+
+
+def test_a_name_rebound_to_loopback_cannot_read_the_admin_port(service):
+    def status(host):
+        return service.http.get(f"{service.admin_url}/api/status", headers={"host": host}).status_code
+
+    assert [status(host) for host in ("rebound.example:8471", "localhost:8471", "[::1]:8471")] == [
+        403,
+        200,
+        200,
+    ]

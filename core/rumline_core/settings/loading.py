@@ -124,6 +124,7 @@ def _explain(error: ValidationError, sources: dict[str, dict[str, Any]]) -> str:
     if problem["type"] == "extra_forbidden":
         limits = (f"limits.{limit}" for limit in Limits.model_fields)
         known = [*AppSettings.model_fields] if path[0] == "apps" else [*Settings.model_fields, *limits]
-        return f"unknown setting {name} in {source}{_suggestion(path[-1], known)}"
+        hint = _suggestion(path[-1] if path[0] == "apps" else name, known)
+        return f"unknown setting {name} in {source}{hint}"
     shown = "" if path[0] in _SECRETS else f" = {quoted(problem['input'])}"
     return f"bad setting {name}{shown} in {source}: {reason[0].lower()}{reason[1:]}"

@@ -1,0 +1,16 @@
+import pytest
+
+from tests.support.intake import open_intake
+from tests.support.store import open_store
+
+
+@pytest.fixture
+def intake(tmp_path):
+    with open_intake(tmp_path) as intake:
+        yield intake
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    with open_store(tmp_path_factory.mktemp("store")) as store:
+        yield store

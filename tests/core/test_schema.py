@@ -1,0 +1,45 @@
+"""The schema on a cluster, as far as one engine with no ZooKeeper can check it."""
+
+import re
+
+import pytest
+
+from rumline_core.store.schema import for_topology, migrations
+from tests.support.store import open_store
+
+STATEMENTS = [statement for migration in migrations() for statement in migration.statements]
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    with open_store(tmp_path_factory.mktemp("store")) as store:
+        yield store
+
+
+def test_migrations_are_numbered_without_gaps():
+    assert [migration.version for migration in migrations()] == list(range(1, len(migrations()) + 1))
+
+
+def test_every_statement_can_run_twice(store):
+    tables = store.query("SHOW TABLES")
+    for statement in STATEMENTS:
+        [sql] = for_topology(statement, "unused", None)
+        store.execute(sql)
+    assert store.query("SHOW TABLES") == tables
+    assert {"events", "rollups", "periods", "releases", "collectors", "migrations"} <= {
+        name for (name,) in tables
+    }
+
+
+@pytest.mark.parametrize("statement", STATEMENTS, ids=lambda sql: re.search(r"EXISTS (\w+)", sql)[1])
+def test_on_a_cluster_each_table_is_replicated_behind_a_distributed_one(store, statement):
+    local, distributed = (
+        store.query("SELECT formatQuerySingleLine({sql:String})", {"sql": sql})[0][0]
+        for sql in for_topology(statement, "rum", "main")
+    )
+    table = re.search(r"EXISTS (\w+)", statement)[1]
+    assert local.startswith(f"CREATE TABLE IF NOT EXISTS rum.{table}_local ON CLUSTER main")
+    assert re.search(
+        rf"Replicated\w*MergeTree\('/clickhouse/tables/{{shard}}/rum/{table}', '{{replica}}'", local
+    )
+    assert f"AS rum.{table}_local ENGINE = Distributed('main', 'rum', '{table}_local', " in distributed

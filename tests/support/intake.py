@@ -1,0 +1,73 @@
+"""The public app in this process, with no server between."""
+
+import asyncio
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+
+import orjson
+
+from rumline_collector.app import PublicApp
+from rumline_collector.board import DROPS, Board
+from rumline_collector.records import EVENTS, read_records
+from rumline_collector.spool import prepare_spool, read_sealed
+from rumline_collector.writer import SpoolWriter
+from rumline_core.events import Event, Source
+from rumline_core.settings import Settings
+
+
+@dataclass
+class Answer:
+    status: int
+    headers: dict
+    text: str
+
+
+class Intake:
+    def __init__(self, settings, board, loop):
+        self.settings, self.board, self.loop = settings, board, loop
+        self.writer = SpoolWriter(settings.spool_dir, settings.limits.spool_bytes, board, 0)
+        self.app = PublicApp(settings, self.writer, board, 0, b"key")
+
+    def request(self, body=b"", *, path="/beacon", query=b"", method="POST", peer="127.0.0.1", headers=()):
+        scope = {"type": "http", "method": method, "path": path, "query_string": query, "client": (peer, 1)}
+        scope["headers"] = [(name.encode(), value.encode("latin-1")) for name, value in dict(headers).items()]
+        sent = []
+
+        async def receive():
+            return {"type": "http.request", "body": body if isinstance(body, bytes) else orjson.dumps(body)}
+
+        async def send(message):
+            sent.append(message)
+
+        self.loop.run_until_complete(self.app(scope, receive, send))
+        return Answer(sent[0]["status"], dict(sent[0]["headers"]), sent[1].get("body", b"").decode())
+
+    def send(self, *events, app="mail", **options):
+        return self.request({"app": app, "events": events}, **options)
+
+    def take_records(self):
+        """What has been spooled since the last call."""
+        self.writer.close()
+        data = b""
+        for path, content in read_sealed(self.settings.spool_dir):
+            data += content
+            path.unlink()
+        return data
+
+    def take(self):
+        """The same, as pairs of source and event."""
+        rows = map(orjson.loads, read_records(self.take_records()).rows.get(EVENTS, ()))
+        return [(Source(*row[:5]), Event(*event)) for row in rows for event in row[7]]
+
+    def dropped(self):
+        return {reason: count for reason, column in DROPS.items() if (count := self.board.total(column))}
+
+
+@contextmanager
+def open_intake(directory, **settings):
+    settings = Settings(data_dir=directory, **settings)
+    prepare_spool(settings.spool_dir)
+    with closing(Board.create(1)) as board, closing(asyncio.new_event_loop()) as loop:
+        intake = Intake(settings, board, loop)
+        with closing(intake.writer):
+            yield intake
