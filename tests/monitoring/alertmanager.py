@@ -10,9 +10,10 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import yaml
 
-from tests.monitoring.grafana import ROOT
 from tests.support.command import free_ports
+from tests.support.shared import ROOT
 
+ALERTMANAGER = shutil.which("prometheus-alertmanager") or "alertmanager"  # the first is Debian's name
 EXAMPLE = ROOT / "prometheus/alertmanager.yml"
 
 
@@ -48,7 +49,7 @@ def running_alertmanager(directory, webhook_url):
     (directory / "alertmanager.yml").write_text(json.dumps(config))
     address = f"127.0.0.1:{free_ports(1)[0]}"
     command = [
-        shutil.which("prometheus-alertmanager") or "alertmanager",
+        ALERTMANAGER,
         f"--config.file={directory / 'alertmanager.yml'}",
         f"--storage.path={directory / 'alertmanager'}",
         f"--web.listen-address={address}",

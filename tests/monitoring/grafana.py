@@ -3,9 +3,9 @@
 import json
 import re
 import time
-from pathlib import Path
 
-ROOT = Path(__file__).parents[2]
+from tests.support.shared import ROOT
+
 DASHBOARDS = {
     path.stem: json.loads(path.read_text(encoding="utf-8"))
     for path in sorted((ROOT / "grafana/dashboards").glob("*.json"))

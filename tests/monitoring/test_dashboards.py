@@ -8,7 +8,8 @@ import pytest
 
 from grafana.source.catalogue import DIRECTORY, dashboard_files
 from rumline_core.apdex import Apdex
-from tests.monitoring.grafana import DASHBOARDS, ROOT, VARIABLE, panels
+from tests.monitoring.grafana import DASHBOARDS, VARIABLE, panels
+from tests.support.shared import ROOT
 
 # The schema takes any text for a unit, and Grafana prints an unknown one after the number.
 UNITS = {"none", "short", "locale", "s", "ms", "percent", "percentunit", "bytes", "cps", "dateTimeFromNow"}

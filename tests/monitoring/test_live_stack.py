@@ -9,8 +9,9 @@ import pytest
 from rumline.demo.simulation import SIMULATED_APP
 from tests.monitoring.feeds.timings import SLOW_APP, SLOW_EVENTS, SLOW_NAME
 from tests.monitoring.feeds.vitals import VITALS_APP
-from tests.monitoring.grafana import DASHBOARDS, ROOT, panels, run, selections
+from tests.monitoring.grafana import DASHBOARDS, panels, run, selections
 from tests.support.command import eventually
+from tests.support.shared import ROOT
 
 MAIL = {"app": SIMULATED_APP, "window": "1h"}
 

@@ -9,8 +9,9 @@ from typer.testing import CliRunner
 
 from rumline.main import app
 from rumline_core.errors import InputError
-from tests.monitoring.grafana import DASHBOARDS, ROOT
+from tests.monitoring.grafana import DASHBOARDS
 from tests.support.prometheus import promtool
+from tests.support.shared import ROOT
 
 COMMITTED = ROOT / "prometheus/rules.yml"
 CASE_FILES = sorted((ROOT / "prometheus/tests").glob("*.yml"))
