@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
-from itertools import pairwise
 
+from rumline_aggregator.compare.wording import band_labels
 from rumline_aggregator.figures.groups import Group
 from rumline_aggregator.page.charts import Chart, Timeline
 
@@ -33,11 +33,6 @@ def percentile_chart(timeline: Timeline[Group]) -> Chart:
     chart = timeline.chart(bars, _MS_AXIS)
     chart["layout"] |= {"barmode": "overlay", "legend": {"traceorder": "reversed"}}
     return chart
-
-
-def band_labels(edges_ms: Sequence[int]) -> list[str]:
-    inner = [f"{low:,}–{high:,} ms" for low, high in pairwise([0, *edges_ms])]
-    return [*inner, f"over {edges_ms[-1]:,} ms"]
 
 
 def band_chart(timeline: Timeline[Group], edges_ms: Sequence[int]) -> Chart:

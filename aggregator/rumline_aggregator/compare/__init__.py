@@ -1,0 +1,1 @@
+"""Which stage of which name did a release slow down?"""

@@ -1,0 +1,90 @@
+"""A judgement as the API spells it."""
+
+import math
+from collections.abc import Sequence
+
+from rumline_aggregator.api.documents import Document
+from rumline_aggregator.compare.reasons import reason
+from rumline_aggregator.compare.verdict import Finding, Judgement
+from rumline_aggregator.figures.groups import PERCENTILES
+from rumline_core.stats.strata import Change
+
+_MS_DIGITS = 1
+_SHARE_DIGITS = 4
+
+
+def judgement_document(judgement: Judgement, bands_ms: Sequence[int]) -> Document:
+    return {
+        "verdict": judgement.verdict,
+        "reason": reason(judgement),
+        "culprits": [
+            {"name": c.name, "kind": c.kind, "stage": c.stage, "change_ms": round(c.change_ms, _MS_DIGITS)}
+            for c in judgement.culprits()
+        ],
+        "comparable_share": round(judgement.comparable_share, _SHARE_DIGITS),
+        "settled_share": round(judgement.settled_share, _SHARE_DIGITS),
+        "overall": _finding_document(judgement.overall, bands_ms),
+        "names": [
+            {"name": own.name, "kind": own.kind, "events": {"base": own.base.events, "head": own.head.events}}
+            | _finding_document(finding, bands_ms)
+            for own, finding in judgement.names
+        ],
+    }
+
+
+def _finding_document(finding: Finding, bands_ms: Sequence[int]) -> Document:
+    figures = finding.figures
+    errors, totals = figures.errors, figures.totals_ms
+    typical = figures.log_totals and figures.log_totals.mean()
+    stages = figures.stages_ms()
+    change_ms = sum(stage.change for stage in stages.values())
+    # Shares of a change that may be none would be noise divided by noise.
+    moved = bool(typical and (typical.low or 0) * (typical.high or 0) > 0 and abs(change_ms) >= 1)
+    return {
+        "verdict": finding.verdict,
+        "failed": finding.failed,
+        "suspect": finding.suspect,
+        "compared": {
+            "base": len(errors.base.values) if errors else 0,
+            "head": len(errors.head.values) if errors else 0,
+        },
+        "typical": typical and _typical_document(typical),
+        "apdex": _change_document(figures.apdex(), _SHARE_DIGITS),
+        "errors": _change_document(errors and errors.share(), _SHARE_DIGITS),
+        "percentiles_ms": {
+            str(rank): _change_document(totals and totals.quantile(rank / 100), _MS_DIGITS)
+            for rank in PERCENTILES
+        },
+        "bands": [
+            {"upto_ms": upto_ms, **(_change_document(share, _SHARE_DIGITS) or {})}
+            for upto_ms, share in figures.bands(bands_ms)
+        ],
+        "stages": [
+            {
+                "stage": stage,
+                "base_ms": _rounded(mean.base, _MS_DIGITS),
+                "head_ms": _rounded(mean.head, _MS_DIGITS),
+                "change_ms": _rounded(mean.change, _MS_DIGITS),
+                "explains": _rounded(mean.change / change_ms if moved else None, _SHARE_DIGITS),
+            }
+            for stage, mean in stages.items()
+        ],
+    }
+
+
+def _typical_document(logs: Change) -> Document:
+    ratios = {"change": logs.change, "low": logs.low, "high": logs.high}
+    return {
+        "base_ms": round(math.exp(logs.base), _MS_DIGITS),
+        "head_ms": round(math.exp(logs.head), _MS_DIGITS),
+        **{field: _rounded(log and math.expm1(log), _SHARE_DIGITS) for field, log in ratios.items()},
+    }
+
+
+def _change_document(change: Change | None, digits: int) -> Document | None:
+    fields = ("base", "head", "change", "low", "high")
+    return change and {field: _rounded(getattr(change, field), digits) for field in fields}
+
+
+def _rounded(value: float | None, digits: int) -> float | None:
+    return None if value is None else round(value, digits) + 0.0  # never -0.0

@@ -1,0 +1,106 @@
+"""How the figures of a name, or of all names, differ between two releases at the same mix of traffic."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rumline_aggregator.compare.samples import NameSamples, Sample
+from rumline_core.apdex import TOLERATING_FACTOR
+from rumline_core.events import OUTCOMES
+from rumline_core.stats.strata import Change, Floats, Integers, Matched, match
+
+_OK, _ERROR, _TIMEOUT, _ABORTED = map(OUTCOMES.index, ("ok", "error", "timeout", "aborted"))
+
+
+@dataclass(frozen=True)
+class _Events:
+    strata: Integers
+    total_ms: Floats
+    outcomes: Integers
+    t_ms: Floats
+
+
+class Figures:
+    """A measure is None where the releases share no stratum with events that it describes."""
+
+    def __init__(self, names: Sequence[NameSamples]) -> None:
+        self._names = names
+        self._offsets = np.cumsum([0, *(name.strata for name in names)])
+        self._importance = np.repeat([_importance(name) for name in names], [name.strata for name in names])
+        self._sides = self._join([name.base for name in names]), self._join([name.head for name in names])
+
+    @cached_property
+    def errors(self) -> Matched | None:
+        """1 for an error or a timeout, else 0."""
+        return self._match(lambda e: np.isin(e.outcomes, (_ERROR, _TIMEOUT)), lambda e: e.outcomes >= 0)
+
+    @cached_property
+    def totals_ms(self) -> Matched | None:
+        return self._match(lambda e: e.total_ms, lambda e: e.outcomes == _OK)
+
+    @cached_property
+    def log_totals(self) -> Matched | None:
+        return self.totals_ms and self.totals_ms.mapped(lambda ms: np.log(np.maximum(ms, 1)))
+
+    def apdex(self) -> Change | None:
+        def tolerable(events: _Events) -> NDArray[np.bool_]:
+            return events.total_ms <= TOLERATING_FACTOR * events.t_ms
+
+        scores = self._match(
+            lambda e: (e.outcomes == _OK) * (0.5 * (e.total_ms <= e.t_ms) + 0.5 * tolerable(e)),
+            lambda e: (e.outcomes != _ABORTED) | ~tolerable(e),
+        )
+        return scores and scores.share()
+
+    def bands(self, edges_ms: Sequence[int]) -> list[tuple[int | None, Change]]:
+        """Each band's upper edge and share."""
+        if (totals := self.totals_ms) is None:
+            return []
+
+        def share(above_ms: float, upto_ms: float) -> Change:
+            return totals.mapped(lambda ms: 1.0 * ((above_ms < ms) & (ms <= upto_ms))).share()
+
+        shares = (share(*band) for band in pairwise([-1, *edges_ms, math.inf]))
+        return list(zip([*edges_ms, None], shares, strict=True))
+
+    def stages_ms(self) -> Mapping[str, Change]:
+        """Means, from the greatest rise to the greatest fall. They add up to the mean total."""
+        if (totals := self.totals_ms) is None:
+            return {}
+        means: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+        for name, offset in zip(self._names, self._offsets, strict=False):
+            for place, (sample, side) in enumerate(((name.base, totals.base), (name.head, totals.head))):
+                for stage, (strata, sums_ms) in sample.stage_sums_ms.items():
+                    means[stage][place] += float((side.weight_in[strata + offset] * sums_ms).sum())
+        changes = {stage: Change(base, head) for stage, (base, head) in means.items()}
+        return dict(sorted(changes.items(), key=lambda item: (-item[1].change, item[0])))
+
+    def _join(self, samples: Sequence[Sample]) -> _Events:
+        return _Events(
+            np.concatenate([s.strata + offset for s, offset in zip(samples, self._offsets, strict=False)]),
+            np.concatenate([s.total_ms for s in samples]),
+            np.concatenate([s.outcomes for s in samples]),
+            np.repeat([name.t_ms for name in self._names], [len(s.strata) for s in samples]),
+        )
+
+    def _match(
+        self,
+        value: Callable[[_Events], Floats | NDArray[np.bool_]],
+        counted: Callable[[_Events], NDArray[np.bool_]],
+    ) -> Matched | None:
+        base, head = ((value(e)[counted(e)].astype(np.float64), e.strata[counted(e)]) for e in self._sides)
+        return match(base, head, self._importance)
+
+
+def _importance(name: NameSamples) -> float:
+    """The weight that the name would have had with all its events, over the weight that it has."""
+    held = len(name.base.strata), len(name.head.strata)
+    if not all(held):
+        return 0.0
+    return (1 / held[0] + 1 / held[1]) / (1 / name.base.events + 1 / name.head.events)

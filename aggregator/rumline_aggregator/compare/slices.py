@@ -1,0 +1,54 @@
+"""Bounding what a comparison reads. Events are stored in order of time, so only time spares any reading."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from rumline_aggregator.figures.coverage import Span
+from rumline_aggregator.figures.selection import Bindings, Selection, between
+from rumline_core.clock import SECOND_MS
+from rumline_core.store import Store
+
+READ_EVENTS = 2_000_000  # of the app, for each release
+SLICES = 100
+_STEPS = 4000
+
+
+@dataclass(frozen=True)
+class Slices:
+    selection: Selection
+    spans: tuple[Span, ...] = ()  # none if all is read
+    share: float = 1.0  # of the selected events
+
+    def raw_events(self, bind: Bindings) -> str:
+        during = " OR ".join(between(*span) for span in self.spans) or "1"
+        return f"{self.selection.raw_events(bind)} AND ({during})"
+
+
+def slice_up(store: Store, selection: Selection, most_events: int = READ_EVENTS) -> Slices:
+    """Evenly spaced over the selected events, not over time: stale tabs keep a release alive for weeks."""
+    step_ms = max(SECOND_MS, (selection.end_ms - selection.start_ms) // _STEPS)
+    bind = Bindings()
+    # Without FINAL this is quick, and a few copies do not matter here.
+    rows = store.query(
+        f"""
+        SELECT min(toUnixTimestamp64Milli(time)) AS first, max(toUnixTimestamp64Milli(time)) + 1, count(),
+            countIf({selection.matches(bind)}) AS selected
+        FROM events WHERE {replace(selection, filters={}).matches(bind)} AND {selection.during}
+        GROUP BY intDiv(toUnixTimestamp64Milli(time), {step_ms:d}) ORDER BY first
+        """,
+        bind.values,
+    )
+    starts_ms, ends_ms, stored, selected = np.array(rows, np.int64).reshape(-1, 4).T
+    if stored.sum() <= most_events or not selected.any():
+        return Slices(selection)
+    share = most_events / float(stored.sum())
+    running = np.cumsum(selected)
+    # The time at which each count of selected events is reached.
+    counts, times_ms = np.c_[running - selected, running].ravel(), np.c_[starts_ms, ends_ms].ravel()
+    middles = (np.arange(SLICES) + 0.5) / SLICES
+    since_ms, until_ms = (
+        np.interp((middles + side * share / SLICES / 2) * running[-1], counts, times_ms) for side in (-1, 1)
+    )
+    spans = tuple((int(since), int(until) + 1) for since, until in zip(since_ms, until_ms, strict=True))
+    return Slices(selection, spans, share)

@@ -1,0 +1,48 @@
+"""The view that compares two releases."""
+
+from rumline_aggregator.api.compare import SIDES, compare
+from rumline_aggregator.api.parameters import Parameters
+from rumline_aggregator.compare import wording
+from rumline_aggregator.figures.releases import latest_releases
+from rumline_aggregator.figures.selection import COLUMNS
+from rumline_aggregator.page.view import Values, View, Visit
+from rumline_core.errors import InputError
+from rumline_core.events import NO_RELEASE
+
+
+def read_releases(visit: Visit) -> Values:
+    """Unless others are chosen, the newest release is compared with the one before it."""
+    context, given = visit.context, visit.parameters.text
+    releases = latest_releases(context.store, visit.app, context.settings.limits.releases_per_app)[::-1]
+    named = [found.release for found in releases if found.release != NO_RELEASE]
+    head = given("head") or next((release for release in named if release != given("base")), "")
+    earlier = named[named.index(head) + 1 :] if head in named else named
+    base = given("base") or next(iter(earlier), "")
+    answer = problem = None
+    if base and head:
+        question = {"app": visit.app, "base": base, "head": head, "tolerance": given("tolerance") or ""}
+        question |= visit.filters
+        try:
+            answer = compare(context, Parameters(question.items(), question))
+        except InputError as error:
+            problem = str(error)  # shown beside the form, where it can be put right
+    choices = dict.fromkeys([*(found.release for found in releases), base, head])
+    return {
+        "releases": releases,
+        "choices": [choice for choice in choices if choice],
+        "chosen": {"base": base, "head": head},
+        "answer": answer,
+        "problem": problem,
+        "wording": wording,
+    }
+
+
+RELEASES = View(
+    "releases",
+    "Releases",
+    "releases.html",
+    read_releases,
+    filters=tuple(column for column in COLUMNS if column != "release"),
+    parameters=(*SIDES, "tolerance"),
+    default_window=None,
+)

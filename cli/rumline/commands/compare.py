@@ -1,0 +1,75 @@
+"""`rumline compare`"""
+
+from typing import Annotated
+
+import typer
+
+from rumline.commands.options import (
+    DEFAULT_URL,
+    AsJson,
+    Browser,
+    Country,
+    Device,
+    Kind,
+    Name,
+    Since,
+    Until,
+    Url,
+)
+from rumline.terminal import print_json
+from rumline_core.errors import ExitCode
+
+_EXIT_CODES = {"pass": ExitCode.OK, "fail": ExitCode.REGRESSION, "inconclusive": ExitCode.INCONCLUSIVE}
+
+
+def compare(
+    base: Annotated[str, typer.Option(metavar="RELEASE", help="The release to compare against.")],
+    head: Annotated[str, typer.Option(metavar="RELEASE", help="The release to judge.")],
+    app: Annotated[str | None, typer.Option(help="The app. [default: the only one]")] = None,
+    tolerance: Annotated[
+        str | None, typer.Option(metavar="SHARE", help="The slowdown allowed, as 8% or 0.08. [default: 8%]")
+    ] = None,
+    name: Name = None,
+    kind: Kind = None,
+    browser: Browser = None,
+    device: Device = None,
+    country: Country = None,
+    window: Annotated[
+        str | None,
+        typer.Option(
+            metavar="SPAN", help="How far back to look, such as 30m. [default: each release's life]"
+        ),
+    ] = None,
+    since: Since = None,
+    until: Until = None,
+    url: Url = DEFAULT_URL,
+    as_json: AsJson = False,
+) -> None:
+    """Judge a release against another, and name the stages that slowed it down.
+
+    Exits with 0 for pass, 1 for fail, 3 for inconclusive and 4 when nothing could be measured.
+    """
+    from rumline.client import AdminClient
+    from rumline.report.comparison import print_comparison
+    from rumline.report.live import only_app
+
+    client = AdminClient(url)
+    document = client.get(
+        "/api/compare",
+        app=only_app(client) if app is None else app,
+        base=base,
+        head=head,
+        tolerance=tolerance,
+        name=name,
+        kind=kind,
+        browser=browser,
+        device=device,
+        country=country,
+        window=window,
+        **{"from": since, "to": until},
+    )
+    if as_json:
+        print_json(document)
+    else:
+        print_comparison(document)
+    raise typer.Exit(_EXIT_CODES.get(document["verdict"], ExitCode.NOT_MEASURED))
