@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from rumline.commands.outputs import AsJson, Html, Markdown, Outputs
+from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
 from rumline.commands.table_options import DateOrder, DecimalMark, Encoding
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError
@@ -77,9 +78,13 @@ def score(
     as_json: AsJson = False,
     markdown: Markdown = None,
     html: Html = None,
+    push: PushUrl = None,
+    push_app: PushApp = None,
+    push_suite: PushSuite = None,
 ) -> None:
     """Score builds from 0 to 1 across many pages; lower is faster."""
     from rumline_gate.score.choices import MAX_MISSING, Choices
+    from rumline_gate.score.grid import on_platform
     from rumline_gate.score.report import score_report
     from rumline_gate.score.scoring import score_table
     from rumline_gate.tables import Spelling, read_table
@@ -109,15 +114,19 @@ def score(
         columns={role: name for role, name in columns.items() if name is not None},
     )
     table = read_table(paths, Spelling(decimal, date_order, encoding))
+    target = Push(push, push_app, push_suite)
+    target.check()
     outputs = Outputs(as_json=as_json, markdown=markdown, html=html)
     outputs.check(inputs=table.files)
     result = score_table(table, choices)
     for warning in result.warnings:
         print_notice(warning)
-    outputs.deliver(result.to_document(), score_report(result, explain=explain))
-    if not result.latest:
-        reason = next(entry.reason for entry in result.unscored if entry.build == result.latest_build)
-        print_notice(f"build {quoted(result.latest_build)} has no score: {reason}")
+    document, report = result.to_document(), score_report(result, explain=explain)
+    outputs.deliver(document, report)
+    target.send("score", document, report.headline.text)
+    for entry in result.latest_unscored:
+        print_notice(f"build {quoted(entry.build)} has no score{on_platform(entry.platform)}: {entry.reason}")
+    if result.latest_unscored:
         raise typer.Exit(ExitCode.NOT_MEASURED)
 
 

@@ -10,7 +10,7 @@ from rumline_gate.score.grid import Grid
 from rumline_gate.score.samples import Floats, Indexes
 
 # Fewer builds than this say too little about how a page moves with the others.
-LEAST_HISTORY = 5
+LEAST_HISTORY = 3
 _OTHER_WAYS = "see --missing, --pages and --min-coverage"
 
 

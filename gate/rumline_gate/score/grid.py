@@ -48,9 +48,11 @@ def build_grid(
     row_of = np.zeros(len(samples.builds), np.intp)
     row_of[builds] = np.arange(len(builds))
     own = np.flatnonzero((samples.platform == platform) & np.isin(samples.page, pages))
+    in_reference = np.isin(samples.build, reference)
+    asked = np.unique(samples.page[own])
+    own = own[np.isin(samples.page[own], samples.page[own[in_reference[own]]])]
     own = own[np.argsort(samples.page[own], kind="stable")]
     present, starts = np.unique(samples.page[own], return_index=True)
-    in_reference = np.isin(samples.build, reference)
 
     means, sds, medians = np.full((3, len(builds), len(present)), np.nan)
     counts = np.zeros(means.shape, np.intp)
@@ -82,7 +84,7 @@ def build_grid(
         warnings.append(
             f"scored on fewer metrics{where}, as the reference lacks one: {listed(fewer_metrics)}"
         )
-    if new := [names[at] for at in np.flatnonzero(np.isnan(reference_medians))]:
+    if new := [samples.pages[page] for page in np.setdiff1d(asked, present[~np.isnan(reference_medians)])]:
         warnings.append(f"pages left out{where}, as the reference lacks them: {listed(new)}")
     grid = Grid(builds, names, means, sds, counts, medians, reference_medians)
     # By name, so that the order of the input's rows changes nothing.

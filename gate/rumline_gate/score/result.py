@@ -1,7 +1,9 @@
 """The result. Its field names are those of the JSON document."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from typing import Any, Literal
+
+import orjson
 
 VERSION = 1
 
@@ -98,6 +100,16 @@ class BuildScores:
         """The latest build's score on each platform that has one."""
         return tuple(score for score in self.scores if score.build == self.latest_build)
 
+    @property
+    def latest_unscored(self) -> tuple[Unscored, ...]:
+        """The scores that the latest build lacks. A platform with no reference counts only if all are so."""
+        comparable = {None, *(reference.platform for reference in self.references)}
+        return tuple(
+            entry
+            for entry in self.unscored
+            if entry.build == self.latest_build and (entry.platform in comparable or not self.latest)
+        )
+
     def to_document(self) -> dict[str, Any]:
         """What `rumline score --json` prints."""
-        return {"version": VERSION, **asdict(self)}
+        return {"version": VERSION, **orjson.loads(orjson.dumps(self))}

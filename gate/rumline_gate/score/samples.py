@@ -12,7 +12,7 @@ from rumline_core.errors import InputError
 from rumline_core.text import quoted
 from rumline_gate.score.choices import Choices, listed
 from rumline_gate.tables import Column, Table
-from rumline_gate.tables.names import ALIASES, UNITS_MS, matching, name_key, split_unit
+from rumline_gate.tables.names import ALIASES, UNITS_MS, keyword_key, matching, name_key, split_unit
 from rumline_gate.tables.results import LIGHTHOUSE_SCORE, builds_of
 
 DEFAULT_METRICS = ("loadtime", "fcp")
@@ -47,18 +47,19 @@ def read_samples(table: Table, choices: Choices, warnings: list[str]) -> Samples
     def find(role: str) -> Column | None:
         return table.find(role, chosen=choices.columns.get(role), flag=f"--{role}-column")
 
-    def require(role: str) -> list[str]:
-        column = table.require(role, chosen=choices.columns.get(role), flag=f"--{role}-column")
-        return column.texts(required=True)
+    def require(role: str) -> Column:
+        return table.require(role, chosen=choices.columns.get(role), flag=f"--{role}-column")
 
     named_by_file = len(table.sheets) > 1 and not find("build")
-    builds, build = _coded(_file_builds(table) if named_by_file else require("build"))
-    pages, page = _coded(require("page"))
-    platforms, platform = _coded(require("platform") if find("platform") else [""] * len(table))
-    for noun, names in {"builds": builds, "pages": pages, "platforms": platforms}.items():
-        spellings = Counter(name.casefold() for name in names)
-        if alike := [name for name in names if spellings[name.casefold()] > 1]:
-            warnings.append(f"the {noun} {listed(alike)} differ only in letter case, and are kept apart")
+    builds, build = _coded(_file_builds(table) if named_by_file else require("build").texts(required=True))
+    pages, page = _coded(require("page").texts(required=True))
+    platforms, platform = _coded(
+        require("platform").keywords(required=True) if find("platform") else [""] * len(table)
+    )
+    for noun, names in {"builds": builds, "pages": pages}.items():
+        spellings = Counter(map(keyword_key, names))
+        if alike := [name for name in names if spellings[keyword_key(name)] > 1]:
+            warnings.append(f"the {noun} {listed(alike)} are spelled almost alike, and were kept apart")
 
     times_ms = np.full(len(builds), np.nan)
     if column := find("timestamp"):
@@ -124,7 +125,7 @@ def _read_long(
     label: Column, value: Column, wanted: Sequence[str], cell: Indexes
 ) -> tuple[list[str], Floats, Indexes]:
     """A row for each metric. The nth value of each metric of a page and build make one sample."""
-    spellings, spelling = _coded(label.texts(required=True))
+    spellings, spelling = _coded(label.keywords(required=True))
     numbers = value.durations_ms()
     rows_of: dict[str, Indexes] = {}
     for name in {name_key(name): name for name in wanted or DEFAULT_METRICS}.values():

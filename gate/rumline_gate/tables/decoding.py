@@ -28,6 +28,8 @@ _OTHER_FORMATS = {
 }
 # A byte-order mark also stands in the middle of files that were joined with `cat`.
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060]")
+_PADDING = re.compile(r'(?<!\0)\0+(?=[,;\t"\n])')  # as fixed-width exports leave after a cell
+_CODE_FENCE = re.compile(r"^```\w* *$", re.MULTILINE)
 
 
 def decode(data: bytes, source: str, encoding: str | None, notices: list[str]) -> str:
@@ -50,11 +52,13 @@ def decode(data: bytes, source: str, encoding: str | None, notices: list[str]) -
             f"{source} is not UTF-8 and was read as Windows-1252; if names look wrong, give --encoding"
         )
     text = text.rstrip("\0\x1a").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text:
+    if "\0" in text and "\0" in (text := _PADDING.sub("", text)):
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{source}, line {line}: this is not text, or parts of it differ in their encoding")
     if not text.isascii():
         text = unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    if "```" in text:
+        text = _CODE_FENCE.sub("", text)
     if not text.strip():
         raise InputError(f"{source} is empty")
     return text

@@ -6,21 +6,25 @@ from collections.abc import Sequence
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
-from rumline_gate.tables.header import ONE_COLUMN, Header, find_header, is_rule
+from rumline_gate.tables.header import MOST_TITLE_LINES, ONE_COLUMN, Header, find_header, is_rule
 from rumline_gate.tables.names import UNITS_MS, name_key
-from rumline_gate.tables.numbers import is_number
+from rumline_gate.tables.numbers import is_number, is_unit
 from rumline_gate.tables.sheet import Sheet
 
 _TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median"})
+_MOST_FOOTERS = 10
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=") +(?=[,;\t|]|$)')
 
 
 def read_delimited(text: str, source: str, notices: list[str]) -> Sheet:
     lines = text.split("\n")
+    _unwrap_header(lines)
     header = find_header(lines, source)
     rows, numbers = _rows(lines, header, source)
     names = _with_units(header.names, rows, numbers)
-    while len(rows) > 1 and _is_footer(rows):
+    for _ in range(min(_MOST_FOOTERS, len(rows) - 1)):
+        if not _is_footer(rows, names):
+            break
         row = rows.pop()
         shown = quoted(next(cell for cell in row if cell.strip()))
         notices.append(f"{source}, line {numbers.pop()}: left out the footer {shown}")
@@ -55,7 +59,7 @@ def _rows(lines: Sequence[str], header: Header, source: str) -> tuple[list[list[
             ):
                 if _is_filler(row, lines[line - 1], header, keys):
                     continue
-                row = _fitted(row, keys, f"{source}, line {line}", header.delimiter)
+                row = _fitted(row, header, source, line)
             rows.append(row)
             numbers.append(line)
     except csv.Error as error:
@@ -76,24 +80,27 @@ def _is_filler(row: list[str], line: str, header: Header, keys: list[str]) -> bo
     return all(name_key(cell) == key for cell, key in zip(row, keys, strict=False)) and len(row) >= len(keys)
 
 
-def _fitted(row: list[str], keys: list[str], place: str, delimiter: str) -> list[str]:
-    width = len(keys)
-    if "".join(row[width:]).strip():
-        hint = "; a cell that holds a comma, as 1,5 does, needs quotation marks" if delimiter == "," else ""
-        raise InputError(f"{place}: the row has {len(row)} cells and the header {width}{hint}")
+def _fitted(row: list[str], header: Header, source: str, line: int) -> list[str]:
+    """Notes in unnamed columns at the right are dropped. More cells than that mean a shifted row."""
+    width = len(header.names)
+    if len(row) > header.cells and "".join(row[width:]).strip():
+        comma = "; a cell that holds a comma, as 1,5 does, needs quotation marks" * (header.delimiter == ",")
+        raise InputError(f"{source}, line {line}: the row has {len(row)} cells and the header {width}{comma}")
     return row[:width] + [""] * (width - len(row))
 
 
 def _with_units(names: list[str], rows: list[list[str]], numbers: list[int]) -> list[str]:
-    """Move a row of units under the header into the names."""
+    """Move a row of units under the header into the names. A dash there means no unit."""
     units = [cell.strip(" ()[]").casefold() for cell in rows[0]] if rows else []
-    if not any(units) or not all(unit in UNITS_MS for unit in units if unit):
+    named = [unit for unit in units if unit not in ("", "-")]
+    # Dashes alone are a row of missing values, unless the labels beside them are empty too.
+    if not (all(map(is_unit, named)) if named else "-" in units and "" in units):
         return names
     del rows[0], numbers[0]
-    return [f"{name} ({unit})" if unit else name for name, unit in zip(names, units, strict=True)]
+    return [f"{name} ({unit})" if unit in UNITS_MS else name for name, unit in zip(names, units, strict=True)]
 
 
-def _is_footer(rows: list[list[str]]) -> bool:
+def _is_footer(rows: list[list[str]], names: list[str]) -> bool:
     """Whether the last row is a note such as "(12 rows)", or a spreadsheet's totals."""
     filled = [(at, cell.strip()) for at, cell in enumerate(rows[-1]) if cell.strip()]
     if not filled:
@@ -101,5 +108,18 @@ def _is_footer(rows: list[list[str]]) -> bool:
     at, first = filled[0]
     if len(filled) == 1 and at == 0 and " " in first and not first[0].isdigit() and not is_number(first):
         return all(row[0].strip() != first for row in rows[:-1])
-    # A metric or a page may be called "total"; it then has other rows too.
-    return name_key(first) in _TOTALS and all(row[at].strip() != first for row in rows[:-1])
+    if name_key(first) not in _TOTALS:
+        return False
+    # A metric may be called "total". It then has other rows too, or every metric has just one.
+    above = [row[at].strip() for row in rows[:-1]]
+    listing = name_key(names[at]) in ("metric", "series", "name") and len(set(above)) == len(above)
+    return first not in above and not listing
+
+
+def _unwrap_header(lines: list[str]) -> None:
+    """Join a name that a spreadsheet has wrapped over two lines, keeping the lines' numbers."""
+    for at in range(min(MOST_TITLE_LINES, len(lines) - 1)):
+        if any(map(is_number, re.split(r"[,;\t]", lines[at].replace('"', "")))):
+            return
+        if lines[at].count('"') % 2 and lines[at + 1].count('"') % 2:
+            lines[at], lines[at + 1] = "", f"{lines[at]} {lines[at + 1]}"

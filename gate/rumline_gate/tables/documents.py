@@ -1,7 +1,10 @@
 """Tables in JSON and JSON Lines, and rows that a program holds."""
 
 import json
+import math
+import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -11,7 +14,10 @@ from rumline_gate.tables.names import is_known
 from rumline_gate.tables.numbers import is_number
 from rumline_gate.tables.sheet import MISSING, Sheet
 
-Row = dict[str, Any]
+Row = dict[str, Any]  # by path
+
+_FIELD, _ITEM = "\0", "\1"  # in a path, the steps into an object and into a list of objects
+_LAST_COMMA = re.compile(r",\s*[\]}]")
 
 
 def read_documents(text: str, source: str) -> list[tuple[int, Any]]:
@@ -23,10 +29,17 @@ def read_documents(text: str, source: str) -> list[tuple[int, Any]]:
             line += text[at] == "\n"
             at += 1
             continue
+        if text.startswith(("//", "#"), at):
+            at = text.find("\n", at) % (len(text) + 1)
+            continue
         try:
             document, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
             cause = "it is cut off" if error.pos >= len(text.rstrip()) else error.msg.removesuffix(" at")
+            if _LAST_COMMA.search(text, max(0, error.pos - 200), error.pos + 200) and text[error.pos :][
+                :1
+            ] in (",", "]", "}"):
+                cause = "a comma stands before a closing bracket"
             raise InputError(
                 f"{source}, line {error.lineno}, character {error.colno}: not valid JSON: {cause}"
             ) from None
@@ -71,14 +84,23 @@ def sheet_from_records(records: Iterable[tuple[int, Any]], source: str, line_wor
     paths = list(dict.fromkeys(path for row in rows for path in row))
     if not paths:
         raise InputError(f"{source} has no rows")
-    # "metrics.fcp" is called "fcp" unless another column ends the same.
-    leaves = [path.rpartition("\0")[2] for path in paths]
-    names = [
-        _text(leaf if leaves.count(leaf) == 1 else path.lstrip("\0").replace("\0", ".")) or "value"
-        for leaf, path in zip(leaves, paths, strict=True)
-    ]
     cells = [[_text(row.get(path)) for row in rows] for path in paths]
-    return Sheet(source, names, cells, lines, line_word)
+    return Sheet(source, _names(paths), cells, lines, line_word)
+
+
+def _names(paths: list[str]) -> list[str]:
+    """A field metrics.fcp is called fcp. Where names clash, a row's own field wins over its wrapper's."""
+    ranks = defaultdict(list)
+    for path in paths:
+        ranks[path.rpartition(_FIELD)[2]].append((-path.count(_ITEM), path.count(_FIELD)))
+    names = []
+    for path in paths:
+        leaf = path.rpartition(_FIELD)[2]
+        best, *others = sorted(ranks[leaf])
+        wins = best == (-path.count(_ITEM), path.count(_FIELD)) and best not in others
+        dotted = path.replace(_ITEM, "").lstrip(_FIELD).replace(_FIELD, ".")
+        names.append(_text(leaf if wins else dotted if dotted != leaf else f"outer.{leaf}") or "value")
+    return names
 
 
 def _object(pairs: list[tuple[str, Any]]) -> Row:
@@ -130,19 +152,23 @@ def _without_pandas_index(document: Row, source: str) -> Any:
 
 def _rows(value: Any, path: str) -> list[Row]:
     """Flat rows. An object's lists run side by side, and its other fields are repeated on each row."""
+    if isinstance(value, str | float):
+        return [{path: value}]
     if isinstance(value, list | tuple):
-        return [row for item in value for row in _rows(item, path)]
+        return [row for item in value for row in _rows(item, path + _ITEM * isinstance(item, dict))]
     if not isinstance(value, dict | Mapping):
         return [{path: value}]
     shared: Row = {}
     lists, labels = {}, {}
     for name, field in value.items():
+        if not isinstance(field, str) and hasattr(field, "tolist"):
+            field = field.tolist()  # NumPy's and pandas's arrays
         if isinstance(field, str) or not isinstance(field, dict | list | tuple):
-            shared[f"{path}\0{name}"] = field
+            shared[f"{path}{_FIELD}{name}"] = field
         elif _is_list_of_labels(field):
             labels[name] = field
         else:
-            rows = _rows(field, f"{path}\0{name}")
+            rows = _rows(field, f"{path}{_FIELD}{name}")
             if len(rows) == 1 and isinstance(field, dict):
                 shared |= rows[0]
             elif rows:
@@ -151,10 +177,10 @@ def _rows(value: Any, path: str) -> list[Row]:
     for name, field in labels.items():
         # Beside lists of the same length, words are a column. Otherwise they are tags, which make no rows.
         if len(field) in lengths or (lists and is_known(name) and len(field) > 1):
-            lists[name] = _rows(field, f"{path}\0{name}")
+            lists[name] = _rows(field, f"{path}{_FIELD}{name}")
             lengths.add(len(field))
         else:
-            shared[f"{path}\0{name}"] = ", ".join(field)
+            shared[f"{path}{_FIELD}{name}"] = ", ".join(field)
     if len(lengths) > 1:
         told = ", ".join(f"{quoted(name)} has {len(rows)}" for name, rows in list(lists.items())[:5])
         raise InputError(f"lists that make the rows of one table must be equally long, but {told}")
@@ -177,7 +203,7 @@ def _side_by_side(shared: Row, lists: Iterable[list[Row]]) -> Iterator[Row]:
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        return "" if value is None else str(value)
+        return "" if value is None or (isinstance(value, float) and math.isnan(value)) else str(value)
     if not value.isascii():
         value = unicodedata.normalize("NFC", value.encode(errors="backslashreplace").decode())
     return value.strip()

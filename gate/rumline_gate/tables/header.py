@@ -16,7 +16,7 @@ from rumline_gate.tables.sheet import MISSING
 SPACES = " "
 ONE_COLUMN = "\0"  # a delimiter that no text holds
 _DELIMITERS = ",;\t|"
-_MOST_TITLE_LINES = 60
+MOST_TITLE_LINES = 60
 _SAMPLE_LINES = 160
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]")
 _RULE = re.compile(r"[-=+:|,;\s]*[-=]{3}[-=+:|,;\s]*")
@@ -27,6 +27,7 @@ class Header:
     delimiter: str
     names: list[str]
     rows_start: int  # the index of the line after it
+    cells: int = 1  # with the unnamed ones at its end
     merit: tuple[float, ...] = ()
 
 
@@ -79,7 +80,7 @@ def _best_row(lines: Sequence[str], sample: Sequence[int], delimiter: str) -> He
         return None
     width = max(2, median_low(len(row) for row in rows[len(rows) // 2 :]))
     best = None
-    for index, row in enumerate(rows[:_MOST_TITLE_LINES]):
+    for index, row in enumerate(rows[:MOST_TITLE_LINES]):
         below = rows[index + 1 : index + 21]
         named = [cell for cell in row if cell]
         # Sizes may name series ("commit,1024,2048"), and pandas leaves its index unnamed.
@@ -96,7 +97,16 @@ def _best_row(lines: Sequence[str], sample: Sequence[int], delimiter: str) -> He
         merit = (words_only, known, heads_values, fit >= 0.5, len(named))
         if best is None or merit > best.merit:
             names = [row[0].lstrip("# ") or row[0], *row[1:]]
-            best = Header(delimiter, names, sample[index] + 1, merit)
+            line = lines[sample[index]].rstrip()
+            unnamed = len(line) - len(line.rstrip(delimiter))
+            best = Header(delimiter, names, sample[index] + 1, len(names) + unnamed, merit)
+        # What follows several rows of values is a row of the table, whatever words it holds.
+        if (
+            known
+            and len(below) >= 5
+            and all(len(other) == len(row) and any(map(_is_value, other)) for other in below[:5])
+        ):
+            break
     return best
 
 

@@ -55,6 +55,11 @@ def name_key(name: str) -> str:
     return re.sub(r"[\W_]+", "", folded) or folded
 
 
+def keyword_key(text: str) -> str:
+    """Stricter than `name_key`: in a value, as in 'win 6.1' and 'win 61', punctuation counts."""
+    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".")
+
+
 def split_unit(name: str) -> tuple[str, str | None]:
     """'Load time (ms)' and 'loadTimeMs' give the name alone and 'ms'."""
     if len(name) > 200:

@@ -38,12 +38,17 @@ def read_numbers(
     numbers = np.array(values, dtype=np.float64)
     if not np.isfinite(numbers).all():
         raise sheet.fault(column, filled[int(np.isfinite(numbers).argmin())], "is too large a number")
-    if len(set(units) - {""}) > 1 or (in_ms and set(units) & set(UNITS_MS)):
-        numbers *= _factors_ms(sheet, column, filled, [unit or header_unit for unit in units])
+    units = [unit or header_unit for unit in units]
+    if len(set(units)) > 1 or (in_ms and set(units) & set(UNITS_MS)):
+        numbers *= _factors_ms(sheet, column, filled, units)
     elif in_ms:
         numbers *= UNITS_MS.get(header_unit, 1.0)
     lookup = dict(zip(filled, numbers.tolist(), strict=True))
     return np.array([lookup.get(cell, np.nan) for cell in cells], dtype=np.float64)
+
+
+def is_unit(text: str) -> bool:
+    return text in UNITS_MS or text in _OTHER_UNITS
 
 
 def is_number(cell: str) -> bool:
@@ -62,11 +67,7 @@ def _split(cell: str) -> re.Match[str] | None:
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_SIGNS)
     match = _NUMBER.fullmatch(cell.lower().removeprefix("'"))
-    return (
-        match
-        if match and (not match["unit"] or match["unit"] in UNITS_MS or match["unit"] in _OTHER_UNITS)
-        else None
-    )
+    return match if match and (not match["unit"] or is_unit(match["unit"])) else None
 
 
 def _marks_that_fit(cell: str) -> str:
@@ -156,9 +157,13 @@ def _read_spelled(sheet: Sheet, column: int, filled: list[str], mark: str) -> tu
 
 
 def _factors_ms(sheet: Sheet, column: int, filled: list[str], units: list[str]) -> list[float]:
-    named = list(dict.fromkeys(unit for unit in units if unit))
+    """A bare number is taken to be in its neighbours' unit only where no other is likely."""
+    named = [unit for unit in dict.fromkeys(units) if unit]
+    if len(named) == 1 and UNITS_MS.get(named[0], 1) == 1:
+        return [1.0] * len(units)
     for cell, unit in zip(filled, units, strict=True):
-        if unit not in UNITS_MS and len(named) > 1:
+        if unit not in UNITS_MS and cell != "0":
             others = " and ".join(quoted(other) for other in named if other != unit)
-            raise sheet.fault(column, cell, f"cannot be compared with the column's values in {others}")
-    return [UNITS_MS[unit or named[0]] for unit in units]
+            complaint = "cannot be compared with" if unit else "has no unit, unlike"
+            raise sheet.fault(column, cell, f"{complaint} the column's values in {others}")
+    return [UNITS_MS.get(unit, 1.0) for unit in units]

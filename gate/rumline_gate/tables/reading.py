@@ -25,7 +25,7 @@ AnyPath = str | os.PathLike[str]
 
 _TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson")
 _JSON_START = re.compile(
-    r'\s*(?:\{\s*(?:["\'}]|\w+:|$)|\[\s*(?:[\[\]{"]|$|(?:-?[0-9.eE+-]+|null|NaN)\s*[,\]]))'
+    r'\s*(?:(?://|#)[^\n]*\n\s*)*(?:\{\s*(?:["\'}]|\w+:|$)|\[\s*(?:[\[\]{"]|$|(?:-?[0-9.eE+-]+|null|NaN)\s*[,\]]))'
 )
 _REPORT_VERSION = re.compile(r'"lighthouseVersion"\s*:\s*"([0-9]{1,4})')
 

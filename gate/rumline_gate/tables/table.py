@@ -1,5 +1,6 @@
 """One table over the rows of several files, each of which keeps its own spelling."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
-from rumline_gate.tables.names import ALIASES, matching, name_key
+from rumline_gate.tables.names import ALIASES, keyword_key, matching, name_key, split_unit
 from rumline_gate.tables.numbers import holds_numbers, read_numbers
 from rumline_gate.tables.sheet import Sheet, Spelling
 from rumline_gate.tables.times import holds_durations, read_times_ms
@@ -36,9 +37,20 @@ class Column:
             )
         return texts
 
+    def keywords(self, *, required: bool = False) -> list[str]:
+        """Like `texts`, but 'Linux', 'LINUX' and 'linux.' all become the commonest of them."""
+        texts = self.texts(required=required)
+        commonest: dict[str, str] = {}
+        usual = {
+            text: commonest.setdefault(keyword_key(text), text) for text, _ in Counter(texts).most_common()
+        }
+        return [usual[text] for text in texts]
+
     def numbers(self) -> Floats:
-        """Finite numbers, with NaN for a missing value."""
-        return self._convert(lambda sheet, at: read_numbers(sheet, at, self.table.spelling))
+        """Finite numbers, with NaN for a missing value. Mixed units of time become milliseconds."""
+        parts = zip(self.table.sheets, self.positions, strict=True)
+        mixed = len({split_unit(sheet.names[at])[1] for sheet, at in parts if at is not None} - {None}) > 1
+        return self._convert(lambda sheet, at: read_numbers(sheet, at, self.table.spelling, in_ms=mixed))
 
     def durations_ms(self) -> Floats:
         """Like `numbers`, but a unit of time in the header or the cells is converted to milliseconds."""

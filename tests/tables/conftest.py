@@ -1,0 +1,13 @@
+import pytest
+
+from rumline_gate.tables import Spelling, read_table
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **spelling):
+        path = tmp_path / "runs.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_table(path, Spelling(**spelling))
+
+    return read
