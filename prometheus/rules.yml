@@ -92,6 +92,28 @@ groups:
       summary: The {{ $labels.metric }} of {{ $labels.app }} on {{ $labels.device }} is poor for {{ $value | humanizePercentage }} of page views over 1h.
       runbook_url: http://localhost:9090/user/alerts.md#rumlinevitalpoor
       dashboard_url: http://localhost:3000/d/rumline-vitals{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+- name: rumline-ci
+  rules:
+  - alert: RumlineCiFailing
+    expr: max by (app, tool, suite, verdict) (rumline_ci_verdict{verdict=~"fail|not-measured"}) == 1
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The latest verdict of `rumline {{ $labels.tool }}` (app {{ $labels.app }}, suite {{ $labels.suite }}) is {{ $labels.verdict }}.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinecifailing
+      dashboard_url: http://localhost:3000/d/rumline-ci{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineCiRegressionOpened
+    expr: |-
+      max by (app, tool, suite) (rumline_ci_open_regressions)
+      > min by (app, tool, suite) (min_over_time(rumline_ci_open_regressions[1d]))
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The open regressions of `rumline {{ $labels.tool }}` (app {{ $labels.app }}, suite {{ $labels.suite }}) have risen to {{ $value }} within a day.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlineciregressionopened
+      dashboard_url: http://localhost:3000/d/rumline-ci{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
 - name: rumline-pipeline
   rules:
   - alert: RumlineDropsRising

@@ -7,6 +7,7 @@ from grafana_foundation_sdk.cog.encoder import JSONEncoder
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from grafana.source.audiences import audiences
+from grafana.source.ci_results import ci_results
 from grafana.source.drilldown import drilldown
 from grafana.source.overview import overview
 from grafana.source.pipeline import pipeline
@@ -18,6 +19,7 @@ DASHBOARDS: tuple[Callable[[], Dashboard], ...] = (
     drilldown,
     audiences,
     vitals,
+    ci_results,
     pipeline,
 )
 

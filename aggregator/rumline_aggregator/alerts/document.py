@@ -5,6 +5,7 @@ from typing import Any
 
 import yaml
 
+from rumline_aggregator.alerts.ci_results import ci_rules
 from rumline_aggregator.alerts.experience import experience_rules
 from rumline_aggregator.alerts.pipeline import pipeline_rules
 from rumline_aggregator.alerts.rule import Policy, Recording, Rule
@@ -13,6 +14,7 @@ from rumline_aggregator.alerts.vitals import vital_rules
 GROUPS: dict[str, Callable[[Policy], Sequence[Rule]]] = {
     "rumline-experience": experience_rules,
     "rumline-vitals": vital_rules,
+    "rumline-ci": ci_rules,
     "rumline-pipeline": pipeline_rules,
 }
 

@@ -12,11 +12,14 @@ from rumline_aggregator.api.responses import explain_failure
 from rumline_aggregator.context import Context
 from rumline_aggregator.page.apps import read_apps
 from rumline_aggregator.page.assets import asset_route
+from rumline_aggregator.page.ci_results import CI_VIEW
 from rumline_aggregator.page.overview import OVERVIEW
+from rumline_aggregator.page.releases import RELEASES
 from rumline_aggregator.page.rendering import render
 from rumline_aggregator.page.slow import SLOW
 from rumline_aggregator.page.status import STATUS, read_status
 from rumline_aggregator.page.view import View, Visit
+from rumline_aggregator.page.vitals import VITALS_VIEW
 from rumline_core.errors import RumlineError
 from rumline_core.events import KINDS
 
@@ -24,6 +27,9 @@ from rumline_core.events import KINDS
 VIEWS = (
     OVERVIEW,
     SLOW,
+    RELEASES,
+    VITALS_VIEW,
+    CI_VIEW,
     STATUS,
 )
 

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from rumline.commands.outputs import AsJson, Html, Junit, Markdown, Outputs
+from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
 from rumline.commands.table_options import DateOrder, DecimalMark, Encoding
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError
@@ -63,6 +64,9 @@ def changes(
     markdown: Markdown = None,
     junit: Junit = None,
     html: Html = None,
+    push: PushUrl = None,
+    push_app: PushApp = None,
+    push_suite: PushSuite = None,
 ) -> None:
     """Find the commits at which measurements changed. Exits with 1 on a new regression."""
     from rumline_gate.changes.analysis import Policy, analyse
@@ -73,6 +77,8 @@ def changes(
     from rumline_gate.tables import Spelling, read_table
 
     policy = Policy(min_distance, fail_on_provisional, _share(min_magnitude))
+    target = Push(push, push_app, push_suite)
+    target.check()
     outputs = Outputs(as_json, markdown, junit, html)
     table = read_table(paths, Spelling(decimal, date_order, encoding))
     inputs = [*table.files, *filter(None, [commits, ledger if dry_run else None])]
@@ -94,11 +100,12 @@ def changes(
 
     with locked(None if dry_run else ledger):
         analysis = analyse(history, read_ledger(ledger) if ledger else (), policy)
-        document = changes_document(analysis)
-        outputs.deliver(document, changes_report(analysis))
+        document, report = changes_document(analysis), changes_report(analysis)
+        outputs.deliver(document, report)
         # Last, so that a run that fails to tell of a change leaves it to the next one.
         if ledger and not dry_run:
             write_ledger(ledger, analysis.ledger_entries())
+    target.send("changes", document, report.headline.text)
     if analysis.verdict == "fail":
         raise typer.Exit(ExitCode.REGRESSION)
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from rumline.commands.outputs import AsJson, Html, Junit, Markdown, Outputs
+from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError
 
@@ -90,6 +91,9 @@ def run(
     markdown: Markdown = None,
     junit: Junit = None,
     html: Html = None,
+    push: PushUrl = None,
+    push_app: PushApp = None,
+    push_suite: PushSuite = None,
 ) -> None:
     """Measure the base and the head in pairs, until the answer is clear.
 
@@ -122,6 +126,8 @@ def run(
         "protocol.network": network,
     }
     settings = load_config(file, flags)
+    target = Push(push, push_app, push_suite)
+    target.check()
     outputs = Outputs(as_json, markdown, junit, html)
     outputs.check(inputs=[file] if file else [], others={"--record": record})
     named = expected_commit(commit) if commit is not None else None
@@ -143,7 +149,7 @@ def run(
     print_notice(f"the pair record is in {record}")
     if measured.problem and measured.problem.code == INTERRUPTED:
         raise typer.Exit(ExitCode.INTERRUPTED)
-    _finish(judge_record(measured, settings), outputs)
+    _finish(judge_record(measured, settings), outputs, target)
 
 
 @gate.command()
@@ -166,6 +172,9 @@ def check(
     markdown: Markdown = None,
     junit: Junit = None,
     html: Html = None,
+    push: PushUrl = None,
+    push_app: PushApp = None,
+    push_suite: PushSuite = None,
 ) -> None:
     """Reach a verdict from stored samples, if they were taken for this commit and these scenarios.
 
@@ -179,19 +188,24 @@ def check(
     settings = load_config(
         file, {"tolerance": tolerance, "gate": gated or None, "protocol.max_pairs": max_pairs}
     )
+    target = Push(push, push_app, push_suite)
+    target.check()
     outputs = Outputs(as_json, markdown, junit, html)
     outputs.check(inputs=[record, file] if file else [record])
     spelling = Spelling(decimal=decimal, encoding=encoding)
-    _finish(check_file(record, settings, file, expected_commit(commit), spelling, print_notice), outputs)
+    result = check_file(record, settings, file, expected_commit(commit), spelling, print_notice)
+    _finish(result, outputs, target)
 
 
-def _finish(result: "GateResult", outputs: Outputs) -> None:
+def _finish(result: "GateResult", outputs: Outputs, target: Push) -> None:
     from rumline_gate.pairs.report import gate_report
 
     if outputs.as_json:
         for warning in result.warnings:
             print_notice(f"warning: {warning}")
-    outputs.deliver(result.document(), gate_report(result))
+    document, report = result.document(), gate_report(result)
+    outputs.deliver(document, report)
+    target.send("gate", document, report.headline.text)
     raise typer.Exit(result.exit_code)
 
 

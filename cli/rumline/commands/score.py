@@ -89,6 +89,8 @@ def score(
     from rumline_gate.score.scoring import score_table
     from rumline_gate.tables import Spelling, read_table
 
+    target = Push(push, push_app, push_suite)
+    target.check()
     columns = {
         "build": build_column,
         "page": page_column,
@@ -114,8 +116,6 @@ def score(
         columns={role: name for role, name in columns.items() if name is not None},
     )
     table = read_table(paths, Spelling(decimal, date_order, encoding))
-    target = Push(push, push_app, push_suite)
-    target.check()
     outputs = Outputs(as_json=as_json, markdown=markdown, html=html)
     outputs.check(inputs=table.files)
     result = score_table(table, choices)

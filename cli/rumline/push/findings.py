@@ -30,6 +30,41 @@ def _figure(kind: FigureKind, subject: str, part: Document, field: str) -> Figur
     )
 
 
+def _gate(document: Document) -> Findings:
+    """A metric judged by its difference has no ratio to show; the verdict and the headline cover it."""
+    figures = [
+        _figure("gate_change", key, metric, "change")
+        for key, metric in sorted(document["metrics"].items(), key=lambda item: not item[1]["gated"])
+        if metric["scale"] == "ratio" and not metric["stage_of"]
+    ]
+    # A record that was refused may be of another commit than the one that went unmeasured.
+    run = document["run"] if document["verdict"] != "not-measured" else None
+    return Findings(document["verdict"], figures, commit=run["head"]["commit"] if run else None)
+
+
+def _score(document: Document) -> Findings:
+    build = document["latest_build"]
+    figures = [
+        _figure("build_score", score.get("platform", "(combined)") or "(all)", score, "score")
+        for score in (*document["combined"], *document["scores"])
+        if score["build"] == build
+    ]
+    return Findings(None if figures else "not-measured", figures, commit=build)
+
+
+def _changes(document: Document) -> Findings:
+    regressions = [
+        Regression(
+            series=fitted(change["series"]),
+            commit=change["commit"] and fitted(change["commit"]),
+            change=change["magnitude"] if change["relative"] else None,
+        )
+        for change in sorted(document["changes"], key=lambda change: -abs(change["magnitude"]))
+        if change["open"]
+    ]
+    return Findings(document["verdict"], regressions=regressions)
+
+
 def _lighthouse(document: Document) -> Findings:
     if "verdict" not in document:
         return Findings(figures=[_figure("lighthouse_score", _page(document["urls"]), document, "score")])
@@ -49,4 +84,9 @@ def _page(urls: Sequence[str]) -> str:
     return ", ".join(sorted({urlsplit(url).path or "/" for url in urls}))
 
 
-FINDINGS: Mapping[Tool, Callable[[Document], Findings]] = {"lighthouse": _lighthouse}
+FINDINGS: Mapping[Tool, Callable[[Document], Findings]] = {
+    "gate": _gate,
+    "lighthouse": _lighthouse,
+    "score": _score,
+    "changes": _changes,
+}
