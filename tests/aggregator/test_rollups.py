@@ -1,6 +1,7 @@
 """Rollups and retention, on a clock of the tests' own."""
 
 import random
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -13,8 +14,8 @@ from rumline_aggregator.upkeep import rollups
 from rumline_aggregator.upkeep.retention import apply_retention
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.settings import Limits, Settings
-from rumline_core.store import StoreError
-from rumline_core.store.periods import read_periods
+from rumline_core.store import QueryLimitError, StoreError
+from rumline_core.store.periods import read_periods, write_periods
 from tests.support.store import event, put, record, roll_all
 
 TODAY_MS = now_ms() // DAY_MS * DAY_MS
@@ -134,6 +135,24 @@ def test_late_events_count_at_once_and_reach_the_rollups_even_if_one_is_cut_off(
     rolled, exact = both(filled, late)
     assert_agree(rolled, exact)
     assert rolled.groups[0].events == 3
+
+
+def test_a_period_that_is_over_the_limits_holds_up_no_other(store):
+    start_ms = TODAY_MS - 20 * DAY_MS
+    put(store, *(record([event(1)], start_ms + hour * HOUR_MS, app="huge") for hour in range(3)))
+    done = []
+
+    def roll(store, batch, _):
+        if start_ms + HOUR_MS in [period.start_ms for period in batch]:
+            raise QueryLimitError("out of memory")
+        done.extend((period.start_ms - start_ms) // HOUR_MS for period in batch)
+        write_periods(store, (replace(period, arrivals=0, rolled=period.arrivals) for period in batch))
+
+    roller = rollups.Roller(store, lambda: start_ms + 12 * HOUR_MS, roll=roll)
+    for _ in range(5):
+        with suppress(QueryLimitError):
+            roller.step()
+    assert done == [2, 0]
 
 
 def test_a_flood_is_folded_in_rollups_and_the_answer_says_so(store, monkeypatch):

@@ -15,7 +15,9 @@ STAGE = "label"
 STAGES_PER_APP = 500
 
 
-def crowded(store: Store, source: Source, limits: Mapping[str, int]) -> dict[str, int]:
+def crowded(
+    store: Store, source: Source, limits: Mapping[str, int], *, in_background: bool = False
+) -> dict[str, int]:
     """The limits that some app is over. Folding is costly, so it is skipped for the others."""
     if not limits:
         return {}
@@ -25,7 +27,8 @@ def crowded(store: Store, source: Source, limits: Mapping[str, int]) -> dict[str
         f"FROM {_tally(source, column, bind)} GROUP BY app"
         for column in limits
     ]
-    rows = store.query(f"SELECT of, max(found) FROM ({' UNION ALL '.join(counts)}) GROUP BY of", bind.values)
+    sql = f"SELECT of, max(found) FROM ({' UNION ALL '.join(counts)}) GROUP BY of"
+    rows = store.query(sql, bind.values, in_background=in_background)
     return {column: limits[column] for column, found in rows if found > limits[column]}
 
 

@@ -13,7 +13,7 @@ from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.source import PARTS, Source
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
 from rumline_core.events import AUDIENCES
-from rumline_core.store import Store
+from rumline_core.store import QueryLimitError, Store
 from rumline_core.store.periods import (
     EVENT_LEDGER,
     MINUTES_KEPT_MS,
@@ -31,6 +31,7 @@ KEPT_APART = {"name": 2000, "release": 200, STAGE: STAGES_PER_APP}
 _SETTLING_MS = {MINUTE_MS: STRAGGLER_AGE_MS + 5000, HOUR_MS: MINUTE_MS, DAY_MS: 2 * MINUTE_MS}
 _PAUSE_MS = {MINUTE_MS: 0, HOUR_MS: 5 * MINUTE_MS, DAY_MS: 15 * MINUTE_MS}
 _AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
+_PAUSE_AFTER_LIMIT_MS = HOUR_MS
 
 
 class Roller:
@@ -46,6 +47,7 @@ class Roller:
         self._store = store
         self._clock = clock
         self._paused_until_ms: dict[tuple[int, int], int] = {}
+        self._one_at_a_time: set[int] = set()  # tiers
 
     def step(self) -> bool:
         """Roll up some of the periods that are due, finest first, and say whether there were any."""
@@ -62,9 +64,20 @@ class Roller:
             return False
         tier_ms = min(period.tier_ms for period in due)
         batch = [period for period in due if period.tier_ms == tier_ms][-_AT_ONCE[tier_ms] :]
-        # Paused first, so that a period whose rollup keeps failing does not hold up the others.
-        self._paused_until_ms |= {(tier_ms, period.start_ms): now + _PAUSE_MS[tier_ms] for period in batch}
-        (self._roll or roll_up)(self._store, batch, now)
+        if tier_ms in self._one_at_a_time:
+            if len(batch) == 1:
+                self._one_at_a_time.remove(tier_ms)
+            batch = batch[-1:]
+        pause_ms = _PAUSE_MS[tier_ms]
+        try:
+            (self._roll or roll_up)(self._store, batch, now)
+        except QueryLimitError:
+            # A batch that is too much is split up, and a period that is does not hold up the others.
+            self._one_at_a_time.add(tier_ms)
+            pause_ms = 0 if len(batch) > 1 else _PAUSE_AFTER_LIMIT_MS
+            raise
+        finally:
+            self._paused_until_ms |= {(tier_ms, period.start_ms): now + pause_ms for period in batch}
         return True
 
 
@@ -79,7 +92,7 @@ def roll_up(store: Store, batch: Sequence[Period], now: int) -> None:
         coverage.extend(cover(period.start_ms, period.end_ms, ledger, finer_ms, now))
 
     plain = Source(selection, coverage, no_stragglers=tier_ms == MINUTE_MS)
-    limits = crowded(store, plain, KEPT_APART)
+    limits = crowded(store, plain, KEPT_APART, in_background=True)
     for dimension in ("", *AUDIENCES):
         source = replace(
             plain,

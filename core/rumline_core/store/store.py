@@ -95,9 +95,11 @@ class Store:
                 with suppress(*_FAILURES):
                     client.close()
 
-    def query(self, sql: str, parameters: Parameters | None = None) -> Sequence[Row]:
-        """Read, within the limits of time and memory."""
-        seconds = self._limits.query_seconds
+    def query(
+        self, sql: str, parameters: Parameters | None = None, *, in_background: bool = False
+    ) -> Sequence[Row]:
+        """Read, within the limits of memory and, if somebody is waiting, of time."""
+        seconds = LONGEST_STATEMENT_S if in_background else self._limits.query_seconds
         with self.session(seconds + 2) as client:
             return client.query(sql, dict(parameters or {}), settings=self._bounds(seconds)).result_rows
 

@@ -56,7 +56,8 @@ SETTINGS index_granularity = 512, merge_max_block_size = 1024, fsync_after_inser
 
 -- A period's rollup is current while rolled, the number of arrivals it has seen, equals arrivals.
 -- nonce makes each insert distinct, since replicated tables drop a block that they have seen before.
--- shard by: intHash32(start)
+-- A day stays on one shard, so that the arrivals of its minutes, its hours and itself appear at once.
+-- shard by: intDiv(start, 86400)
 CREATE TABLE IF NOT EXISTS periods
 (
     tier UInt32,

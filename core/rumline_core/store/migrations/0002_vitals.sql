@@ -71,7 +71,7 @@ ORDER BY (tier, split, app, start, metric, name, release, browser, device, count
 SETTINGS index_granularity = 512, merge_max_block_size = 1024, fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 30;
 
 -- What the table periods is to rollups, this is to vital_rollups.
--- shard by: intHash32(start)
+-- shard by: intDiv(start, 86400)
 CREATE TABLE IF NOT EXISTS vital_periods
 (
     tier UInt32,
