@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from rumline_aggregator.api.timings import default_step_ms
+from rumline_aggregator.compare.wording import band_labels
 from rumline_aggregator.figures.groups import Group, Summary
 from rumline_aggregator.figures.releases import latest_releases
 from rumline_aggregator.figures.summaries import TIME, Plan
@@ -12,6 +13,7 @@ from rumline_aggregator.page.charts import Timeline
 from rumline_aggregator.page.ranking import worst_first
 from rumline_aggregator.page.status import read_status
 from rumline_aggregator.page.view import Values, View, Visit
+from rumline_aggregator.page.vitals import apps_with_vitals
 from rumline_core.events import AUDIENCES, OTHER, UNACCOUNTED
 from rumline_core.store import QueryLimitError
 
@@ -23,7 +25,8 @@ def read_overview(visit: Visit) -> Values:
     plan = summaries.plan(selection, only_raw=only_raw)
     overall = summaries.summarise(selection, most_stages=0, plan=plan)
     if not overall.groups:
-        return {"overall": None, "notes": overall.notes, **read_status(visit)}
+        has_vitals = bool(apps_with_vitals(visit, [visit.app]))
+        return {"overall": None, "has_vitals": has_vitals, "notes": overall.notes, **read_status(visit)}
 
     names = summaries.summarise(
         selection,
@@ -57,7 +60,7 @@ def read_overview(visit: Visit) -> Values:
         "names": worst_first(names.groups),
         "audiences": {name: found and worst_first(found.groups) for name, found in audiences.items()},
         "colours": colours,
-        "band_labels": trends.band_labels(context.settings.bands_ms),
+        "band_labels": band_labels(context.settings.bands_ms),
         "step_ms": series.step_ms,
         "charts": {
             "apdex": trends.apdex_chart(timeline, context.settings.target(visit.app)),
