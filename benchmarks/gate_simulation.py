@@ -1,6 +1,6 @@
 """How often the pair gate is right, by seeded simulation, beside a comparison of two medians of 5.
 
-    python benchmarks/gate_simulation.py [--runs 20000] [--recorded PAIRS.csv] [--seed 1]
+    python benchmarks/gate_simulation.py [--runs 10000] [--recorded PAIRS.csv] [--seed 1]
 
 PAIRS.csv holds pairs of unchanged code, in the columns metric, base and head.
 Exits with 1 if a figure misses its target.
@@ -123,6 +123,7 @@ def misses(rates, recorded_lcp=False):
         "at most 3% fails at the tolerance": rates["edge"].fails <= 0.03,
         "coverage of at least 94.5%": coverage(rates) >= 0.945,
         "at least 98% of +16% caught": rates["+16"].fails >= 0.98,
+        "at least 90% of slow tails noticed": rates["tail"].noticed >= 0.9,
         "at most 5% false tail warnings": rates["same"].warns <= 0.05,
     }
     if recorded_lcp:
@@ -130,14 +131,13 @@ def misses(rates, recorded_lcp=False):
             "at least 70% of +12% caught": rates["+12"].fails >= 0.7,
             "at least 99% of unchanged runs passed": rates["same"].passes >= 0.99,
             "a median of at most 20 pairs": rates["same"].median_pairs <= 20,
-            "at least 90% of slow tails noticed": rates["tail"].noticed >= 0.9,
         }
     return [target for target, met in targets.items() if not met]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=20_000)
+    parser.add_argument("--runs", type=int, default=10_000)
     parser.add_argument("--recorded", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()

@@ -28,7 +28,8 @@ def commit(folder, files=None, tag=None):
 def mail_app(folder, collector, settings):
     """The app in `site/`, released as v1.0.0, with one later commit that leaves it unchanged."""
     shutil.copytree(STATIC_DIR, folder / "site")
-    tag = f'<script src="{collector}/rumline.js" data-app="mail" data-load="manual" data-sample="0.01"></script>'
+    options = 'data-app="mail" data-load="manual" data-sample="0.01"'
+    tag = f'<script src="{collector}/rumline.js" {options}></script>'
     page = (
         (STATIC_DIR / "index.html").read_text(encoding="utf-8").replace("<!-- rumline: script tag -->", tag)
     )

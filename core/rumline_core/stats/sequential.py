@@ -17,19 +17,22 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 
-_LOOKS = (10, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 800, 1000)
+_LOOKS = (10, 12, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 800, 1000)
 MIN_PAIRS, MAX_PAIRS = _LOOKS[0], _LOOKS[-1]
 
-# With this chance of error on each side at each look, all seven looks together give a 95% interval.
-_ERROR_A_LOOK, _CALIBRATED_LOOKS = 0.0035, 7
+# With this chance of error on each side at each look, the eight looks up to 100 pairs give a 95% interval.
+_ERROR_A_LOOK, _CALIBRATED_LOOKS = 0.0035, 8
 _MIN_SCALE = 0.005
 _MAX_CLOCK_STEP = 0.1
 _ROUNDING = 1e-9
 
-# A pair is lopsided when one side took half as long again, and that is well outside the noise.
-_LOPSIDED_RATIO, _LOPSIDED_SCALES, _LOPSIDED_TOLERANCES = 1.5, 3, 3
+# A pair is lopsided when one side took 1.6 times as long, and that is well outside the noise.
+_LOPSIDED_RATIO, _LOPSIDED_SCALES, _LOPSIDED_TOLERANCES = 1.6, 3, 3
 _TAIL_ERROR = 0.02
-_TAIL_DOUBT_SHARE = 0.05
+# Slow heads leave a doubt when they are this share of the pairs: beyond the slow bases, or in all.
+_DOUBTFUL_EXCESS, _DOUBTFUL_SHARE = 0.05, 0.08
+# A fault in one load of five stays unseen in 10 pairs 11% of the time, and in 12 pairs 7%.
+_PAIRS_TO_SEE_A_TAIL = 12
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,9 @@ class Look:
 
     @property
     def tail_in_doubt(self) -> Flags:
-        return (self.slow_heads - self.slow_bases > _TAIL_DOUBT_SHARE * self.pairs) & ~self.tail_slower
+        leans = self.slow_heads - self.slow_bases >= _DOUBTFUL_EXCESS * self.pairs
+        many = self.slow_heads >= _DOUBTFUL_SHARE * self.pairs
+        return (leans | many | (self.pairs < _PAIRS_TO_SEE_A_TAIL)) & ~self.tail_slower
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
-from itertools import takewhile
 from importlib.resources import files
+from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 

@@ -46,7 +46,7 @@ def read_printed(side: str, line: str) -> tuple[float, str]:
     """The line's only number, and its unit. Times become milliseconds, as tools switch between s and ms."""
     line = _COLOUR.sub("", line)
     numbers = list(_NUMBER.finditer(line))
-    if len(numbers) != 1 or not math.isfinite(value := float(numbers[0][0])):
+    if len(numbers) != 1 or re.search(r"\.\d+\.\d", line) or not math.isfinite(value := float(numbers[0][0])):
         raise Refusal(
             "no-number",
             f"the last line of the {side} command must hold exactly one number, not {quoted(line)}",

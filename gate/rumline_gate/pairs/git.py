@@ -27,7 +27,7 @@ def is_dirty(folder: Path) -> bool:
 
 
 def latest_release(folder: Path, pattern: str | None) -> str:
-    """The highest release in this commit's history; failing that, as in a shallow clone, the highest of all."""
+    """The highest release in this commit's history or, as in a shallow clone, the highest of all."""
     head = _git(folder, "rev-parse", "HEAD")
     if head.returncode:
         raise Refusal("no-base", f"give --base, as git finds no history here: {_complaint(head)}")

@@ -125,7 +125,7 @@ class Pairing:
         if small and large > _UNLIKE_PAINT_RATIO * small:
             self.warnings.append(
                 f"In {where}, LCP may time different things: the largest paint covers "
-                f"{base.largest_paint_px:,.0f} pixels on the base and {head.largest_paint_px:,.0f} on the head."
+                f"{base.largest_paint_px:,.0f} px on the base and {head.largest_paint_px:,.0f} on the head."
             )
 
 

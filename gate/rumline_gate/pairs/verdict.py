@@ -118,8 +118,8 @@ def _tail_warnings(gated: Sequence[MetricResult]) -> Iterator[str]:
         judgement = metric.judgement
         if judgement.tail_warning and judgement.verdict != "fail":
             yield (
-                f"The tail of {metric.series.key} got slower: the head was far slower in {judgement.slow_heads} "
-                f"of {judgement.pairs_used} pairs, the base in {judgement.slow_bases}."
+                f"The tail of {metric.series.key} got slower: of {judgement.pairs_used} pairs, the head "
+                f"was far slower in {judgement.slow_heads} and the base in {judgement.slow_bases}."
             )
 
 
@@ -139,7 +139,7 @@ def finding(metric: MetricResult, result: GateResult) -> str:
     for stage in result.metrics:
         if stage.series.key == metric.slowed_stage:
             event, name = stage_name(stage.series)
-            words += f"; the stage '{name}' of {event} slowed by {stage.amount(stage.judgement.change)[1:]}"
+            words += f"; the stage '{name}' of {event} slowed by {stage.judgement.change:,.0f} ms"
     return words
 
 

@@ -1,0 +1,97 @@
+"""`rumline gate run` in real Chromium, against the demo app's release tag."""
+
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+
+from tests.gate.pages import serving_pages
+from tests.gate.repository import commit, git, mail_app, slow_the_template
+from tests.support.command import RUMLINE, eventually
+
+# The tolerance is wide, so that a busy machine gives the same verdicts. benchmarks/gate_browser.py
+# makes these runs at 8%.
+SETTINGS = """
+gate = ["total:open-message"]
+absolute_tolerance = {"total:open-message" = 120}
+site = {dir = "site"}
+protocol = {settle_ms = 0, viewport = [860, 480]}
+
+[[scenario]]
+name = "inbox"
+steps = [{click = "[data-message=m3]"}]
+"""
+
+
+@pytest.fixture
+def collector():
+    with serving_pages({}) as server:
+        yield server
+
+
+def assert_nothing_is_left(repository):
+    assert len(git(repository, "worktree", "list").splitlines()) == 1
+
+
+def test_unchanged_code_passes_against_its_tag_and_no_beacon_leaves(gate, tmp_path, collector):
+    mail_app(tmp_path, collector.url, SETTINGS)
+    children = set(psutil.Process().children(recursive=True))
+    ran = gate("run", "--json")
+    assert (ran.code, ran.json["run"]["base"]["source"]) == (0, "v1.0.0"), ran.out
+    for metric in ("lcp", "fcp", "load", "cpu", "total:first-load", "stage:first-load:request"):
+        assert ran.json["metrics"][f"inbox/{metric}"]["head_median"] > 0
+    assert collector.asked == []
+    assert set(psutil.Process().children(recursive=True)) <= children
+    assert_nothing_is_left(tmp_path)
+
+
+def test_a_slowed_template_fails_with_that_stage_named(gate, tmp_path, collector):
+    mail_app(tmp_path, collector.url, SETTINGS)
+    slow_the_template(tmp_path, 300)
+    ran = gate("run")
+    assert ran.code == 1, ran.out
+    assert "the stage 'template' of open-message slowed by" in ran.out.splitlines()[0]
+    assert_nothing_is_left(tmp_path)
+
+
+def test_ctrl_c_leaves_no_browser_server_or_worktree(tmp_path, tmp_path_factory):
+    commit(tmp_path, {"index.html": "<p>Hello</p>"}, tag="v1")
+    scratch = tmp_path_factory.mktemp("scratch")
+    log = Path("requests.log").absolute()
+    log.touch()
+    serve = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT 2>>{log}"
+    command = [*RUMLINE, "gate", "run", "--serve", serve]
+    with subprocess.Popen(
+        command, start_new_session=True, env=os.environ | {"TMPDIR": str(scratch)}
+    ) as process:
+        try:
+            # Two requests ask whether the servers are up, and the third is the browser's.
+            eventually(lambda: log.read_text().count("GET / ") >= 3, "the first load", timeout_s=90)
+            started = psutil.Process(process.pid).children(recursive=True)
+            assert any("chrom" in child.name() for child in started)
+            assert len(git(tmp_path, "worktree", "list").splitlines()) == 2
+        finally:
+            os.killpg(process.pid, signal.SIGINT)
+        assert process.wait(60) == 130
+
+    def ended(child):
+        try:
+            return not child.is_running() or child.status() == psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return True
+
+    eventually(lambda: all(map(ended, started)), "the end of every process", timeout_s=5)
+    assert list(scratch.glob("rumline-*")) == []
+    assert_nothing_is_left(tmp_path)
+
+
+def test_a_url_that_answers_with_an_error_page_is_not_measured(gate):
+    with serving_pages({"/": (503, "<h1>Back soon</h1>")}) as server:
+        ran = gate("run", "--base", f"{server.url}/?token=secret", "--head", server.url, "--json")
+    assert (ran.code, ran.json["code"]) == (4, "error-page")
+    assert ran.json["reason"] == "the base, in scenario 'home', answered 503 for /"
+    assert "secret" not in ran.out + ran.err + Path("rumline-pair-record.json").read_text()
