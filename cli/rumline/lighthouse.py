@@ -70,12 +70,17 @@ def run_and_compare(
             f"running Lighthouse {plan.min_runs} to {plan.max_runs} times on each of {len(plan.urls)} URLs"
         )
         gathered = Gathering(plan, tool.measure, folder, print_notice).run()
-    warnings = [*crowding, *gathered.warnings]
+    sides = [(c.base.runs, c.head.runs) for c in gathered.comparisons if c.base and c.head]
+    warnings = [
+        *crowding,
+        *gathered.warnings,
+        *dict.fromkeys(text for pair in sides for text in doubts(*pair)),
+    ]
     note = f"Seed {plan.seed}."
     if plan.rule.questions > 1:
         note += f" The intervals allow for {plan.rule.questions} looks at the result."
     report = comparison_report(gathered.comparisons, warnings, note)
-    _deliver(run_document(plan, gathered, warnings), report, outputs, push, warned=True)
+    _deliver(run_document(plan, gathered, warnings), report, outputs, push)
     return _EXIT_CODES[worst(gathered.comparisons).verdict]
 
 
@@ -111,8 +116,8 @@ def _label(path: Path) -> str:
     return os.fsencode(path).decode(errors="replace")
 
 
-def _deliver(document: Document, report: Report, outputs: Outputs, push: Push, warned: bool = False) -> None:
-    if outputs.as_json and not warned:
+def _deliver(document: Document, report: Report, outputs: Outputs, push: Push) -> None:
+    if outputs.as_json:
         for warning in document["warnings"]:
             print_notice(warning)
     outputs.deliver(document, report)

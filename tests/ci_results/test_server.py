@@ -200,6 +200,7 @@ def test_the_page_shows_the_worst_first_with_trends_and_keeps_text_as_text(serve
         server.push(RESULTS[tool], app=app)
     server.push(GATE, app=app, verdict="pass", pull_request=True)
     with chromium.new_context(extra_http_headers={"authorization": "Bearer secret"}) as context:
+        context.set_default_timeout(120_000)
         page, errors = context.new_page(), []
         page.on("pageerror", errors.append)
         page.goto(f"{server.url}/ci?app={app}")

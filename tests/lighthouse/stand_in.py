@@ -30,6 +30,9 @@ if url.endswith("/hang"):
     time.sleep(60)
 elif url.endswith("/crash"):
     sys.exit("Unable to connect to Chrome\n    at launch (launcher.js:1)")
+elif url.endswith("/cut"):
+    output.write_text("{")
+    sys.exit(1)
 elif url.endswith("/missing"):
     output.write_text(json.dumps(failed_report()))
     sys.exit(1)

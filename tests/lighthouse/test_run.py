@@ -67,7 +67,8 @@ def test_a_clear_regression_stops_at_five_runs_and_its_reports_can_be_compared_a
 
 
 @pytest.mark.parametrize(
-    ("path", "cause"), [("crash", "'Unable to connect to Chrome'"), ("missing", "NO_FCP")]
+    ("path", "cause"),
+    [("crash", "'Unable to connect to Chrome'"), ("missing", "NO_FCP"), ("cut", "cut-off report")],
 )
 def test_a_url_that_gives_no_score_is_not_measured(rumline, calls, path, cause):
     result = rumline("lighthouse", "run", SITE, f"{SITE}/{path}")

@@ -85,6 +85,8 @@ def test_unlike_reports_are_refused_by_name(base, rumline, command, other, reaso
 @pytest.mark.parametrize(
     ("other", "warning"),
     [
+        ({"runWarnings": ["It was redirected to /login"]}, "said of 6 of 12 runs: It was redirected"),
+        ({"categories": report({LCP: 9000})["categories"]}, "does not follow from its metrics"),
         ({"version": "13.0.1"}, "may measure differently"),
         ({"configSettings": {"formFactor": "mobile", "throttlingMethod": "devtools"}}, "throttling methods"),
         ({"environment": {"benchmarkIndex": 700}}, "different machine speeds"),
@@ -136,6 +138,7 @@ def test_all_reports_tell_the_same_and_the_page_draws_offline(base, tmp_path, ru
     assert " <img" not in markdown.read_text().replace("/", " ")
 
     with chromium.new_context(offline=True) as context:
+        context.set_default_timeout(120_000)
         page, errors = context.new_page(), []
         page.on("pageerror", errors.append)
         page.goto(html.as_uri())

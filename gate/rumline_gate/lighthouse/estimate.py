@@ -42,7 +42,7 @@ class Estimate:
 def estimate(runs: Sequence[Run], confidence: float) -> Estimate:
     """The runs share one scoring, and there is at least one."""
     scoring = runs[0].scoring
-    values = np.array([[run.values[curve.metric] for curve in scoring.curves] for run in runs])
+    values = np.array([run.row for run in runs])
     if len(runs) == 1:
         return _one_run(runs[0], values[0], confidence)
     found = score_intervals(values, scoring, confidence)

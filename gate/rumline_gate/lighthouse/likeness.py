@@ -1,15 +1,19 @@
 """Whether runs belong together: refusals where the scores mean different things, else warnings."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
 from urllib.parse import urlsplit
+
+import numpy as np
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
 from rumline_gate.lighthouse.reader import Run
 
-# The index moves by a tenth or so between runs on one machine.
+# The index is noisy on one machine too, so only a large gap is pointed out.
 _OTHER_MACHINE_RATIO = 1.3
+_MOST_OWN_WARNINGS = 5
 
 
 def require_one_scoring(runs: Sequence[Run]) -> None:
@@ -40,6 +44,12 @@ def select_page(runs: Sequence[Run], page: str | None) -> tuple[Run, ...]:
 def doubts(*sides: Sequence[Run]) -> Iterator[str]:
     """What makes the figure less trustworthy than its interval says."""
     runs = [run for side in sides for run in side]
+    # Such as a redirect to a login page, or a load that was cut short.
+    for text, count in Counter(text for run in runs for text in run.warnings).most_common(_MOST_OWN_WARNINGS):
+        yield f"Lighthouse said of {count} of {len(runs)} runs: {text}"
+    if odd := [r for r in runs if abs(r.scoring.rounded_points(np.array(r.row)).sum() - r.score) > 1]:
+        names = _listed(run.path.name for run in odd)
+        yield f"the score written in {names} does not follow from its metrics, from which Rumline works"
     if len({run.version for run in runs}) > 1:
         versions = _listed(run.version for run in runs)
         yield f"the reports are from Lighthouse {versions}, which score alike but may measure differently"

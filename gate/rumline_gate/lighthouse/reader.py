@@ -48,6 +48,12 @@ class Run:
     scoring: Scoring
     values: Mapping[str, float]
     score: float
+    warnings: tuple[str, ...] = ()  # Lighthouse's own
+
+    @property
+    def row(self) -> list[float]:
+        """The values in the order of the scoring's curves."""
+        return [self.values[curve.metric] for curve in self.scoring.curves]
 
 
 @dataclass(frozen=True)
@@ -160,7 +166,9 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
 
     settings = report["configSettings"]
     form_factor = _form_factor(report)
-    weights = {ref["id"]: ref["weight"] for ref in performance["auditRefs"] if ref.get("weight", 0) > 0}
+    weights = {
+        ref["id"]: ref["weight"] for ref in performance["auditRefs"] if 0 < ref.get("weight", 0) < math.inf
+    }
     values, curves = {}, []
     for metric, weight in sorted(weights.items()):
         audit = report["audits"][metric]
@@ -190,6 +198,7 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
         scoring=Scoring(tuple(curves), rounds_down=(major, minor) >= (9, 3)),
         values=values,
         score=round(100 * score, 6),
+        warnings=tuple(printable(str(text)[:400]) for text in report.get("runWarnings") or ()),
     )
 
 

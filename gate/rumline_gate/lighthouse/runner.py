@@ -72,7 +72,13 @@ class Lighthouse:
                 shutil.move(draft, report)
             except OSError as error:
                 raise InputError(f"cannot write {quoted(report, 200)}: {error.strerror}") from None
-        return replace(read_run(report), url=printable(url))
+        try:
+            return replace(read_run(report), url=printable(url))
+        except InputError:
+            if status == 0:
+                raise
+            report.unlink()
+            raise FailedRunError(f"Lighthouse exited with {status} and a cut-off report") from None
 
     def _execute(self, url: str, report: Path, log: Path, cancelled: threading.Event) -> int:
         # Chrome refuses to start its sandbox as root, which is what most CI containers run as.
