@@ -9,12 +9,16 @@ import { minify_sync as minifySync } from "terser";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const STATIC = "../collector/rumline_collector/static";
-const SCRIPT = `${STATIC}/rumline.js`;
-const MAX_GZIPPED_BYTES = 3000;
+const MAX_GZIPPED_BYTES = { "rumline.js": 3000, "rumline-spa.js": 1000 };
 
 const INIT_TYPE = `
 /** Starts measuring. Later calls return the first result; on a server, the result does nothing. */
 export declare function init(options: Options): Rumline;
+`;
+const SPA_TYPE = `import type { RouteOptions, Routes, Rumline } from "./rumline.js";
+
+/** Times every route change. Later calls add nothing; on a server, it does nothing. */
+export declare function watchRoutes(rumline: Rumline, options?: RouteOptions): Routes;
 `;
 const GLOBAL_TYPE = `import type { Rumline } from "./rumline.js";
 
@@ -64,10 +68,13 @@ function minified(entry, format) {
 }
 
 const built = {
-  [SCRIPT]: minified("script.ts", "iife"),
+  [`${STATIC}/rumline.js`]: minified("script.ts", "iife"),
+  [`${STATIC}/rumline-spa.js`]: minified("routes-script.ts", "iife"),
   [`${STATIC}/rumline.mjs`]: minified("served-module.ts", "esm"),
   "dist/rumline.mjs": bundle("module.ts", "esm"),
   "dist/rumline.d.ts": readFileSync(join(HERE, "src/api.ts"), "utf8") + INIT_TYPE,
+  "dist/spa.mjs": bundle("routes-module.ts", "esm"),
+  "dist/spa.d.ts": SPA_TYPE,
   "dist/global.d.ts": GLOBAL_TYPE,
   "dist/queue.js": minified("queue.ts", "iife"),
 };
@@ -83,10 +90,10 @@ for (const [name, content] of Object.entries(built)) {
   }
 }
 
-const gzippedBytes = gzipSync(built[SCRIPT], { level: 9 }).length;
-console.log(`rumline.js: ${gzippedBytes} bytes gzipped, of at most ${MAX_GZIPPED_BYTES}`);
-if (gzippedBytes > MAX_GZIPPED_BYTES) {
-  problems.push(`rumline.js is ${gzippedBytes - MAX_GZIPPED_BYTES} bytes over its limit.`);
+for (const [name, limit] of Object.entries(MAX_GZIPPED_BYTES)) {
+  const gzippedBytes = gzipSync(built[`${STATIC}/${name}`], { level: 9 }).length;
+  console.log(`${name}: ${gzippedBytes} bytes gzipped, of at most ${limit}`);
+  if (gzippedBytes > limit) problems.push(`${name} is ${gzippedBytes - limit} bytes over its limit.`);
 }
 for (const problem of problems) console.error(problem);
 process.exitCode = problems.length ? 1 : 0;

@@ -74,5 +74,15 @@ export interface Rumline {
   flush(this: void): Promise<void>;
 }
 
+export interface RouteOptions {
+  /** A regular expression for addresses that no route change waits for, such as long polls and analytics. */
+  ignore?: string;
+}
+
+export interface Routes {
+  /** Names the route change that is under way, once the address has changed. Without one it does nothing. */
+  rename(this: void, name?: string): void;
+}
+
 /** Starts measuring. Later calls return the first result; on a server, the result does nothing. */
 export declare function init(options: Options): Rumline;

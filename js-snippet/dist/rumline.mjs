@@ -196,11 +196,12 @@ var record = (name, kind, outcome, start2, end, spans, clockInDoubt) => whenActi
 });
 
 // src/frame.ts
-var nextFrame = () => new Promise((resolve) => {
+var afterFrame = (action) => {
   const channel = new MessageChannel();
-  channel.port1.onmessage = resolve;
+  channel.port1.onmessage = action;
   requestAnimationFrame(() => channel.port2.postMessage(0));
-});
+};
+var nextFrame = () => new Promise(afterFrame);
 
 // src/measurement.ts
 var DEFAULT_TIMEOUT_MS = 3e4;

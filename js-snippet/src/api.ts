@@ -73,3 +73,13 @@ export interface Rumline {
   /** Sends what has finished. Resolves when all requests under way have been answered or have failed. */
   flush(this: void): Promise<void>;
 }
+
+export interface RouteOptions {
+  /** A regular expression for addresses that no route change waits for, such as long polls and analytics. */
+  ignore?: string;
+}
+
+export interface Routes {
+  /** Names the route change that is under way, once the address has changed. Without one it does nothing. */
+  rename(this: void, name?: string): void;
+}

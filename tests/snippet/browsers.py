@@ -10,6 +10,7 @@ import queue
 import shutil
 import signal
 import subprocess
+import threading
 
 from rumline_core.chromium import QUIET_ARGUMENTS, find_chromium
 from tests.snippet.site import Reply, Server
@@ -63,6 +64,7 @@ class Browser:
     def __init__(self, name, profile):
         command = COMMANDS[name](profile)
         self._addresses = queue.Queue()
+        self._ready = threading.Event()
         self._server = Server(self._respond)
         self._process = subprocess.Popen(
             [*command, self._server.url],
@@ -74,6 +76,7 @@ class Browser:
     def _respond(self, request, _body):
         if request.path != "/next":
             return Reply(LAUNCHER)
+        self._ready.set()
         try:
             return Reply(self._addresses.get(timeout=1))
         except queue.Empty:
@@ -81,6 +84,8 @@ class Browser:
 
     def open(self, url):
         assert self._process.poll() is None, f"the browser ended with code {self._process.returncode}"
+        # A start with a new profile can take longer than a test waits for its page.
+        assert self._ready.wait(120), "the browser did not start"
         self._addresses.put(url)
 
     def close(self):

@@ -63,7 +63,8 @@ const drive = async (script) => {
 };
 
 addEventListener("error", (event) => note("error", event.message));
-addEventListener("unhandledrejection", (event) => note("error", String(event.reason?.stack ?? event.reason)));
+let onUnhandled = (reason) => note("error", String(reason?.stack ?? reason));
+addEventListener("unhandledrejection", (event) => onUnhandled(event.reason));
 addEventListener("securitypolicyviolation", (event) => note("violation", event.effectiveDirective));
 // The test is over when its site is gone.
 const watchSite = () => realFetch("/beacons").then(() => setTimeout(watchSite, 500), () => close());
