@@ -134,6 +134,7 @@ def test_finding_columns(read):
     assert table.require("build").name == "build"
     assert table.require("build", chosen="COMMIT").texts() == ["abc", "abd", "abe"]
     assert table.require("platform").keywords() == ["Linux"] * 3
+    assert read("series,value\nmB,1\nMB,2\n").require("series").keywords() == ["mB", "MB"]
     assert table.find("platform", chosen="") is None
     assert table.require("speed").texts() == ["2"] * 3
     with pytest.raises(InputError, match=r"columns 3 \('Speed'\) and 4 \('speed'\) could each be"):

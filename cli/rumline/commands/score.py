@@ -125,7 +125,10 @@ def score(
     outputs.deliver(document, report)
     target.send("score", document, report.headline.text)
     for entry in result.latest_unscored:
-        print_notice(f"build {quoted(entry.build)} has no score{on_platform(entry.platform)}: {entry.reason}")
+        kind = "combined score" if result.weights and entry.platform is None else "score"
+        print_notice(
+            f"build {quoted(entry.build)} has no {kind}{on_platform(entry.platform)}: {entry.reason}"
+        )
     if result.latest_unscored:
         raise typer.Exit(ExitCode.NOT_MEASURED)
 

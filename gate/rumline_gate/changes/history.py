@@ -68,7 +68,7 @@ def read_history(table: Table, layout: Layout) -> History:
     measured = _value_columns(table, layout, [commit, timestamp, branch, merge_base, *labels])
     commits, times_ms = _filled(commit), _times_ms(timestamp, notices)
 
-    parts = [column.texts() for column in labels]
+    parts = [column.keywords() for column in labels]
     if not labels and len(measured) == 1 and (stems := _file_names(table, commits, times_ms, notices)):
         parts = [stems]
     keys = [" ".join(filter(None, row)) for row in zip(*parts, strict=True)] if parts else [""] * len(table)

@@ -171,7 +171,7 @@ def _read_pairs(path: Path, spelling: Spelling, notify: Callable[[str], None]) -
         table = read_table(path, spelling)
         base, head = (table.require(side).durations_ms() for side in ("base", "head"))
         column = table.find("metric")
-        names = column.texts(required=True) if column else ["value"] * len(table)
+        names = column.keywords(required=True) if column else ["value"] * len(table)
     except InputError as error:
         raise Refusal("unreadable", str(error)) from None
     for notice in table.notices:

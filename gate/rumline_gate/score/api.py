@@ -75,7 +75,7 @@ def _table(data: Any, spelling: Spelling) -> Table:
         return read_table(data, spelling)
     if hasattr(data, "to_dict"):
         data = data.to_dict("records")
-    items = [data] if isinstance(data, Mapping) else list(data)
+    items: list[Any] = [data] if isinstance(data, Mapping) else list(data)
     if items and all(isinstance(item, str | os.PathLike) for item in items):
         return read_table(items, spelling)
     return table_from_rows(items, spelling)

@@ -21,7 +21,7 @@ def categorise(scores: Floats, count: int | None) -> Indexes:
     tree = linkage(squareform(distances, checks=False), "ward")
 
     def cut(size: int) -> Indexes:
-        return np.arange(pages) if size >= pages else cut_tree(tree, size).ravel().astype(np.intp)
+        return np.arange(pages) if size >= pages else cut_tree(tree, [size]).ravel().astype(np.intp)
 
     if count is not None:
         return cut(count)

@@ -7,7 +7,7 @@ from rumline_gate.reports.model import Chart
 from rumline_gate.score.result import BuildScore, BuildScores, CombinedScore, MetricOverlap
 
 _LINE_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED)
-_MOST_TICKS = 12
+_MOST_TICKS = 7
 _MOST_BARS = 20
 _MOST_HEAT_PAGES = 60
 _SCALE = [[0, BLUE], [0.5, "#e8e8e8"], [1, RED]]
@@ -124,8 +124,14 @@ def _line(
 def _build_axis(builds: Sequence[str]) -> dict[str, object]:
     """Positions with labels, since Plotly would read a build such as 1041 as a number."""
     ticks = list(range(len(builds) - 1, -1, -max(1, -(-len(builds) // _MOST_TICKS))))[::-1]
-    labels = [chart_text(_short(builds[at], 14)) for at in ticks]
-    return {"tickvals": ticks, "ticktext": labels, "automargin": True, "zeroline": False}
+    labels = [chart_text(_short(builds[at], 12)) for at in ticks]
+    return {
+        "tickvals": ticks,
+        "ticktext": labels,
+        "ticklabeloverflow": "allow",
+        "automargin": True,
+        "zeroline": False,
+    }
 
 
 def _name_axis(names: Sequence[str]) -> dict[str, object]:

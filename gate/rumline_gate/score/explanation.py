@@ -56,7 +56,7 @@ def metric_overlap(samples: Samples, scored_pages: dict[int, list[str]]) -> Metr
     ranks = np.hstack([[mid_ranks(values, values) for values in block.T] for block in blocks])
     if not np.ptp(ranks, axis=1).all():
         return None
-    correlation = np.corrcoef(ranks)
+    correlation = np.atleast_2d(np.corrcoef(ranks))
     variances, directions = np.linalg.eigh(correlation)
     components = []
     for variance, direction in zip(variances[::-1], directions.T[::-1].round(6), strict=True):

@@ -32,7 +32,7 @@ def combine(
     """A build without every platform gets no score: the others' weights would make it another measure."""
     own = {score.platform: score for score in scores}
     if absent := [platform for platform in shares if platform not in own]:
-        return Unscored(build, None, f"no combined score, as it has none on {listed(absent)}")
+        return Unscored(build, None, f"it lacks a score on {listed(absent)}")
     parts = [(share, own[platform]) for platform, share in shares.items()]
     spreads = [share * part.sd for share, part in parts if part.sd is not None]
     return CombinedScore(

@@ -10,7 +10,8 @@ from rumline_gate.score.explanation import REDUNDANT
 from rumline_gate.score.grid import on_platform
 from rumline_gate.score.result import BuildScore, BuildScores, CombinedScore, MetricOverlap, PageScore
 
-_MOST_BUILDS = 40
+_MOST_ROWS = 20
+_MOST_FOLDED_ROWS = 200  # a comment on a pull request holds 65,536 characters
 _MOST_PAGES = 15
 _MOST_REASONS = 10
 _NONE = "-"
@@ -44,12 +45,9 @@ def _headline(result: BuildScores) -> Text:
     if not result.latest:
         return Text(f"Build {result.latest_build} has no score.", "warning")
     figures = [f"{_figure(score)}{on_platform(score.platform)}" for score in result.latest]
-    figures[:0] = [
-        f"{_figure(score)} combined" for score in result.combined if score.build == result.latest_build
-    ]
-    return Text(
-        f"Build {result.latest_build} scores {', '.join(figures)}. The reference is 0.5; lower is faster."
-    )
+    combined = [score for score in result.combined if score.build == result.latest_build]
+    shown = f"{_figure(combined[0])} across platforms" if combined else ", ".join(figures)
+    return Text(f"Build {result.latest_build} scores {shown}. The reference is 0.5; lower is faster.")
 
 
 def _figure(score: BuildScore | CombinedScore) -> str:
@@ -82,7 +80,8 @@ def _refusals(result: BuildScores) -> Iterator[str]:
         builds[entry.platform, entry.reason].append(entry.build)
     groups = list(builds.items())
     for (platform, reason), names in groups[:_MOST_REASONS]:
-        yield f"No score for {listed(names, most=3)}{on_platform(platform)}: {reason}."
+        kind = "combined score" if result.weights and platform is None else "score"
+        yield f"No {kind} for {listed(names, most=3)}{on_platform(platform)}: {reason}."
     if more := sum(len(names) for _, names in groups[_MOST_REASONS:]):
         yield f"{more} more have no score; --json lists them all."
 
@@ -90,14 +89,16 @@ def _refusals(result: BuildScores) -> Iterator[str]:
 def _score_tables(result: BuildScores) -> Iterator[Block]:
     positions = {build: at for at, build in enumerate(dict.fromkeys(score.build for score in result.scores))}
     entries: list[BuildScore | CombinedScore] = [*result.scores, *result.combined]
-    entries.sort(key=lambda entry: positions[entry.build])
+    entries.sort(key=lambda entry: -positions[entry.build])
     pages = {reference.platform: len(reference.pages) for reference in result.references}
-    earlier = len(positions) - _MOST_BUILDS
-    yield _score_table([entry for entry in entries if positions[entry.build] >= earlier], pages)
-    if earlier > 0:
-        yield Text(
-            f"These are the last {_MOST_BUILDS} of {len(positions)} builds; --json lists them all.", "muted"
-        )
+    # Whole builds, so that no build shows only some of its platforms.
+    last_shown = positions[entries[:_MOST_ROWS][-1].build]
+    shown = [entry for entry in entries if positions[entry.build] >= last_shown]
+    yield _score_table(shown, pages)
+    if earlier := entries[len(shown) :]:
+        count = len(positions)
+        yield Text(f"These are the last {count - last_shown} of {count} builds; --json lists all.", "muted")
+        yield Details("The builds before them", [_score_table(earlier[:_MOST_FOLDED_ROWS], pages)])
 
 
 def _score_table(entries: Sequence[BuildScore | CombinedScore], pages: dict[str | None, int]) -> Table:

@@ -56,7 +56,7 @@ def read_samples(table: Table, choices: Choices, warnings: list[str]) -> Samples
     platforms, platform = _coded(
         require("platform").keywords(required=True) if find("platform") else [""] * len(table)
     )
-    for noun, names in {"builds": builds, "pages": pages}.items():
+    for noun, names in {"builds": builds, "pages": pages, "platforms": platforms}.items():
         spellings = Counter(map(keyword_key, names))
         if alike := [name for name in names if spellings[keyword_key(name)] > 1]:
             warnings.append(f"the {noun} {listed(alike)} are spelled almost alike, and were kept apart")

@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 from rumline_core.errors import InputError
@@ -17,6 +18,7 @@ from rumline_gate.tables.sheet import MISSING, Sheet
 Row = dict[str, Any]  # by path
 
 _FIELD, _ITEM = "\0", "\1"  # in a path, the steps into an object and into a list of objects
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 _LAST_COMMA = re.compile(r",\s*[\]}]")
 
 
@@ -73,19 +75,24 @@ def sheet_from_documents(documents: Sequence[tuple[int, Any]], source: str) -> S
 
 
 def sheet_from_records(records: Iterable[tuple[int, Any]], source: str, line_word: str) -> Sheet:
-    rows, lines = [], []
+    rows: list[Row] = []
+    lines: list[int] = []
     for line, record in records:
+        if type(record) is dict and _SCALARS.issuperset(map(type, record.values())):
+            rows.append(record)
+            lines.append(line)
+            continue
         try:
             found = _rows(record, "")
         except (InputError, RecursionError) as error:
             raise _unshaped(f"{source}, {line_word} {line}", error) from None
         rows += found
         lines += [line] * len(found)
-    paths = list(dict.fromkeys(path for row in rows for path in row))
+    paths = list(dict.fromkeys(chain.from_iterable(rows)))
     if not paths:
         raise InputError(f"{source} has no rows")
     cells = [[_text(row.get(path)) for row in rows] for path in paths]
-    return Sheet(source, _names(paths), cells, lines, line_word)
+    return Sheet(source, _names(list(map(str, paths))), cells, lines, line_word)
 
 
 def _names(paths: list[str]) -> list[str]:
@@ -158,17 +165,18 @@ def _rows(value: Any, path: str) -> list[Row]:
         return [row for item in value for row in _rows(item, path + _ITEM * isinstance(item, dict))]
     if not isinstance(value, dict | Mapping):
         return [{path: value}]
+    prefix = path + _FIELD if path else ""
     shared: Row = {}
     lists, labels = {}, {}
     for name, field in value.items():
         if not isinstance(field, str) and hasattr(field, "tolist"):
             field = field.tolist()  # NumPy's and pandas's arrays
         if isinstance(field, str) or not isinstance(field, dict | list | tuple):
-            shared[f"{path}{_FIELD}{name}"] = field
+            shared[f"{prefix}{name}"] = field
         elif _is_list_of_labels(field):
             labels[name] = field
         else:
-            rows = _rows(field, f"{path}{_FIELD}{name}")
+            rows = _rows(field, f"{prefix}{name}")
             if len(rows) == 1 and isinstance(field, dict):
                 shared |= rows[0]
             elif rows:
@@ -177,10 +185,10 @@ def _rows(value: Any, path: str) -> list[Row]:
     for name, field in labels.items():
         # Beside lists of the same length, words are a column. Otherwise they are tags, which make no rows.
         if len(field) in lengths or (lists and is_known(name) and len(field) > 1):
-            lists[name] = _rows(field, f"{path}{_FIELD}{name}")
+            lists[name] = _rows(field, f"{prefix}{name}")
             lengths.add(len(field))
         else:
-            shared[f"{path}{_FIELD}{name}"] = ", ".join(field)
+            shared[f"{prefix}{name}"] = ", ".join(field)
     if len(lengths) > 1:
         told = ", ".join(f"{quoted(name)} has {len(rows)}" for name, rows in list(lists.items())[:5])
         raise InputError(f"lists that make the rows of one table must be equally long, but {told}")

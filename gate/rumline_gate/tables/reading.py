@@ -60,6 +60,7 @@ class _Reading:
         """Reports and records if there are any; else CSV and its kin; else JSON."""
         documents, tables = _files_under(folder)
         others = [path for path in documents if not self._add_result(path, self._text(path, []))]
+        chosen: list[Path]
         if len(others) < len(documents):
             chosen, left_out = [], tables
         else:

@@ -38,12 +38,17 @@ class Column:
         return texts
 
     def keywords(self, *, required: bool = False) -> list[str]:
-        """Like `texts`, but 'Linux', 'LINUX' and 'linux.' all become the commonest of them."""
+        """Like `texts`, but a stray 'LINUX' or 'linux.' becomes the 'Linux' of most rows.
+
+        Spellings that are about as common as each other are kept apart: they may name two things.
+        """
         texts = self.texts(required=required)
+        counts = Counter(texts)
         commonest: dict[str, str] = {}
-        usual = {
-            text: commonest.setdefault(keyword_key(text), text) for text, _ in Counter(texts).most_common()
-        }
+        usual = {}
+        for text, count in counts.most_common():
+            first = commonest.setdefault(keyword_key(text), text)
+            usual[text] = first if 2 * count <= counts[first] else text
         return [usual[text] for text in texts]
 
     def numbers(self) -> Floats:
