@@ -118,8 +118,6 @@ def _notes(context: Context, sides: tuple[Slices, Slices], reading: Reading) -> 
     if reading.sampled:
         held = [sum(len(getattr(name, side).strata) for name in reading.names) for side in SIDES]
         notes.append(f"This rests on a sample of {held[0]:,} events of the base and {held[1]:,} of the head.")
-    if reading.names and reading.all_names > len(reading.names) == context.settings.limits.names_per_app:
-        notes.append(
-            f"Only the {len(reading.names):,} busiest of about {reading.all_names:,} names were compared."
-        )
+    if reading.names_left_out:
+        notes.append(f"Only the {len(reading.names):,} busiest names were compared.")
     return list(dict.fromkeys(notes))

@@ -30,7 +30,7 @@ _KEY = "concat(toString(kind), ' ', name)"
 class Reading:
     names: list[NameSamples]
     events: tuple[int, int]  # of the base and the head, under all names; estimated if only slices were read
-    all_names: int
+    names_left_out: bool
     sampled: bool
 
 
@@ -53,10 +53,10 @@ class _Name:
 def read_samples(
     store: Store, settings: Settings, app: str, sides: tuple[Slices, Slices], most_events: int = SAMPLE_EVENTS
 ) -> Reading:
-    names, counts, all_names = _busiest_names(store, sides, settings.limits.names_per_app)
+    names, counts = _busiest_names(store, sides, settings.limits.names_per_app)
     events = round(counts[0] / sides[0].share), round(counts[1] / sides[1].share)
     if not all(counts):
-        return Reading([], events, all_names, sampled=False)
+        return Reading([], events, names_left_out=False, sampled=False)
     rates = [_rates(np.array([name.counts[side] for name in names], float), most_events) for side in (0, 1)]
     for slices, own_rates in zip(sides, rates, strict=True):
         _survey(store, slices, names, own_rates, settings.limits.stages_per_name)
@@ -66,29 +66,28 @@ def read_samples(
         for n, *pair in zip(names, base, head, strict=True)
     ]
     sampled = any(slices.spans for slices in sides) or any((own < 1).any() for own in rates)
-    return Reading(samples, events, all_names, sampled)
+    return Reading(samples, events, sum(counts) > sum(sum(name.counts) for name in names), sampled)
 
 
-def _busiest_names(
-    store: Store, sides: Sequence[Slices], most: int
-) -> tuple[list[_Name], Sequence[int], int]:
-    """Those that both releases have come first. Also each side's events, and the number of all names."""
+def _busiest_names(store: Store, sides: Sequence[Slices], most: int) -> tuple[list[_Name], Sequence[int]]:
+    """Those that both releases have come first. Also each side's events under all names."""
     bind = Bindings()
     union = " UNION ALL ".join(
-        f"SELECT kind, CAST(name AS String) AS text, {side} AS side FROM {slices.raw_events(bind)}"
+        f"SELECT kind, name, {side} AS side FROM {slices.raw_events(bind)}"
         for side, slices in enumerate(sides)
     )
-    [(*counts, all_names)] = store.query(
-        f"SELECT countIf(side = 0), countIf(side = 1), uniqCombined64(kind, text) FROM ({union})", bind.values
-    )
+    counting = "countIf(side = 0) AS base, countIf(side = 1) AS head"
     rows = store.query(
         f"""
-        SELECT toString(kind), text, countIf(side = 0) AS base, countIf(side = 1) AS head FROM ({union})
+        SELECT toString(kind), CAST(name AS String) AS text, {counting} FROM ({union})
         GROUP BY kind, text ORDER BY least(base, head) DESC, head DESC, kind, text LIMIT {most:d}
         """,
         bind.values,
     )
-    return [_Name(kind, name, (base, head)) for kind, name, base, head in rows], counts, all_names
+    names = [_Name(kind, name, (base, head)) for kind, name, base, head in rows]
+    if len(names) == most:
+        return names, store.query(f"SELECT {counting} FROM ({union})", bind.values)[0]
+    return names, [sum(name.counts[side] for name in names) for side in (0, 1)]
 
 
 def _rates(counts: Floats, most_events: int) -> Floats:

@@ -75,8 +75,7 @@ class Timeline(Generic[Point]):
         shapes, notes = [], []
         for text, y in (levels or {}).items():
             shapes.append(rule | {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y})
-            place = {"xref": "paper", "x": 0, "xanchor": "left", "y": y, "yanchor": "top"}
-            notes.append(note | place | {"text": label(text)})
+            notes.append(note | {"text": label(text), "xref": "paper", "x": 1, "xanchor": "right", "y": y})
         labelled_ms = None
         for release in sorted(self.releases, key=lambda release: -release.first_ms):
             if release.release == NO_RELEASE or not self.start_ms <= release.first_ms < self.end_ms:

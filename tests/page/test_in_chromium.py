@@ -1,0 +1,238 @@
+"""The page in real Chromium, on a real store. Any console message or foreign request fails a test."""
+
+import socket
+from contextlib import contextmanager
+from dataclasses import fields
+from urllib.parse import parse_qs, urlencode, urlsplit
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from rumline_aggregator.context import Context
+from rumline_aggregator.page.routes import VIEWS
+from rumline_core.clock import DAY_MS, HOUR_MS, now_ms, parse_time_ms
+from rumline_core.health import Health
+from rumline_core.settings import Settings
+from rumline_core.store import Store
+from tests.support.admin import serving_admin
+from tests.support.store import event, open_store, put, record
+
+NOW_MS = now_ms()
+MARKUP = "<img src=x onerror=alert(1)></script><b>\"'&amp;{{7*7}}"
+TAG = "<b>&lt;</b>"  # short enough for a chart's label
+HEALTH = Health(
+    **dict.fromkeys((field.name for field in fields(Health)), 1)
+    | {"collector": "here", "dropped": {"bot": 1234}}
+)
+PATIENCE_MS = 60_000
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+@pytest.fixture(scope="module")
+def store(tmp_path_factory):
+    with open_store(tmp_path_factory.mktemp("store")) as store:
+        yield store
+
+
+@pytest.fixture(scope="module")
+def url(store):
+    context = Context(Settings(), store, lambda: NOW_MS, "https://rum.example.com", lambda: HEALTH)
+    with serving_admin(context) as url:
+        yield url
+
+
+@contextmanager
+def watched_page(browser, url, **options):
+    problems = []
+    with browser.new_context(base_url=url, timezone_id="Asia/Tokyo", **options) as context:
+        context.set_default_timeout(PATIENCE_MS)
+        page = context.new_page()
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(url) or problems.append(request.url))
+        yield page, problems
+
+
+@pytest.fixture(scope="module")
+def tab(chromium, url):
+    """One for all tests, so that the chart library is fetched and compiled once."""
+    with watched_page(chromium, url) as watched:
+        yield watched
+
+
+@pytest.fixture
+def page(tab):
+    page, problems = tab
+    problems.clear()
+    page.set_viewport_size({"width": 1200, "height": 800})
+    page.emulate_media(color_scheme="light")
+    yield page
+    assert problems == []
+
+
+@pytest.fixture(scope="module")
+def welcome(tab, url, store):
+    """Fills the store. Gives what the page showed before that, and leaves it to notice the events."""
+    page, problems = tab
+    page.goto("/")
+    shown = page.inner_text("main")
+
+    def release(template_ms):
+        load = event(900, "/inbox", kind="load", network={"dns": 20, "server": 180}, modules=900)
+        return [*[event(100 + template_ms, request=100, template=template_ms)] * 100, *[load] * 50]
+
+    put(
+        store,
+        record(release(100), NOW_MS - 5 * HOUR_MS, release="1.0"),
+        record([*release(500), event(9000, request=8500, template=500)], NOW_MS, release="1.1"),
+        record(release(500), NOW_MS, release="1.1", device="mobile"),
+        record([event(100)], NOW_MS - 3 * DAY_MS, app="quiet"),
+        *(
+            record([event(ms, MARKUP, **{TAG: ms - 9, MARKUP: 9})] * 100, at_ms, app=MARKUP, release=name)
+            for name, ms, at_ms in ((MARKUP, 100, NOW_MS - 9 * HOUR_MS), (TAG, 3000, NOW_MS))
+        ),
+    )
+    expect(page.locator("#apps")).to_be_visible()
+    assert problems == []
+    return shown
+
+
+pytestmark = pytest.mark.usefixtures("welcome")
+
+
+def column(page, card, place=0):
+    return [
+        text.strip() for text in page.locator(f"#{card} tbody tr > :nth-child({place + 1})").all_inner_texts()
+    ]
+
+
+def plotted(page, card):
+    page.wait_for_selector(f"#{card} .main-svg")
+    traces = page.eval_on_selector(f"#{card} .chart", "chart => chart.data")
+    return {trace["name"]: [y for y in trace["y"] if y is not None] for trace in traces}
+
+
+def query(page):
+    return {name: value for name, [value] in parse_qs(urlsplit(page.url).query).items()}
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def test_with_no_data_it_shows_the_tag_and_what_was_dropped(welcome):
+    assert '<script src="https://rum.example.com/rumline.js" data-app="my-app"' in welcome
+    assert "bot\t1,234\tA crawler or headless browser" in welcome
+
+
+def test_from_the_worst_app_down_to_the_stage(page):
+    page.goto("/")
+    assert column(page, "apps") == [MARKUP, "mail"]
+    page.get_by_role("link", name="mail", exact=True).click()
+    # 250 satisfied, 200 tolerating and 1 frustrated.
+    expect(page.locator(".lead")).to_have_text("APDEX 0.78 Fair, target 0.9")
+    assert plotted(page, "apdex") == {"APDEX": [1, 0.66]}
+    assert page.locator("#apdex .annotation-text").all_text_contents() == ["target 0.9", "1.1", "1.0"]
+    assert plotted(page, "percentiles")["p50"] == [200, 600]
+    assert plotted(page, "bands")["100–300 ms"] == [pytest.approx(2 / 3), 0]
+    assert column(page, "names") == ["open", "/inbox load"]
+    assert column(page, "names", 1) == ["0.66 [0.5]", "1.00 [2]"]
+    assert column(page, "device") == ["mobile", "desktop"]
+    expect(page.locator("#network")).to_contain_text("200 ms network + 900 ms front end")
+
+    page.click("#names >> text=open")
+    assert plotted(page, "stage-trend")["template"] == [100, 500]
+    page.click(".tabs >> text=Slow events")
+    expect(page.locator("#events")).to_contain_text("request 8,500 ms, usually 100 ms")
+    page.click(".tabs >> text=Releases")
+    expect(page.locator("#verdict .figure")).to_have_text("Fail")
+    expect(page.locator("#culprits")).to_have_text("open: stage template, +400 ms on average")
+    page.fill("[name=tolerance]", "300%")
+    page.click("button:text('Compare')")
+    expect(page.locator("#verdict .figure")).to_have_text("Pass")
+
+
+def test_the_range_is_kept_in_the_address(page):
+    page.goto("/?app=mail&window=6h&device=desktop")
+    page.wait_for_selector("#bands .main-svg")
+    box = page.locator("#apdex .nsewdrag").bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 12, box["y"] + 50)
+    page.mouse.down()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + 50, steps=3)
+    page.mouse.up()
+    page.wait_for_url("**from=**")
+    dragged = query(page)
+    edges_ms = [parse_time_ms(dragged[edge], edge) for edge in ("from", "to")]
+    assert [(NOW_MS - ms) / HOUR_MS for ms in edges_ms] == pytest.approx([5.5, 3], abs=0.05)
+    expect(page.locator(".lead")).to_contain_text("1.00")
+
+    page.click(".tabs >> text=Slow events")
+    page.click("summary:text('Custom')")
+    page.click("button:text('Show')")
+    page.wait_for_load_state()
+    assert [parse_time_ms(query(page)[edge], edge) for edge in ("from", "to")] == edges_ms
+    page.click(".range >> text=7d")
+    assert query(page) == {"app": "mail", "window": "7d", "device": "desktop"}
+
+
+@pytest.mark.parametrize("view", VIEWS, ids=lambda view: view.title)
+def test_markup_stays_text_and_a_phone_needs_no_sideways_scrolling(page, view):
+    page.set_viewport_size({"width": 360, "height": 700})
+    assert page.goto(f"/{view.path}?{urlencode({'app': MARKUP})}").ok
+    if view.path == "":
+        page.wait_for_selector("#bands .main-svg")
+        assert TAG in page.locator("#stage-trend .legendtext").all_text_contents()
+        assert TAG in page.locator("#apdex .annotation-text").all_text_contents()
+        page.locator("#stage-trend .nsewdrag").scroll_into_view_if_needed()
+        box = page.locator("#stage-trend .nsewdrag").bounding_box()
+        page.mouse.move(box["x"] + box["width"] - 2, box["y"] + 50)
+        expect(page.locator("#stage-trend .hoverlayer")).to_contain_text(TAG)
+    assert MARKUP in page.inner_text("main")
+    assert page.locator("main img").count() == 0
+    assert not overflows(page)
+
+
+def test_charts_follow_dark_mode(page):
+    page.goto("/?app=mail")
+    line = page.locator("#apdex .js-line").first
+    expect(line).to_have_css("stroke", "rgb(47, 98, 217)")
+    page.emulate_media(color_scheme="dark")
+    expect(line).to_have_css("stroke", "rgb(123, 162, 255)")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(16, 19, 26)")
+
+
+def test_an_empty_range_leads_to_the_latest_events(page, url):
+    page.goto("/?app=quiet")
+    expect(page.locator("#nothing")).to_contain_text("No events in this range")
+    link = page.get_attribute("#nothing a", "href")
+    assert "1.00 [0.5]*" in httpx.get(f"{url}/{link}", trust_env=False).text
+    page.goto("/?app=new%22one")
+    expect(page.locator("#tag")).to_contain_text('data-app="new&#34;one"')
+
+
+@pytest.mark.parametrize("question", ["window=soon", "nmae=x", "kind=<b>", "from=2&to=1"])
+def test_a_bad_address_is_explained(url, question):
+    answer = httpx.get(f"{url}/?app=mail&{question}", trust_env=False)
+    assert answer.status_code == 400
+    assert "This address cannot be shown" in answer.text
+    assert "<b>" not in answer.text
+    assert "unsafe" not in answer.headers["content-security-policy"]
+
+
+def test_with_the_store_away_it_says_so_and_shows_no_figure(chromium):
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        settings = Settings(clickhouse=f"http://127.0.0.1:{deaf.getsockname()[1]}")
+        with (
+            Store(settings) as store,
+            serving_admin(Context(settings, store, local_health=lambda: HEALTH)) as url,
+            watched_page(chromium, url) as (page, problems),
+        ):
+            assert page.goto("/?app=mail").status == 503
+            expect(page.get_by_role("alert")).to_contain_text("No figures can be read")
+            page.click("main >> text=status")
+            expect(page.locator("#store h2")).to_have_text("Store away")
+            assert column(page, "drops") == ["bot"]
+    assert [problem for problem in problems if "503" not in problem] == []
