@@ -84,12 +84,20 @@ def board(
             builder.with_row(dashboard.Row(panel))
         else:
             builder.with_panel(panel)
-    built = builder.build()
+    return _finished(builder.build())
+
+
+def _finished(built: model.Dashboard) -> model.Dashboard:
     for number, placed in enumerate(built.panels or (), start=1):
         placed.id_val = number
     # The SDK gives every variable these, but Grafana's schema has them for interval variables only.
     for made in built.templating.list_val or ():
         made.auto = made.auto_min = made.auto_count = None
+    # It would also tuck these away in a menu.
+    for shown in built.links or ():
+        shown.placement = None  # type: ignore[assignment]
+    for marker in built.annotations.list_val or ():
+        marker.placement = None  # type: ignore[assignment]
     return built
 
 

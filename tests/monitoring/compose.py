@@ -109,7 +109,7 @@ class LocalStack:
             config = home / "etc/prometheus/prometheus.yml"
             # The one change beyond addresses: nobody wants to wait for a scrape.
             config.write_text(
-                self._local(name, config.read_text()).replace("_interval: 15s", "_interval: 1s")
+                self._local(name, config.read_text()).replace("_interval: 15s", "_interval: 3s")
             )
 
     def _local_variable(self, name, key, value):

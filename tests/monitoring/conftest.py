@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+from dataclasses import dataclass
 from types import SimpleNamespace
 
 import pytest
@@ -10,13 +11,41 @@ from typer.testing import CliRunner
 from rumline.main import app
 from tests.monitoring import feeds
 from tests.monitoring.alertmanager import running_alertmanager, running_webhook
-from tests.support.prometheus import running_prometheus
+from tests.support.command import eventually
+from tests.support.prometheus import Prometheus, running_prometheus
 from tests.support.service import running_service
 
+PATIENCE_S = 120
 FEEDS = [
     importlib.import_module(f"{feeds.__name__}.{module.name}")
     for module in pkgutil.iter_modules(feeds.__path__)
 ]
+
+
+@dataclass(frozen=True)
+class Moment(Prometheus):
+    """Answers as of one time, so that a later scrape that times out on a busy machine changes nothing."""
+
+    time_s: float
+
+    def query(self, promql):
+        result = self.api("query", query=promql, time=self.time_s)["result"]
+        return [(sample["metric"], float(sample["value"][1])) for sample in result]
+
+    def wait_for(self, promql, timeout_s=PATIENCE_S):
+        """Waiting is for the present."""
+        return Prometheus(self.url).wait_for(promql, timeout_s)
+
+
+def complete_moment(prometheus):
+    """The time up to which both targets have been scraped, if all the data was there by then."""
+    conditions = [
+        *(f"count(count by (instance) ({module.READY})) == 2" for module in FEEDS),
+        "increase(rumline_events_dropped_total[1m]) > 0",
+        'ALERTS{alertname="RumlineApdexFastBurn", alertstate="firing"}',
+    ]
+    moment = Moment(prometheus.url, prometheus.value("min(timestamp(up))"))
+    return moment if all(map(moment.query, conditions)) else None
 
 
 @pytest.fixture(scope="module")
@@ -28,27 +57,25 @@ def stack(tmp_path_factory):
     with (
         running_webhook() as (webhook_url, notifications),
         running_alertmanager(directory, webhook_url) as alertmanager_url,
-        running_service(directory / "service", "--refresh", 1) as service,
+        running_service(directory / "service", "--refresh", 2) as service,
         running_prometheus(
             directory / "prometheus",
             # Under two names, as if there were two aggregators: no figure may be counted twice.
             [service.admin_url, service.admin_url.replace("127.0.0.1", "localhost")],
             rule_files=[directory / "rules.yml"],
             alertmanager=alertmanager_url,
+            interval="3s",  # also the time that a scrape may take
         ) as prometheus,
     ):
         for module in FEEDS:
             module.feed(service)
         # A rate needs a scrape from before the drop.
-        prometheus.wait_for("count(up == 1) == 2")
+        prometheus.wait_for("rumline_events_dropped_total", PATIENCE_S)
         assert service.http.post(f"{service.url}/beacon", content="{").status_code == 400
-        prometheus.wait_for("increase(rumline_events_dropped_total[1m]) > 0")
-        for module in FEEDS:
-            prometheus.wait_for(f"count(count by (instance) ({module.READY})) == 2")
-        prometheus.wait_for('ALERTS{alertname="RumlineApdexFastBurn", alertstate="firing"}')
+        moment = eventually(lambda: complete_moment(prometheus), "every feed's READY", PATIENCE_S)
         yield SimpleNamespace(
             service=service,
-            prometheus=prometheus,
+            prometheus=moment,
             notifications=notifications,
             alertmanager_url=alertmanager_url,
         )

@@ -2,7 +2,6 @@
 
 import json
 import re
-import time
 
 from tests.support.shared import ROOT
 
@@ -51,7 +50,7 @@ def run(prometheus, target, selection):
     promql = interpolate(target["expr"], selection)
     if target.get("instant"):
         return prometheus.query(promql)
-    now = time.time()
+    now = prometheus.time_s
     series = prometheus.api("query_range", query=promql, start=now - 60, end=now, step=5)["result"]
     return [(one["metric"], float(one["values"][-1][1])) for one in series]
 

@@ -130,9 +130,12 @@ def test_the_services_start_with_the_files_commands_and_carry_demo_traffic_to_pr
 
             eventually(healthy, f"the health check of {name}", timeout_s=90)
         prometheus = Prometheus(stack.url("prometheus", 9090))
-        prometheus.wait_for(f'rumline_app_apdex_score{{app="{SIMULATED_APP}"}}')
-        prometheus.wait_for(f'app:rumline_apdex_alert_level:ratio{{app="{SIMULATED_APP}"}}')
-        prometheus.wait_for("rumline_events_shipped_total > 0")
+        for promql in (
+            "rumline_events_shipped_total > 0",
+            f'rumline_app_apdex_score{{app="{SIMULATED_APP}"}}',
+            f'app:rumline_apdex_alert_level:ratio{{app="{SIMULATED_APP}"}}',
+        ):
+            prometheus.wait_for(promql, timeout_s=90)
 
         [alertmanager] = prometheus.api("alertmanagers")["activeAlertmanagers"]
         assert alertmanager["url"].startswith(stack.url("alertmanager", 9093))

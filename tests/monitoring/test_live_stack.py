@@ -185,7 +185,8 @@ def test_the_fast_burn_silences_the_slow_one(stack):
 
 
 def test_a_healthy_pipeline_raises_no_alert(stack):
-    assert stack.prometheus.query('ALERTS{app=""}') == []
+    # Not at one fixed moment: with a hold of a second, one slow scrape is an outage.
+    assert stack.prometheus.wait_for('absent(ALERTS{app=""})')
 
 
 def test_vitals_match_the_api_and_a_poor_one_alerts(stack):

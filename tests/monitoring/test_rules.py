@@ -2,6 +2,7 @@
 
 import json
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 import yaml
@@ -69,9 +70,10 @@ def test_the_committed_rules_are_current(rules):
 
 
 def test_promtool_passes_the_rules_and_their_cases():
-    for arguments in (["check", "rules", "--lint-fatal", COMMITTED], ["test", "rules", *CASE_FILES]):
-        result = promtool(*arguments)
-        assert result.returncode == 0, result.stdout
+    runs = [["check", "rules", "--lint-fatal", COMMITTED], *(["test", "rules", path] for path in CASE_FILES)]
+    with ThreadPoolExecutor(2) as pool:
+        for result in pool.map(lambda arguments: promtool(*arguments), runs):
+            assert result.returncode == 0, result.stdout
 
 
 def test_every_alert_has_a_firing_and_a_silent_case():
