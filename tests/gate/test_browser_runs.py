@@ -93,5 +93,5 @@ def test_a_url_that_answers_with_an_error_page_is_not_measured(gate):
     with serving_pages({"/": (503, "<h1>Back soon</h1>")}) as server:
         ran = gate("run", "--base", f"{server.url}/?token=secret", "--head", server.url, "--json")
     assert (ran.code, ran.json["code"]) == (4, "error-page")
-    assert ran.json["reason"] == "the base, in scenario 'home', answered 503 for /"
+    assert ran.json["reason"] == "the base, in scenario 'home', got 503 for /"
     assert "secret" not in ran.out + ran.err + Path("rumline-pair-record.json").read_text()

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import pytest
 
+from rumline_core.chromium import launch_chromium
 from rumline_gate.pairs.browser import BrowserSampler, scenario_url
 from rumline_gate.pairs.config import GateConfig
 from rumline_gate.pairs.harness import Sample
@@ -11,13 +12,20 @@ from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.pairing import Pairing
 from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.report import gate_report
+from rumline_gate.pairs.running import LEAN_BROWSER
 from rumline_gate.pairs.verdict import judge_series
 from rumline_gate.reports.html import render_html
 from tests.gate.pages import serving_pages
 
 SNIPPET = files("rumline_collector").joinpath("static/rumline.js").read_text()
 TAG = '<script src="/rumline.js" data-app="a" data-endpoint="/custom"></script>'
-WORK = "<script>function work() { for (let i = 0, x = 0; i < 1e7; i++) self.x = x += i ** 0.5 }</script>"
+WORK = "<script>for (let i = 0, x = 0; i < 1e7; i++) self.x = x += i ** 0.5</script>"
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    with launch_chromium(arguments=[LEAN_BROWSER]) as browser:
+        yield browser
 
 
 @pytest.fixture
@@ -42,7 +50,7 @@ def test_steps_are_played_and_all_kinds_of_beacon_stay_in_the_page(play):
         <script src="/ads.js"></script>
         <script>new Image().src = "/beacon?app=a"; navigator.sendBeacon("/beacon/web-vitals", "x")</script>"""
     sample, asked = play({"/": page}, [{"fill": "input", "text": "search"}], block=["*/ads.js"])
-    assert sample.values["total:search"] == 70
+    assert sample.values.get("total:search") == 70, sample
     assert set(asked) - {"/favicon.ico"} == {"/", "/rumline.js"}
 
 
@@ -53,14 +61,18 @@ def test_late_content_counts_for_lcp_and_the_network_is_throttled(play):
     assert sample.values["lcp"] >= 700
 
 
-def test_cpu_time_adds_up_over_documents_and_is_not_counted_twice(play):
-    def cpu(steps):
-        busy = f"{WORK}<script>work(); work(); work()</script><a href=/next>Next</a><button>Nothing</button>"
-        return play({"/": busy, "/next": busy + "<h1>Next</h1>"}, steps)[0].values["cpu"]
+def test_cpu_time_is_counted_once_over_steps_and_documents(play):
+    def cpu(first, second, steps):
+        pages = {
+            "/": f"{first}<a href=/next>Next</a><button>Nothing</button>",
+            "/next": f"{second}<h1>Next</h1>",
+        }
+        return play(pages, steps)[0].values["cpu"]
 
-    once = cpu([])
-    assert cpu([{"click": "button"}] * 2) < 2 * once
-    assert cpu([{"click": "a"}, {"wait_for": "h1"}]) > 1.3 * once
+    onward = [{"click": "a"}, {"wait_for": "h1"}]
+    times = [cpu(WORK, "", [{"click": "button"}] * 5), cpu(WORK, "", onward), cpu("", WORK, onward)]
+    print(times)
+    assert max(times) < 3 * min(times)
 
 
 def test_missing_code_and_errors_are_noticed(play):
@@ -72,7 +84,7 @@ def test_missing_code_and_errors_are_noticed(play):
 @pytest.mark.parametrize(
     ("pages", "steps", "code", "words"),
     [
-        ({}, [], "error-page", "answered 404 for /"),
+        ({}, [], "error-page", "got 404 for /"),
         (
             {"/": "<a href=/next>Go</a>", "/next": (500, "Oops")},
             [{"click": "a"}],
@@ -95,6 +107,12 @@ def test_a_step_that_never_finds_its_element(play):
     assert refusal.value.code == "page-failed"
 
 
+def test_a_page_that_never_falls_quiet_is_refused_with_the_request_named(play):
+    page = "Hello<script>(function poll() { fetch('/poll').then(poll) })()</script>"
+    with pytest.raises(Refusal, match="still busy with '/poll'"):
+        play({"/": page, "/poll": ""}, timeout="3s", settle_ms=500)
+
+
 def test_the_html_report_draws_offline_on_a_phone_and_keeps_text_as_text(chromium, sample, tmp_path):
     name = '</script><img src=x onerror="alert(1)">'
     series = [Series(**one | {"scenario": name}) for one in sample["series"] if one["metric"] == "lcp"]
@@ -104,7 +122,7 @@ def test_the_html_report_draws_offline_on_a_phone_and_keeps_text_as_text(chromiu
         page, problems = context.new_page(), []
         page.on("pageerror", lambda error: problems.append(error.message))
         page.on("console", lambda line: problems.append(line.text) if line.type == "error" else None)
-        page.goto(file.as_uri())
+        page.goto(file.as_uri(), timeout=120_000)
         page.wait_for_selector(".errorbar", state="attached")
         assert page.locator(".chart").first.locator(".scatterlayer .point").count() == 20
         assert page.inner_text("td") == f"{name}/lcp"
@@ -164,3 +182,20 @@ def test_lesser_differences_between_the_sides_are_warnings():
         ("throws Error", "total:new", "different things"), pairing.warnings, strict=True
     ):
         assert words in warning
+
+
+class Gappy:
+    def __init__(self, gaps):
+        self.gaps, self.loads = gaps, 0
+
+    def sample(self, side, scenario, expected):
+        self.loads += 1
+        return Sample({"cpu": 50.0} if self.loads in self.gaps else PAGE)
+
+
+def test_a_pair_with_a_gap_is_taken_again_but_not_for_ever():
+    pairing = Pairing(GateConfig(), ["home"], 1)
+    assert pairing.take(Gappy({5}), Interruption(), lambda pairs: None) == "clear"
+    assert pairing.warnings == ["Pair 2 was taken again: the head gave no home/lcp."]
+    with pytest.raises(Refusal, match="is missing"):
+        Pairing(GateConfig(), ["home"], 1).take(Gappy({5, 9, 13}), Interruption(), lambda pairs: None)

@@ -11,7 +11,7 @@ from itertools import takewhile
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Browser, Error, Page, TimeoutError
+from playwright.sync_api import Browser, CDPSession, Error, Page, TimeoutError
 
 from rumline_core.clock import format_span
 from rumline_core.events import UNACCOUNTED
@@ -27,7 +27,8 @@ from rumline_gate.pairs.traffic import Traffic
 NETWORKS = {"fast-4g": (60, 9000, 1500), "slow-4g": (150, 1600, 750), "3g": (400, 400, 400)}
 
 _POLL_MS = 25
-_PATIENCE_S = 10  # for a page that polls or holds a request open, and so never falls quiet
+_PATIENCE_MS = 15_000  # of silence, for a metric that should have come
+_ASK_AGAIN_MS = 150
 _WAIT_SLICE_MS = 1000
 
 
@@ -92,9 +93,8 @@ class _Visit:
         if protocol.network in NETWORKS:
             latency_ms, down, up = NETWORKS[protocol.network]
             limits = {"latency": latency_ms, "downloadThroughput": down * 125, "uploadThroughput": up * 125}
-            self._session.send("Network.enable")
             self._session.send("Network.emulateNetworkConditions", {"offline": False, **limits})
-        self._session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        self._meter = self._start_cpu_meter()
 
     def play(self, url: str, steps: list[Step], expected: Collection[str]) -> Sample:
         try:
@@ -146,32 +146,31 @@ class _Visit:
         )
 
     def _settle(self, expected: list[str]) -> dict[str, Any]:
-        """Wait until the page is quiet and has given the expected metrics, or until time is up."""
-        started_s, traffic = time.monotonic(), self._traffic
-        patience_s = _PATIENCE_S + self._protocol.settle_ms / 1000
+        """Wait until the page is quiet and has given the expected metrics, or has plainly failed to."""
+        protocol, traffic = self._protocol, self._traffic
+        deadline_s = time.monotonic() + (protocol.timeout_ms + protocol.settle_ms) / 1000
         traffic.stir()
         while True:
             self._interruption.check()
             self._page.wait_for_timeout(_POLL_MS)
             self._refuse_error_page()
-            waited_s = time.monotonic() - started_s
-            if waited_s > patience_s:
-                traffic.give_up_on_open_requests()
-            elif traffic.quiet_ms() < self._protocol.settle_ms:
-                continue
-            paints = self._idle()
-            if paints is not None:
+            late = time.monotonic() > deadline_s
+            paints = self._idle() if traffic.quiet_ms() >= protocol.settle_ms else None
+            # The page may have started a request while its main thread was being waited for.
+            if paints is not None and traffic.quiet_ms() >= protocol.settle_ms:
                 had = {name for name, value in paints.items() if value} | set(self._snippet_timings()[0])
                 wanted = {*expected, *([f"{TOTAL}{FIRST_LOAD}"] if paints["manual"] else [])}
-                if wanted <= had and (
-                    traffic.quiet_ms() >= self._protocol.settle_ms or waited_s > patience_s
-                ):
-                    break
-            if waited_s * 1000 > self._protocol.timeout_ms:
-                break
-            traffic.stir()
-        self._count_cpu()
-        return paints or {}
+                if wanted <= had or late or traffic.quiet_ms() > _PATIENCE_MS:
+                    self._count_cpu()
+                    return paints
+                self._page.wait_for_timeout(_ASK_AGAIN_MS)
+            elif late:
+                # Measuring anyway would make a page look faster the later its content comes.
+                raise Refusal(
+                    "page-failed",
+                    f"{self._where} was still busy with {quoted(traffic.busy_with())} after "
+                    f"{format_span(protocol.timeout_ms)}; if that is polling, add it to protocol.block",
+                )
 
     def _idle(self) -> dict[str, Any] | None:
         """None while the page is between two documents."""
@@ -184,18 +183,22 @@ class _Visit:
             raise
         return dict(json.loads(str(paints)))
 
+    def _start_cpu_meter(self) -> CDPSession:
+        """A session's counters may or may not survive a navigation, so each step gets a new one."""
+        meter = self._page.context.new_cdp_session(self._page)
+        meter.send("Performance.enable", {"timeDomain": "threadTicks"})
+        return meter
+
     def _count_cpu(self) -> None:
-        """The counters start again with each document, so they are read and reset after every step."""
-        counters = {
-            item["name"]: item["value"] for item in self._session.send("Performance.getMetrics")["metrics"]
+        seconds = {
+            item["name"]: item["value"] for item in self._meter.send("Performance.getMetrics")["metrics"]
         }
-        self._cpu_ms += (counters["TaskDuration"] - counters.get("DevToolsCommandDuration", 0)) * 1000
-        self._session.send("Performance.disable")
-        self._session.send("Performance.enable", {"timeDomain": "threadTicks"})
+        self._cpu_ms += (seconds["TaskDuration"] - seconds.get("DevToolsCommandDuration", 0)) * 1000
+        self._meter = self._start_cpu_meter()
 
     def _refuse_error_page(self) -> None:
         if self._traffic.error_page:
-            raise Refusal("error-page", f"{self._where} answered {self._traffic.error_page}")
+            raise Refusal("error-page", f"{self._where} got {self._traffic.error_page}")
 
     def _snippet_timings(self) -> tuple[dict[str, float], dict[str, str]]:
         """Events of one name add up."""

@@ -162,7 +162,7 @@ def _validate(values: dict[str, Any], place: Callable[[str], str]) -> GateConfig
         problem = min(error.errors(), key=lambda problem: problem["type"] != "extra_forbidden")
     name = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])[1:]
     if problem["type"] == "extra_forbidden":
-        prefixes = {
+        prefixes: dict[str, type[_Table]] = {
             "": GateConfig,
             "site.": Site,
             "protocol.": Protocol,

@@ -18,6 +18,7 @@ from rumline_gate.pairs.verdict import gated_pairs
 _OTHER: dict[SideName, SideName] = {"base": "head", "head": "base"}
 _UNLIKE_PAINT_RATIO = 2
 _SHOWN_ERRORS = 3
+_MAX_RETAKES = 2  # in a whole run; more gaps than that are the page's doing
 
 
 def counterbalanced(seed: int) -> Iterator[SideName]:
@@ -35,6 +36,7 @@ class Pairing:
         self.order: list[SideName] = []
         self.series: list[Series] = []
         self.warnings: list[str] = []
+        self._retakes = 0
         self._config, self._scenarios, self._seed = config, scenarios, seed
 
     def take(self, sampler: Sampler, interruption: Interruption, advance: Callable[[int], None]) -> str:
@@ -58,17 +60,28 @@ class Pairing:
         return "max-pairs"
 
     def _take_pair(self, sampler: Sampler, first: SideName) -> None:
-        samples = {}
-        for scenario in self._scenarios:
-            expected = [one.metric for one in self.series if one.gated and one.scenario == scenario]
-            for side in (first, _OTHER[first]):
-                samples[scenario, side] = sampler.sample(side, scenario, expected)
+        pairs = {scenario: self._take_both(sampler, scenario, first) for scenario in self._scenarios}
         for one in self.series:
-            _refuse_other_unit(one.unit, samples[one.scenario, "base"], samples[one.scenario, "head"])
+            _refuse_other_unit(one.unit, *pairs[one.scenario].values())
         for one in self.series:
-            one.base.append(samples[one.scenario, "base"].values.get(one.metric))
-            one.head.append(samples[one.scenario, "head"].values.get(one.metric))
+            one.base.append(pairs[one.scenario]["base"].values.get(one.metric))
+            one.head.append(pairs[one.scenario]["head"].values.get(one.metric))
         self.order.append(first)
+
+    def _take_both(self, sampler: Sampler, scenario: str, first: SideName) -> dict[SideName, Sample]:
+        """The snippet drops a measurement when the clock jumps. That must not cost the whole run."""
+        expected = [one.metric for one in self.series if one.gated and one.scenario == scenario]
+        while True:
+            pair = {side: sampler.sample(side, scenario, expected) for side in (first, _OTHER[first])}
+            _refuse_missing_code(scenario, pair["base"], pair["head"])
+            gaps = [(side, name) for side in pair for name in expected if name not in pair[side].values]
+            if not gaps or self._retakes == _MAX_RETAKES:
+                return pair
+            self._retakes += 1
+            side, name = gaps[0]
+            self.warnings.append(
+                f"Pair {len(self.order) + 1} was taken again: the {side} gave no {scenario}/{name}."
+            )
 
     def _warm_up(self, sampler: Sampler) -> None:
         """One discarded sample a side. It shows which metrics there are, and whether the sides are alike."""
@@ -108,12 +121,8 @@ class Pairing:
         """A side that is broken does less work, and would look faster."""
         where = f"scenario {quoted(scenario)}"
         _refuse_other_unit(base.unit, head)
+        _refuse_missing_code(scenario, base, head)
         for side, own, other in (("base", base, head), ("head", head, base)):
-            if len(own.missing_code) > len(other.missing_code):
-                missing = min(own.missing_code - other.missing_code)
-                raise Refusal(
-                    "unlike-sides", f"in {where}, only the {side} lacks code: it answered {missing}"
-                )
             errors = sorted(own.errors - other.errors)[:_SHOWN_ERRORS]
             self.warnings += [f"In {where}, only the {side} {error}." for error in errors]
             if alone := [name for name in own.values if name not in other.values]:
@@ -127,6 +136,14 @@ class Pairing:
                 f"In {where}, LCP may time different things: the largest paint covers "
                 f"{base.largest_paint_px:,.0f} px on the base and {head.largest_paint_px:,.0f} on the head."
             )
+
+
+def _refuse_missing_code(scenario: str, base: Sample, head: Sample) -> None:
+    # By their number, as the names of built files differ between builds.
+    for side, own, other in (("base", base, head), ("head", head, base)):
+        if len(own.missing_code) > len(other.missing_code):
+            missing = min(own.missing_code - other.missing_code)
+            raise Refusal("unlike-sides", f"in scenario {quoted(scenario)}, only the {side} got {missing}")
 
 
 def _refuse_other_unit(unit: str, *samples: Sample) -> None:

@@ -2,7 +2,6 @@
 // gate what the browser measured.
 (() => {
   const realFetch = window.fetch;
-  const report = window.__rumlineGateReport;
   const frame = window.requestAnimationFrame.bind(window);
   let largest;
 
@@ -11,7 +10,7 @@
   const toCollector = (address) => /\/beacon(\/web-vitals|\/boomerang)?(\?|$)/.test(address);
   window.fetch = function (resource, options) {
     const beacon = isBeacon(options?.body);
-    if (beacon && window == top) report?.(options.body);
+    if (beacon && window == top) window.__rumlineGateReport?.(options.body);
     if (beacon || toCollector(resource?.url ?? String(resource))) {
       return Promise.resolve(new Response(null, { status: 204 }));
     }

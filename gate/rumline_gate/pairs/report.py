@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from rumline_gate.pairs.record import PairRecord, Side
 from rumline_gate.pairs.result import GateResult, MetricResult
-from rumline_gate.pairs.verdict import allowance, finding, has_slowed, stage_name
+from rumline_gate.pairs.verdict import allowance, finding, has_slowed, narrowing, stage_name
 from rumline_gate.reports.html import BLUE, GREY, ORANGE, RED, chart_text
 from rumline_gate.reports.model import (
     Block,
@@ -65,7 +65,7 @@ def _blocks(result: GateResult, gated: Sequence[MetricResult]) -> Iterator[Block
     for metric in sorted(gated, key=lambda metric: metric.judgement.verdict != result.verdict):
         yield _samples_chart(metric)
         if math.isfinite(metric.judgement.high):
-            yield _interval_chart(metric, result.tolerance)
+            yield _interval_chart(metric, result)
     if record:
         yield Details("How it was measured", [Table([Column("Item"), Column("Value")], _provenance(record))])
 
@@ -111,7 +111,9 @@ def _provenance(record: PairRecord) -> list[list[str]]:
         "Head": _side(record.head),
         "Browser": record.browser,
         "Machine": ", ".join(
-            filter(None, (machine.system, machine.processor, machine.cores and f"{machine.cores} cores"))
+            filter(
+                None, (machine.system, machine.processor, f"{machine.cores} cores" if machine.cores else "")
+            )
         ),
         "Harness": f"{harness.name} {harness.revision}, Rumline {harness.rumline}",
         "Conditions": ", ".join(
@@ -147,12 +149,23 @@ def _samples_chart(metric: MetricResult) -> Chart:
     return Chart(f"{series.key}: samples", traces, layout, height_px=240)
 
 
-def _interval_chart(metric: MetricResult, tolerance: float) -> Chart:
+def _interval_chart(metric: MetricResult, result: GateResult) -> Chart:
     looks, factor = metric.judgement.looks, 1 if metric.absolute else 100
-    limit = factor * (metric.series.absolute_tolerance or tolerance)
+    limit = factor * (metric.series.absolute_tolerance or result.tolerance)
     edges = [0, looks[-1].pairs * 1.08]
+    trail = narrowing(metric, result)
+    band = {
+        "name": "95% interval",
+        "x": [look.pairs for look in (*trail, *reversed(trail))],
+        "y": [factor * float(look.low) for look in trail]
+        + [factor * float(look.high) for look in reversed(trail)],
+        "fill": "toself",
+        "fillcolor": f"{BLUE}33",
+        "mode": "none",
+        "hoverinfo": "skip",
+    }
     estimate = {
-        "name": "change, with its 95% interval",
+        "name": "change at each look",
         "x": [look.pairs for look in looks],
         "y": [factor * look.change for look in looks],
         "error_y": {
@@ -176,7 +189,11 @@ def _interval_chart(metric: MetricResult, tolerance: float) -> Chart:
         "xaxis": {"title": {"text": "pairs so far"}, "range": edges, "zeroline": False},
         "yaxis": {"ticksuffix": suffix, "rangemode": "tozero", "hoverformat": ".1f"},
     }
-    caption = "An interval wholly under the tolerance passes, and one wholly over it fails."
+    caption = "At a look, an interval wholly under the tolerance passes, and one wholly over it fails."
     return Chart(
-        f"{metric.series.key}: the interval at each look", [estimate, bar], layout, caption, height_px=240
+        f"{metric.series.key}: the interval as the pairs came",
+        [band, estimate, bar],
+        layout,
+        caption,
+        height_px=240,
     )

@@ -6,7 +6,7 @@ from typing import Any, Literal
 
 from rumline_core.errors import ExitCode
 from rumline_core.text import printable
-from rumline_gate.pairs.judging import Judgement
+from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, Judgement
 from rumline_gate.pairs.record import PairRecord, Refusal, Series
 
 GateVerdict = Literal["pass", "fail", "inconclusive", "not-measured"]
@@ -86,6 +86,7 @@ class GateResult:
     pairs_used: int = 0
     metrics: tuple[MetricResult, ...] = ()
     warnings: tuple[str, ...] = ()
+    max_pairs: int = DEFAULT_MAX_PAIRS
     record: PairRecord | None = None  # None for a CSV file, and when there is none to read
 
     @classmethod

@@ -28,13 +28,16 @@ class Traffic:
         self._page, self._session, self._snippets = page, session, snippets
         self._in_flight: set[Request] = set()
         self._active_s = time.monotonic()
+        self._last_path = ""
 
         page.on("request", self._began)
         page.on("requestfinished", self._ended)
-        page.on("requestfailed", self._ended)
+        page.on("requestfailed", self._failed)
         page.on("response", self._answered)
         page.on("pageerror", lambda error: self.errors.add(f"throws {error.name}: {error.message[:100]}"))
         session.on("Runtime.bindingCalled", self._reported)
+        session.on("Network.dataReceived", lambda _: self.stir())
+        session.send("Network.enable")
         session.send("Runtime.enable")
         session.send("Runtime.addBinding", {"name": "__rumlineGateReport"})
         # Not Playwright's routes: they would hold up every request, and turn the cache off.
@@ -49,9 +52,8 @@ class Traffic:
         """How long nothing has been in flight; negative while something is."""
         return -1 if self._in_flight else (time.monotonic() - self._active_s) * 1000
 
-    def give_up_on_open_requests(self) -> None:
-        self.errors.update(f"leaves {_path(request.url)} unanswered" for request in self._in_flight)
-        self._in_flight.clear()
+    def busy_with(self) -> str:
+        return _path(next(iter(self._in_flight)).url) if self._in_flight else self._last_path
 
     def _began(self, request: Request) -> None:
         if request.resource_type not in _ENDLESS:
@@ -59,21 +61,29 @@ class Traffic:
 
     def _ended(self, request: Request) -> None:
         self._in_flight.discard(request)
+        self._last_path = _path(request.url)
         self.stir()
+
+    def _failed(self, request: Request) -> None:
+        self._ended(request)
+        if not re.search("ERR_ABORTED|ERR_BLOCKED_BY_CLIENT", request.failure or ""):
+            self._note_failure(request, request.failure or "no answer")
 
     def _answered(self, response: Response) -> None:
         request = response.request
-        if request.resource_type in ("fetch", "xhr") and (response.status >= 400 or response.status == 204):
-            # Chromium reports no end for a body that the page never reads.
+        if request.resource_type in ("fetch", "xhr"):
+            # Chromium reports no end for a body that the page never reads. Data that arrives still counts.
             self._ended(request)
-        if response.status < 400:
-            return
-        what = f"{response.status} for {_path(response.url)}"
+        if response.status >= 400:
+            self._note_failure(request, str(response.status))
+
+    def _note_failure(self, request: Request, answer: str) -> None:
+        what = f"{answer} for {_path(request.url)}"
         if request.is_navigation_request() and request.frame == self._page.main_frame:
-            self.error_page = what
-        elif request.resource_type in _CODE and self._is_own(response.url):
+            self.error_page = self.error_page or what
+        elif request.resource_type in _CODE and self._is_own(request.url):
             self.missing_code.add(what)
-        elif _path(response.url) != "/favicon.ico":
+        elif _path(request.url) != "/favicon.ico":
             self.errors.add(f"gets {what}")
 
     def _reported(self, call: dict[str, Any]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from rumline_core.stats.sequential import MIN_PAIRS, Floats, Pairs, take_look
+from rumline_core.stats.sequential import MIN_PAIRS, Floats, Look, Pairs, take_look
 from rumline_gate.pairs.judging import Judgement, judge_together, judgement_of, sample_fault
 from rumline_gate.pairs.metrics import FIRST_LOAD, STAGE, TOTAL
 from rumline_gate.pairs.record import Refusal, Series
@@ -15,6 +15,7 @@ from rumline_gate.pairs.result import GateResult, MetricResult, percent
 _CLOCK_STEP_MS = 1.0  # the snippet's
 # A stage is named only if it accounts for this share of the metric's slowdown.
 _LEAST_SHARE = 0.25
+_FIRST_SHOWN_PAIRS = 6  # with fewer, the interval is too wide to share a chart
 
 
 def gated_pairs(series: Sequence[Series], tolerance: float) -> list[Pairs]:
@@ -59,10 +60,21 @@ def judge_series(series: Sequence[Series], tolerance: float, max_pairs: int) -> 
         reason="",
         tolerance=tolerance,
         pairs_used=used,
+        max_pairs=max_pairs,
         metrics=(*gated, *others),
         warnings=tuple(_tail_warnings(gated)),
     )
     return replace(result, reason=_reason(result))
+
+
+def narrowing(metric: MetricResult, result: GateResult) -> list[Look]:
+    """A gated metric's interval as its pairs came, also between the looks. Only for showing."""
+    (pairs,) = gated_pairs([metric.series], result.tolerance)
+    among = sum(other.series.gated for other in result.metrics)
+    used = metric.judgement.pairs_used
+    counts = [*range(_FIRST_SHOWN_PAIRS, used, 1 + used // 60), used]
+    looks = (take_look(pairs, count, result.max_pairs, among=among) for count in counts)
+    return [look for look in looks if np.isfinite(look.high)]
 
 
 def _result(series: Series, judgement: Judgement, absolute: bool, base: Floats, head: Floats) -> MetricResult:
