@@ -23,18 +23,16 @@ def vital_routes(context: Context, queue: QueryQueue) -> list[Route]:
 def vitals(context: Context, parameters: Parameters) -> Document:
     selection, by = parameters.selection(context.clock()), parameters.choices("by", VITAL_COLUMNS)
     most = dict.fromkeys(VITAL_COLUMNS, parameters.count("limit", MOST_GROUPS, 2 * MOST_GROUPS))
-    summarise = partial(context.vitals.summarise, selection, most=most, exact=parameters.flag("exact"))
-    overall = summarise()
-    split = summarise(by) if by else overall
+    found = context.vitals.summarise(selection, [(), by], most=most, exact=parameters.flag("exact"))
     document = {
         "app": parameters.required("app"),
-        "from": format_time(overall.start_ms),
-        "to": format_time(overall.end_ms),
-        "approximate": overall.approximate or split.approximate,
-        "notes": list(dict.fromkeys(overall.notes + split.notes)),
-        "vitals": _vitals_document(overall.groups[0]) if overall.groups else {},
+        "from": format_time(found.start_ms),
+        "to": format_time(found.end_ms),
+        "approximate": found.approximate,
+        "notes": found.notes,
+        "vitals": _vitals_document(found.by()[0]) if found.groups else {},
     }
-    groups = [{"key": group.key, "vitals": _vitals_document(group)} for group in split.groups]
+    groups = [{"key": group.key, "vitals": _vitals_document(group)} for group in found.by(*by)]
     return document | {"groups": groups} if by else document
 
 

@@ -9,7 +9,13 @@ from rumline_core.clock import parse_span_ms
 # The alert needs this window of each device, whatever the configured windows are.
 VITAL_ALERT_WINDOW = "1h"
 
-_PREFIXES = {"app": "app_", "device": "device_", "release": "release_", "name": ""}
+_BY_DEVICE = ("app", "device")
+_STEMS = {
+    ("app",): "app_vital",
+    _BY_DEVICE: "device_vital",
+    ("app", "release"): "release_vital",
+    ("app", "name"): "vital",
+}
 
 
 def add_vitals(gauges: Gauges, context: Context, now_ms: int) -> None:
@@ -17,13 +23,11 @@ def add_vitals(gauges: Gauges, context: Context, now_ms: int) -> None:
     most = {"name": settings.limits.names_per_app, "release": settings.limits.releases_per_app}
     for window in dict.fromkeys([*settings.windows, VITAL_ALERT_WINDOW]):
         selection = Selection(None, max(0, now_ms - parse_span_ms(window, "a window")), now_ms + 1)
-        for level in _PREFIXES if window in settings.windows else ("app", "device"):
-            by = tuple(dict.fromkeys(["app", level]))
-            groups = context.vitals.summarise(selection, by, most=most).groups
-            if not groups:
-                break
-            for group in groups:
-                _add_group(gauges, f"{_PREFIXES[level]}vital", window, group)
+        stems = _STEMS if window in settings.windows else {_BY_DEVICE: _STEMS[_BY_DEVICE]}
+        found = context.vitals.summarise(selection, list(stems), most=most)
+        for level, stem in stems.items():
+            for group in found.by(*level):
+                _add_group(gauges, stem, window, group)
 
 
 def _add_group(gauges: Gauges, stem: str, window: str, group: VitalGroup) -> None:

@@ -5,7 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from rumline_aggregator.figures.buckets import bucket_sql
 from rumline_aggregator.figures.coverage import Coverage, cover, expired_days
 from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.summaries import MOST_GROUPS, TIME
@@ -19,20 +18,22 @@ from rumline_core.store.periods import VITAL_LEDGER, Period, read_periods
 from rumline_core.store.vitals import VITAL_TIERS_MS
 from rumline_core.vitals import CORE_VITALS, PERCENTILE, RATINGS, VITALS, Vital
 
+Levels = Sequence[Sequence[str]]
+
 _OPEN_ENDED = ("name", "release", "country")
 _METRICS = list(VITALS)
 _GOOD_UPTO = [vital.to_millionths(vital.good_upto) for vital in VITALS.values()]
 _POOR_ABOVE = [vital.to_millionths(vital.poor_above) for vital in VITALS.values()]
-_FIGURES = ", ".join(
-    [
-        # Three quarters is exact in floating point, so this is the nearest rank.
-        f"quantileExactWeighted({PERCENTILE / 100})(amount, n)",
-        *(
-            f"sumIf(n, amount <= transform(metric, {_METRICS}, {edges}, 0))"
-            for edges in (_GOOD_UPTO, _POOR_ABOVE)
-        ),
-        "sum(n)",
-    ]
+# Of each histogram: how many of its values are good, and how many are not poor.
+_WITHIN = ", ".join(
+    f"transform(metric, {_METRICS}, {edges}, 0) AS {name}_edge, "
+    f"arraySum((amount, n) -> n * (amount <= {name}_edge), buckets, counts) AS {name}"
+    for name, edges in (("good", _GOOD_UPTO), ("not_poor", _POOR_ABOVE))
+)
+# Three quarters is exact in floating point, so this is the nearest rank.
+_FIGURES = (
+    f"quantileExactWeightedArray({PERCENTILE / 100})(buckets, counts), "
+    "sum(good), sum(not_poor), sum(arraySum(counts))"
 )
 
 
@@ -84,6 +85,10 @@ class VitalSummary:
     notes: tuple[str, ...] = ()
     step_ms: int | None = None
 
+    def by(self, *columns: str) -> list[VitalGroup]:
+        """The groups of one level."""
+        return [group for group in self.groups if group.key.keys() - {TIME} == set(columns)]
+
 
 class Vitals:
     def __init__(self, store: Store, settings: Settings, clock: Clock = now_ms) -> None:
@@ -94,7 +99,7 @@ class Vitals:
     def summarise(
         self,
         selection: Selection,
-        by: Sequence[str] = (),
+        levels: Levels = ((),),
         *,
         step_ms: int | None = None,
         most: Mapping[str, int] | None = None,
@@ -102,14 +107,16 @@ class Vitals:
     ) -> VitalSummary:
         """Groups come busiest first, or with `step_ms` in order of time.
 
-        `by` holds "app" and VITAL_COLUMNS. `most` limits how many of a column's values an app keeps apart.
+        A level is the columns to group by, of "app" and VITAL_COLUMNS. All levels come from one reading, so
+        their counts agree. `most` limits how many of a column's values an app keeps apart.
         """
         start_ms, end_ms = selection.start_ms, selection.end_ms
         periods = read_periods(self._store, start_ms, end_ms, ledger=VITAL_LEDGER)
         if not periods:
             return VitalSummary(start_ms, end_ms, [], step_ms=step_ms)
         expired = expired_days(periods)
-        split = None if exact else split_for([*by, *selection.filters])
+        columns = {*selection.filters, *(column for level in levels for column in level)}
+        split = None if exact else split_for(columns)
         approximate = bool(expired and split) or not (exact or self._is_small(selection))
         coverage, notes = Coverage.all_raw(start_ms, end_ms), []
         if approximate and split:
@@ -119,14 +126,15 @@ class Vitals:
                 f"Vitals before {format_time(max(expired) + DAY_MS)} are left out: "
                 "this question needs raw vitals, and theirs have expired."
             )
-        source = VitalSource(selection, coverage, split)
-        groups = self._groups(source, by, step_ms, most or {}, approximate)
+        # Rounding also bounds the memory: the percentile keeps a count for each distinct value.
+        source = VitalSource(selection, coverage, split, rounded=approximate)
+        groups = self._groups(source, levels, step_ms, most or {})
         if approximate:
             notes.append("A p75 of vitals may be up to 1% too high. Counts, shares and ratings are exact.")
         notes += [
             f"Some periods had too many {column}s, so vitals of rare ones are counted under {OTHER}."
             for column in ("name", "release")
-            if coverage.rollups and column in (*by, *selection.filters) and self._was_folded(source, column)
+            if coverage.rollups and column in columns and self._was_folded(source, column)
         ]
         return VitalSummary(coverage.start_ms, coverage.end_ms, groups, approximate, tuple(notes), step_ms)
 
@@ -146,26 +154,24 @@ class Vitals:
         return step_ms, coverage, notes
 
     def _groups(
-        self,
-        source: VitalSource,
-        by: Sequence[str],
-        step_ms: int | None,
-        most: Mapping[str, int],
-        rounded: bool,
+        self, source: VitalSource, levels: Levels, step_ms: int | None, most: Mapping[str, int]
     ) -> list[VitalGroup]:
         bind = Bindings()
-        limits = {column: most.get(column, MOST_GROUPS) for column in _OPEN_ENDED}
-        keys = {column: source.folded(column, limits.get(column), bind) for column in by}
+        columns = dict.fromkeys(column for level in levels for column in level)
+        limits = {column: most.get(column, MOST_GROUPS) for column in columns if column in _OPEN_ENDED}
+        limits = source.crowded(self._store, limits)
+        keys = {column: source.folded(column, limits.get(column), bind) for column in columns}
         if step_ms:
             keys[TIME] = f"time_ms - time_ms % {step_ms:d}"
-        aliases = "".join(f"key{place}, " for place in range(len(keys)))
-        named = "".join(f"{key} AS key{place}, " for place, key in enumerate(keys.values()))
-        # Rounding also bounds the memory: the percentile keeps a count for each distinct value.
-        amount = bucket_sql("millionths") if rounded else "millionths"
+            levels = [(*level, TIME) for level in levels]
+        named = "".join(f"{key} AS its_{column}, " for column, key in keys.items())
+        sets = dict.fromkeys(f"({''.join(f'its_{column}, ' for column in level)}metric)" for level in levels)
         rows = self._store.query(
-            f"SELECT {aliases}metric, {_FIGURES} "
-            f"FROM (SELECT {named}metric, {amount} AS amount, n FROM {source.sql(bind)}) "
-            f"GROUP BY {aliases}metric",
+            f"""
+            SELECT {"".join(f"its_{column}, " for column in keys)}metric, {_FIGURES}
+            FROM (SELECT {named}metric, buckets, counts, {_WITHIN} FROM {source.sql(bind)})
+            GROUP BY GROUPING SETS ({", ".join(sets)})
+            """,
             bind.values,
         )
         found: dict[tuple[Any, ...], dict[str, VitalFigures]] = defaultdict(dict)
@@ -174,7 +180,11 @@ class Vitals:
                 counts = dict(zip(RATINGS, (good, not_poor - good, count - not_poor), strict=True))
                 found[tuple(key)][metric] = VitalFigures(vital, vital.from_millionths(p75), counts)
         groups = [
-            VitalGroup(dict(zip(keys, key, strict=True)), {m: figures[m] for m in VITALS if m in figures})
+            VitalGroup(
+                # A column that is not of the group's level comes back empty, which no stored label is.
+                {column: value for column, value in zip(keys, key, strict=True) if value != ""},
+                {metric: figures[metric] for metric in VITALS if metric in figures},
+            )
             for key, figures in sorted(found.items())
         ]
         return sorted(groups, key=lambda group: (group.key.get(TIME, 0), -group.samples))

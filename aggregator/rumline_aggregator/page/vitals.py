@@ -21,35 +21,33 @@ def read_vitals(visit: Visit) -> Values:
     context, selection, limits = visit.context, visit.selection, visit.context.settings.limits
     most = {"name": limits.names_per_app, "release": limits.releases_per_app}
     summarise = partial(context.vitals.summarise, selection, most=most)
-    overall = summarise()
-    if not overall.groups:
-        return {"overall": None, "notes": overall.notes, **read_status(visit)}
+    found = summarise([(), *((column,) for column in _TABLES)])
+    if not found.groups:
+        return {"overall": None, "notes": found.notes, **read_status(visit)}
 
     series = summarise(step_ms=default_step_ms(selection.end_ms - selection.start_ms))
     assert series.step_ms
     points: Mapping[int, VitalGroup] = {group.key[TIME]: group for group in series.groups}
     releases = latest_releases(context.store, visit.app, limits.releases_per_app)
     timeline = Timeline(series.start_ms, series.end_ms, series.step_ms, points, releases)
-    splits = {column: summarise((column,)) for column in _TABLES}
+    [overall] = found.by()
     return {
-        "overall": overall.groups[0],
+        "overall": overall,
         "VITALS": VITALS,
         "CORE_VITALS": CORE_VITALS,
         "step_ms": series.step_ms,
-        "charts": {metric: _chart(timeline, VITALS[metric]) for metric in overall.groups[0].vitals},
+        "charts": {metric: _chart(timeline, VITALS[metric]) for metric in overall.vitals},
         "tables": [
-            (column, _TABLES[column], sorted(found.groups, key=lambda group: -group.not_good))
-            for column, found in splits.items()
+            (column, heading, sorted(found.by(column), key=lambda group: -group.not_good))
+            for column, heading in _TABLES.items()
         ],
-        "notes": list(
-            dict.fromkeys(note for found in (overall, series, *splits.values()) for note in found.notes)
-        ),
+        "notes": list(dict.fromkeys(found.notes + series.notes)),
     }
 
 
 def apps_with_vitals(visit: Visit, apps: Sequence[str]) -> set[str]:
     """For the views of events, which would otherwise call an app that sends only vitals silent."""
-    found = visit.context.vitals.summarise(Selection(tuple(apps), *visit.range_ms), ("app",))
+    found = visit.context.vitals.summarise(Selection(tuple(apps), *visit.range_ms), [("app",)])
     return {group.key["app"] for group in found.groups}
 
 
@@ -60,7 +58,10 @@ def _chart(timeline: Timeline[VitalGroup], vital: Vital) -> Chart:
     line = timeline.line("p75", "accent", p75)
     highest = max([vital.poor_above, *filter(None, line["y"])])
     axis = {"ticksuffix": " ms", "tickformat": ",~f", "hoverformat": ",.0f"} if vital.unit else {}
-    levels = {"good up to": vital.good_upto, "poor above": vital.poor_above}
+    levels = {
+        f"good ≤ {vital.format(vital.good_upto)}": vital.good_upto,
+        f"poor > {vital.format(vital.poor_above)}": vital.poor_above,
+    }
     return timeline.chart([line], {"hoverformat": ".3f", "range": [0, 1.12 * highest], **axis}, levels)
 
 

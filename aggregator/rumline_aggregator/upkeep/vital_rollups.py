@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from rumline_aggregator.figures.buckets import bucket_sql
 from rumline_aggregator.figures.coverage import Coverage, cover
 from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.vital_source import SPLITS, VitalSource
@@ -27,9 +26,11 @@ def roll_up_vitals(store: Store, batch: Sequence[Period], now: int) -> None:
     for period in batch:
         coverage.extend(cover(period.start_ms, period.end_ms, ledger, finer_ms, now))
 
+    most = {column: KEPT_APART[column] for column in ("name", "release")}
+    limits = VitalSource(selection, coverage, "page").crowded(store, most, in_background=True)
     for split, columns in SPLITS.items():
         source, bind = VitalSource(selection, coverage, split), Bindings()
-        folded = "".join(f"{source.folded(c, KEPT_APART.get(c), bind)} AS its_{c}, " for c in columns)
+        folded = "".join(f"{source.folded(c, limits.get(c), bind)} AS its_{c}, " for c in columns)
         key = ", ".join(["app", "period", "metric", *(f"its_{column}" for column in columns)])
         starts = bind([period.start_ms // 1000 for period in batch], "Array(UInt32)")
         versions = bind([period.arrivals for period in batch], "Array(UInt64)")
@@ -40,15 +41,11 @@ def roll_up_vitals(store: Store, batch: Sequence[Period], now: int) -> None:
             SELECT {tier_ms // 1000}, '{split}', {key}, pairs.1, pairs.2,
                 transform(period, {starts}, {versions}, toUInt64(0))
             FROM (
-                SELECT {key}, arraySort(groupArray((bucket, bucket_count))) AS pairs
+                SELECT {key}, sumMap(buckets, counts) AS pairs
                 FROM (
-                    SELECT {key}, bucket, sum(n) AS bucket_count
-                    FROM (
-                        SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period,
-                            metric, {folded}{bucket_sql("millionths")} AS bucket, n
-                        FROM {source.sql(bind)}
-                    )
-                    GROUP BY {key}, bucket
+                    SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period, metric,
+                        {folded}buckets, counts
+                    FROM {source.sql(bind)}
                 )
                 GROUP BY {key}
             )

@@ -41,12 +41,13 @@ INSERT INTO vital_reports (id, sequence, time, app, {_LABELS}, millionths)
 SELECT id, sequence, fromUnixTimestamp64Milli(time_ms, 'UTC'), app, {_LABELS}, millionths
 FROM {_BATCH} WHERE {_DAY_IS_OPEN}
 """
-_REPORTS = f"""(
-    SELECT *, toUnixTimestamp64Milli(time) AS time_ms FROM vital_reports
-    WHERE id GLOBAL IN (SELECT id FROM {_BATCH})
-        AND time >= fromUnixTimestamp64Milli({{since:Int64}})
-        AND time <= fromUnixTimestamp64Milli({{until:Int64}})
-)"""
+_FIND_REPORTS = f"""
+CREATE TEMPORARY TABLE reports ENGINE = Memory AS
+SELECT id, sequence, toUnixTimestamp64Milli(time) AS time_ms, app, {_LABELS}, millionths FROM vital_reports
+WHERE id GLOBAL IN (SELECT id FROM {_BATCH})
+    AND time >= fromUnixTimestamp64Milli({{since:Int64}})
+    AND time <= fromUnixTimestamp64Milli({{until:Int64}})
+"""
 # The time of every later report is retracted, since a row may stand there from when it was the first known.
 _SETTLE = f"""
 INSERT INTO vitals (app, time, id, version, retracted, {_LABELS}, millionths)
@@ -57,31 +58,30 @@ FROM (
     SELECT app, id, groupUniqArray(time_ms) AS times_ms, min(time_ms) AS first_ms,
         max(sequence) AS last_sequence, argMin(({_LABELS}), sequence) AS labels,
         argMax(millionths, (sequence, millionths)) AS last_millionths
-    FROM {_REPORTS} GROUP BY app, id
+    FROM reports GROUP BY app, id
 ) ARRAY JOIN times_ms AS time_ms
 WHERE {_DAY_IS_OPEN}
 """
-_HOURS = f"SELECT DISTINCT time_ms - time_ms % {HOUR_MS} FROM {_REPORTS} WHERE {_DAY_IS_OPEN}"
+_HOURS = f"SELECT DISTINCT time_ms - time_ms % {HOUR_MS} FROM reports WHERE {_DAY_IS_OPEN}"
 _RELEASE = {"app": "String", "release": "String", "first_ms": "Int64", "last_ms": "Int64"}
 
 
 def store_vitals(store: Store, rows: bytes) -> Stored:
     """Store the vitals records of some segments, given as one JSON array a line."""
     with store.session() as client:
-        client.command("DROP TEMPORARY TABLE IF EXISTS vital_beacons")
+        client.command("DROP TEMPORARY TABLE IF EXISTS vital_beacons, reports")
         client.command(_CREATE_BEACONS)
         client.raw_insert("vital_beacons", insert_block=rows, fmt="JSONCompactEachRow")
-        survey = client.query(_SURVEY).result_rows
-        if not survey:
-            return Stored(0, 0)
+        survey = client.query(_SURVEY).result_rows  # never empty: a record holds a vital at least
         since_ms = min(first_ms for _, _, first_ms, _, _ in survey) - UPDATE_WINDOW_MS
         until_ms = max(last_ms for _, _, _, last_ms, _ in survey) + UPDATE_WINDOW_MS
         closed_days = _closed_days(store, since_ms, until_ms)
         nearby = {"since": since_ms, "until": until_ms, "closed_days": closed_days}
         client.command(_LOG, nearby)
+        client.command(_FIND_REPORTS, nearby)
         client.command(_SETTLE, nearby)
         hours_ms = [row[0] for row in client.query(_HOURS, nearby).result_rows]
-        client.command("DROP TEMPORARY TABLE vital_beacons")
+        client.command("DROP TEMPORARY TABLE vital_beacons, reports")
     kept = [row for row in survey if row[2] // DAY_MS not in closed_days]
     if kept:
         store.insert("releases", _RELEASE, [row[:4] for row in kept])

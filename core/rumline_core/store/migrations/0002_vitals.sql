@@ -19,7 +19,7 @@ ENGINE = ReplacingMergeTree()
 PARTITION BY toYYYYMMDD(time)
 PRIMARY KEY id
 ORDER BY (id, sequence)
-SETTINGS index_granularity = 512, fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 30;
+SETTINGS index_granularity = 256, min_compress_block_size = 2048, fsync_after_insert = 1, fsync_part_directory = 1, min_rows_to_fsync_after_merge = 1, old_parts_lifetime = 30;
 
 -- One row a vital, with the time and labels of its first report and the value of its last, whose sequence
 -- is the version. A row with retracted = 1 has the highest version there is, so it stays.

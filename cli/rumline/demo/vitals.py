@@ -1,0 +1,27 @@
+"""Made-up web vitals that go with a made-up visit's load."""
+
+import random
+
+from rumline.demo.simulation import Visit
+from rumline_collector.records import vitals_record
+from rumline_core.vitals import VITALS
+
+
+def vitals_of(visit: Visit) -> bytes:
+    """A line of the spool. It is seeded by the load's id, so a visit always gives the same vitals."""
+    load, source = visit.events[0], visit.source
+    dice = random.Random(load.id)
+    first_byte_ms = sum(load.network.values())
+    values = {"TTFB": first_byte_ms, "FCP": first_byte_ms + load.stages["static-files"]}
+    if load.outcome == "ok":
+        blocked_ms = sum(load.stages[stage] for stage in ("template", "handlers"))
+        values |= {
+            "LCP": first_byte_ms + load.total_ms,
+            "INP": 8 * round(blocked_ms * dice.lognormvariate(0, 0.4) / 8),  # browsers round it so
+            "CLS": dice.lognormvariate(-3.4 if load.name == "/inbox" else -2.4, 0.8),
+        }
+    rows = [
+        (load.id, metric, load.name, load.age_ms, VITALS[metric].to_millionths(value))
+        for metric, value in values.items()
+    ]
+    return vitals_record(source.app, source.release, source[2:], visit.received_ms * 1_000_000, rows)
