@@ -1,0 +1,116 @@
+import json
+import random
+import subprocess
+
+import pytest
+
+from rumline_collector.app import beacon_formats
+from rumline_core.errors import InputError
+from rumline_core.routes import Routes
+from rumline_core.settings import Settings, load_settings
+from tests.support.shared import ROOT
+
+PATTERNS = ["/users/new", "/users/:name", "/users/:name/repos/:repo", "/docs/*", "/404", "/café/:dish"]
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("/users/new", "/users/new"),
+        ("/users/ann", "/users/:name"),
+        ("/users/ann/", "/users/:name"),
+        ("/users/ann;jsid=1", "/users/:name"),
+        ("/users/:id", "/users/:name"),  # as the snippet sends it
+        ("/users/ann/repos/rum", "/users/:name/repos/:repo"),
+        ("/users/ann/stars/12", "/users/ann/stars/:id"),
+        ("/users", "/users"),
+        ("/docs", "/docs/*"),
+        ("/docs/a/b", "/docs/*"),
+        ("/docsify", "/docsify"),
+        ("/404", "/404"),
+        ("/caf%C3%A9/soup", "/café/:dish"),
+        ("/", "/"),
+    ],
+)
+def test_the_first_pattern_that_matches_is_the_name(path, name):
+    assert Routes(PATTERNS).name(path) == name
+
+
+def test_patterns_apply_to_every_format_and_only_to_their_own_app():
+    formats = beacon_formats(Settings(apps={"hub": {"routes": PATTERNS}, "plain": {}}))
+
+    def names(app, path):
+        sent = {"name": path, "total": 5, "metric": "LCP", "value": 5}
+        own = formats["/beacon"](b"", json.dumps({"app": app, "events": [sent], "vitals": [sent]}).encode())
+        query = f"app={app}&name=LCP&value=5&t_done=5&url=https://x{path}&u=https://x{path}".encode()
+        rows = [*own.events, *own.vitals, *formats["/beacon/web-vitals"](query, b"").vitals]
+        return [row[2] for row in [*rows, *formats["/beacon/boomerang"](query, b"").events]]
+
+    for _ in range(2):  # the second time from what the checks remember
+        assert names("plain", "/users/ann") == ["/users/ann"] * 4
+        assert names("hub", "/users/ann") == ["/users/:name"] * 4
+        assert names("plain", "/order/12?secret") == ["/order/:id"] * 4
+        assert names("plain", "/reset/" + "a1" * 20_000) == ["/reset/:id"] * 4
+    assert formats["/beacon"](b"app=hub&total=5&name=users/12", b"").events[0][2] == "users/12"
+
+
+@pytest.mark.parametrize(
+    "pattern", ["users/:name", "/a/*/b", "/a*", "/a?b=:c", "/a/:", "/a/:b.json", "/" + "a" * 200]
+)
+def test_a_bad_pattern_stops_the_start(tmp_path, pattern):
+    (tmp_path / "rumline.toml").write_text(f'[apps.hub]\nroutes = ["{pattern}"]\n')
+    with pytest.raises(InputError, match=r"apps\.hub\.routes|a route of the app hub"):
+        load_settings(tmp_path / "rumline.toml")
+
+
+def test_templating_agrees_with_the_snippets_own_code():
+    pieces = [
+        *(
+            "inbox",
+            "v2",
+            "12",
+            "0",
+            "-",
+            "_",
+            ".",
+            "deadbeef",
+            "abc12345",
+            "DEADBEE1",
+            "ann@x.org",
+            "a%40b",
+            ";s=1",
+        ),
+        *("550e8400-e29b-41d4-a716-446655440000", "internationalization", "x9Kq2LmN8pQr4StU", "top-10-tips"),
+        *(
+            "%20",
+            "%2F",
+            "%3f",
+            "%23",
+            "%25",
+            "%2541",
+            "%31",
+            "%",
+            "%zz",
+            "%C3%A9",
+            "%C3",
+            "%ED%A0%80",
+            "%C0%80",
+        ),
+        *("é", "٣", "\u212a", "日本", ":id", "/", "/", "/", "/", "/"),
+    ]
+    dice = random.Random(3)
+    paths = ["/" + "".join(dice.choices(pieces, k=dice.randint(0, 4))) for _ in range(5000)]
+    source = f"""
+        import {{ pathName }} from "./src/names";
+        console.log(JSON.stringify({json.dumps(paths)}.map((path) => pathName(path))));
+    """
+
+    def run(*command, given):
+        return subprocess.run(
+            command, input=given, cwd=ROOT / "js-snippet", capture_output=True, check=True
+        ).stdout
+
+    script = run("node_modules/.bin/esbuild", "--bundle", "--loader=ts", given=source.encode())
+    in_snippet = json.loads(run("node", "-", given=script))
+    assert 1000 < sum(":id" in name for name in in_snippet) < 4000
+    assert [Routes().name(path) for path in paths] == in_snippet
