@@ -58,25 +58,27 @@ def staircase(rng, history, future, steps=10, tread=5):
 
 def latency(rng, size=4000):
     """A network path: a floor that jumps with the route, queueing, wander, spikes, congestion and loss."""
-    jitter = rng.lognormal(-1, 0.8)
+    jitter = rng.lognormal(-2, 0.8)
     values = np.empty(size)
-    floor = base = rng.uniform(20, 200)
+    floor = base = rng.uniform(50, 250)
     changes, at, congested = [], 0, False
     while at < size:
-        length = min(size - at, 5 + int(rng.lognormal(4.8, 1.4)))
+        usual = floor == base and not congested
+        length = min(size - at, 5 + int(rng.lognormal(5.5 if usual else 3.3, 1.3)))
         part = floor + jitter * rng.gamma(1.5, 1, length)
         if congested:
-            part += jitter * rng.uniform(8, 40) * np.exp(0.6 * autoregressive(rng, length, 0.6))
+            part += rng.uniform(3, 30) * np.exp(0.6 * autoregressive(rng, length, 0.6))
         values[at : at + length] = part
         at += length
         changes.append(at)
-        congested = not congested and rng.random() < 0.25 if not congested else None
-        if congested is False:
-            away = floor + rng.choice([-1, 1]) * jitter * rng.lognormal(2.5, 0.8)
-            floor = base if floor != base and rng.random() < 0.5 else away
+        if congested or rng.random() < 0.2:
+            congested = not congested
+        else:
+            away = floor + rng.choice([-1, 1]) * (1 + rng.lognormal(1, 1))
+            floor = base if floor != base and rng.random() < 0.6 else away
     values += jitter * rng.uniform(0, 0.7) * autoregressive(rng, size, 0.99)
-    values += jitter * rng.uniform(0, 0.7) * np.sin(np.arange(size) * 2 * np.pi / 360)
-    values += (rng.random(size) < rng.uniform(0, 0.03)) * jitter * 10 * rng.pareto(1.5, size)
+    values += jitter * rng.uniform(0, 1) * np.sin(np.arange(size) * 2 * np.pi / 360)
+    values += (rng.random(size) < rng.uniform(0, 0.03)) * 3 * rng.pareto(1.5, size)
     values[rng.random(size) < 0.003] = np.nan
     return values, changes[:-1]
 
@@ -90,3 +92,29 @@ def f1(found, labels, margin=5):
             left.remove(min(near, key=lambda index: abs(index - label)))
             hits += 1
     return 2 * hits / (len(found) + len(labels))
+
+
+def several_series(rng, series=8, side=100, shift=1.0, missing=0.2):
+    """Rows of a table in which every series shifts at one commit, with the commits in order."""
+    commits = [rng.bytes(6).hex() for _ in range(2 * side)]
+    rows = [
+        {"series": f"s{each}", "commit": commit, "value": 100 + rng.normal() + shift * (at >= side)}
+        for at, commit in enumerate(commits)
+        for each in range(series)
+        if rng.random() >= missing
+    ]
+    return rows, commits
+
+
+def stale_branches(rng, side=100, runs_a_commit=4):
+    """A 3 sd step. For each run on the trunk there are four on branches that are up to 40 commits behind."""
+    commits = [rng.bytes(6).hex() for _ in range(2 * side)]
+    rows = []
+    for at, commit in enumerate(commits):
+        value = 100 + rng.normal() + 3 * (at >= side)
+        rows.append({"commit": commit, "branch": "main", "merge_base": "", "value": value})
+        for base in np.maximum(0, at - rng.integers(1, 41, runs_a_commit)):
+            value = 100 + rng.normal() + 3 * (base >= side)
+            own = rng.bytes(6).hex()
+            rows.append({"commit": own, "branch": f"pr-{own}", "merge_base": commits[base], "value": value})
+    return rows, commits

@@ -39,6 +39,9 @@ def changes(
     min_magnitude: Annotated[
         str, typer.Option(metavar="SHARE", help="Report smaller regressions without failing: 2% or 0.02.")
     ] = "0",
+    keep_trifles: Annotated[
+        bool, typer.Option("--keep-trifles", help="Also report tiny changes and short bursts.")
+    ] = False,
     fail_on_provisional: Annotated[
         bool, typer.Option("--fail-on-provisional", help="Do not wait until a regression is confirmed.")
     ] = False,
@@ -76,7 +79,7 @@ def changes(
     from rumline_gate.changes.report import changes_report
     from rumline_gate.tables import Spelling, read_table
 
-    policy = Policy(min_distance, fail_on_provisional, _share(min_magnitude))
+    policy = Policy(min_distance, keep_trifles, fail_on_provisional, _share(min_magnitude))
     target = Push(push, push_app, push_suite)
     target.check()
     outputs = Outputs(as_json, markdown, junit, html)

@@ -17,6 +17,7 @@ from rumline_gate.changes.tracking import Tracked, track
 @dataclass(frozen=True)
 class Policy:
     min_distance: int = MIN_SIDE
+    keep_trifles: bool = False
     fail_on_provisional: bool = False
     min_magnitude: float = 0.0
     """A smaller regression is reported, and does not fail."""
@@ -77,7 +78,10 @@ def analyse(history: History, entries: Sequence[Entry] = (), policy: Policy | No
     changes, absent = {}, []
     for series in measured:
         found = find_changes(
-            series.values, higher_is_better=series.higher_is_better, min_distance=policy.min_distance
+            series.values,
+            higher_is_better=series.higher_is_better,
+            min_distance=policy.min_distance,
+            keep_trifles=policy.keep_trifles,
         )
         changes[series], gone = track(series, history.axis, found, known.pop(series.name, []))
         absent += gone

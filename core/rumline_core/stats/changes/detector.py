@@ -21,6 +21,7 @@ from rumline_core.stats.changes.scan import Find, scan
 from rumline_core.stats.changes.spacing import chains
 from rumline_core.stats.changes.splits import MIN_SIDE, Floats
 from rumline_core.stats.changes.steps import THRESHOLD
+from rumline_core.stats.changes.trifles import Trifles
 
 Status: TypeAlias = Literal["provisional", "confirmed"]
 
@@ -69,20 +70,29 @@ class Change:
 
 
 def find_changes(
-    values: Iterable[float | None], *, higher_is_better: bool = False, min_distance: int = MIN_SIDE
+    values: Iterable[float | None],
+    *,
+    higher_is_better: bool = False,
+    min_distance: int = MIN_SIDE,
+    keep_trifles: bool = False,
 ) -> list[Change]:
     """The changes in a series, oldest first. NaN and None are missing values, which keep their index.
 
     Changes closer together than `min_distance` points become one, or none if they cancel out.
+    `keep_trifles` also reports tiny changes, and short bursts of a height that the series has had before.
     """
     if isinstance(min_distance, bool) or not isinstance(min_distance, int | np.integer) or min_distance < 1:
         raise InputError(f"min_distance must be a whole number of points, 1 or more, not {min_distance!r}")
     series = _as_series(values)
     positions = np.flatnonzero(~np.isnan(series))
     present = series[positions]
+    trifles = Trifles(present)
     changes = []
     for chain, horizon in chains(scan(present), min_distance):
-        if difference := _difference(present, chain):
+        difference = _difference(present, chain)
+        if difference and not keep_trifles:
+            difference = trifles.sift(chain[0], difference)
+        if difference:
             status: Status = "confirmed" if horizon <= len(present) else "provisional"
             changes.append(_describe(present, positions, chain, difference, status, higher_is_better))
     return changes

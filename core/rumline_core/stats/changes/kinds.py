@@ -35,7 +35,10 @@ def compare(before: Floats, after: Floats) -> Difference:
     opposed = lower * upper < 0 and min(abs(lower), abs(upper)) > max(1.5, 0.3 * max(abs(lower), abs(upper)))
     if opposed:
         return Difference("spread", "p90 - p10", _width(before), _width(after))
-    if abs(middle) > max(_CLEAR, 0.45 * abs(upper)):
+    # Points that leave for the tail drag the median a little way with them.
+    at_median, at_p90 = (abs(quantile(after, share) - quantile(before, share)) for share in (0.5, 0.9))
+    tail_alone = abs(lower) < _CLEAR < abs(upper) and at_p90 > 5 * at_median
+    if abs(middle) > max(_CLEAR, 0.45 * abs(upper)) and not tail_alone:
         return level_difference(before, after)
     shares = (0.9, 0.95, 0.99) if abs(upper) >= abs(lower) or abs(lower) < _CLEAR else (0.1, 0.05, 0.01)
     share = max(shares, key=lambda share: abs(_rise_at(quantile(pooled, share), before, after)))
@@ -109,4 +112,7 @@ def _modes(values: Floats) -> list[Floats]:
     # Neighbouring whole numbers are not modes.
     resolution = float(gaps[gaps > 0].min(initial=np.inf))
     noise = max(((deviation(lower) ** 2 + deviation(upper) ** 2) / 2) ** 0.5, resolution / 2)
-    return [lower, upper] if np.median(upper) - np.median(lower) > _MODE_SEPARATION * noise else [ordered]
+    apart = np.median(upper) - np.median(lower) > _MODE_SEPARATION * noise
+    # A long tail can lie far from the bulk too, but there is no valley before it.
+    valley = quantile(upper, 0.1) - quantile(lower, 0.9) > 1.5 * noise
+    return [lower, upper] if apart and valley else [ordered]

@@ -6,7 +6,7 @@ in every longer series. Windows have a greatest length, which makes the cost lin
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -98,7 +98,14 @@ def _settle(values: Floats, start: int, alarm: Step, trend: Ramp | None, *, not_
     # A second change may have come meanwhile, so the longest window is not always the clearest.
     highs = sorted({alarm.high, (alarm.high + seen) // 2, seen})
     views = [weigh(values, start, each, high) for each in sorted({low, alarm.low}) for high in highs]
-    step = max(filter(None, views), key=lambda view: view.evidence)
+    clearest = max(filter(None, views), key=lambda view: view.evidence)
+    # The discount is noisy. Of the views that agree, the one with the most raw evidence locates best.
+    agreeing = [
+        view
+        for view in views
+        if view and view.earliest <= clearest.latest and view.latest >= clearest.earliest
+    ]
+    step = replace(max(agreeing, key=lambda view: view.ratio), evidence=clearest.evidence)
 
     settled = fit_ramp(values, low, seen)
     if ramp := settled or trend:

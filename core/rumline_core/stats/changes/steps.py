@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_core.stats.changes.noise import correlation_time, deviation, winsorised
-from rumline_core.stats.changes.splits import MIN_SIDE, Floats, normal_scores, ratios
+from rumline_core.stats.changes.cliffs import edges, is_clear, jump_evidence
+from rumline_core.stats.changes.noise import correlation_time
+from rumline_core.stats.changes.splits import MIN_SIDE, Floats, normal_scores, ratios, share_ratios
 
 THRESHOLD = 16.0
 """The evidence, a log-likelihood ratio, at which a change is reported."""
@@ -15,7 +16,8 @@ SCREEN = 10.0
 
 LONGEST_WINDOW = 576
 _CLIFF_DISCOUNT = 3.0
-_MEAN_PRIOR = 2.0
+_YOUNG = 32
+_MEAN_PRIOR = 4.0
 _PLAUSIBLE = 0.95
 
 
@@ -38,6 +40,8 @@ def weigh(values: Floats, start: int, low: int, high: int) -> Step | None:
     if high - low < 2 * MIN_SIDE:
         return None
     first = first_split(start, low, high)
+    if sharp := _first_cliff(values, start, low, high, first):
+        return sharp
     features, table = ratios(values[low:high], first)
     feature, offset = np.unravel_index(table.argmax(), table.shape)
     ratio = float(table[feature, offset])
@@ -45,15 +49,17 @@ def weigh(values: Floats, start: int, low: int, high: int) -> Step | None:
         return None
     split = low + first + int(offset)
 
-    # The noise is judged on all of the regime that is at hand: a short window hides a slow wander.
+    before, after = values[low:split], values[split:high]
+    # A short window hides a slow wander, and an old wander says little of today's noise: weigh both.
     history = values[max(start, min(low, high - LONGEST_WINDOW)) : split]
-    after = values[split:high]
-    of_ranks = correlation_time(np.concatenate([_centred(normal_scores(side)) for side in (history, after)]))
+    of_ranks = _rank_correlation(before, after)
+    if len(history) > len(before):
+        of_ranks = (of_ranks * _rank_correlation(history, after)) ** 0.5
     sides = np.split(features[feature], [split - low])
     of_feature = correlation_time(np.concatenate([_centred(side) for side in sides]))
     evidence = ratio / max(of_ranks, of_feature)
-    cliff = _cliff_evidence(values[low:split], after, of_ranks) / _CLIFF_DISCOUNT
-    evidence = max(evidence, min(cliff, ratio + THRESHOLD - SCREEN))
+    cliff = np.inf if is_clear(before, after) else jump_evidence(before, after, of_ranks) / _CLIFF_DISCOUNT
+    evidence = max(evidence, min(cliff, ratio + _credit(split - start)))
 
     earliest, index, latest = (low + first + position for position in _locate(table))
     return Step(low, high, index, earliest, latest, evidence, ratio)
@@ -64,19 +70,28 @@ def first_split(start: int, low: int, high: int) -> int:
     return MIN_SIDE if low == start else max(MIN_SIDE, (high - low) // 4)
 
 
+def _rank_correlation(before: Floats, after: Floats) -> float:
+    return correlation_time(np.concatenate([_centred(normal_scores(side)) for side in (before, after)]))
+
+
 def _centred(values: Floats) -> Floats:
     return values - values.mean()
 
 
-def _cliff_evidence(before: Floats, after: Floats, correlation: float) -> float:
-    """Ranks cannot tell a jump of 4 deviations from one of 400, and no wander explains the second."""
-    jump = float(winsorised(after).mean() - winsorised(before).mean())
-    # The wider side sets the scale, or a run within one mode of two would pass for a cliff.
-    noise = max(deviation(before), deviation(after), abs(jump) * 1e-6)
-    if noise == 0:
-        return 0.0
-    variance = min(1.0, correlation / len(before)) + min(1.0, correlation / len(after))
-    return (jump / noise) ** 2 / variance / 2
+def _first_cliff(values: Floats, start: int, low: int, high: int, first: int) -> Step | None:
+    """Judged up to where the new level ends, since a short excursion is no single step of the window."""
+    window = values[low:high]
+    for split, end, cut in edges(window, first):
+        ratio = float(share_ratios(window[:end] > cut, split)[0])
+        evidence = ratio + _credit(low + split - start)
+        if evidence >= THRESHOLD and is_clear(window[:split], window[split:end]):
+            return Step(low, low + end, low + split, low + split, low + split, evidence, ratio)
+    return None
+
+
+def _credit(points_before: int) -> float:
+    """What a cliff's height adds to its ranks. A young regime has too few points for ranks alone."""
+    return THRESHOLD - SCREEN if points_before < _YOUNG else 2.0
 
 
 def _locate(table: Floats) -> tuple[int, int, int]:
