@@ -2,6 +2,7 @@
 
 import importlib
 import pkgutil
+import time
 from dataclasses import dataclass
 from types import SimpleNamespace
 
@@ -11,7 +12,6 @@ from typer.testing import CliRunner
 from rumline.main import app
 from tests.monitoring import feeds
 from tests.monitoring.alertmanager import running_alertmanager, running_webhook
-from tests.support.command import eventually
 from tests.support.prometheus import Prometheus, running_prometheus
 from tests.support.service import running_service
 
@@ -37,15 +37,24 @@ class Moment(Prometheus):
         return Prometheus(self.url).wait_for(promql, timeout_s)
 
 
-def complete_moment(prometheus):
-    """The time up to which both targets have been scraped, if all the data was there by then."""
+def complete_moment(prometheus, service):
+    """The first time at which Prometheus had all the data from both targets."""
     conditions = [
         *(f"count(count by (instance) ({module.READY})) == 2" for module in FEEDS),
         "increase(rumline_events_dropped_total[1m]) > 0",
         'ALERTS{alertname="RumlineApdexFastBurn", alertstate="firing"}',
     ]
-    moment = Moment(prometheus.url, prometheus.value("min(timestamp(up))"))
-    return moment if all(map(moment.query, conditions)) else None
+    deadline = time.monotonic() + PATIENCE_S
+    while True:
+        # Again and again, because a drop shows in a rate for only a minute.
+        service.send({"name": "crawled", "total": 1}, headers={"user-agent": "Googlebot/2.1"})
+        [(_, scraped_s)] = prometheus.wait_for("min(timestamp(up))", PATIENCE_S)
+        moment = Moment(prometheus.url, scraped_s)
+        missing = next((promql for promql in conditions if not moment.query(promql)), None)
+        if missing is None:
+            return moment
+        assert time.monotonic() < deadline, f"{missing} stayed empty; targets: {prometheus.api('targets')}"
+        time.sleep(0.5)
 
 
 @pytest.fixture(scope="module")
@@ -69,13 +78,9 @@ def stack(tmp_path_factory):
     ):
         for module in FEEDS:
             module.feed(service)
-        # A rate needs a scrape from before the drop.
-        prometheus.wait_for("rumline_events_dropped_total", PATIENCE_S)
-        assert service.http.post(f"{service.url}/beacon", content="{").status_code == 400
-        moment = eventually(lambda: complete_moment(prometheus), "every feed's READY", PATIENCE_S)
         yield SimpleNamespace(
             service=service,
-            prometheus=moment,
+            prometheus=complete_moment(prometheus, service),
             notifications=notifications,
             alertmanager_url=alertmanager_url,
         )
