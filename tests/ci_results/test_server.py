@@ -208,7 +208,7 @@ def test_the_page_shows_the_worst_first_with_trends_and_keeps_text_as_text(serve
         cards = page.locator("#latest .card").all_inner_texts()
         assert len(cards) == 4
         assert all(text in cards[0] for text in ("fail", AWKWARD, "+21.0%", "+15.0% to +27.0%", "7199ca292b"))
-        assert all(text in "".join(cards) for text in ("startup", "4f52e48", "+12.0%", "91.0", "0.650"))
+        assert all(text in "".join(cards) for text in ("startup", "4f52e48", "+12.0%", "91.0", "0.6505"))
         assert "pull request" in page.locator("#history tbody tr").first.inner_text()
         assert (page.locator("main img").count(), errors) == (0, [])
 

@@ -50,6 +50,15 @@ def test_the_curves_and_rounding_are_those_of_each_version(tmp_path, form_factor
             }
 
 
+@pytest.mark.parametrize(
+    ("agent", "form_factor"), [("X11; Linux", "desktop"), ("Linux; Android 9", "mobile")]
+)
+def test_version_6_without_emulation_is_scored_for_the_device_that_it_ran_on(tmp_path, agent, form_factor):
+    settings, environment = {"emulatedFormFactor": "none"}, {"hostUserAgent": agent}
+    document = report(version="6.4.1", configSettings=settings, environment=environment)
+    assert read_run(save(tmp_path / "r.json", document)).form_factor == form_factor
+
+
 def test_the_control_points_score_exactly_90_and_50_and_zero_scores_100(tmp_path):
     scoring = read_run(save(tmp_path / "r.json", report())).scoring
     values = np.array([[c.p10, c.median, 0] for c in scoring.curves]).T
@@ -133,6 +142,8 @@ def test_a_failed_run_is_skipped_with_a_warning_and_alone_is_not_measured(
         (report(version="5.6.0"), "version 5"),
         (report(version="next"), "not a version"),
         (report(version="14.0.0"), "no curve is known"),
+        (report(form_factor="Mobile"), "form factor must be"),
+        (report(form_factor=None), "form factor must be"),
         (report(version=12), "damaged"),
         (report(audits={}), f"it has no '{min(METRICS)}'"),
         (report(categories=[]), "damaged"),

@@ -23,7 +23,7 @@ _KINDS: Mapping[FigureKind, _Kind] = {
     "gate_change": _Kind("Change", "+.1%"),
     "lighthouse_score": _Kind("Score", ".1f"),
     "lighthouse_difference": _Kind("Difference", "+.1f"),
-    "build_score": _Kind("Score", ".3f"),
+    "build_score": _Kind("Score", ".4f"),
 }
 _TOOLS: Mapping[Tool, str] = {
     "gate": "Pair gate",

@@ -165,7 +165,7 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
         raise FailedRunError("the run left out the performance category", name)
 
     settings = report["configSettings"]
-    form_factor = _form_factor(report)
+    form_factor = _form_factor(name, report)
     weights = {
         ref["id"]: ref["weight"] for ref in performance["auditRefs"] if 0 < ref.get("weight", 0) < math.inf
     }
@@ -202,11 +202,13 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
     )
 
 
-def _form_factor(report: dict[str, Any]) -> str:
+def _form_factor(name: str, report: dict[str, Any]) -> str:
     settings = report["configSettings"]
     named = settings.get("formFactor") or settings.get("emulatedFormFactor")
     if named in ("mobile", "desktop"):
         return str(named)
+    if named != "none":
+        raise InputError(f"{name}: the form factor must be mobile or desktop, not {quoted(named)}")
     # Version 6 without emulation scored by the device that it ran on.
     agent = _table(report.get("environment")).get("hostUserAgent", "")
     return "mobile" if "Android" in agent or "Mobile" in agent else "desktop"
