@@ -17,6 +17,8 @@ SCREEN = 10.0
 LONGEST_WINDOW = 576
 _CLIFF_DISCOUNT = 3.0
 _YOUNG = 32
+_SHARP_POINTS = 1
+_SHARP_POWER = 0.4
 _MEAN_PRIOR = 4.0
 _PLAUSIBLE = 0.95
 
@@ -50,18 +52,19 @@ def weigh(values: Floats, start: int, low: int, high: int) -> Step | None:
     split = low + first + int(offset)
 
     before, after = values[low:split], values[split:high]
-    # A short window hides a slow wander, and an old wander says little of today's noise: weigh both.
+    earliest, index, latest = (low + first + position for position in _locate(table))
+
+    # The noise is judged on all of the regime that is at hand: a short window hides a slow wander.
     history = values[max(start, min(low, high - LONGEST_WINDOW)) : split]
-    of_ranks = _rank_correlation(before, after)
-    if len(history) > len(before):
-        of_ranks = (of_ranks * _rank_correlation(history, after)) ** 0.5
+    of_ranks = _rank_correlation(history, after)
     sides = np.split(features[feature], [split - low])
-    of_feature = correlation_time(np.concatenate([_centred(side) for side in sides]))
-    evidence = ratio / max(of_ranks, of_feature)
+    discount = max(of_ranks, correlation_time(np.concatenate([_centred(side) for side in sides])))
+    if latest - earliest <= _SHARP_POINTS and ratio >= THRESHOLD:
+        # A wander seldom has a sharp edge, so here the window's own noise has a say, and counts for less.
+        discount = min(discount, (discount * _rank_correlation(before, after)) ** _SHARP_POWER)
+    evidence = ratio / discount
     cliff = np.inf if is_clear(before, after) else jump_evidence(before, after, of_ranks) / _CLIFF_DISCOUNT
     evidence = max(evidence, min(cliff, ratio + _credit(split - start)))
-
-    earliest, index, latest = (low + first + position for position in _locate(table))
     return Step(low, high, index, earliest, latest, evidence, ratio)
 
 
