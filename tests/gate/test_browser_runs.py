@@ -37,6 +37,7 @@ def assert_nothing_is_left(repository):
     assert len(git(repository, "worktree", "list").splitlines()) == 1
 
 
+@pytest.mark.timeout(700)  # over twenty loads; the gate stops itself after ten minutes
 def test_unchanged_code_passes_against_its_tag_and_no_beacon_leaves(gate, tmp_path, collector):
     mail_app(tmp_path, collector.url, SETTINGS)
     children = set(psutil.Process().children(recursive=True))
@@ -49,6 +50,7 @@ def test_unchanged_code_passes_against_its_tag_and_no_beacon_leaves(gate, tmp_pa
     assert_nothing_is_left(tmp_path)
 
 
+@pytest.mark.timeout(700)  # over twenty loads; the gate stops itself after ten minutes
 def test_a_slowed_template_fails_with_that_stage_named(gate, tmp_path, collector):
     mail_app(tmp_path, collector.url, SETTINGS)
     slow_the_template(tmp_path, 300)

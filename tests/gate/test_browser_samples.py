@@ -71,7 +71,6 @@ def test_cpu_time_is_counted_once_over_steps_and_documents(play):
 
     onward = [{"click": "a"}, {"wait_for": "h1"}]
     times = [cpu(WORK, "", [{"click": "button"}] * 5), cpu(WORK, "", onward), cpu("", WORK, onward)]
-    print(times)
     assert max(times) < 3 * min(times)
 
 

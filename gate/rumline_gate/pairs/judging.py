@@ -106,7 +106,8 @@ def sample_fault(pairs: Pairs) -> tuple[str, str] | None:
         for code, wrong, words in faults:
             if wrong.any():
                 at = int(wrong.argmax())
-                return code, f"the {side} sample of pair {at + 1} is {words} ({samples[at]:g})"
+                value = "" if np.isnan(samples[at]) else f" ({samples[at]:g})"
+                return code, f"the {side} sample of pair {at + 1} is {words}{value}"
     return None
 
 
