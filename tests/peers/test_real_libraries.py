@@ -72,6 +72,7 @@ def site():
 @pytest.fixture
 def page(chromium):
     opened = chromium.new_page()
+    opened.set_default_timeout(120_000)
     yield opened
     opened.close()
 

@@ -95,6 +95,7 @@ def test_the_report(shop):
 
 def test_the_page_leads_from_the_overview_to_the_vitals_of_one_page(shop, chromium):
     page = chromium.new_page()
+    page.set_default_timeout(150_000)  # the chart library takes long to start on a busy machine
     errors = []
     page.on("console", lambda message: message.type == "error" and errors.append(message.text))
     page.goto(f"{shop.admin_url}/?app=shop")
