@@ -31,6 +31,8 @@ def test_the_front_end_works_as_plain_static_files(chromium):
         click(page, "[data-message=m3]", "open-message")
         assert page.inner_text("#reader h2") == "Your invoice is ready"
         assert problems == []
+        page.set_viewport_size({"width": 360, "height": 700})
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360
 
 
 def test_a_release_from_the_address_stays_text(mail):

@@ -41,6 +41,13 @@ def test_a_restart_adds_only_the_time_since(tmp_path):
     assert extend_history(tmp_path, spool, NOW_MS + HOUR_MS) == count_events(NOW_MS, NOW_MS + HOUR_MS)
 
 
+def test_a_bookmark_of_format_1_is_continued(tmp_path):
+    (tmp_path / "simulated-history.json").write_text(
+        '{"version":1,"until_ms":1789999941234,"last_release_ms":1790000001234}'
+    )
+    assert extend_history(tmp_path, tmp_path, NOW_MS) == count_events(NOW_MS - 60_000, NOW_MS) > 0
+
+
 @pytest.mark.parametrize("bookmark", ["", "[]", '{"version": 1}', '{"version": 2}'])
 def test_an_unreadable_bookmark_is_named(tmp_path, bookmark):
     (tmp_path / "simulated-history.json").write_text(bookmark)

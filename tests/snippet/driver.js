@@ -67,5 +67,17 @@ let onUnhandled = (reason) => note("error", String(reason?.stack ?? reason));
 addEventListener("unhandledrejection", (event) => onUnhandled(event.reason));
 addEventListener("securitypolicyviolation", (event) => note("violation", event.effectiveDirective));
 // The test is over when its site is gone.
-const watchSite = () => realFetch("/beacons").then(() => setTimeout(watchSite, 500), () => close());
+let asking, leaving;
+const watchSite = () => {
+  if (leaving) setTimeout(watchSite, 500);
+  else asking = realFetch("/beacons").then((got) => got.text()).then(() => setTimeout(watchSite, 500), () => close());
+};
 setTimeout(watchSite, 500);
+
+// Leaving before the load event replaces the history entry, and Firefox caches no page with a request open.
+const cacheable = async () => {
+  while (document.readyState != "complete") await sleep(10);
+  leaving = true;
+  once("pagehide").then(() => (leaving = false));
+  await Promise.all([asking, rumline.flush(), sleep(0)]);
+};

@@ -15,9 +15,12 @@ from tests.support.shared import ROOT
 STATIC = ROOT / "collector/rumline_collector/static"
 PACKAGE = ROOT / "js-snippet"
 WEB_VITALS = PACKAGE / "node_modules/web-vitals/dist/web-vitals.iife.js"
-WAIT_S = 20
+WAIT_S = 60
 # An answer of the collector: the connection is closed with no response.
 HANG_UP = (0, {})
+
+# For a test of the snippet's own arithmetic, to which a second browser would add only time.
+one_browser = pytest.mark.parametrize("site", ["chromium"], indirect=True)
 
 
 def within(*bounds):

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.snippet.site import HANG_UP, Reply
+from tests.snippet.site import HANG_UP, Reply, one_browser
 
 # Runs the snippet's timers 20 times as fast and keeps what it asked for.
 FAST_TIMERS = """
@@ -26,6 +26,7 @@ def test_events_leave_together_after_a_second_as_plain_text_without_a_preflight(
     assert (beacon.path, beacon.headers["origin"], site.preflights) == ("/beacon", site.url, 0)
 
 
+@one_browser
 def test_a_retry_waits_for_retry_after_and_keeps_the_id_with_a_new_age(site):
     site.answers = [(429, {"Retry-After": "1"})]
     site.run("reportOne('a');")
@@ -48,6 +49,7 @@ def test_events_and_drop_counts_survive_a_failed_send(site, answers):
     assert len({beacon.body["events"][0]["id"] for beacon in site.beacons}) == 1
 
 
+@one_browser
 def test_retries_back_off_and_end_and_the_loss_is_reported_with_the_next_beacon(site):
     site.answers = [(503, {})] * 4
     result = site.run(
@@ -77,6 +79,7 @@ def test_flush_also_waits_for_a_beacon_that_is_already_under_way(site):
     assert waited_ms >= 298
 
 
+@one_browser
 def test_a_beacon_that_is_refused_for_good_is_not_sent_again(site):
     site.answers = [(400, {}), (403, {})]
     site.run("for (const name of 'abc') { reportOne(name); await rumline.flush(); }")
@@ -97,6 +100,7 @@ def test_a_burst_is_cut_by_bytes_and_arrives_although_it_exceeds_the_keepalive_q
     assert max(len(body["events"]) for body in site.accepted) <= 200
 
 
+@one_browser
 def test_an_event_too_large_for_a_batch_costs_no_other(site):
     site.run("reportOne('a'); reportOne('x'.repeat(70000)); reportOne('b');")
     assert ([event["name"] for event in site.events], site.dropped) == (["a", "b"], {"overflow": 1})
@@ -119,6 +123,7 @@ def test_a_keepalive_quota_that_the_page_has_used_up_does_not_stop_a_beacon(chro
     ("sample", "draw", "measured"),
     [("0.25", 0.24, True), ("0.25", 0.25, False), ("0", 0, False), ("", 0.99, True)],
 )
+@one_browser
 def test_sampling_is_decided_once_for_a_page_view(site, sample, draw, measured):
     site.run(
         f"""

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.snippet.site import Reply, within
+from tests.snippet.site import Reply, one_browser, within
 
 UNTIL_FIRST_PAINT = "return (await firstPaint()).startTime - domLoading();"
 
@@ -60,6 +60,7 @@ def test_a_stage_before_the_first_paint_takes_the_load_over(site):
     assert list(site.event("/")["stages"]) == ["files", "data", "paint"]
 
 
+@one_browser
 def test_a_load_that_never_ends_is_a_timeout(site):
     site.run("await sleep(350);", data={"load": "manual", "timeout": 300})
     event = site.event("/")
@@ -91,6 +92,7 @@ def test_redirect_and_server_wait_are_network_phases_outside_the_total(site, ear
     ("fields", "start_ms"),
     [("{responseStart: 1, finalResponseHeadersStart: 90}", 90), ("{responseStart: 40}", 40)],
 )
+@one_browser
 def test_without_dom_loading_the_load_starts_at_the_final_response(site, fields, start_ms):
     paint_ms = site.run(
         "return (await firstPaint()).startTime;",
@@ -101,6 +103,7 @@ def test_without_dom_loading_the_load_starts_at_the_final_response(site, fields,
     assert site.event("/")["total"] == pytest.approx(paint_ms - start_ms, abs=2)
 
 
+@one_browser
 def test_with_no_known_start_there_is_no_load(site):
     site.run(
         "await firstPaint(); reportOne('still works');",
@@ -110,6 +113,7 @@ def test_with_no_known_start_there_is_no_load(site):
     assert [event["name"] for event in site.events] == ["still works"]
 
 
+@one_browser
 def test_unknown_and_negative_phases_are_left_out_and_a_true_zero_is_kept(site):
     fields = """{redirectStart: 0, redirectEnd: 0, domainLookupStart: 9, domainLookupEnd: 4,
         connectStart: 12, connectEnd: 12, requestStart: 0, responseStart: 80}"""

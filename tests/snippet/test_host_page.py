@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.snippet.site import one_browser
+
 
 def policy(site, connect_to):
     rules = (
@@ -87,6 +89,7 @@ def test_no_argument_makes_it_throw_or_costs_a_good_event(site):
         "performance.getEntriesByType",
     ],
 )
+@one_browser
 def test_a_broken_browser_api_never_surfaces_in_the_page(site, broken):
     result = site.run(
         "rumline.load.end(); rumline.start('a').end(); reportOne('b'); await frames(); return 'runs';",

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.snippet.site import PACKAGE, STATIC, Reply, within
+from tests.snippet.site import PACKAGE, STATIC, Reply, one_browser, within
 from tests.support.shared import ROOT
 
 QUEUE = (PACKAGE / "dist/queue.js").read_text()
@@ -85,6 +85,7 @@ def test_the_docs_give_the_queue_as_it_is_built():
     assert QUEUE.strip() in (ROOT / "docs/snippet.md").read_text()
 
 
+@one_browser
 def test_a_second_tag_counts_nothing_twice_and_an_element_of_the_same_name_is_no_obstacle(site):
     site.run("await firstPaint(); await sleep(1100);", head='<p id="rumline"></p>' + site.tag() * 2)
     assert [event["kind"] for event in site.events] == ["load"]

@@ -14,6 +14,7 @@ def test_only_measurements_that_overlap_hidden_time_are_dropped(site):
         const across = rumline.start("across"), start = Date.now();
         const stuck = rumline.start("ends while hidden");
         const show = await hide();
+        block(3); // Firefox's clock moves in whole milliseconds.
         rumline.start("while hidden").fail();
         stuck.fail("timeout");
         await show();
@@ -118,7 +119,8 @@ def test_a_return_from_the_back_forward_cache_is_a_restore(site):
     site.page("/away", "await sleep(400); history.back(); await once('never');", head="")
     truth = site.run(
         """
-        await firstPaint(); await sleep(100);
+        await firstPaint(); await sleep(100); await cacheable();
+        reportOne("sent on leaving");
         location = "/away";
         const event = await once("pageshow");
         await frames();
@@ -128,8 +130,8 @@ def test_a_return_from_the_back_forward_cache_is_a_restore(site):
         """,
         data={"name": "inbox"},
     )
-    site.wait(lambda: len(site.events) == 3)
-    load, restore, transition = site.events
+    site.wait(lambda: len(site.events) == 4)
+    load, _, restore, transition = site.events
     assert truth["persisted"]
     assert (load["kind"], transition["name"], site.dropped) == ("load", "afterwards", {})
     assert (restore["kind"], restore["name"], restore["outcome"]) == ("restore", "inbox", "ok")

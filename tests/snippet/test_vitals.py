@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.snippet.site import PACKAGE, WEB_VITALS, Reply
+from tests.snippet.site import PACKAGE, WEB_VITALS, Reply, one_browser
 
 # Hands every metric to the snippet, and keeps what the library said.
 LISTEN = """
@@ -100,6 +100,7 @@ def test_a_soft_navigation_has_its_own_page_and_vitals_share_the_events_batch(si
     ]
 
 
+@one_browser
 def test_a_refused_vital_is_sent_again_and_keeps_its_place_in_time(site):
     site.answers = [(503, {})]
     site.run("""
@@ -112,6 +113,7 @@ def test_a_refused_vital_is_sent_again_and_keeps_its_place_in_time(site):
 
 
 @pytest.mark.parametrize(("sample", "sent"), [(0, 0), (1, 1)])
+@one_browser
 def test_vitals_follow_the_sampling_of_the_page_view(site, sample, sent):
     site.run("rumline.vital({id: 'v6-1', name: 'LCP', value: 1});", data={"load": "off", "sample": sample})
     assert len(site.vitals) == sent
