@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rumline_core.stats.changes.noise import correlation_time
-from rumline_core.stats.changes.splits import MIN_SIDE, Floats, normal_scores, ratios
+from rumline_core.stats.changes.splits import MIN_SIDE, Floats, mean_ratios, normal_scores, ratios
 
 Slots: TypeAlias = NDArray[np.int64]
 
@@ -32,8 +32,9 @@ class Profile:
 def profile(values: Floats, slots: Slots) -> Profile:
     combined = np.zeros(len(values) + 1)
     if len(values) >= 2 * MIN_SIDE:
-        table = ratios(values)[1]
-        table[0] += _MEAN_PRIOR
+        features, table = ratios(values)
+        # Without the cap that guards against false alarms: it would only blur the place.
+        table[0] = mean_ratios(features[0], MIN_SIDE) + _MEAN_PRIOR
         combined[MIN_SIDE:-MIN_SIDE] = np.logaddexp.reduce(table) - _MEAN_PRIOR
     return Profile(slots, combined)
 
