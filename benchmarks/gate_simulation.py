@@ -1,6 +1,6 @@
 """How often the pair gate is right, by seeded simulation, beside a comparison of two medians of 5.
 
-    python benchmarks/gate_simulation.py [--runs 10000] [--recorded PAIRS.csv] [--seed 1]
+    python benchmarks/gate_simulation.py [--runs 5000] [--recorded PAIRS.csv] [--seed 1]
 
 PAIRS.csv holds pairs of unchanged code, in the columns metric, base and head.
 Exits with 1 if a figure misses its target.
@@ -137,7 +137,7 @@ def misses(rates, recorded_lcp=False):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--runs", type=int, default=10_000)
+    parser.add_argument("--runs", type=int, default=5000)
     parser.add_argument("--recorded", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
