@@ -118,7 +118,8 @@ class Vitals:
         columns = {*selection.filters, *(column for level in levels for column in level)}
         split = None if exact else split_for(columns)
         approximate = bool(expired and split) or not (exact or self._is_small(selection))
-        coverage, notes = Coverage.all_raw(start_ms, end_ms), []
+        coverage = Coverage.all_raw(start_ms, end_ms)
+        notes: list[str] = []
         if approximate and split:
             step_ms, coverage, notes = self._from_rollups(selection, periods, step_ms)
         elif expired:

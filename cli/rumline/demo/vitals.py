@@ -12,7 +12,7 @@ def vitals_of(visit: Visit) -> bytes:
     load, source = visit.events[0], visit.source
     dice = random.Random(load.id)
     first_byte_ms = sum(load.network.values())
-    values = {"TTFB": first_byte_ms, "FCP": first_byte_ms + load.stages["static-files"]}
+    values: dict[str, float] = {"TTFB": first_byte_ms, "FCP": first_byte_ms + load.stages["static-files"]}
     if load.outcome == "ok":
         blocked_ms = sum(load.stages[stage] for stage in ("template", "handlers"))
         values |= {
