@@ -1,4 +1,4 @@
-"""A full `rumline lighthouse run` with real Lighthouse: a light page against one that blocks for 600 ms.
+"""A full `rumline lighthouse run` with real Lighthouse: a light page against one that blocks and jumps.
 
 python -m benchmarks.lighthouse_run [FLAG...]
 

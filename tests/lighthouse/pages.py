@@ -1,4 +1,4 @@
-"""A light page and one that blocks its main thread, on loopback, and the Lighthouse that the tests pin."""
+"""A light page and one that blocks and jumps, on loopback, and the Lighthouse that the tests pin."""
 
 import threading
 from contextlib import contextmanager
@@ -8,8 +8,12 @@ from pathlib import Path
 LIGHTHOUSE = Path(__file__).parent / "npm/node_modules/.bin/lighthouse"
 
 _PAGE = "<!doctype html><meta name=viewport content='width=device-width'><h1>Inbox</h1><p>No new mail.</p>"
-_BLOCKING = """<script>
-const block = () => { for (const end = Date.now() + 600; Date.now() < end; ); };
+# A busy machine makes any page block, but only this one shifts its layout.
+_BLOCKING = """<div style="height: 100vh; background: silver"></div><script>
+function block() {
+  document.body.style.paddingTop = "80vh";
+  for (const end = Date.now() + 600; Date.now() < end; );
+}
 new PerformanceObserver(() => setTimeout(block, 50)).observe({type: "largest-contentful-paint"});
 </script>"""
 
