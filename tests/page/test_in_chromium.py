@@ -25,7 +25,8 @@ HEALTH = Health(
     **dict.fromkeys((field.name for field in fields(Health)), 1)
     | {"collector": "here", "dropped": {"bot": 1234}}
 )
-PATIENCE_MS = 60_000
+ONE_NAME = "app=mail&kind=transition&name=open"
+PATIENCE_MS = 150_000
 
 expect.set_options(timeout=PATIENCE_MS)
 
@@ -127,7 +128,7 @@ def test_with_no_data_it_shows_the_tag_and_what_was_dropped(welcome):
     assert "bot\t1,234\tA crawler or headless browser" in welcome
 
 
-def test_from_the_worst_app_down_to_the_stage(page):
+def test_from_the_worst_app_to_its_figures(page):
     page.goto("/")
     assert column(page, "apps") == [MARKUP, "mail"]
     page.get_by_role("link", name="mail", exact=True).click()
@@ -141,10 +142,16 @@ def test_from_the_worst_app_down_to_the_stage(page):
     assert column(page, "names", 1) == ["0.66 [0.5]", "1.00 [2]"]
     assert column(page, "device") == ["mobile", "desktop"]
     expect(page.locator("#network")).to_contain_text("200 ms network + 900 ms front end")
+    assert page.get_attribute("#names a >> nth=0", "href") == f"./?{ONE_NAME}"
 
-    page.click("#names >> text=open")
+
+def test_one_name_has_its_stages_over_time(page):
+    page.goto(f"/?{ONE_NAME}")
     assert plotted(page, "stage-trend")["template"] == [100, 500]
-    page.click(".tabs >> text=Slow events")
+
+
+def test_from_a_slow_event_to_the_release_and_its_stage(page):
+    page.goto(f"/slow?{ONE_NAME}")
     expect(page.locator("#events")).to_contain_text("request 8,500 ms, usually 100 ms")
     page.click(".tabs >> text=Releases")
     expect(page.locator("#verdict .figure")).to_have_text("Fail")

@@ -12,7 +12,7 @@ from rumline_aggregator.api.queue import QueryQueue
 from rumline_aggregator.api.responses import json_route
 from rumline_aggregator.compare.documents import judgement_document
 from rumline_aggregator.compare.reading import Reading, read_samples
-from rumline_aggregator.compare.slices import SLICES, Slices, slice_up
+from rumline_aggregator.compare.slices import Slices, slice_up
 from rumline_aggregator.compare.verdict import DEFAULT_TOLERANCE, judge
 from rumline_aggregator.context import Context
 from rumline_aggregator.figures.releases import Release, find_releases, last_event_times, latest_releases
@@ -107,13 +107,13 @@ def _unknown(context: Context, app: str, release: str) -> str:
 
 
 def _notes(context: Context, sides: tuple[Slices, Slices], reading: Reading) -> list[str]:
-    notes = []
+    notes: list[str] = []
     for side, slices in zip(SIDES, sides, strict=True):
         notes += context.summaries.plan(slices.selection, only_raw=True).notes
         if slices.spans:
             notes.append(
-                f"About {100 * slices.share:.2g}% of the {side}'s events were read, in {SLICES} slices of "
-                "time, so its counts are estimates."
+                f"About {100 * slices.share:.2g}% of the {side}'s events were read, in slices of time, "
+                "so its counts are estimates."
             )
     if reading.sampled:
         held = [sum(len(getattr(name, side).strata) for name in reading.names) for side in SIDES]

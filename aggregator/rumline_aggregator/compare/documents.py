@@ -50,9 +50,9 @@ def _finding_document(finding: Finding, bands_ms: Sequence[int]) -> Document:
         },
         "typical": typical and _typical_document(typical),
         "apdex": _change_document(figures.apdex(), _SHARE_DIGITS),
-        "errors": _change_document(errors and errors.share(), _SHARE_DIGITS),
+        "errors": _change_document(errors.share() if errors else None, _SHARE_DIGITS),
         "percentiles_ms": {
-            str(rank): _change_document(totals and totals.quantile(rank / 100), _MS_DIGITS)
+            str(rank): _change_document(totals.quantile(rank / 100) if totals else None, _MS_DIGITS)
             for rank in PERCENTILES
         },
         "bands": [
@@ -83,7 +83,7 @@ def _typical_document(logs: Change) -> Document:
 
 def _change_document(change: Change | None, digits: int) -> Document | None:
     fields = ("base", "head", "change", "low", "high")
-    return change and {field: _rounded(getattr(change, field), digits) for field in fields}
+    return {field: _rounded(getattr(change, field), digits) for field in fields} if change else None
 
 
 def _rounded(value: float | None, digits: int) -> float | None:

@@ -56,7 +56,7 @@ class Figures:
             lambda e: (e.outcomes == _OK) * (0.5 * (e.total_ms <= e.t_ms) + 0.5 * tolerable(e)),
             lambda e: (e.outcomes != _ABORTED) | ~tolerable(e),
         )
-        return scores and scores.share()
+        return scores.share() if scores else None
 
     def bands(self, edges_ms: Sequence[int]) -> list[tuple[int | None, Change]]:
         """Each band's upper edge and share."""
@@ -64,7 +64,7 @@ class Figures:
             return []
 
         def share(above_ms: float, upto_ms: float) -> Change:
-            return totals.mapped(lambda ms: 1.0 * ((above_ms < ms) & (ms <= upto_ms))).share()
+            return totals.mapped(lambda ms: ((above_ms < ms) & (ms <= upto_ms)).astype(np.float64)).share()
 
         shares = (share(*band) for band in pairwise([-1, *edges_ms, math.inf]))
         return list(zip([*edges_ms, None], shares, strict=True))

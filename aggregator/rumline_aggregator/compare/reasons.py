@@ -26,7 +26,9 @@ def reason(judgement: Judgement) -> str:
         )
     settled = f"names with {_share(judgement.settled_share)} of the compared traffic"
     if judgement.verdict == "pass":
-        return f"The app as a whole, and {settled}, are within {tolerance}."
+        left_out = 1 - judgement.comparable_share
+        but = f" {left_out:.0%} of the head's events could not be compared." if left_out >= 0.01 else ""
+        return f"The app as a whole, and {settled}, are within {tolerance}.{but}"
     if judgement.overall.within:
         return (
             f"More events are needed: the app as a whole is within {tolerance}, but only {settled} are "

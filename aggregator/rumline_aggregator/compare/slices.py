@@ -17,12 +17,20 @@ _STEPS = 4000
 @dataclass(frozen=True)
 class Slices:
     selection: Selection
-    spans: tuple[Span, ...] = ()  # none if all is read
+    spans: tuple[Span, ...] = ()  # in order, and apart; none if all is read
     share: float = 1.0  # of the selected events
 
     def raw_events(self, bind: Bindings) -> str:
-        during = " OR ".join(between(*span) for span in self.spans) or "1"
-        return f"{self.selection.raw_events(bind)} AND ({during})"
+        if not self.spans:
+            return self.selection.raw_events(bind)
+        # The index needs the spans spelt out, but testing each row against all of them is slow. A row is
+        # in one if the latest start before it is later than the latest end.
+        spans = " OR ".join(between(*span) for span in self.spans)
+        start, end = (
+            f"roundDown(toUnixTimestamp64Milli(time), {bind([0, *edges_ms], 'Array(Int64)')})"
+            for edges_ms in zip(*self.spans, strict=True)
+        )
+        return f"{self.selection.raw_events(bind)} AND indexHint({spans}) AND {start} > {end}"
 
 
 def slice_up(store: Store, selection: Selection, most_events: int = READ_EVENTS) -> Slices:
@@ -32,10 +40,10 @@ def slice_up(store: Store, selection: Selection, most_events: int = READ_EVENTS)
     # Without FINAL this is quick, and a few copies do not matter here.
     rows = store.query(
         f"""
-        SELECT min(toUnixTimestamp64Milli(time)) AS first, max(toUnixTimestamp64Milli(time)) + 1, count(),
-            countIf({selection.matches(bind)}) AS selected
+        WITH toUnixTimestamp64Milli(time) AS ms, {selection.matches(bind)} AS selected
+        SELECT minIf(ms, selected), maxIf(ms, selected) + 1, count(), countIf(selected)
         FROM events WHERE {replace(selection, filters={}).matches(bind)} AND {selection.during}
-        GROUP BY intDiv(toUnixTimestamp64Milli(time), {step_ms:d}) ORDER BY first
+        GROUP BY intDiv(ms, {step_ms:d}) AS step ORDER BY step
         """,
         bind.values,
     )
@@ -43,6 +51,7 @@ def slice_up(store: Store, selection: Selection, most_events: int = READ_EVENTS)
     if stored.sum() <= most_events or not selected.any():
         return Slices(selection)
     share = most_events / float(stored.sum())
+    starts_ms, ends_ms, selected = (column[selected > 0] for column in (starts_ms, ends_ms, selected))
     running = np.cumsum(selected)
     # The time at which each count of selected events is reached.
     counts, times_ms = np.c_[running - selected, running].ravel(), np.c_[starts_ms, ends_ms].ravel()
@@ -50,5 +59,7 @@ def slice_up(store: Store, selection: Selection, most_events: int = READ_EVENTS)
     since_ms, until_ms = (
         np.interp((middles + side * share / SLICES / 2) * running[-1], counts, times_ms) for side in (-1, 1)
     )
-    spans = tuple((int(since), int(until) + 1) for since, until in zip(since_ms, until_ms, strict=True))
-    return Slices(selection, spans, share)
+    spans: list[Span] = []
+    for since, until in zip(map(int, since_ms), map(int, until_ms), strict=True):
+        spans.append((spans.pop()[0] if spans and spans[-1][1] >= since else since, until + 1))
+    return Slices(selection, tuple(spans), share)

@@ -56,7 +56,7 @@ class Side:
 
     def quantile(self, level: float) -> float:
         """By nearest rank."""
-        place = np.searchsorted(self._running, level - 1e-9)
+        place = int(np.searchsorted(self._running, level - 1e-9))
         return float(self.values[min(place, len(self.values) - 1)])
 
     @cached_property
