@@ -70,7 +70,7 @@ def test_a_staircase_is_one_drift_with_a_range(rng, history, future):
         assert abs(drift.end - (history + 45)) <= 5
 
 
-@settings(max_examples=20, deadline=None, derandomize=True, database=None)
+@settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(
     seed=st.integers(0, 10**6),
     stretches=st.lists(

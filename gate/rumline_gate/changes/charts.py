@@ -52,10 +52,10 @@ def series_chart(axis: Axis, series: Series, changes: Sequence[Change], note: st
             shapes.append(
                 {"type": "rect", **span, "fillcolor": colour, "opacity": 0.15, "line": {"width": 0}}
             )
-    layout: dict[str, Any] = {"shapes": shapes, "showlegend": False}
+    layout: dict[str, Any] = {"shapes": shapes, "showlegend": False, "xaxis": {"zeroline": False}}
     if axis.commits or axis.times_ms is not None:
         ticks = np.unique(np.linspace(slots[0], slots[-1], _TICKS).astype(int)).tolist()
-        layout["xaxis"] = {"tickvals": ticks, "ticktext": [chart_text(slot_label(axis, at)) for at in ticks]}
+        layout["xaxis"] |= {"tickvals": ticks, "ticktext": [chart_text(slot_label(axis, at)) for at in ticks]}
     caption = [
         f"{size:,} points{f', of which one in {stride} is drawn' if stride > 1 else ''}.",
         f"{'Higher' if series.higher_is_better else 'Lower'} is better.",

@@ -173,7 +173,7 @@ def _faint_findings(changes: Changes, findings: Sequence[Finding]) -> list[Findi
     """Shifts that no series shows by itself, and several show together."""
     if len(changes) < 2:
         return []
-    stretches = []
+    stretches: list[tuple[np.ndarray, np.ndarray]] = []
     for series in changes:
         cuts = {each.change.index for each in changes[series]} | {each.change.end for each in changes[series]}
         cuts |= {

@@ -83,7 +83,10 @@ def _kind(change: Change) -> Text:
 
 def _state(analysis: Analysis, finding: Finding) -> Text:
     if analysis.is_new_regression(finding):
-        return Text("new" if finding.status == "confirmed" else "new, provisional", "bad")
+        if finding.status == "provisional":
+            return Text("new, provisional", "bad")
+        undone = all(member.undone_by for member in finding.members if member.change.is_regression)
+        return Text("new, undone" if undone else "new", "bad")
     if finding.status == "provisional":
         return Text("provisional", "warning")
     if any(member.is_open for member in finding.members):

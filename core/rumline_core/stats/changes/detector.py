@@ -117,7 +117,7 @@ def _as_series(values: Iterable[float | None]) -> Floats:
         if isinstance(values, str | bytes | dict | set):
             raise TypeError(f"got a {type(values).__name__}")
         if isinstance(values, np.ma.MaskedArray):
-            values = values.astype(np.float64).filled(np.nan)
+            values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
         series = np.asarray(values if isinstance(values, np.ndarray) else list(values), dtype=np.float64)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"values must be a sequence of numbers: {error}") from None

@@ -17,7 +17,7 @@ def winsorised(values: Floats) -> Floats:
     """The outer tenth on each side, and at least one point, pulled in."""
     ordered = np.sort(values)
     outer = max(1, len(values) // 10) if len(values) > 2 else 0
-    return np.minimum(np.maximum(values, ordered[outer]), ordered[-1 - outer])
+    return np.asarray(np.minimum(np.maximum(values, ordered[outer]), ordered[-1 - outer]), dtype=np.float64)
 
 
 def deviation(values: Floats) -> float:

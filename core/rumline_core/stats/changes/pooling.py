@@ -66,4 +66,6 @@ def common_signal(stretches: Sequence[tuple[Floats, Slots]], size: int) -> Float
     for values, slots in stretches:
         sums += np.bincount(slots, normal_scores(values), size)
         counts += np.bincount(slots, minlength=size)
-    return np.divide(sums, np.sqrt(counts), out=np.full(size, np.nan), where=counts > 0)
+    signal = np.full(size, np.nan)
+    np.divide(sums, np.sqrt(counts), out=signal, where=counts > 0)
+    return signal

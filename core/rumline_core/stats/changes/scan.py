@@ -23,7 +23,7 @@ _LONGEST_WAIT = 128
 _HISTORY = 160
 _LONGEST_DRIFT = 384
 # A random walk often looks like a slope, so a slope alone needs more evidence than a step.
-_TREND_THRESHOLD = 4 * THRESHOLD
+_TREND_DISCOUNT = 4
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def _next_alarm(values: Floats, start: int) -> tuple[Step, Ramp | None] | None:
         # A slope is its own autocorrelation, so the discount swallows it.
         if step.ratio >= THRESHOLD and is_trending(values[low:high]):
             ramp = fit_ramp(values, max(start, min(low, high - _HISTORY)), high)
-            if ramp and ramp.evidence >= _TREND_THRESHOLD:
+            if ramp and ramp.evidence / _TREND_DISCOUNT >= THRESHOLD:
                 return step, ramp
     return None
 
@@ -110,7 +110,9 @@ def _settle(values: Floats, start: int, alarm: Step, trend: Ramp | None, *, not_
     settled = fit_ramp(values, low, seen)
     if ramp := settled or trend:
         ramp, fitted, followed = _follow(values, low, ramp, horizon if settled else alarm.high)
-        evidence = max(step.evidence, min(ramp.evidence / 4, step.ratio))
+        evidence = max(
+            step.evidence, *(min(fit.evidence / _TREND_DISCOUNT, step.ratio) for fit in (ramp, trend or ramp))
+        )
         horizon = max(horizon, followed, not_before)
         index = max(ramp.index, start + MIN_SIDE) if start else ramp.index
         end = max(index + 1, min(ramp.end, fitted - MIN_SIDE))

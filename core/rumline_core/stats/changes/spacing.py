@@ -16,14 +16,15 @@ def chains(finds: Iterable[Find], min_distance: int) -> Iterator[tuple[list[Find
     horizon = 0
     for find in finds:
         if chain and find.index < (free := chain[-1].end + min_distance):
-            if find.alarm <= horizon - 1:
+            if find.alarm < horizon:
                 chain.append(find)
                 horizon = _closing(find, min_distance, horizon)
                 continue
             # It was noticed after the chain had become final, so it takes the nearest place that is left.
             find = replace(find, index=free, end=max(find.end, free), latest=max(find.latest, free))
         if chain:
-            yield chain, horizon
+            # Until a find that came in time has been located, it might yet join the chain.
+            yield chain, max(horizon, find.horizon) if find.alarm < horizon else horizon
         chain, horizon = [find], _closing(find, min_distance, horizon)
     if chain:
         yield chain, horizon

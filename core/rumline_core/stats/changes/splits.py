@@ -61,7 +61,7 @@ def share_ratios(features: NDArray[np.bool_], first: int) -> NDArray[np.float32]
         + np.arange(first, size - MIN_SIDE + 1, dtype=np.int32) * stride
     )
     whole = total + size * stride
-    return table.take(left) + table.take(whole - left) - table.take(whole)
+    return np.asarray(table.take(left) + table.take(whole - left) - table.take(whole), dtype=np.float32)
 
 
 def mean_ratios(scores: Floats, first: int) -> Floats:

@@ -78,7 +78,7 @@ def _rank_correlation(before: Floats, after: Floats) -> float:
 
 
 def _centred(values: Floats) -> Floats:
-    return values - values.mean()
+    return values - float(values.mean())
 
 
 def _first_cliff(values: Floats, start: int, low: int, high: int, first: int) -> Step | None:
