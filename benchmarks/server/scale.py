@@ -25,17 +25,18 @@ from rumline_core.store import Store
 from tests.support.store import roll_all
 
 DAYS = 30
-# The answer from raw rows is far beyond the default limits.
+# For making the events and for the answer from raw rows. All else runs within the default limits.
 UNLIMITED = Limits(query_seconds=1800, query_memory_bytes=8 << 30)
 
 
 def fill(settings: Settings, days: int, events_a_day: int, end_ms: int) -> int:
     """Gives the time of the last event."""
     settings.data_dir.mkdir(parents=True, exist_ok=True)
-    with Store(settings) as store:
+    with Store(settings.model_copy(update={"limits": UNLIMITED})) as store:
         if not last_event_times(store):
             for day in range(days, 0, -1):
                 add_events(store, end_ms - day * DAY_MS, end_ms - (day - 1) * DAY_MS, events_a_day)
+    with Store(settings) as store:
         end_ms = last_event_times(store)[APP]
         roll_all(store, end_ms)
         apply_retention(store, settings, end_ms)
