@@ -12,7 +12,6 @@ from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.pairing import Pairing
 from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.report import gate_report
-from rumline_gate.pairs.running import LEAN_BROWSER
 from rumline_gate.pairs.verdict import judge_series
 from rumline_gate.reports.html import render_html
 from tests.gate.pages import serving_pages
@@ -24,7 +23,7 @@ WORK = "<script>for (let i = 0, x = 0; i < 1e7; i++) self.x = x += i ** 0.5</scr
 
 @pytest.fixture(scope="module")
 def chromium():
-    with launch_chromium(arguments=[LEAN_BROWSER]) as browser:
+    with launch_chromium() as browser:
         yield browser
 
 

@@ -24,18 +24,6 @@ from rumline_gate.pairs.sides import Source, Workshop, find_source
 
 INTERRUPTED = "interrupted"
 
-# With each context, Chromium would start renderers for its address bar and a spare one. They would
-# compete with the load that is being timed. The flag replaces
-# Playwright's own, so the other lines repeat what that turns off.
-LEAN_BROWSER = (
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,"
-    "SpareRendererForSitePerProcess,"
-    "AimEnabled,AvoidCorsURLLoaderRestartOnRedirect,AvoidUnnecessaryBeforeUnloadCheckSync,"
-    "DestroyProfileOnBrowserClose,HttpsFirstBalancedModeAutoEnable,HttpsUpgrades,LensOverlay,MediaRouter,"
-    "NetworkTimeServiceQuerying,OptimizationHints,PaintHolding,PreconnectToSearch,"
-    "ThirdPartyStoragePartitioning,Translate"
-)
-
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
 
@@ -107,9 +95,7 @@ class _Run:
             find_chromium(request.chromium)  # before the builds, which take minutes
             addresses = {source.name: workshop.address(source) for source in (base, head)}
             workshop.interruption.check()
-            browser = workshop.stack.enter_context(
-                launch_chromium(request.chromium, arguments=[LEAN_BROWSER], handle_signals=False)
-            )
+            browser = workshop.stack.enter_context(launch_chromium(request.chromium, handle_signals=False))
         except Refusal:
             raise
         except NotMeasuredError as error:
