@@ -155,7 +155,8 @@ def test_from_a_slow_event_to_the_release_and_its_stage(page):
     expect(page.locator("#events")).to_contain_text("request 8,500 ms, usually 100 ms")
     page.click(".tabs >> text=Releases")
     expect(page.locator("#verdict .figure")).to_have_text("Fail")
-    expect(page.locator("#culprits")).to_have_text("open: stage template, +400 ms on average")
+    # The event of 9 s is scaled down to 3 x 600 ms, so the head's mean is (100 x 500 + 100) / 101.
+    expect(page.locator("#culprits")).to_have_text("open: stage template, +396 ms on average")
     page.fill("[name=tolerance]", "300%")
     page.click("button:text('Compare')")
     expect(page.locator("#verdict .figure")).to_have_text("Pass")
