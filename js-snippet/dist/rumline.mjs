@@ -14,8 +14,10 @@ var latest;
 var jumpSeenAt = 0;
 var jumped = (from, to) => Math.abs(to[0] - from[0] - to[1] + from[1]) > TOLERANCE_MS;
 var near = (mark, pageMs) => [mark[0] - mark[1] + pageMs, pageMs];
+var read = () => [Date.now(), performance.now()];
 var now = () => {
-  const mark = [Date.now(), performance.now()];
+  let mark = read();
+  if (!latest || jumped(latest, mark)) mark = read();
   first ||= mark;
   if (jumped(latest || mark, mark)) jumpSeenAt = mark[0];
   return latest = mark;

@@ -16,8 +16,12 @@ export const jumped = (from: Mark, to: Mark): boolean =>
 /** The mark for a page time shortly before or after another mark. */
 export const near = (mark: Mark, pageMs: number): Mark => [mark[0] - mark[1] + pageMs, pageMs];
 
+const read = (): Mark => [Date.now(), performance.now()];
+
 export const now = (): Mark => {
-  const mark: Mark = [Date.now(), performance.now()];
+  let mark = read();
+  // A busy machine can pause the page between the two clocks, which looks like a jump until read again.
+  if (!latest || jumped(latest, mark)) mark = read();
   first ||= mark;
   if (jumped(latest || mark, mark)) jumpSeenAt = mark[0];
   return (latest = mark);

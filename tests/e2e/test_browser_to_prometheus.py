@@ -1,6 +1,8 @@
 """The whole path: Chromium uses the demo, and Prometheus answers with the APDEX of its beacons."""
 
 import json
+import os
+from pathlib import Path
 from types import SimpleNamespace
 
 import httpx
@@ -149,10 +151,11 @@ def test_a_secret_in_the_page_address_is_neither_sent_nor_stored(demo):
         assert SECRET not in demo.admin.get(query).raise_for_status().text
 
     stored = 0
-    for path in demo.data_dir.rglob("*"):
+    # The running store merges and removes parts. os.walk passes over a folder that has gone; rglob raises.
+    for path in (Path(folder, name) for folder, _, names in os.walk(demo.data_dir) for name in names):
         try:
             content = path.read_bytes()
-        except (FileNotFoundError, IsADirectoryError):  # the running store merges and removes parts
+        except FileNotFoundError:
             continue
         assert SECRET.encode() not in content, path
         stored += len(content)

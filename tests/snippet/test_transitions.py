@@ -175,3 +175,13 @@ def test_an_end_that_is_known_only_later_awaits_no_frame_and_keeps_added_stages(
     event = site.event("known later")
     assert (event["total"], event["stages"]) == (pytest.approx(total_ms, abs=3), {"request": 30})
     assert list(site.event("/message/:id")["stages"]) == ["paint"]
+
+
+def test_a_pause_between_the_two_clocks_is_not_a_jump(chromium_site):
+    chromium_site.run("""
+        const t = rumline.start("paused"), realNow = Date.now;
+        Date.now = () => { Date.now = realNow; const ms = realNow(); block(80); return ms; };
+        t.stage("work"); t.fail();
+    """)
+    assert chromium_site.dropped == {}
+    assert chromium_site.event("paused")["stages"]["work"] >= 78
