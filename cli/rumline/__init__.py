@@ -4,10 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rumline_gate.pairs.judging import Judgement as Judgement
-    from rumline_gate.pairs.judging import judge_pairs as judge_pairs
     from rumline_core.stats.changes.detector import Change as Change
     from rumline_core.stats.changes.detector import find_changes as find_changes
+    from rumline_gate.pairs.judging import Judgement as Judgement
+    from rumline_gate.pairs.judging import judge_pairs as judge_pairs
     from rumline_gate.score.api import build_score as build_score
     from rumline_gate.score.result import BuildScores as BuildScores
 

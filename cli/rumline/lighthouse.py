@@ -14,7 +14,8 @@ from rumline.commands.push import Push
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError, NotMeasuredError
 from rumline_core.text import quoted
-from rumline_gate.lighthouse.comparison import Rule, Side, Verdict, compare, worst
+from rumline_core.verdicts import EXIT_CODES
+from rumline_gate.lighthouse.comparison import Rule, Side, compare, worst
 from rumline_gate.lighthouse.documents import Document, comparison_document, run_document, score_document
 from rumline_gate.lighthouse.estimate import estimate
 from rumline_gate.lighthouse.gathering import Gathering, Plan
@@ -24,12 +25,6 @@ from rumline_gate.lighthouse.report import comparison_report, score_report
 from rumline_gate.lighthouse.runner import Lighthouse
 from rumline_gate.reports.model import Report
 
-_EXIT_CODES: dict[Verdict, ExitCode] = {
-    "pass": ExitCode.OK,
-    "fail": ExitCode.REGRESSION,
-    "inconclusive": ExitCode.INCONCLUSIVE,
-    "not-measured": ExitCode.NOT_MEASURED,
-}
 _CORES_A_WORKER = 2
 
 
@@ -54,7 +49,7 @@ def compare_reports(
     result = compare(Side(_label(base), before.runs), Side(_label(head), after.runs), rule)
     warnings = [*before.warnings, *after.warnings, *doubts(before.runs, after.runs)]
     _deliver(comparison_document(result, warnings), comparison_report([result], warnings), outputs, push)
-    return _EXIT_CODES[result.verdict]
+    return EXIT_CODES[result.verdict]
 
 
 def run_and_compare(
@@ -81,7 +76,7 @@ def run_and_compare(
         note += f" The intervals allow for {plan.rule.questions} looks at the result."
     report = comparison_report(gathered.comparisons, warnings, note)
     _deliver(run_document(plan, gathered, warnings), report, outputs, push)
-    return _EXIT_CODES[worst(gathered.comparisons).verdict]
+    return EXIT_CODES[worst(gathered.comparisons).verdict]
 
 
 def split_words(words: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationErr
 
 from rumline_core.errors import InputError
 from rumline_core.text import printable, quoted
+from rumline_core.verdicts import Verdict
 
 FORMAT = 1
 PATH = "/api/ci/results"
@@ -23,7 +24,6 @@ LINK_LENGTH = 500
 LINK_PATTERN = r"^https?://[!-~]+$"
 
 Tool = Literal["gate", "lighthouse", "score", "changes"]
-Verdict = Literal["pass", "fail", "inconclusive", "not-measured"]
 FigureKind = Literal["gate_change", "lighthouse_score", "lighthouse_difference", "build_score"]
 TOOLS: tuple[Tool, ...] = get_args(Tool)
 VERDICTS: tuple[Verdict, ...] = get_args(Verdict)

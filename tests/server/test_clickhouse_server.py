@@ -10,7 +10,7 @@ from rumline_core.settings import Settings
 from rumline_core.store import Store, StoreError, StoreSetupError
 from rumline_core.store.schema import migrations
 from tests.support.clickhouse import FaultyProxy, clickhouse_server
-from tests.support.command import eventually
+from tests.support.command import eventually, free_ports
 from tests.support.load import APP, Load, audit
 from tests.support.service import run_rumline, running_service
 from tests.support.store import drop_database, event, new_database, put, record
@@ -138,3 +138,13 @@ def test_tls_is_verified(database, tmp_path):
             store.migrate()
         with Store(Settings(clickhouse=proxy.url, clickhouse_ca_file=certificate)) as store:
             assert put(store, record([event(1)])).events == 1
+
+
+def test_a_server_that_is_away_is_named_with_the_cause():
+    [port] = free_ports(1)
+    with (
+        Store(Settings(clickhouse=f"http://ann:s3cret@127.0.0.1:{port}")) as store,
+        pytest.raises(StoreError) as away,
+    ):
+        store.migrate()
+    assert str(away.value) == f"cannot reach ClickHouse (http://127.0.0.1:{port}/rumline): Connection refused"

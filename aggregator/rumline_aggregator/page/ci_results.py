@@ -6,8 +6,9 @@ from dataclasses import dataclass
 from rumline_aggregator.exporter.ci_results import CURRENT_MS, MOST_SUITES
 from rumline_aggregator.page.charts import Chart, axis_time, label
 from rumline_aggregator.page.view import Values, View, Visit
-from rumline_core.ci_results import NO_APP, CiResult, FigureKind, Tool, Verdict
+from rumline_core.ci_results import NO_APP, CiResult, FigureKind, Tool
 from rumline_core.store.ci_results import StoredResult, read_results
+from rumline_core.verdicts import Verdict
 
 _MOST_HISTORY = 300
 _MOST_LINES = 6

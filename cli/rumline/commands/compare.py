@@ -18,8 +18,7 @@ from rumline.commands.options import (
 )
 from rumline.terminal import print_json
 from rumline_core.errors import ExitCode
-
-_EXIT_CODES = {"pass": ExitCode.OK, "fail": ExitCode.REGRESSION, "inconclusive": ExitCode.INCONCLUSIVE}
+from rumline_core.verdicts import EXIT_CODES
 
 
 def compare(
@@ -72,4 +71,4 @@ def compare(
         print_json(document)
     else:
         print_comparison(document)
-    raise typer.Exit(_EXIT_CODES.get(document["verdict"], ExitCode.NOT_MEASURED))
+    raise typer.Exit(EXIT_CODES.get(document["verdict"], ExitCode.NOT_MEASURED))

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from rumline_core.ci_results import NAME_LENGTH, Figure, FigureKind, Regression, Tool, Verdict
+from rumline_core.ci_results import NAME_LENGTH, Figure, FigureKind, Regression, Tool
 from rumline_core.text import printable
+from rumline_core.verdicts import Verdict
 
 Document = Mapping[str, Any]
 

@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import dataclass, field
 from pathlib import Path
+from textwrap import shorten
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -22,6 +23,11 @@ LONGEST_STATEMENT_S = 600
 _LIMIT_CODES = {158, 159, 160, 241, 307, 396}
 _DATA_CODES = {6, 25, 26, 27, 38, 41, 53, 69, 70, 72, 117, 128, 130, 131, 190, 321, 349, 469, 691}
 _ACCESS_CODES = {192, 193, 194, 497, 516}
+# The part of urllib3's messages that says what happened.
+_NETWORK_CAUSES = re.compile(
+    r"(?<=\d\] )[A-Z][a-z ]+|CERTIFICATE_VERIFY_FAILED[^(]*[^( ]|(?:Read )?timed out"
+    r"|Remote end closed connection|Connection reset by peer"
+)
 
 _SESSION_SETTINGS: dict[str, Any] = {
     # A segment is deleted when its insert returns, so the rows must be on disk by then.
@@ -116,7 +122,9 @@ class Connector:
         text = " ".join(str(error).split())
         if password := self.arguments.get("password"):
             text = text.replace(password, "***")
-        text = re.sub(r" \((version|for url) .*", "", text)[:300]
+        if code is None and (causes := _NETWORK_CAUSES.findall(text)):
+            return StoreError(f"cannot reach ClickHouse ({self.label}): {causes[-1]}")
+        text = shorten(re.sub(r" \((version|for url) .*", "", text), 300, placeholder=" …")
         if code in _ACCESS_CODES:
             return StoreSetupError(f"ClickHouse ({self.label}) refused the user or password: {text}")
         kind = (

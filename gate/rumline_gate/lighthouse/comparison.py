@@ -2,13 +2,12 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
 
+from rumline_core.verdicts import Verdict
 from rumline_gate.lighthouse.estimate import Estimate, Figure, estimate
 from rumline_gate.lighthouse.likeness import require_one_scoring
 from rumline_gate.lighthouse.reader import Run
 
-Verdict = Literal["pass", "fail", "inconclusive", "not-measured"]
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-measured", "inconclusive", "pass")
 
 

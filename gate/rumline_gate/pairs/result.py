@@ -2,21 +2,14 @@
 
 import math
 from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from typing import Any
 
 from rumline_core.errors import ExitCode
 from rumline_core.text import printable
+from rumline_core.verdicts import EXIT_CODES, Verdict
 from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, Judgement
 from rumline_gate.pairs.record import PairRecord, Refusal, Series
 
-GateVerdict = Literal["pass", "fail", "inconclusive", "not-measured"]
-
-_EXIT_CODES = {
-    "pass": ExitCode.OK,
-    "fail": ExitCode.REGRESSION,
-    "inconclusive": ExitCode.INCONCLUSIVE,
-    "not-measured": ExitCode.NOT_MEASURED,
-}
 _ABOUT_THE_RUN = {
     "created",
     "harness",
@@ -79,7 +72,7 @@ class MetricResult:
 
 @dataclass(frozen=True)
 class GateResult:
-    verdict: GateVerdict
+    verdict: Verdict
     reason: str
     tolerance: float
     code: str | None = None  # why nothing was measured
@@ -95,7 +88,7 @@ class GateResult:
 
     @property
     def exit_code(self) -> ExitCode:
-        return _EXIT_CODES[self.verdict]
+        return EXIT_CODES[self.verdict]
 
     def document(self) -> dict[str, Any]:
         return {
