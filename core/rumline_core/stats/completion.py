@@ -44,7 +44,7 @@ def complete(matrix: Floats) -> Completion:
         column_moments, products = np.tensordot(seen.T, moments, 1), cells.T @ factors
 
         precisions = column_moments / noise[:, None, None] + np.diag(1 / prior_variances)
-        loading_covariances = np.linalg.inv(precisions)
+        loading_covariances = np.linalg.inv(precisions).astype(np.float64, copy=False)
         pull = products / noise[:, None] + loadings.mean(axis=0) / prior_variances
         loadings = np.einsum("pij,pj->pi", loading_covariances, pull)
         prior_variances = loadings.var(axis=0) + np.einsum("pii->i", loading_covariances) / len(loadings)

@@ -139,7 +139,9 @@ def take_look(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> L
         shown = [value if metric.absolute else np.expm1(value) for value in (fit.location, low, high)]
     return Look(
         pairs,
-        *shown,
+        change=shown[0],
+        low=shown[1],
+        high=shown[2],
         fails=(low > limit + _ROUNDING) & (pairs >= MIN_PAIRS),
         passes=(high < limit - _ROUNDING) & (pairs >= MIN_PAIRS),
         slow_heads=slow_heads,
