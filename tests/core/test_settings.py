@@ -40,6 +40,10 @@ def test_a_file_saved_on_windows_is_read(tmp_path, encoding):
         ("[apps.mail]\norigins = ['https://a.example/path']", "apps.mail.origins"),
         ("[apps.mail]\nt_ms = {click = 3}", "apps.mail.t_ms"),
         ("t_ms = 0", "bad setting t_ms"),
+        ("t_ms = true", "expected a number"),
+        ("[limits]\nrequests_per_second = true", "limits.requests_per_second = 'True'"),
+        ("[limits]\nreleases_per_app = 99_999_999_999", "limits.releases_per_app"),
+        ("admin_token = ' '", "bad setting admin_token"),
         ("bands_ms = [300, 100]", "the edges must rise"),
         ("windows = ['soon']", "must be a span"),
         ("cluster = 'main'", "cluster needs a ClickHouse server"),
@@ -57,6 +61,22 @@ def test_a_misspelt_variable_is_named(monkeypatch):
     monkeypatch.setenv("RUMLINE_ADMIN_TOKN", "hunter2")
     with pytest.raises(InputError, match="did you mean RUMLINE_ADMIN_TOKEN"):
         load_settings()
+
+
+def test_a_variable_below_a_setting_that_is_no_table_is_named(monkeypatch):
+    monkeypatch.setenv("RUMLINE_CLICKHOUSE__PASSWORD", "hunter2")
+    with pytest.raises(InputError, match="did you mean RUMLINE_CLICKHOUSE_PASSWORD"):
+        load_settings()
+
+
+def test_thresholds_in_a_variable_may_be_a_table(monkeypatch):
+    monkeypatch.setenv("RUMLINE_T_MS", '{"load": 1500}')
+    assert load_settings().t_ms == {"load": 1500}
+
+
+def test_a_token_loses_the_line_break_of_the_file_that_it_came_from(monkeypatch):
+    monkeypatch.setenv("RUMLINE_ADMIN_TOKEN", "hunter2\n")
+    assert load_settings().admin_token.get_secret_value() == "hunter2"
 
 
 def test_a_bad_server_address_does_not_show_its_password():

@@ -20,6 +20,7 @@ DEFAULT_FILE = Path("rumline.toml")
 _OTHER_VARIABLES = ("CONFIG", "URL", "CHROMIUM", "LIGHTHOUSE", "PAIR_RECORD", "RELEASE")
 _OTHER_PREFIXES = ("TEST_", "GATE_")
 _SECRETS = ("admin_token", "clickhouse", "clickhouse_password")
+_TABLES = ("APPS", "LIMITS", "T_MS")
 _PATHS = ("data_dir", "geoip_file", "clickhouse_ca_file")
 
 
@@ -76,14 +77,17 @@ def _from_environment() -> dict[str, Any]:
         name = variable.removeprefix("RUMLINE_")
         if name == variable or name in _OTHER_VARIABLES or name.startswith(_OTHER_PREFIXES):
             continue
-        if name.partition("__")[0].upper() not in known:
+        setting, _, below = name.upper().partition("__")
+        if setting not in (_TABLES if below else known):
             candidates = [*known, *(f"LIMITS__{limit.upper()}" for limit in Limits.model_fields)]
             hint = _suggestion(variable, (f"RUMLINE_{candidate}" for candidate in candidates), cutoff=0.85)
             raise InputError(f"unknown setting {variable} in the environment{hint}")
     try:
         return EnvSettingsSource(Settings)()
     except SettingsError as error:
-        raise InputError(f"bad setting in the environment, where a table must be JSON: {error}") from None
+        raise InputError(
+            f"bad setting in the environment, where a table, or a list inside one, must be JSON: {error}"
+        ) from None
 
 
 def _merge(under: dict[str, Any], over: dict[str, Any]) -> dict[str, Any]:

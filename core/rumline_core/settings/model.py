@@ -38,7 +38,21 @@ def _listed(value: Any) -> Any:
 
 
 def _for_each_kind(value: Any) -> Any:
+    if isinstance(value, str) and value.lstrip().startswith("{"):  # from an environment variable
+        value = json.loads(value)
     return value if isinstance(value, dict) else dict.fromkeys(KINDS, value)
+
+
+def _not_a_switch(value: Any) -> Any:
+    """Pydantic would read true as 1, and `requests_per_second = true` would refuse nearly every beacon."""
+    if isinstance(value, bool):
+        raise ValueError("expected a number")
+    return value
+
+
+def _trimmed(value: Any) -> Any:
+    """A token read from a file ends in a line break, which no header can carry."""
+    return value.strip() if isinstance(value, str) else value
 
 
 def _origin(value: str) -> str:
@@ -54,9 +68,11 @@ def _window(value: str) -> str:
     return value
 
 
-Port = Annotated[int, Field(ge=0, le=65535)]
-Count = Annotated[int, Field(ge=1)]
-Positive = Annotated[float, Field(gt=0, allow_inf_nan=False)]
+_Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+_Number = Annotated[float, BeforeValidator(_not_a_switch)]
+Port = Annotated[_Whole, Field(ge=0, le=65535)]
+Count = Annotated[_Whole, Field(ge=1, lt=1 << 32)]  # some reach SQL as UInt32
+Positive = Annotated[_Number, Field(gt=0, allow_inf_nan=False)]
 Thresholds = Annotated[
     dict[Literal["transition", "load", "restore"], Positive], BeforeValidator(_for_each_kind)
 ]
@@ -68,24 +84,24 @@ class _Section(BaseModel):
 
 
 class Limits(_Section):
-    body_bytes: Annotated[int, Field(ge=256, le=8 << 20)] = 64 << 10
+    body_bytes: Annotated[_Whole, Field(ge=256, le=8 << 20)] = 64 << 10
     body_seconds: Positive = 10
     events_per_beacon: Count = 200
     stages_per_event: Count = 32
     label_length: Count = 64
     name_length: Count = 200
-    duration_ms: Annotated[int, Field(ge=1, le=DAY_MS)] = 10 * MINUTE_MS
-    age_ms: Annotated[int, Field(ge=0, le=400 * DAY_MS)] = HOUR_MS
+    duration_ms: Annotated[_Whole, Field(ge=1, le=DAY_MS)] = 10 * MINUTE_MS
+    age_ms: Annotated[_Whole, Field(ge=0, le=400 * DAY_MS)] = HOUR_MS
     apps: Count = 20
-    requests_per_second: Annotated[int, Field(ge=0)] = 200
+    requests_per_second: Annotated[_Whole, Field(ge=0)] = 200
     names_per_app: Count = 200
     stages_per_name: Count = 16
     releases_per_app: Count = 20
     countries_per_app: Count = 30
-    spool_bytes: Annotated[int, Field(ge=1024)] = 1 << 30
+    spool_bytes: Annotated[_Whole, Field(ge=1024)] = 1 << 30
     query_seconds: Positive = 20
-    query_memory_bytes: Annotated[int, Field(ge=1 << 20)] = 400 << 20
-    exact_events: Annotated[int, Field(ge=0)] = 250_000
+    query_memory_bytes: Annotated[_Whole, Field(ge=1 << 20)] = 400 << 20
+    exact_events: Annotated[_Whole, Field(ge=0)] = 250_000
 
 
 class NameSettings(_Section):
@@ -95,7 +111,7 @@ class NameSettings(_Section):
 class AppSettings(_Section):
     origins: tuple[Annotated[str, AfterValidator(_origin)], ...] = ()
     t_ms: Thresholds = {}
-    target: Annotated[float, Field(gt=0, lt=1)] = DEFAULT_TARGET
+    target: Annotated[_Number, Field(gt=0, lt=1)] = DEFAULT_TARGET
     names: dict[str, NameSettings] = {}
     routes: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = ()
 
@@ -111,23 +127,23 @@ class Settings(BaseSettings):
     public_url: Annotated[str, Field(pattern=r"^https?://[^\s\"<>?#]+$")] | None = None
     admin_host: str = "127.0.0.1"
     admin_port: Port = 8471
-    admin_token: Annotated[SecretStr, Field(min_length=1)] | None = None
+    admin_token: Annotated[SecretStr, Field(min_length=1), BeforeValidator(_trimmed)] | None = None
     admin_no_token: bool = False
-    workers: Annotated[int, Field(ge=1, le=256)] = 1
+    workers: Annotated[_Whole, Field(ge=1, le=256)] = 1
 
     clickhouse: SecretStr | None = None
     clickhouse_password: SecretStr | None = None
     clickhouse_ca_file: Path | None = None
     cluster: Annotated[str, Field(pattern=r"^[A-Za-z0-9_.-]+$")] | None = None
-    raw_days: Annotated[int, Field(ge=1, le=36500)] = 30
-    rollup_months: Annotated[int, Field(ge=1, le=1200)] = 13
+    raw_days: Annotated[_Whole, Field(ge=1, le=36500)] = 30
+    rollup_months: Annotated[_Whole, Field(ge=1, le=1200)] = 13
 
     keep_bots: bool = False
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
     country_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
     geoip_file: Path | None = None
 
-    refresh: Annotated[float, Field(ge=0.1, le=3600)] = 10
+    refresh: Annotated[_Number, Field(ge=0.1, le=3600)] = 10
     windows: Annotated[
         tuple[Annotated[str, AfterValidator(_window)], ...], NoDecode, Listed, Field(min_length=1)
     ] = ("5m", "1h")
