@@ -6,13 +6,17 @@ from dataclasses import replace
 
 import pytest
 
+from rumline_aggregator.api.parameters import SELECTION, Parameters
+from rumline_aggregator.api.timings import slow
+from rumline_aggregator.context import Context
 from rumline_aggregator.figures.buckets import bucket_sql, is_edge
+from rumline_aggregator.figures.coverage import cover
 from rumline_aggregator.figures.export import export_pages
 from rumline_aggregator.figures.selection import Selection
 from rumline_aggregator.figures.summaries import Summaries
 from rumline_aggregator.upkeep import rollups
 from rumline_aggregator.upkeep.retention import apply_retention
-from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms, parse_time_ms
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import QueryLimitError, StoreError
 from rumline_core.store.periods import read_periods, write_periods
@@ -194,6 +198,25 @@ def test_retention_drops_raw_events_only_once_rolled_up_and_rollups_much_later(f
     assert (edge.start_ms, edge.step_ms, edge.groups[0].events) == (old_ms - 10 * MINUTE_MS, HOUR_MS, 2)
     assert "widened to whole hours" in edge.notes[0]
     assert "theirs have expired" in summaries.summarise(everything, exact=True).notes[0]
+    question = Parameters([("app", "old"), ("window", "50d")], SELECTION)
+    unlisted = slow(Context(Settings(slow_ms=50), filled, lambda: NOW_MS), question)
+    assert (unlisted["count"], unlisted["events"]) == (2, [])
+    assert "theirs have expired" in unlisted["notes"][-1]
 
     assert put(filled, record([event(100)], old_ms, app="old")).expired == 1
     assert_agree(*both(filled, RANGE))
+
+
+def test_rollups_stay_while_their_raw_events_do_also_after_a_short_month(store):
+    sent_ms, march_ms = (parse_time_ms(day, "a day") for day in ("2023-01-31", "2023-03-01"))
+    put(store, record([event(100)], sent_ms, app="january"))
+    roll_all(store, march_ms)
+    apply_retention(store, Settings(raw_days=30, rollup_months=1), march_ms)
+    month = Selection(("january",), march_ms - 30 * DAY_MS, march_ms)
+    found = Summaries(store, ROLLED, lambda: march_ms).summarise(month)
+    assert (found.approximate, [group.events for group in found.groups]) == (True, [1])
+
+
+def test_a_range_far_into_the_future_is_not_divided_into_minutes():
+    span = NOW_MS, NOW_MS + 400 * DAY_MS
+    assert cover(*span, [], [MINUTE_MS], NOW_MS).raw == [span]

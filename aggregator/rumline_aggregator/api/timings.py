@@ -78,7 +78,12 @@ def slow(context: Context, parameters: Parameters) -> Document:
     # Counted last, so that an event that arrives meanwhile cannot be listed and yet not counted.
     found = context.summaries.summarise(selection, most_stages=0)
     causes = Counter((event.labels["name"], event.cause and event.cause.stage) for event in events)
+    unlisted = context.summaries.plan(selection, only_raw=True).notes
     return range_document(parameters.required("app"), found) | {
+        "notes": [
+            *found.notes,
+            *(f"{note} That affects the list and the causes, not the count." for note in unlisted),
+        ],
         "slow_ms": context.settings.slow_ms,
         "count": sum(group.slow for group in found.groups),
         "examined": len(events),

@@ -50,7 +50,9 @@ def cover(
     coverage = Coverage(start_ms, end_ms)
 
     def fill(since_ms: int, until_ms: int, tiers: Sequence[int]) -> None:
-        if not tiers or (tiers[0] == MINUTE_MS and since_ms < now_ms - MINUTES_KEPT_MS):
+        # A range can run decades into the future, which is too many minutes to go through.
+        beyond_minutes = since_ms < now_ms - MINUTES_KEPT_MS or until_ms - since_ms > DAY_MS
+        if not tiers or (tiers[0] == MINUTE_MS and beyond_minutes):
             _append(coverage.raw, since_ms, until_ms)
             return
         tier_ms = tiers[0]

@@ -25,8 +25,9 @@ _RAW_TABLES = {EVENT_LEDGER: ("events",), VITAL_LEDGER: ("vitals", "vital_report
 def apply_retention(store: Store, settings: Settings, now_ms: int) -> None:
     for ledger in _RAW_TABLES:
         _expire_raw_rows(store, ledger, now_ms - settings.raw_days * DAY_MS)
-    today = _date(now_ms)
-    year, month = divmod(today.year * 12 + today.month - 1 - settings.rollup_months, 12)
+    # Queries read a day's rollups in place of its raw events, so the rollups must not go first.
+    oldest_raw_ms = now_ms - settings.raw_days * DAY_MS
+    year, month = divmod(min(_month(now_ms) - settings.rollup_months, _month(oldest_raw_ms)), 12)
     first_month = year * 100 + month + 1
     # The margin is for statements that were planned a moment ago.
     first_day_of_minutes = day_partition(now_ms - MINUTES_KEPT_MS - HOUR_MS)
@@ -69,6 +70,11 @@ def _expire_raw_rows(store: Store, ledger: str, cutoff_ms: int) -> None:
 
 def _drop(store: Store, table: str, partition_id: str) -> None:
     store.execute(f"ALTER TABLE {store.local_table(table)} DROP PARTITION ID '{partition_id}'")
+
+
+def _month(time_ms: int) -> int:
+    date = _date(time_ms)
+    return date.year * 12 + date.month - 1
 
 
 def _date(time_ms: int) -> datetime:
