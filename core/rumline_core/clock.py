@@ -37,7 +37,8 @@ def format_span(span_ms: int) -> str:
 def parse_time_ms(text: str, what: str) -> int:
     """ISO 8601 (UTC unless it says otherwise), or Unix time in seconds or milliseconds."""
     try:
-        if re.fullmatch(r"[0-9]{1,15}(\.[0-9]+)?", text):
+        # Eight digits are a date, 20260301: as Unix time they would silently mean the early 1970s.
+        if re.fullmatch(r"(?![0-9]{8}$)[0-9]{1,15}(\.[0-9]+)?", text):
             number = float(text)
             time_ms = round(number if number >= 1e11 else number * 1000)
         else:
