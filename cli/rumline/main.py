@@ -1,5 +1,7 @@
 """The `rumline` command."""
 
+import io
+import sys
 import traceback
 from typing import Annotated
 
@@ -63,6 +65,9 @@ def _options(
 
 
 def main() -> None:
+    # Names may be in any script, and the terminal's encoding may lack it.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except RumlineError as error:

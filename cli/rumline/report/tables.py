@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from rumline.report.vitals import print_vitals
+from rumline.report.vitals import percentage, print_vitals
 from rumline_core.apdex import Apdex
 from rumline_core.events import UNACCOUNTED
 from rumline_core.text import printable
@@ -110,16 +110,19 @@ def _bands(group: Document) -> str:
     ok, bands = group["outcomes"]["ok"], group["bands"]
     if not ok:
         return "No event ended ok."
-    shares = [f"{band['count'] / ok:.0%} up to {band['upto_ms']:,} ms" for band in bands[:-1]]
-    return f"Of ok events: {', '.join(shares)}, {bands[-1]['count'] / ok:.0%} longer"
+    shares = [f"{percentage(band['count'] / ok)} up to {band['upto_ms']:,} ms" for band in bands[:-1]]
+    return f"Of ok events: {', '.join(shares)}, {percentage(bands[-1]['count'] / ok)} longer"
 
 
 def _slow(slow: Document | None) -> list[str]:
     if not slow:
         return []
+    headline = f"{slow['count']:,} slow events took over {slow['slow_ms']:,} ms."
+    if not slow["examined"]:
+        return [f"{headline} Their causes are unknown, because their raw events have expired."]
     sample = "" if slow["examined"] == slow["count"] else f" of the latest {slow['examined']:,}"
     return [
-        f"{slow['count']:,} slow events took over {slow['slow_ms']:,} ms. Main causes{sample}:",
+        f"{headline} Main causes{sample}:",
         *(
             f"  {cause['count']:>5,}  {cause['name']}: {cause['stage'] or 'no stages were sent'}"
             for cause in slow["causes"][:_SHOWN_CAUSES]

@@ -44,7 +44,7 @@ def print_vitals(console: Console, report: Document) -> None:
             _p75(metric, figures),
             Text(_words(figures["rating"]), _COLOURS[figures["rating"]]),
             f"{figures['count']:,}",
-            *(_share(figures["shares"][rating]) for rating in RATINGS),
+            *(percentage(figures["shares"][rating]) for rating in RATINGS),
         )
     console.print(table)
     groups = sorted(report["vital_groups"], key=lambda group: -_not_good(group["vitals"]))
@@ -75,7 +75,7 @@ def _p75(metric: str, figures: Document) -> str:
     return VITALS[metric].format(figures["p75"]) + ("*" if figures["small_sample"] else "")
 
 
-def _share(share: float) -> str:
+def percentage(share: float) -> str:
     """Never rounded to none or to all."""
     return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"
 
