@@ -10,6 +10,7 @@ from rumline_aggregator.api.parameters import RANGE, Parameters
 from rumline_aggregator.context import Context
 from rumline_aggregator.figures.releases import last_event_times
 from rumline_aggregator.figures.selection import COLUMNS, Selection
+from rumline_core.events import KINDS
 from rumline_core.store import Store
 
 DEFAULT_WINDOW = "24h"
@@ -68,7 +69,11 @@ class Visit:
 
     @property
     def selection(self) -> Selection:
-        filters = {column: (value,) for column, value in self.filters.items() if column in COLUMNS}
+        filters: dict[str, tuple[str, ...]] = {
+            column: self.parameters.choices(column, KINDS) if column == "kind" else (value,)
+            for column, value in self.filters.items()
+            if column in COLUMNS
+        }
         return Selection((self.app,), *self.range_ms, filters)
 
     def query(self, view: View | None = None, /, **changes: object) -> dict[str, str]:
