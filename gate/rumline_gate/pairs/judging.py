@@ -1,6 +1,5 @@
 """The verdict on paired samples."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from numbers import Integral, Real
@@ -10,7 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rumline_core.errors import InputError
-from rumline_core.stats.sequential import MAX_PAIRS, MIN_PAIRS, Floats, Look, Pairs, follow_rule
+from rumline_core.stats.samples import as_samples
+from rumline_core.stats.sequential import MAX_PAIRS, MIN_PAIRS, Look, Pairs, follow_rule
 from rumline_core.text import quoted
 
 DEFAULT_TOLERANCE = 0.08
@@ -55,11 +55,12 @@ def judge_pairs(
     clear. Fewer than 10 are always inconclusive. Raises ValueError unless the samples are finite,
     positive and equally many.
     """
-    if not isinstance(tolerance, Real) or not 0 <= tolerance < math.inf:
-        raise InputError(f"tolerance must be a fraction such as 0.08, not {quoted(tolerance)}")
+    # An 8 meant as a percentage would make a gate that never fails.
+    if not isinstance(tolerance, Real) or not 0 <= float(tolerance) <= 1:
+        raise InputError(f"tolerance must be a fraction from 0 to 1, such as 0.08, not {quoted(tolerance)}")
     if not isinstance(max_pairs, Integral) or not MIN_PAIRS <= max_pairs <= MAX_PAIRS:
         raise InputError(f"max_pairs must be from {MIN_PAIRS} to {MAX_PAIRS}, not {quoted(max_pairs)}")
-    pairs = Pairs(_samples(base, "base"), _samples(head, "head"), float(tolerance))
+    pairs = Pairs(as_samples(base, "base"), as_samples(head, "head"), float(tolerance))
     if fault := sample_fault(pairs):
         raise InputError(fault[1])
     judgements, _ = judge_together([pairs], int(max_pairs))
@@ -109,13 +110,3 @@ def sample_fault(pairs: Pairs) -> tuple[str, str] | None:
                 value = "" if np.isnan(samples[at]) else f" ({samples[at]:g})"
                 return code, f"the {side} sample of pair {at + 1} is {words}{value}"
     return None
-
-
-def _samples(values: ArrayLike, side: str) -> Floats:
-    try:
-        samples = np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError, OverflowError):
-        samples = None
-    if samples is None or samples.ndim != 1:
-        raise InputError(f"{side} must be a flat sequence of numbers")
-    return samples

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from datetime import date
 from typing import Any
 
+from rumline_core.errors import InputError
 from rumline_gate.score.choices import MAX_MISSING, Choices
 from rumline_gate.score.result import BuildScores
 from rumline_gate.score.scoring import score_table
@@ -75,6 +76,8 @@ def _table(data: Any, spelling: Spelling) -> Table:
         return read_table(data, spelling)
     if hasattr(data, "to_dict"):
         data = data.to_dict("records")
+    if not isinstance(data, Iterable):
+        raise InputError(f"data must be a path, rows or columns, not a {type(data).__name__}")
     items: list[Any] = [data] if isinstance(data, Mapping) else list(data)
     if items and all(isinstance(item, str | os.PathLike) for item in items):
         return read_table(items, spelling)

@@ -10,6 +10,7 @@ from itertools import chain
 from typing import Any
 
 from rumline_core.errors import InputError
+from rumline_core.stats.samples import is_pandas_missing
 from rumline_core.text import quoted
 from rumline_gate.tables.names import is_known
 from rumline_gate.tables.numbers import is_number
@@ -211,7 +212,10 @@ def _side_by_side(shared: Row, lists: Iterable[list[Row]]) -> Iterator[Row]:
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
-        return "" if value is None or (isinstance(value, float) and math.isnan(value)) else str(value)
+        missing = value is None or (
+            math.isnan(value) if isinstance(value, float) else is_pandas_missing(value)
+        )
+        return "" if missing else str(value)
     if not value.isascii():
         value = unicodedata.normalize("NFC", value.encode(errors="backslashreplace").decode())
     return value.strip()

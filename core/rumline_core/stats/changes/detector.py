@@ -22,6 +22,7 @@ from rumline_core.stats.changes.spacing import chains
 from rumline_core.stats.changes.splits import MIN_SIDE, Floats
 from rumline_core.stats.changes.steps import THRESHOLD
 from rumline_core.stats.changes.trifles import Trifles
+from rumline_core.stats.samples import as_samples
 
 Status: TypeAlias = Literal["provisional", "confirmed"]
 
@@ -113,16 +114,7 @@ def confidence_of(evidence: float) -> float:
 
 
 def _as_series(values: Iterable[float | None]) -> Floats:
-    try:
-        if isinstance(values, str | bytes | dict | set):
-            raise TypeError(f"got a {type(values).__name__}")
-        if isinstance(values, np.ma.MaskedArray):
-            values = np.where(np.ma.getmaskarray(values), np.nan, values.data)
-        series = np.asarray(values if isinstance(values, np.ndarray) else list(values), dtype=np.float64)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise InputError(f"values must be a sequence of numbers: {error}") from None
-    if series.ndim != 1:
-        raise InputError(f"values must be one series, not an array of shape {series.shape}")
+    series = as_samples(values, "values")
     if len(huge := np.flatnonzero(np.abs(series) > _LARGEST_VALUE)):
         raise InputError(f"the value at index {huge[0]} is {series[huge[0]]}; use NaN for a missing value")
     return series
