@@ -171,3 +171,8 @@ def test_reports_show_the_finding_and_keep_names_as_text():
         assert "c100" in text
     assert "<b>a|b" not in markdown + page
     assert 'failures="1"' in Path("out.xml").read_text()
+
+
+def test_a_stray_spelling_of_the_trunk_is_the_trunk():
+    write("commit,branch,value", [(f"c{at}", "main" if at else "MAIN", STEP[at]) for at in range(200)])
+    assert run()[1]["changes"][0]["index"] == 100

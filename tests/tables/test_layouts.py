@@ -165,3 +165,29 @@ def test_what_a_csv_writer_wrote_is_read_back(pages, delimiter):
     rows = [["page", "value"], *([page, at] for at, page in enumerate(pages))]
     csv.writer(text, delimiter=delimiter, lineterminator="\n").writerows(rows)
     assert read_delimited(text.getvalue(), "f", []).cells[0] == pages
+
+
+@pytest.mark.parametrize("text", ["value\n-\n1\n2\n", "value,other\n-,-\n1,3\n2,4\n"])
+def test_dashes_under_the_header_are_no_run(read, text):
+    table = read(text)
+    assert table.require("value").texts() == ["1", "2"]
+    assert "line 2: left out a row of dashes" in table.notices[0]
+
+
+def test_dashes_are_a_run_where_the_file_marks_missing_values_so(read):
+    assert len(read("value\n-\n1\n-\n2\n")) == 4
+
+
+@pytest.mark.parametrize("start", ["value\nabout 5", "latency\ninf", "latency\n#DIV/0!"])
+def test_a_damaged_first_value_is_not_taken_for_the_header(read, start):
+    with pytest.raises(InputError, match="line 2"):
+        read(f"{start}\n1\n2\n3\n").columns()[0].numbers()
+
+
+def test_an_empty_last_column_does_not_join_the_names(read):
+    assert [column.name for column in read("inbox,search\n1,\n2,\n").columns()] == ["inbox", "search"]
+
+
+def test_one_name_alone_is_a_header_with_no_rows(read):
+    with pytest.raises(InputError, match="a header and no rows"):
+        read("value\n")

@@ -72,7 +72,8 @@ def read_history(table: Table, layout: Layout) -> History:
     if not labels and len(measured) == 1 and (stems := _file_names(table, commits, times_ms, notices)):
         parts = [stems]
     keys = [" ".join(filter(None, row)) for row in zip(*parts, strict=True)] if parts else [""] * len(table)
-    runs = Runs(keys, commits, times_ms, _filled(branch), _filled(merge_base))
+    branches = branch.keywords() if branch and _filled(branch) else None
+    runs = Runs(keys, commits, times_ms, branches, _filled(merge_base))
     placement = place(runs, trunk=layout.trunk, commit_order=layout.commit_order)
 
     rows_of = defaultdict(list)

@@ -6,7 +6,14 @@ from collections.abc import Sequence
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
-from rumline_gate.tables.header import MOST_TITLE_LINES, ONE_COLUMN, Header, find_header, is_rule
+from rumline_gate.tables.header import (
+    DAMAGED_VALUE,
+    MOST_TITLE_LINES,
+    ONE_COLUMN,
+    Header,
+    find_header,
+    is_rule,
+)
 from rumline_gate.tables.names import UNITS_MS, name_key
 from rumline_gate.tables.numbers import is_number, is_unit
 from rumline_gate.tables.sheet import Sheet
@@ -22,6 +29,9 @@ def read_delimited(text: str, source: str, notices: list[str]) -> Sheet:
     header = find_header(lines, source)
     rows, numbers = _rows(lines, header, source)
     names = _with_units(header.names, rows, numbers)
+    if _has_lone_dashes_first(rows):
+        del rows[0]
+        notices.append(f"{source}, line {numbers.pop(0)}: left out a row of dashes under the header")
     for _ in range(min(_MOST_FOOTERS, len(rows) - 1)):
         if not _is_footer(rows, names):
             break
@@ -75,7 +85,8 @@ def _is_filler(row: list[str], line: str, header: Header, keys: list[str]) -> bo
     if not "".join(row).strip():
         # pandas writes a missing value in a single column so.
         return not (header.delimiter == ONE_COLUMN and line == '""')
-    if is_rule(line) or (line.startswith("#") and len(row) == 1 and not line.lower().startswith("#n/a")):
+    is_cell = line.lower().startswith("#n/a") or DAMAGED_VALUE.fullmatch(line.strip())
+    if is_rule(line) or (line.startswith("#") and len(row) == 1 and not is_cell):
         return True
     return all(name_key(cell) == key for cell, key in zip(row, keys, strict=False)) and len(row) >= len(keys)
 
@@ -93,11 +104,20 @@ def _with_units(names: list[str], rows: list[list[str]], numbers: list[int]) -> 
     """Move a row of units under the header into the names. A dash there means no unit."""
     units = [cell.strip(" ()[]").casefold() for cell in rows[0]] if rows else []
     named = [unit for unit in units if unit not in ("", "-")]
-    # Dashes alone are a row of missing values, unless the labels beside them are empty too.
+    # Dashes alone may be a row of missing values, unless the labels beside them are empty too.
     if not (all(map(is_unit, named)) if named else "-" in units and "" in units):
         return names
     del rows[0], numbers[0]
     return [f"{name} ({unit})" if unit in UNITS_MS else name for name, unit in zip(names, units, strict=True)]
+
+
+def _has_lone_dashes_first(rows: list[list[str]]) -> bool:
+    """Dashes under the header say "no unit", unless the file writes missing values so elsewhere."""
+    return (
+        len(rows) > 1
+        and all(cell.strip(" ()[]") == "-" for cell in rows[0])
+        and not any(cell.strip() == "-" for row in rows[1:] for cell in row)
+    )
 
 
 def _is_footer(rows: list[list[str]], names: list[str]) -> bool:

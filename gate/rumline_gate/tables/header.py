@@ -19,6 +19,7 @@ _DELIMITERS = ",;\t|"
 MOST_TITLE_LINES = 60
 _SAMPLE_LINES = 160
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]")
+DAMAGED_VALUE = re.compile(r"[-+]?(inf|infinity|∞)|#[a-z/0]+[!?]", re.IGNORECASE)  # such as #DIV/0!
 _RULE = re.compile(r"[-=+:|,;\s]*[-=]{3}[-=+:|,;\s]*")
 
 
@@ -89,7 +90,13 @@ def _best_row(lines: Sequence[str], sample: Sequence[int], delimiter: str) -> He
         known = len({name_key(cell) for cell in named if is_known(cell)})
         if len(row) < 2 or (len(row) < width and known < 2):
             continue
-        fit = sum(1 < len(other) <= len(row) for other in below) / len(below) if below else 0
+        # A row whose later cells are all empty is still divided.
+        divided = (lines[at].rstrip(" ").endswith(delimiter) for at in sample[index + 1 :])
+        fitting = [
+            (len(other) > 1 or ends) and len(other) <= len(row)
+            for other, ends in zip(below, divided, strict=False)
+        ]
+        fit = sum(fitting) / len(below) if below else 0
         heads_values = bool(below) and any(map(_is_value, below[0]))
         words_only = not any(map(_is_value, row))
         if not known and (fit < 0.5 or not heads_values):
@@ -113,8 +120,14 @@ def _best_row(lines: Sequence[str], sample: Sequence[int], delimiter: str) -> He
 def _single_column(lines: Sequence[str], sample: Sequence[int]) -> Header | None:
     cells = [lines[at].strip(' \t";,') for at in sample]
     first = next((index for index, cell in enumerate(cells) if _is_value(cell)), None)
+    if first is None and is_known(cells[-1] if cells else ""):
+        return Header(ONE_COLUMN, cells[-1:], sample[-1] + 1)
     if first is None or 2 * sum(map(_is_value, cells[first:])) <= len(cells) - first:
         return None
+    # A damaged first value is not the column's name.
+    while first and DAMAGED_VALUE.fullmatch(cells[first - 1]):
+        first -= 1
+    first = next((at + 1 for at in range(first) if name_key(cells[at]) == "value"), first)
     if first:
         return Header(ONE_COLUMN, [cells[first - 1]], sample[first - 1] + 1)
     # Bare numbers need no name, but "388,396" may be two columns that have lost theirs.
