@@ -234,3 +234,12 @@ def test_a_bad_setting_is_named(gate, text, words):
     ran = gate("check")
     assert ran.code == 2
     assert words in ran.err
+
+
+def test_flags_name_the_columns_of_a_table(gate):
+    Path("pairs.csv").write_text("what,old,new\n" + "lcp,100,130\n" * 10)
+    check = ("check", "pairs.csv", "--json")
+    assert_refused(gate(*check), "unreadable", "--base-column")
+    ran = gate(*check, "--base-column", "old", "--head-column", "new", "--metric-column", "what")
+    assert (ran.code, ran.json["metrics"]["lcp"]["change"]) == (1, pytest.approx(0.3))
+    assert_refused(gate(*check, "--base-column", "old", "--head-column", "OLD"), "unreadable", "both")

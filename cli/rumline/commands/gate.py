@@ -166,6 +166,9 @@ def check(
     commit: Annotated[
         str | None, _text("SHA", "The commit being built. [default: GITHUB_SHA, CI_COMMIT_SHA]")
     ] = None,
+    base_column: Annotated[str | None, _text("NAME", "For a CSV: the column of the base's samples.")] = None,
+    head_column: Annotated[str | None, _text("NAME", "For a CSV: the column of the head's samples.")] = None,
+    metric_column: Annotated[str | None, _text("NAME", "For a CSV: the column that names metrics.")] = None,
     decimal: Annotated[str | None, _text("MARK", "For a CSV: point or comma, where it is ambiguous.")] = None,
     encoding: Annotated[str | None, _text("NAME", "For a CSV: its encoding, such as cp1251.")] = None,
     as_json: AsJson = False,
@@ -180,7 +183,7 @@ def check(
 
     Exits with 0 for a pass, 1 for a regression, 2 for bad usage, 3 if inconclusive and 4 if not measured.
     """
-    from rumline_gate.pairs.checking import check_file, expected_commit
+    from rumline_gate.pairs.checking import PairColumns, check_file, expected_commit
     from rumline_gate.pairs.config import find_config, load_config
     from rumline_gate.tables import Spelling
 
@@ -193,7 +196,8 @@ def check(
     outputs = Outputs(as_json, markdown, junit, html)
     outputs.check(inputs=[record, file] if file else [record])
     spelling = Spelling(decimal=decimal, encoding=encoding)
-    result = check_file(record, settings, file, expected_commit(commit), spelling, print_notice)
+    columns = PairColumns(base_column, head_column, metric_column)
+    result = check_file(record, settings, file, expected_commit(commit), spelling, columns, print_notice)
     _finish(result, outputs, target)
 
 

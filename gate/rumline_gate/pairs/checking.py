@@ -28,6 +28,15 @@ class Commit:
     origin: str  # the flag or variable that named it
 
 
+@dataclass(frozen=True)
+class PairColumns:
+    """The names that the user gives a table's columns. The others are found by their usual names."""
+
+    base: str | None = None
+    head: str | None = None
+    metric: str | None = None
+
+
 def expected_commit(flag: str | None) -> Commit | None:
     """The commit that CI is building."""
     named = [("--commit", flag)] if flag is not None else []
@@ -46,6 +55,7 @@ def check_file(
     config_file: Path | None,
     commit: Commit | None,
     spelling: Spelling,
+    columns: PairColumns,
     notify: Callable[[str], None],
 ) -> GateResult:
     record = None
@@ -55,7 +65,7 @@ def check_file(
                 raise Refusal(
                     "other-commit", f"{path} is a table, which names no commit to compare with --commit"
                 )
-            series = _chosen(_read_pairs(path, spelling, notify), config)
+            series = _chosen(_read_pairs(path, spelling, columns, notify), config)
             return _noting_unused(judge_series(series, config.tolerance, config.protocol.max_pairs), config)
         record = read_record(path)
         _refuse_other_harness(record)
@@ -166,11 +176,17 @@ def _is_table(path: Path) -> bool:
     return path.suffix.lower() != ".json" and not _JSON_START.match(start)
 
 
-def _read_pairs(path: Path, spelling: Spelling, notify: Callable[[str], None]) -> list[Series]:
+def _read_pairs(
+    path: Path, spelling: Spelling, columns: PairColumns, notify: Callable[[str], None]
+) -> list[Series]:
     try:
         table = read_table(path, spelling)
-        base, head = (table.require(side).durations_ms() for side in ("base", "head"))
-        column = table.find("metric")
+        base_column = table.require("base", chosen=columns.base, flag="--base-column")
+        head_column = table.require("head", chosen=columns.head, flag="--head-column")
+        if base_column == head_column:
+            raise InputError(f"{path}: the column {quoted(base_column.name)} cannot be both base and head")
+        base, head = base_column.durations_ms(), head_column.durations_ms()
+        column = table.find("metric", chosen=columns.metric, flag="--metric-column")
         names = column.keywords(required=True) if column else ["value"] * len(table)
     except InputError as error:
         raise Refusal("unreadable", str(error)) from None
