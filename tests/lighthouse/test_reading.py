@@ -126,7 +126,7 @@ def test_a_failed_run_is_skipped_with_a_warning_and_alone_is_not_measured(
     assert reason in result.err
     assert "failed.json" in result.json["warnings"][0]
     alone = rumline("lighthouse", "score", failed, "--json")
-    assert (alone.code, alone.out) == (4, "")
+    assert (alone.code, alone.json["verdict"], alone.json["score"]) == (4, "not-measured", None)
     assert reason in alone.err
 
 

@@ -1,5 +1,6 @@
 """`rumline changes`."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,12 @@ import typer
 
 from rumline.commands.outputs import AsJson, Html, Junit, Markdown, Outputs
 from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
+from rumline.commands.refusals import reporting_refusal
 from rumline.commands.table_options import DateOrder, DecimalMark, Encoding
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError
+
+_BLANK: dict[str, object] = {"changes": [], "groups": [], "series": []}
 
 
 def _column(what: str) -> typer.models.OptionInfo:
@@ -83,7 +87,9 @@ def changes(
     target = Push(push, push_app, push_suite)
     target.check()
     outputs = Outputs(as_json, markdown, junit, html)
-    table = read_table(paths, Spelling(decimal, date_order, encoding))
+    refusing = partial(reporting_refusal, "changes", _BLANK, outputs, target, [*paths, commits, ledger])
+    with refusing():
+        table = read_table(paths, Spelling(decimal, date_order, encoding))
     inputs = [*table.files, *filter(None, [commits, ledger if dry_run else None])]
     outputs.check(inputs, {"--ledger": None if dry_run else ledger})
     layout = Layout(
@@ -101,7 +107,7 @@ def changes(
     for notice in history.notices:
         print_notice(notice)
 
-    with locked(None if dry_run else ledger):
+    with refusing(), locked(None if dry_run else ledger):
         analysis = analyse(history, read_ledger(ledger) if ledger else (), policy)
         document, report = changes_document(analysis), changes_report(analysis)
         outputs.deliver(document, report)

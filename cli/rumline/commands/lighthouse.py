@@ -7,12 +7,14 @@ import typer
 
 from rumline.commands.outputs import AsJson, Html, Junit, Markdown, Outputs
 from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
+from rumline.commands.refusals import reporting_refusal
 from rumline_core.errors import InputError
 
 lighthouse = typer.Typer(
     help="Lighthouse scores from several runs, with intervals.", no_args_is_help=True, rich_markup_mode=None
 )
 
+_BLANK: dict[str, object] = {"format": 1, "low": None, "high": None, "metrics": {}}
 _DEFAULT_CONFIDENCE = 0.95
 _DEFAULT_TOLERANCE_POINTS = 3.0
 _DEFAULT_MIN_RUNS = 5
@@ -58,8 +60,9 @@ def score(
     """Estimate a page's score from its reports."""
     from rumline.lighthouse import score_reports
 
-    outputs = Outputs(as_json, markdown, junit, html)
-    score_reports(paths, page, confidence, outputs, Push(push, push_app, push_suite))
+    outputs, target = Outputs(as_json, markdown, junit, html), Push(push, push_app, push_suite)
+    with reporting_refusal("lighthouse", _BLANK | {"runs": 0, "score": None}, outputs, target):
+        score_reports(paths, page, confidence, outputs, target)
 
 
 @lighthouse.command()
@@ -152,6 +155,7 @@ def run(
         workers=workers,
         budget_s=parse_span_ms(budget, "--budget") / 1000 if budget else None,
     )
-    tool = Lighthouse.find(command, flags, parse_span_ms(timeout, "--timeout") / 1000)
     outputs, target = Outputs(as_json, markdown, junit, html), Push(push, push_app, push_suite)
+    with reporting_refusal("lighthouse", _BLANK | {"difference": None}, outputs, target):
+        tool = Lighthouse.find(command, flags, parse_span_ms(timeout, "--timeout") / 1000)
     raise typer.Exit(run_and_compare(plan, tool, save, outputs, target))

@@ -7,6 +7,7 @@ import typer
 
 from rumline.commands.outputs import AsJson, Html, Markdown, Outputs
 from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
+from rumline.commands.refusals import reporting_refusal
 from rumline.commands.table_options import DateOrder, DecimalMark, Encoding
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError
@@ -115,10 +116,12 @@ def score(
         explain=explain,
         columns={role: name for role, name in columns.items() if name is not None},
     )
-    table = read_table(paths, Spelling(decimal, date_order, encoding))
     outputs = Outputs(as_json=as_json, markdown=markdown, html=html)
-    outputs.check(inputs=table.files)
-    result = score_table(table, choices)
+    blank = {"version": 1, "scores": [], "combined": [], "latest_build": None}
+    with reporting_refusal("score", blank, outputs, target, paths):
+        table = read_table(paths, Spelling(decimal, date_order, encoding))
+        outputs.check(inputs=table.files)
+        result = score_table(table, choices)
     for warning in result.warnings:
         print_notice(warning)
     document, report = result.to_document(), score_report(result, explain=explain)

@@ -54,6 +54,8 @@ def _score(document: Document) -> Findings:
 
 
 def _changes(document: Document) -> Findings:
+    if document["verdict"] == "not-measured":
+        return Findings("not-measured")
     regressions = [
         Regression(
             series=fitted(change["series"]),
@@ -71,7 +73,7 @@ def _lighthouse(document: Document) -> Findings:
         return Findings(figures=[_figure("lighthouse_score", _page(document["urls"]), document, "score")])
     figures, subjects = [], []
     for comparison in document.get("comparisons", [document]):
-        if head := comparison["head"]:
+        if head := comparison.get("head"):
             page = _page(head["urls"])
             subjects.append(page)
             subject = page if subjects.count(page) == 1 else f"{page} ({subjects.count(page)})"

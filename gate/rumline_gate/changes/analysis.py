@@ -48,8 +48,10 @@ class Analysis:
         return any(map(self.is_new, serious)) and not any(member.entry.announced for member in serious)
 
     @property
-    def verdict(self) -> Literal["pass", "fail"]:
-        return "fail" if any(map(self.is_new_regression, self.findings)) else "pass"
+    def verdict(self) -> Literal["pass", "fail", "inconclusive"]:
+        if any(map(self.is_new_regression, self.findings)):
+            return "fail"
+        return "inconclusive" if len(self.too_short) == len(self.history.series) else "pass"
 
     @property
     def too_short(self) -> list[Series]:
