@@ -157,6 +157,8 @@ def test_a_bad_flag_is_named(flags, cause):
 def test_too_little_data_is_not_called_unchanged():
     write("value", zip(STEP[:8]))
     assert "No series is long enough" in invoke("runs.csv").stdout
+    code, result = run()
+    assert (code, result["verdict"]) == (0, "inconclusive")
     write("commit,value", [("c1", ""), ("c2", "")])
     with pytest.raises(NotMeasuredError):
         run()
@@ -176,3 +178,8 @@ def test_reports_show_the_finding_and_keep_names_as_text():
 def test_a_stray_spelling_of_the_trunk_is_the_trunk():
     write("commit,branch,value", [(f"c{at}", "main" if at else "MAIN", STEP[at]) for at in range(200)])
     assert run()[1]["changes"][0]["index"] == 100
+
+
+def test_a_step_with_no_noise_has_one_suspect():
+    write("commit,value", [(f"c{at}", 1000 if at < 41 else 1200) for at in range(99)])
+    assert run()[1]["groups"][0]["suspects"] == ["c41"]

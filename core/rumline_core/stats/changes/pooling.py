@@ -35,6 +35,9 @@ def profile(values: Floats, slots: Slots) -> Profile:
         features, table = ratios(values)
         # Without the cap that guards against false alarms: it would only blur the place.
         table[0] = mean_ratios(features[0], MIN_SIDE) + _MEAN_PRIOR
+        # Tied values level the mean score off around a clean step, so only the shares can place it.
+        if np.count_nonzero(table[0] == table[0].max()) > 1:
+            table = table[1:]
         combined[MIN_SIDE:-MIN_SIDE] = np.logaddexp.reduce(table) - _MEAN_PRIOR
     return Profile(slots, combined)
 
