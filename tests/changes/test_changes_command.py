@@ -183,3 +183,9 @@ def test_a_stray_spelling_of_the_trunk_is_the_trunk():
 def test_a_step_with_no_noise_has_one_suspect():
     write("commit,value", [(f"c{at}", 1000 if at < 41 else 1200) for at in range(99)])
     assert run()[1]["groups"][0]["suspects"] == ["c41"]
+
+
+@pytest.mark.parametrize(("failed", "warned"), [(0, False), (4, False), (5, True)])
+def test_a_series_whose_latest_runs_failed_is_named(failed, warned):
+    write("commit,value", [(f"c{at}", value) for at, value in enumerate([*STEP[:40], *[""] * failed])])
+    assert ("No value in the last 5 runs or more: value" in invoke("runs.csv").stdout) == warned

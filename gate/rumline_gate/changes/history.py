@@ -49,6 +49,8 @@ class Series:
     slots: Integers
     indexes: Integers
     """Each point's position among the series' runs in order, failed and repeated ones included."""
+    empty_at_end: int = 0
+    """The runs since the last one with a value."""
 
 
 @dataclass(frozen=True)
@@ -87,7 +89,9 @@ def read_history(table: Table, layout: Layout) -> History:
         for key, rows in sorted(rows_of.items()):
             name = key if key and title == "value" else f"{key} {title}".strip()
             higher = key in scores or any(_matches(name, pattern) for pattern in layout.higher_is_better)
-            series.append(Series(name, higher, *_points(numbers, np.array(rows), placement)))
+            empty_at_end = int(np.isnan(numbers[rows])[::-1].argmin())
+            points = _points(numbers, np.array(rows), placement)
+            series.append(Series(name, higher, *points, empty_at_end))
     for pattern in layout.higher_is_better:
         if series and not any(_matches(each.name, pattern) for each in series):
             raise InputError(

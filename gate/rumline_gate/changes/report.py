@@ -1,6 +1,7 @@
 """The result of `rumline changes` for people."""
 
 from rumline_core.stats.changes.detector import FEWEST_POINTS, Change
+from rumline_core.stats.changes.splits import MIN_SIDE
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.charts import series_chart, slot_label
@@ -31,6 +32,9 @@ def changes_report(analysis: Analysis) -> Report:
         blocks.append(
             Text(f"Too short to judge, with fewer than {FEWEST_POINTS} points: {names}.", "warning")
         )
+    # A regression that makes the benchmark time out leaves no values, and so no change.
+    if silent := [series.name for series in analysis.history.series if series.empty_at_end >= MIN_SIDE]:
+        blocks.append(Text(f"No value in the last {MIN_SIDE} runs or more: {_listed(silent)}.", "warning"))
     if analysis.changes:
         blocks.append(Details("Each change", [_changes_table(analysis, shown)]))
     return Report("Rumline changes", _headline(analysis), [*blocks, *_charts(analysis)], _cases(analysis))
