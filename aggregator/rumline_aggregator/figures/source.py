@@ -18,6 +18,8 @@ PARTS: tuple[Part, ...] = ("total", "stage", "network")
 _PART = "Enum8('total' = 1, 'stage' = 2, 'network' = 3)"
 _TEXT = "LowCardinality(String)"
 _NO_HISTOGRAM = "emptyArrayUInt32() AS buckets, emptyArrayUInt64() AS counts"
+_ONES = "arrayWithConstant(events, toUInt64(1))"
+_SHORT_ARRAYS = ", toStartOfFiveMinutes(time)"
 _IN_ROLLUPS = dict.fromkeys(AUDIENCES, "audience")
 
 
@@ -77,11 +79,12 @@ class Source:
         slot = f"toInt64({self.slot.format('toUnixTimestamp64Milli(time)')}) AS time_ms"
         if part == "total":
             sums, apart = f"sum(total_ms) AS sum_ms, {_NO_HISTOGRAM}", ""
-            if part in self.histograms:
-                sums, apart = (
-                    "events * total_ms AS sum_ms, [total_ms] AS buckets, [events] AS counts",
-                    ", total_ms",
-                )
+            if part in self.histograms and "name" in self.columns:
+                sums = f"sum(total_ms) AS sum_ms, groupArray(total_ms) AS buckets, {_ONES} AS counts"
+                apart = _SHORT_ARRAYS
+            elif part in self.histograms:  # with so few groups, many events have the same duration
+                sums = "events * total_ms AS sum_ms, [total_ms] AS buckets, [events] AS counts"
+                apart = ", total_ms"
             return f"""
                 SELECT app, {slot}, {columns}CAST('total' AS {_PART}) AS part,
                     CAST(outcome AS {_TEXT}) AS label, count() AS events, {sums}
@@ -90,9 +93,8 @@ class Source:
         # Most events of a name list the same stages, so unfolding the list after grouping is far cheaper.
         gather, sums, apart = "sumForEach", f"gathered AS sum_ms, {_NO_HISTOGRAM}", ""
         if part in self.histograms:
-            gather, apart = "groupArrayForEach", ", toStartOfMinute(time)"  # keeps each array short
-            ones = "arrayWithConstant(events, toUInt64(1))"
-            sums = f"arraySum(gathered) AS sum_ms, gathered AS buckets, {ones} AS counts"
+            gather, apart = "groupArrayForEach", _SHORT_ARRAYS
+            sums = f"arraySum(gathered) AS sum_ms, gathered AS buckets, {_ONES} AS counts"
         return f"""
             SELECT app, time_ms, {columns}CAST('{part}' AS {_PART}) AS part, label, events, {sums}
             FROM (

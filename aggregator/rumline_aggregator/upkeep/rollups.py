@@ -6,7 +6,7 @@ A rollup is never added to, so doing one twice, or being killed during one, chan
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from rumline_aggregator.figures.buckets import bucket_sql
+from rumline_aggregator.figures.buckets import bucket_sql, compacted_sql
 from rumline_aggregator.figures.coverage import Coverage, cover
 from rumline_aggregator.figures.folding import STAGE, STAGES_PER_APP, crowded, folded
 from rumline_aggregator.figures.selection import Bindings, Selection
@@ -32,6 +32,7 @@ _SETTLING_MS = {MINUTE_MS: STRAGGLER_AGE_MS + 5000, HOUR_MS: MINUTE_MS, DAY_MS: 
 _PAUSE_MS = {MINUTE_MS: 0, HOUR_MS: 5 * MINUTE_MS, DAY_MS: 15 * MINUTE_MS}
 _AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
 _PAUSE_AFTER_LIMIT_MS = HOUR_MS
+_BLOCK_ROWS = 4096  # a row holds a whole histogram
 
 
 class Roller:
@@ -105,26 +106,24 @@ def roll_up(store: Store, batch: Sequence[Period], now: int) -> None:
         starts = bind([period.start_ms // 1000 for period in batch], "Array(UInt32)")
         versions = bind([period.arrivals for period in batch], "Array(UInt64)")
         key = "app, period, kind, its_name, its_release, its_audience, part, its_label"
+        rows = f"""(
+            SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period, kind,
+                {name} AS its_name, {release} AS its_release, {dimension or "''"} AS its_audience, part,
+                {label} AS its_label, events, sum_ms,
+                arrayMap(ms -> {bucket_sql("ms")}, buckets) AS edges, counts AS tallies
+            FROM {source.sql(bind, *PARTS)})"""
+        # Each row is compacted before it joins the others too, which bounds the memory of a busy name.
+        joined = f"""(
+            SELECT {key}, sum(events) AS all_events, sum(sum_ms) AS all_ms,
+                groupArrayArray(compact_edges) AS edges, groupArrayArray(compact_tallies) AS tallies
+            FROM {compacted_sql(rows, f"{key}, events, sum_ms")} GROUP BY {key})"""
         store.execute(
             f"""
             INSERT INTO rollups (tier, dimension, app, start, kind, name, release, audience, part, label,
                 events, sum_ms, buckets, counts, version)
-            SELECT {tier_ms // 1000}, '{dimension}', {key}, all_events, all_ms, pairs.1, pairs.2,
-                transform(period, {starts}, {versions}, toUInt64(0))
-            FROM (
-                SELECT {key}, sum(bucket_events) AS all_events, sum(bucket_ms) AS all_ms,
-                    arraySort(groupArrayIf((bucket, bucket_count), bucket_count > 0)) AS pairs
-                FROM (
-                    SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period, kind,
-                        {name} AS its_name, {release} AS its_release, {dimension or "''"} AS its_audience,
-                        part, {label} AS its_label, {bucket_sql("ms")} AS bucket, sum(n) AS bucket_count,
-                        sumIf(events, place <= 1) AS bucket_events, sumIf(sum_ms, place <= 1) AS bucket_ms
-                    FROM {source.sql(bind, *PARTS)}
-                    LEFT ARRAY JOIN buckets AS ms, counts AS n, arrayEnumerate(buckets) AS place
-                    GROUP BY {key}, bucket
-                )
-                GROUP BY {key}
-            )
+            SELECT {tier_ms // 1000}, '{dimension}', *, transform(period, {starts}, {versions}, toUInt64(0))
+            FROM {compacted_sql(joined, f"{key}, all_events, all_ms")}
+            SETTINGS max_block_size = {_BLOCK_ROWS}
             """,
             bind.values,
         )
