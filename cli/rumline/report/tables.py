@@ -117,7 +117,7 @@ def _bands(group: Document) -> str:
 def _slow(slow: Document | None) -> list[str]:
     if not slow:
         return []
-    headline = f"{slow['count']:,} slow events took over {slow['slow_ms']:,} ms."
+    headline = f"Slow events, over {slow['slow_ms']:,} ms: {slow['count']:,}."
     if not slow["examined"]:
         return [f"{headline} Their causes are unknown, because their raw events have expired."]
     sample = "" if slow["examined"] == slow["count"] else f" of the latest {slow['examined']:,}"
