@@ -22,6 +22,8 @@ from rumline_core.store.collectors import write_health
 log = logging.getLogger("rumline")
 
 SHIP_INTERVAL_S = 1
+# Most of a batch's cost is fixed. A collector that has just shipped this many events skips a turn.
+BUSY_EVENTS = 500
 DRAIN_LIMIT_S = 10
 _REPORT_INTERVAL_S = 10
 
@@ -36,6 +38,7 @@ class Collector:
         self._name = f"{socket.gethostname()}:{listener.getsockname()[1]}"
         self._started_ms = now_ms()
         self._shipping = threading.Lock()
+        self._skips_turn = False
 
     def __enter__(self) -> Self:
         settings = self._settings
@@ -82,8 +85,14 @@ class Collector:
         )
 
     def _ship(self) -> bool:
+        if self._skips_turn:
+            self._skips_turn = False
+            return False
         with self._shipping:
-            return self._shipper.ship()
+            before = self._board.total(board.SHIPPED)
+            more = self._shipper.ship()
+            self._skips_turn = not more and self._board.total(board.SHIPPED) - before >= BUSY_EVENTS
+        return more
 
     def _report(self) -> None:
         write_health(self._store, self.health())

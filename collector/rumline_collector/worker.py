@@ -62,7 +62,9 @@ async def _serve(orders: Orders) -> None:
     loop.add_signal_handler(signal.SIGTERM, stop)
     # The pipe closes however the parent ends, even by SIGKILL.
     loop.add_reader(sys.stdin.fileno(), stop)
+    # A request leaves little cyclic garbage, so looking for it less often saves time and costs little memory.
     gc.freeze()
+    gc.set_threshold(20_000)
     serving = asyncio.create_task(server.serve([socket.socket(fileno=orders.listener)]))
     counters[READY] = 1
     try:
