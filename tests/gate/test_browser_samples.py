@@ -69,8 +69,11 @@ def test_cpu_time_is_counted_once_over_steps_and_documents(play):
         return play(pages, steps)[0].values["cpu"]
 
     onward = [{"click": "a"}, {"wait_for": "h1"}]
-    times = [cpu(WORK, "", [{"click": "button"}] * 5), cpu(WORK, "", onward), cpu("", WORK, onward)]
-    assert max(times) < 3 * min(times)
+    # The same work can cost three times the CPU on a shared machine, so each bound is one-sided. A spin
+    # cannot use more CPU than its length, and would be counted six times if each step added it again.
+    spin = "<script>for (const end = Date.now() + 600; Date.now() < end; );</script>"
+    assert cpu(spin, "", [{"click": "button"}] * 5) < 2 * 600
+    assert min(cpu(3 * WORK, "", onward), cpu("", 3 * WORK, onward)) > 1.5 * cpu("", "", onward)
 
 
 def test_missing_code_and_errors_are_noticed(play):
