@@ -1,6 +1,6 @@
 """CPU time for a beacon, over all processes and up to the stored row. Needs wrk and nginx.
 
-python -m benchmarks.server.intake [--seconds S] [--rounds N]
+python -m benchmarks.server.intake [--seconds S] [--rounds N] [--single]
 """
 
 import argparse
@@ -102,6 +102,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seconds", type=int, default=10)
     parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--single", action="store_true", help="only bare Starlette and one event a beacon")
     arguments = parser.parse_args()
     seconds = arguments.seconds
     cases = {
@@ -112,6 +113,8 @@ def main() -> None:
         "1 event, with metrics refreshes": lambda: rumline_us(1, seconds, 10),
         "10 events, with metrics refreshes": lambda: rumline_us(10, seconds, 10),
     }
+    if arguments.single:
+        cases = {name: cases[name] for name in ("bare Starlette", "1 event a beacon")}
     rounds = [{name: measure() for name, measure in cases.items()} for _ in range(arguments.rounds)]
     print(f"{'':34} CPU us each   events a CPU second, against bare Starlette (range)")
     for name in cases:
