@@ -1,4 +1,7 @@
-"""Two limits that uvicorn's HTTP protocol lacks: the size of a request's head, and its time to arrive."""
+"""Two limits that uvicorn's HTTP protocol lacks: the size of a request's head, and its time to arrive.
+
+Connections that are late or idle are found by a sweep, which costs far less than a timer for each request.
+"""
 
 import time
 from collections.abc import Callable
@@ -14,12 +17,15 @@ class GuardedProtocol(HttpToolsProtocol):
 
     _head_bytes = 0  # all but the body, so also chunk sizes and trailers
     _incomplete = True
-    _noticed_s: float | None = None
+    _noticed_s: float | None = None  # when a sweep first saw this request incomplete
+    _idle_s: float | None = None  # when a sweep first saw the connection idle
+
+    # These run for every beacon, so they name the base class: super() costs more than the rest of them.
 
     def data_received(self, data: bytes) -> None:
         self._head_bytes += len(data)
-        self._incomplete = True
-        super().data_received(data)
+        self._incomplete, self._idle_s = True, None
+        HttpToolsProtocol.data_received(self, data)
         if self._head_bytes > self.head_limit_bytes and not self.transport.is_closing():
             if not self._answering:
                 self.count_too_large()
@@ -27,23 +33,35 @@ class GuardedProtocol(HttpToolsProtocol):
 
     def on_body(self, body: bytes) -> None:
         self._head_bytes -= len(body)
-        super().on_body(body)
+        HttpToolsProtocol.on_body(self, body)
 
     def on_message_complete(self) -> None:
         self._head_bytes, self._incomplete, self._noticed_s = 0, False, None
-        super().on_message_complete()
+        HttpToolsProtocol.on_message_complete(self)
 
-    def close_if_late(self, limit_s: float) -> None:
-        """Called for every connection now and then, which costs far less than a timer for each request."""
-        if not self._incomplete or self.transport.is_closing():
+    def on_response_complete(self) -> None:
+        """With no request waiting, all that uvicorn would do is start its keep-alive timer."""
+        if self.pipeline or self.flow.read_paused:
+            super().on_response_complete()
+
+    def sweep(self, limit_s: float) -> None:
+        """Call this for every connection now and then. `limit_s` is a request's time to arrive."""
+        if self.transport.is_closing():
             return
-        if self._noticed_s is None:
-            self._noticed_s = time.monotonic()
-        elif time.monotonic() - self._noticed_s > limit_s:
+        now_s = time.monotonic()
+        # A request can begin in the same read in which the one before it ends.
+        if self._incomplete or (self._answering and self.cycle.more_body):
+            self._noticed_s = self._noticed_s or now_s
+            if now_s - self._noticed_s <= limit_s:
+                return
             if self._answering:
                 self._refuse(b"408 Request Timeout", b"the body did not arrive in time\n")
             else:
                 self.transport.abort()
+        elif self.cycle is None or self.cycle.response_complete:
+            self._idle_s = self._idle_s or now_s
+            if now_s - self._idle_s > self.timeout_keep_alive:
+                self.transport.close()
 
     @property
     def _answering(self) -> bool:

@@ -73,7 +73,7 @@ async def _serve(orders: Orders) -> None:
             await spool.sync()
             for connection in list(server.server_state.connections):
                 if isinstance(connection, GuardedProtocol):
-                    connection.close_if_late(settings.limits.body_seconds)
+                    connection.sweep(settings.limits.body_seconds)
             await asyncio.wait([serving], timeout=max(0, began_s + SYNC_INTERVAL_S - loop.time()))
         serving.result()
     finally:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 import socket
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
@@ -104,11 +105,28 @@ def test_an_oversized_body_is_refused_before_it_has_come(service):
 
 
 def test_a_slow_body_or_head_is_cut_off(service):
+    before = service.dropped("slow_body")
     assert raw_exchange(service, b"POST /beacon HTTP/1.1\r\ncontent-length: 99\r\n\r\n{").startswith(
         b"HTTP/1.1 408"
     )
     assert raw_exchange(service, b"POST /beacon HTTP/1.1\r\nhost") == b""
-    assert service.dropped("slow_body") == 1
+    assert service.dropped("slow_body") == before + 1
+
+
+def until_closed(service, requests):
+    """The statuses of all answers on one connection, which the service must close by itself."""
+    address = urlsplit(service.url)
+    with socket.create_connection((address.hostname, address.port), timeout=30) as connection:
+        connection.sendall(requests)
+        return re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())
+
+
+def test_an_idle_connection_is_closed_and_so_is_a_slow_body_behind_a_whole_request(service):
+    whole = b"GET /beacon?app=open&name=open&total=1 HTTP/1.1\r\nhost: x\r\n\r\n"
+    slow = b"POST /beacon HTTP/1.1\r\ncontent-length: 99\r\n\r\n{"
+    with ThreadPoolExecutor(3) as pool:
+        answers = list(pool.map(lambda sent: until_closed(service, sent), (whole, 3 * whole, whole + slow)))
+    assert answers == [[b"204"], [b"204"] * 3, [b"204", b"408"]]
 
 
 def test_the_admin_port_needs_its_token(service):
