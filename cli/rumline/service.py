@@ -78,7 +78,8 @@ class Service:
             metrics: list[Callable[[], bytes]] = []
             health = None
             if self._collects:
-                health = stack.enter_context(Collector(settings, store, public)).health
+                self._collector = stack.enter_context(Collector(settings, store, public))
+                health = self._collector.health
                 registry = CollectorRegistry()
                 registry.register(HealthMetrics(health))
                 metrics.append(lambda: generate_latest(registry))
@@ -103,6 +104,11 @@ class Service:
 
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, stop)
+
+    def put_beacons_first(self) -> None:
+        """Lowers the priority of the whole process, so it is for one that does nothing but serve."""
+        if self._collects and not self._store.shared:
+            self._collector.put_workers_first()
 
     def wait(self) -> None:
         # With a timeout, because a signal that one of the engine's threads receives wakes nobody.

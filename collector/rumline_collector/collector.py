@@ -8,6 +8,7 @@ from typing import Self
 
 from rumline_collector import board
 from rumline_collector.pool import WorkerPool
+from rumline_collector.priority import give_way
 from rumline_collector.senders import open_geoip
 from rumline_collector.shipper import Shipper
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
@@ -54,7 +55,7 @@ class Collector:
             # While this stays open, new connections queue up for workers that are leaving.
             stack.callback(self._listener.close)
             pool.wait_until_ready()
-            stack.enter_context(Repeating("replacing workers", pool.replace_dead, 0.2))
+            self._replacing = stack.enter_context(Repeating("replacing workers", pool.replace_dead, 0.2))
             if self._store.shared:
                 stack.enter_context(Repeating("reporting health", self._report, _REPORT_INTERVAL_S))
             self._stack = stack.pop_all()
@@ -62,6 +63,10 @@ class Collector:
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
+
+    def put_workers_first(self) -> None:
+        """All else in this process gives way, but for the thread whose priority new workers inherit."""
+        give_way(but_thread=self._replacing.thread_id)
 
     def health(self) -> Health:
         total = self._board.total

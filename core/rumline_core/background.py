@@ -29,6 +29,11 @@ class Repeating:
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, name=name, daemon=True)
 
+    @property
+    def thread_id(self) -> int | None:
+        """As the operating system knows it."""
+        return self._thread.native_id
+
     def __enter__(self) -> Self:
         self._thread.start()
         return self

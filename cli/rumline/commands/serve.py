@@ -109,5 +109,6 @@ def _run(settings: "Settings", *, collects: bool, aggregates: bool) -> None:
     service = Service(settings, collects=collects, aggregates=aggregates)
     service.stop_on_signals()
     with service:
+        service.put_beacons_first()
         print(service.banner(), flush=True)
         service.wait()

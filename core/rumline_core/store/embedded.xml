@@ -9,4 +9,8 @@
     <compiled_expression_cache_size>8388608</compiled_expression_cache_size>
     <merges_mutations_memory_usage_soft_limit>268435456</merges_mutations_memory_usage_soft_limit>
     <max_partition_size_to_drop>0</max_partition_size_to_drop>
+    <!-- Merged parts hold memory until they are cleared, which could otherwise wait for five minutes. -->
+    <merge_tree>
+        <max_cleanup_delay_period>30</max_cleanup_delay_period>
+    </merge_tree>
 </clickhouse>
