@@ -17,7 +17,9 @@ KEEP_EVERYTHING = "raw_days = 36500\nrollup_months = 1200"
 
 def test_format_1_opens_with_its_known_figures(tmp_path):
     with tarfile.open(Path(__file__).with_name("format-1.tar.xz")) as archive:
-        archive.extractall(tmp_path, filter="tar")
+        # Python before 3.11.4, such as Debian 12's, has no filters.
+        archive.extraction_filter = getattr(tarfile, "tar_filter", None)
+        archive.extractall(tmp_path)
     with running_service(tmp_path, config=KEEP_EVERYTHING, embedded=True) as service:
         eventually(lambda: service.metric("rumline_spool_bytes") == 0, "the spool to be shipped")
         assert service.api("status")["dropped"] == []
