@@ -35,6 +35,7 @@ class Reply:
     status: int = 200
     headers: dict = field(default_factory=dict)
     delay_s: float = 0
+    body_delay_s: float = 0
     early_hints: bool = False
 
 
@@ -82,6 +83,7 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in (headers | reply.headers).items():
             self.send_header(name, str(value))
         self.end_headers()
+        time.sleep(reply.body_delay_s)
         self.wfile.write(reply.body.encode())
 
     do_GET = do_POST = do_OPTIONS = answer

@@ -36,7 +36,7 @@ BODY = '<a href="/message/7?token=secret"><b>Open</b></a><main>Inbox</main>'
 
 def run(site, script, *, attributes="", before="", head=None):
     site.replies["/slow"] = Reply("{}", delay_s=0.2, headers={"Server-Timing": "db;dur=120, miss"})
-    site.replies["/quick"] = Reply("{}", delay_s=0.05)
+    site.replies["/quick"] = Reply("{}", delay_s=0.03, body_delay_s=0.02)
     site.replies["/poll"] = Reply("{}", delay_s=25)
     site.replies["/broken"] = Reply("{}", status=503)
     add_on = f'<script src="{site.collector_url}/rumline-spa.js" {attributes}></script>'
@@ -50,12 +50,15 @@ def assert_total(event, bounds):
 
 
 def test_parallel_requests_before_the_address_changes_are_one_wait(site):
-    bounds = run(
+    bounds, since_answers_ms = run(
         site,
         """return click(link, async () => {
-            await Promise.all([fetch("/slow").then((got) => got.json()), xhr("/slow"), fetch("/quick")]);
+            const json = (got) => got.json();
+            await Promise.all([fetch("/slow").then(json), xhr("/slow"), fetch("/quick").then(json)]);
             go(link.href); block(60);
-            return draw("Message");
+            const bounds = await draw("Message");
+            const answers = performance.getEntriesByName(new URL("/slow", location).href);
+            return [bounds, clicked + bounds[0] - Math.max(...answers.map((answer) => answer.responseEnd))];
         });""",
     )
     event = site.event("/message/:id")
@@ -63,7 +66,8 @@ def test_parallel_requests_before_the_address_changes_are_one_wait(site):
     stages = event["stages"]
     assert stages.pop("server-db") == 240
     assert stages["request"] >= 197
-    assert stages["render"] >= 58
+    # The browser's own time of the last answer can be some milliseconds after the page got it.
+    assert stages["render"] + 2 >= since_answers_ms > 30
     assert sum(stages.values()) == pytest.approx(event["total"], abs=5)
     assert "secret" not in str(site.beacons)
 
@@ -75,7 +79,7 @@ def test_a_spinner_and_a_redirect_do_not_end_it_and_a_later_request_does_not_str
             go("/old"); main.textContent = "Loading";
             await xhr("/quick");
             history.replaceState(null, "", "/new");
-            await fetch(new Request("/quick"));
+            await (await fetch(new Request("/quick"))).text();
             fetch("/slow");
             return draw("New");
         });""",

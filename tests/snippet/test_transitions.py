@@ -34,15 +34,18 @@ def test_layout_is_counted_as_paint_and_not_as_the_dom_update(chromium_site):
         const began = timed(() => t = rumline.start("list"));
         document.body.innerHTML = "<table>" + "<tr><td>Ada<td>Lunch on Friday?<td>12:30".repeat(2000);
         const written = timed(() => t.stage("dom")), ended = timed(t.end);
-        await frames(3); await sleep(50);
+        await frames();
+        const afterwards = clock();
+        await frames(1); await sleep(50);
         const frame = performance.getEntriesByType("long-animation-frame")
             .find((frame) => frame.renderStart >= ended[1] - 1);
-        return {dom: between(began, written), paint: frame.startTime + frame.duration - ended[0]};
+        const paint = between(ended, [frame.startTime + frame.duration, afterwards]);
+        return {dom: between(began, written), paint};
     """)
     stages = chromium_site.event("list")["stages"]
-    assert truth["paint"] > 50
+    assert truth["paint"][0] > 50
     assert stages["dom"] == within(truth["dom"])
-    assert stages["paint"] == pytest.approx(truth["paint"], abs=30, rel=0.1)
+    assert stages["paint"] == within(truth["paint"])
 
 
 def test_several_transitions_are_open_at_once_each_with_its_outcome(site):
