@@ -34,10 +34,14 @@ def service(tmp_path_factory):
         yield service
 
 
+def connect(service):
+    address = urlsplit(service.url)
+    return socket.create_connection((address.hostname, address.port), timeout=30)
+
+
 def raw_exchange(service, request):
     """The start of the answer, or nothing if the connection was closed without one."""
-    address = urlsplit(service.url)
-    with socket.create_connection((address.hostname, address.port), timeout=30) as connection:
+    with connect(service) as connection:
         try:
             connection.sendall(request)
             return connection.recv(4096)
@@ -115,8 +119,7 @@ def test_a_slow_body_or_head_is_cut_off(service):
 
 def until_closed(service, requests):
     """The statuses of all answers on one connection, which the service must close by itself."""
-    address = urlsplit(service.url)
-    with socket.create_connection((address.hostname, address.port), timeout=30) as connection:
+    with connect(service) as connection:
         connection.sendall(requests)
         return re.findall(rb"HTTP/1.1 (\d+)", connection.makefile("rb").read())
 
