@@ -13,6 +13,7 @@ from rumline.commands.outputs import Outputs
 from rumline.commands.push import Push
 from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError, NotMeasuredError
+from rumline_core.reports.model import Report
 from rumline_core.text import quoted
 from rumline_core.verdicts import EXIT_CODES
 from rumline_gate.lighthouse.comparison import Rule, Side, compare, worst
@@ -23,7 +24,6 @@ from rumline_gate.lighthouse.likeness import doubts, require_one_scoring, select
 from rumline_gate.lighthouse.reader import Reading, read_runs, report_files
 from rumline_gate.lighthouse.report import comparison_report, score_report
 from rumline_gate.lighthouse.runner import Lighthouse
-from rumline_gate.reports.model import Report
 
 _CORES_A_WORKER = 2
 

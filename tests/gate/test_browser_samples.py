@@ -5,6 +5,7 @@ from importlib.resources import files
 import pytest
 
 from rumline_core.chromium import launch_chromium
+from rumline_core.reports.html import render_html
 from rumline_gate.pairs.browser import BrowserSampler, scenario_url
 from rumline_gate.pairs.config import GateConfig
 from rumline_gate.pairs.harness import Sample
@@ -13,7 +14,6 @@ from rumline_gate.pairs.pairing import Pairing
 from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.report import gate_report
 from rumline_gate.pairs.verdict import judge_series
-from rumline_gate.reports.html import render_html
 from tests.gate.pages import serving_pages
 
 SNIPPET = files("rumline_collector").joinpath("static/rumline.js").read_text()

@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from rumline_core.errors import InputError
+from rumline_core.reports.files import check_targets, write_file
+from rumline_core.reports.junit import render_junit
+from rumline_core.reports.markdown import escape, render_markdown
+from rumline_core.reports.model import Case, Column, Report, Table, Text
+from rumline_core.reports.terminal import print_report
 from rumline_core.text import printable
-from rumline_gate.reports.files import check_targets, write_file
-from rumline_gate.reports.junit import render_junit
-from rumline_gate.reports.markdown import escape, render_markdown
-from rumline_gate.reports.model import Case, Column, Report, Table, Text
-from rumline_gate.reports.terminal import print_report
 
 
 def report_of(text):

@@ -99,10 +99,10 @@ def run(
 
     Exits with 0 for a pass, 1 for a regression, 2 for bad usage, 3 if inconclusive and 4 if not measured.
     """
+    from rumline_core.reports.files import write_file
     from rumline_gate.pairs.checking import expected_commit, judge_record
     from rumline_gate.pairs.config import find_config, load_config
     from rumline_gate.pairs.running import INTERRUPTED, Request, run_gate
-    from rumline_gate.reports.files import write_file
 
     if (base_cmd, head_cmd) != (None, None) and not (base_cmd and head_cmd):
         raise InputError("--base-cmd and --head-cmd go together, and neither may be empty")

@@ -18,7 +18,7 @@ from rumline.commands.options import AsJson
 from rumline.terminal import print_json
 
 if TYPE_CHECKING:
-    from rumline_gate.reports.model import Report
+    from rumline_core.reports.model import Report
 
 __all__ = ["AsJson", "Html", "Junit", "Markdown", "Outputs"]
 
@@ -38,14 +38,14 @@ class Outputs:
 
     def check(self, inputs: Iterable[Path] = (), others: dict[str, Path | None] | None = None) -> None:
         """Call before the work. `others` are further files that the command writes, by flag."""
-        from rumline_gate.reports.files import check_targets
+        from rumline_core.reports.files import check_targets
 
         targets = {"--markdown": self.markdown, "--junit": self.junit, "--html": self.html}
         check_targets((others or {}) | targets, inputs)
 
     def deliver(self, document: object, report: "Report") -> None:
         """Print the result, and write its files even if nobody reads what is printed."""
-        from rumline_gate.reports.terminal import print_report
+        from rumline_core.reports.terminal import print_report
 
         try:
             if self.as_json:
@@ -56,15 +56,15 @@ class Outputs:
             self._write(report)
 
     def _write(self, report: "Report") -> None:
-        from rumline_gate.reports.files import write_file
-        from rumline_gate.reports.junit import render_junit
-        from rumline_gate.reports.markdown import render_markdown
+        from rumline_core.reports.files import write_file
+        from rumline_core.reports.junit import render_junit
+        from rumline_core.reports.markdown import render_markdown
 
         if self.markdown:
             write_file(self.markdown, render_markdown(report))
         if self.junit:
             write_file(self.junit, render_junit(report))
         if self.html:
-            from rumline_gate.reports.html import render_html
+            from rumline_core.reports.html import render_html
 
             write_file(self.html, render_html(report))

@@ -25,7 +25,7 @@ def reporting_refusal(
     try:
         yield
     except NotMeasuredError as error:
-        from rumline_gate.reports.model import Case, Report, Text
+        from rumline_core.reports.model import Case, Report, Text
 
         # The refusal may have come before the command knew its files, and they must not be overwritten.
         outputs.check(file for path in filter(None, inputs) for file in (path, *path.rglob("*.json*")))

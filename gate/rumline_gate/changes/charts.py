@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from rumline_core.clock import format_time
+from rumline_core.reports.html import BLUE, GREEN, GREY, ORANGE, RED, chart_text
+from rumline_core.reports.model import Chart
 from rumline_core.stats.changes.detector import Change
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.history import Series
-from rumline_gate.reports.html import BLUE, GREEN, GREY, ORANGE, RED, chart_text
-from rumline_gate.reports.model import Chart
 
 _MOST_POINTS = 6000
 _TICKS = 6

@@ -1,12 +1,12 @@
 """The result of `rumline changes` for people."""
 
+from rumline_core.reports.model import Block, Case, Column, Details, Report, Table, Text, Tone
 from rumline_core.stats.changes.detector import FEWEST_POINTS, Change
 from rumline_core.stats.changes.splits import MIN_SIDE
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.charts import series_chart, slot_label
 from rumline_gate.changes.grouping import Finding
-from rumline_gate.reports.model import Block, Case, Column, Details, Report, Table, Text, Tone
 
 _MOST_FINDINGS = 30
 _MOST_SERIES_NAMED = 3

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from rumline_core.reports.html import BLUE, ORANGE, PURPLE, RED, chart_text
+from rumline_core.reports.model import Chart
 from rumline_gate.lighthouse.comparison import Comparison, Side, compare
 from rumline_gate.lighthouse.estimate import Estimate, Figure, estimate
 from rumline_gate.lighthouse.scoring import short_name, unit
-from rumline_gate.reports.html import BLUE, ORANGE, PURPLE, RED, chart_text
-from rumline_gate.reports.model import Chart
 
 _MOST_STEPS = 40
 _COLOURS = (BLUE, ORANGE)

@@ -2,12 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from rumline_core.verdicts import Verdict
-from rumline_gate.lighthouse.charts import difference_narrowing, metric_charts, runs_chart, score_narrowing
-from rumline_gate.lighthouse.comparison import Comparison, worst
-from rumline_gate.lighthouse.estimate import Estimate, Figure
-from rumline_gate.lighthouse.scoring import short_name, unit
-from rumline_gate.reports.model import (
+from rumline_core.reports.model import (
     Block,
     Case,
     Column,
@@ -19,6 +14,11 @@ from rumline_gate.reports.model import (
     Text,
     Tone,
 )
+from rumline_core.verdicts import Verdict
+from rumline_gate.lighthouse.charts import difference_narrowing, metric_charts, runs_chart, score_narrowing
+from rumline_gate.lighthouse.comparison import Comparison, worst
+from rumline_gate.lighthouse.estimate import Estimate, Figure
+from rumline_gate.lighthouse.scoring import short_name, unit
 
 _TITLE = "Rumline Lighthouse"
 _LOOKS: Mapping[Verdict, tuple[Tone, Outcome]] = {

@@ -3,11 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from rumline_gate.pairs.record import PairRecord, Side
-from rumline_gate.pairs.result import GateResult, MetricResult
-from rumline_gate.pairs.verdict import allowance, finding, has_slowed, narrowing, stage_name
-from rumline_gate.reports.html import BLUE, GREY, ORANGE, RED, chart_text
-from rumline_gate.reports.model import (
+from rumline_core.reports.html import BLUE, GREY, ORANGE, RED, chart_text
+from rumline_core.reports.model import (
     Block,
     Case,
     Chart,
@@ -20,6 +17,9 @@ from rumline_gate.reports.model import (
     Text,
     Tone,
 )
+from rumline_gate.pairs.record import PairRecord, Side
+from rumline_gate.pairs.result import GateResult, MetricResult
+from rumline_gate.pairs.verdict import allowance, finding, has_slowed, narrowing, stage_name
 
 _TONES: dict[str, Tone] = {
     "pass": "good",

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from rumline_gate.reports.html import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, chart_text
-from rumline_gate.reports.model import Chart
+from rumline_core.reports.html import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, chart_text
+from rumline_core.reports.model import Chart
 from rumline_gate.score.result import BuildScore, BuildScores, CombinedScore, MetricOverlap
 
 _LINE_COLOURS = (BLUE, ORANGE, GREEN, PURPLE, RED)

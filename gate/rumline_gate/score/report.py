@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from rumline_gate.reports.model import Block, Column, Details, Heading, Report, Table, Text
+from rumline_core.reports.model import Block, Column, Details, Heading, Report, Table, Text
 from rumline_gate.score import charts
 from rumline_gate.score.choices import listed
 from rumline_gate.score.explanation import REDUNDANT

@@ -3,8 +3,8 @@
 from collections import Counter
 from xml.etree import ElementTree
 
+from rumline_core.reports.model import Report
 from rumline_core.text import printable
-from rumline_gate.reports.model import Report
 
 
 def render_junit(report: Report) -> str:

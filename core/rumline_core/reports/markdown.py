@@ -4,8 +4,8 @@ import html
 import re
 from collections.abc import Iterable, Iterator
 
+from rumline_core.reports.model import Block, Details, Heading, Report, Table, Text, as_text
 from rumline_core.text import printable
-from rumline_gate.reports.model import Block, Details, Heading, Report, Table, Text, as_text
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!{}]")
 _LIST_MARKER = re.compile(r"^(\d*)([-+=.)])(?=[\s=-]|$)")

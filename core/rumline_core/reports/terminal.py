@@ -3,8 +3,8 @@
 from rich import box, table, text
 from rich.console import Console
 
+from rumline_core.reports.model import Heading, Report, Table, Text, as_text
 from rumline_core.text import printable
-from rumline_gate.reports.model import Heading, Report, Table, Text, as_text
 
 _STYLES = {"plain": "", "good": "green", "bad": "red", "warning": "yellow", "muted": "dim"}
 _PIPED_WIDTH = 140

@@ -8,8 +8,8 @@ import orjson
 from jinja2 import Environment, StrictUndefined
 from markupsafe import Markup
 
+from rumline_core.reports.model import Block, Chart, Details, Report, as_text
 from rumline_core.text import printable
-from rumline_gate.reports.model import Block, Chart, Details, Report, as_text
 
 # Legible on both backgrounds, and apart for colour-blind readers.
 BLUE, ORANGE, GREEN, RED, PURPLE, GREY = "#3b82d6", "#e08a1e", "#2a9d78", "#d9484f", "#9a6fd0", "#8a919c"
