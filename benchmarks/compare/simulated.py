@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rumline_aggregator.compare.samples import NameSamples, Sample
-from rumline_core.events import OUTCOMES, UNACCOUNTED
+from rumline_core.model.events import OUTCOMES, UNACCOUNTED
 
 LOG_SD = 0.5
 STAGES = {"prepare": 0.05, "request": 0.45, "template": 0.2, "dom": 0.15, "paint": 0.15}

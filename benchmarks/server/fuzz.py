@@ -13,7 +13,9 @@ from tempfile import TemporaryDirectory
 import atheris
 import orjson
 
-with atheris.instrument_imports(include=["rumline_collector", "rumline_core.routes", "rumline_core.vitals"]):
+with atheris.instrument_imports(
+    include=["rumline_collector", "rumline_core.routes", "rumline_core.model.vitals"]
+):
     from rumline_collector.board import FREED_BYTES
     from rumline_collector.records import read_records
     from tests.support.intake import Intake, open_intake

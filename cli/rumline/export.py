@@ -13,7 +13,7 @@ from typing import IO, Any
 import orjson
 
 from rumline_core.errors import InputError
-from rumline_core.events import NETWORK_PHASES
+from rumline_core.model.events import NETWORK_PHASES
 from rumline_core.text import spreadsheet_text
 
 _TEXTS = ("app", "release", "kind", "name", "outcome", "browser", "device", "country")

@@ -9,7 +9,7 @@ import orjson
 
 from rumline_collector.formats.beacon import UnusableError
 from rumline_core.clock import DAY_MS, HOUR_MS, SECOND_MS
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 from rumline_core.text import quoted
 

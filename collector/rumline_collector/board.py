@@ -8,7 +8,7 @@ import os
 import tempfile
 from typing import Self
 
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 
 BEACONS, ACCEPTED, SHIPPED, SPOOLED_BYTES, RESTARTS, READY = range(6)
 # In the parent's row: the bytes that have left the spool, less those it began with; the waiting segments.

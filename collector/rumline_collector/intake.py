@@ -15,7 +15,7 @@ from rumline_collector.formats.decoding import decompress
 from rumline_collector.records import events_record, vitals_record
 from rumline_collector.senders import Senders
 from rumline_collector.writer import SpoolFullError, SpoolWriter
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 
 Headers = list[tuple[bytes, bytes]]

@@ -9,8 +9,8 @@ from zlib import crc32
 
 import orjson
 
-from rumline_core.events import EventRow, Source
-from rumline_core.vitals import VitalRow
+from rumline_core.model.events import EventRow, Source
+from rumline_core.model.vitals import VitalRow
 
 EVENTS = b"e"
 VITALS = b"v"

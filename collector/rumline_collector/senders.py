@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from rumline_collector.board import RATE_CELLS, Board
 from rumline_core.errors import InputError
-from rumline_core.events import NO_COUNTRY
+from rumline_core.model.dimensions import UNKNOWN
 from rumline_core.settings import Settings
 
 _CACHED_ADDRESSES = 20_000
@@ -94,10 +94,10 @@ class Senders:
     def _describe(self, text: str) -> Sender:
         address = _address(text)
         if address is None:
-            return Sender(False, self._cell(b""), NO_COUNTRY)
+            return Sender(False, self._cell(b""), UNKNOWN)
         is_proxy = any(address in network for network in self._proxies)
         if any(address in network for network in _PRIVATE):
-            return Sender(is_proxy, None, NO_COUNTRY)
+            return Sender(is_proxy, None, UNKNOWN)
         # One subscriber has a whole /64 of IPv6.
         return Sender(is_proxy, self._cell(address.packed[:8]), self._country_of(str(address)))
 
@@ -107,11 +107,11 @@ class Senders:
 
     def _country_of(self, address: str) -> str:
         if self._locate is None:
-            return NO_COUNTRY
+            return UNKNOWN
         try:
-            return _country(self._locate(address)["country"]["iso_code"]) or NO_COUNTRY
+            return _country(self._locate(address)["country"]["iso_code"]) or UNKNOWN
         except (ValueError, KeyError, TypeError, RuntimeError):  # not listed, or IPv6 in a file of IPv4
-            return NO_COUNTRY
+            return UNKNOWN
 
 
 def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from rumline_collector.board import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, Board
 from rumline_collector.records import EVENTS, VITALS, Contents, read_records
 from rumline_collector.spool import list_segments, read_sealed, set_aside
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, RejectedDataError, Store
 from rumline_core.store.ingest import store_events

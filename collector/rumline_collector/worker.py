@@ -18,8 +18,8 @@ from rumline_collector.board import DROPS, READY, Board
 from rumline_collector.pool import Orders
 from rumline_collector.protocol import GuardedProtocol, guarded_protocol
 from rumline_collector.writer import SYNC_INTERVAL_S, SpoolWriter
-from rumline_core.events import Drop
 from rumline_core.logs import log_to_stderr
+from rumline_core.model.drops import Drop
 
 _HEADER_BYTES = 16 << 10
 

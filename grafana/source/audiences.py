@@ -8,7 +8,7 @@ from grafana.source.board import IN_WINDOW, app_variable, board, window_variable
 from grafana.source.panels import APDEX, COUNT, SECONDS, graph, table
 from grafana.source.timings import columns
 from rumline_aggregator.exporter.promql import Timings
-from rumline_core.events import AUDIENCES
+from rumline_core.model.dimensions import AUDIENCES
 
 _NOT_ADJUSTED = "Groups differ in who uses them and for what; `rumline compare` adjusts releases for that."
 

@@ -13,7 +13,7 @@ from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 from grafana_foundation_sdk.models.table import Options as TableOptions
 
 from grafana.source.board import DATASOURCE
-from rumline_core.apdex import RATINGS, SMALL_SAMPLE
+from rumline_core.model.apdex import RATINGS, SMALL_SAMPLE
 
 _Panel = TypeVar("_Panel", stat.Panel, timeseries.Panel, tables.Panel)
 

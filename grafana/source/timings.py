@@ -6,7 +6,7 @@ from grafana_foundation_sdk.builders import stat, timeseries
 
 from grafana.source.panels import APDEX, COUNT, SAMPLE, SECONDS, SHARE, Column, figure, graph
 from rumline_aggregator.exporter.promql import Timings
-from rumline_core.apdex import SMALL_SAMPLE
+from rumline_core.model.apdex import SMALL_SAMPLE
 
 _WHOLE = replace(SHARE, highest=1)
 

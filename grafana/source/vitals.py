@@ -6,7 +6,7 @@ from grafana_foundation_sdk.models.dashboard import Dashboard
 from grafana.source.board import IN_WINDOW, app_variable, board, variable
 from grafana.source.panels import SAMPLE, SHARE, Column, Scale, figure, graph, table
 from rumline_aggregator.exporter.promql import once
-from rumline_core.vitals import CORE_VITALS, MILLION, RATINGS, VITALS, Vital
+from rumline_core.model.vitals import CORE_VITALS, MILLION, RATINGS, VITALS, Vital
 
 _COLOURS = dict(zip(RATINGS, ("green", "orange", "red"), strict=True))
 _SERIES = "rumline_app_vital_samples"

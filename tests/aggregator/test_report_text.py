@@ -9,7 +9,7 @@ from rumline.main import main
 from rumline.report import live
 from rumline_aggregator.api.documents import group_document
 from rumline_aggregator.figures.groups import Group
-from rumline_core.apdex import Apdex
+from rumline_core.model.apdex import Apdex
 
 
 @pytest.fixture

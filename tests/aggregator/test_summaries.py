@@ -8,7 +8,7 @@ from rumline_aggregator.figures.selection import Selection
 from rumline_aggregator.figures.slow import latest_slow_events
 from rumline_aggregator.figures.summaries import Summaries
 from rumline_core.clock import HOUR_MS, MINUTE_MS, now_ms
-from rumline_core.events import OUTCOMES
+from rumline_core.model.events import OUTCOMES
 from rumline_core.settings import Settings
 from tests.support import reference
 from tests.support.store import event, put, record

@@ -2,7 +2,8 @@ import json
 
 import pytest
 
-from rumline_core.events import DROP_EXPLANATIONS, Drop, Event
+from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
+from rumline_core.model.events import Event
 from tests.support.intake import open_intake
 from tests.support.shared import ROOT
 

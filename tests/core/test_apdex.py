@@ -1,6 +1,6 @@
 import pytest
 
-from rumline_core.apdex import Apdex
+from rumline_core.model.apdex import Apdex
 
 
 @pytest.mark.parametrize(

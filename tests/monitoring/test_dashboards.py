@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, urlsplit
 import pytest
 
 from grafana.source.catalogue import DIRECTORY, dashboard_files
-from rumline_core.apdex import Apdex
+from rumline_core.model.apdex import Apdex
 from tests.monitoring.grafana import DASHBOARDS, VARIABLE, panels
 from tests.support.shared import ROOT
 

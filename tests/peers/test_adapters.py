@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from rumline_collector.app import beacon_formats
 from rumline_collector.formats.beacon import UnusableError
 from rumline_collector.records import events_record, vitals_record
-from rumline_core.events import Event
+from rumline_core.model.events import Event
+from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS
 from rumline_core.settings import Settings
-from rumline_core.vitals import MOST_MILLIONTHS, VITALS
 
 FORMATS = beacon_formats(Settings())
 LCP = {"name": "LCP", "value": 1234.5, "id": "v5-1"}
@@ -240,7 +240,7 @@ def check_usable_or_refused(route, query, body):
     lines += vitals_record(beacon.app, beacon.release, ("", "", ""), 0, beacon.vitals)
     assert b"?secret" not in lines
     assert all(
-        type(row[4]) is int and 0 <= row[4] <= MOST_MILLIONTHS for row in [*beacon.vitals, *beacon.events]
+        type(row[4]) is int and 0 <= row[4] <= MAX_MILLIONTHS for row in [*beacon.vitals, *beacon.events]
     )
 
 

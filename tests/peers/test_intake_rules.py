@@ -9,7 +9,7 @@ import pytest
 from rumline_collector.app import PublicApp
 from rumline_collector.board import ACCEPTED, DROPS, Board
 from rumline_collector.writer import SpoolFullError
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 
 ORIGIN = {"origin": "https://shop.example"}

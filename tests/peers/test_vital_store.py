@@ -19,11 +19,11 @@ from rumline_aggregator.upkeep.vital_rollups import roll_up_vitals, vital_roller
 from rumline_collector.records import VITALS as TAG
 from rumline_collector.records import read_records, vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_time_ms
+from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, Store, StoreError
 from rumline_core.store.periods import VITAL_LEDGER, read_periods
 from rumline_core.store.vitals import store_vitals
-from rumline_core.vitals import MOST_MILLIONTHS, VITALS
 from tests.support.clickhouse import clickhouse_server
 from tests.support.store import open_store
 
@@ -219,7 +219,7 @@ def test_figures_agree_with_a_plain_count_from_raw_vitals_and_from_rollups(store
 
 def test_buckets_round_up_by_one_percent_at_most_and_never_past_a_threshold(store):
     edges = [v.to_millionths(edge) for v in VITALS.values() for edge in (v.good_upto, v.poor_above)]
-    amounts = {*range(300), *edges, MOST_MILLIONTHS, *(round(1.03**power) for power in range(740))}
+    amounts = {*range(300), *edges, MAX_MILLIONTHS, *(round(1.03**power) for power in range(740))}
     ship(store, beacon("buckets", NOW - 1, *(("", "CLS", f"{n}", 0, n) for n in amounts)))
     found = summary(store, "buckets", "name", since=NOW - 1, limits=FROM_ROLLUPS, most={"name": 2000})
     rounded = {int(g.key["name"]): VITALS["CLS"].to_millionths(g.vitals["CLS"].p75) for g in found.groups}

@@ -11,7 +11,7 @@ from rumline_collector.board import DROPS, Board
 from rumline_collector.records import EVENTS, read_records
 from rumline_collector.spool import prepare_spool, read_sealed
 from rumline_collector.writer import SpoolWriter
-from rumline_core.events import Event, Source
+from rumline_core.model.events import Event, Source
 from rumline_core.settings import Settings
 
 

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from rumline_aggregator.upkeep.rollups import Roller
 from rumline_collector.records import EVENTS, event_record, read_records
 from rumline_core.clock import HOUR_MS, now_ms
-from rumline_core.events import Event, Source
+from rumline_core.model.events import Event, Source
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.ingest import store_events

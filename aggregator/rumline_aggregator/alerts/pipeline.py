@@ -1,7 +1,7 @@
 """Alerts on Rumline itself. None depends on what the scrape jobs are called."""
 
 from rumline_aggregator.alerts.rule import Alert, Policy, Rule
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 
 _DASHBOARD = "rumline-pipeline"
 # A healthy installation has these all day.

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from rumline_core.apdex import SMALL_SAMPLE
 from rumline_core.clock import MINUTE_MS
+from rumline_core.model.apdex import SMALL_SAMPLE
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from rumline_aggregator.alerts.rule import Alert, Policy, Rule
 from rumline_aggregator.exporter.promql import once
 from rumline_aggregator.exporter.vitals import VITAL_ALERT_WINDOW
-from rumline_core.vitals import CORE_VITALS, PERCENTILE
+from rumline_core.model.vitals import CORE_VITALS, PERCENTILE
 
 
 def vital_rules(policy: Policy) -> list[Rule]:

@@ -5,8 +5,8 @@ from typing import Any
 from rumline_aggregator.figures.groups import PERCENTILES, Group, Share, Summary
 from rumline_aggregator.figures.slow import SlowEvent
 from rumline_aggregator.figures.summaries import TIME
-from rumline_core.apdex import Apdex
 from rumline_core.clock import format_time
+from rumline_core.model.apdex import Apdex
 
 Document = dict[str, Any]
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from rumline_aggregator.figures.selection import COLUMNS, Selection
 from rumline_core.clock import parse_span_ms, parse_time_ms
 from rumline_core.errors import InputError
-from rumline_core.events import KINDS
+from rumline_core.model.dimensions import KINDS
 from rumline_core.text import quoted
 
 RANGE = ("window", "from", "to")

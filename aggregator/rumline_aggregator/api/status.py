@@ -12,7 +12,7 @@ from rumline_aggregator.api.responses import json_route
 from rumline_aggregator.context import Context
 from rumline_aggregator.figures.releases import last_event_times, latest_releases
 from rumline_core.clock import format_time
-from rumline_core.events import DROP_EXPLANATIONS
+from rumline_core.model.drops import DROP_EXPLANATIONS
 from rumline_core.store import StoreError, StoreSetupError
 
 _EXPLANATIONS = {reason.value: explanation for reason, explanation in DROP_EXPLANATIONS.items()}

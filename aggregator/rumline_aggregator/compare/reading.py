@@ -13,7 +13,8 @@ from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_aggregator.compare.slices import Slices
 from rumline_aggregator.figures.selection import Bindings
 from rumline_aggregator.figures.thresholds import threshold_ms
-from rumline_core.events import AUDIENCES, OTHER, OUTCOMES, UNACCOUNTED
+from rumline_core.model.dimensions import AUDIENCES, OTHER
+from rumline_core.model.events import OUTCOMES, UNACCOUNTED
 from rumline_core.settings import Settings
 from rumline_core.stats.strata import Floats
 from rumline_core.store import Store

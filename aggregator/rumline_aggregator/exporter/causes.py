@@ -9,7 +9,7 @@ from rumline_aggregator.figures.groups import Group
 from rumline_aggregator.figures.selection import Selection
 from rumline_aggregator.figures.slow import latest_slow_events
 from rumline_core.clock import parse_span_ms
-from rumline_core.events import OTHER
+from rumline_core.model.dimensions import OTHER
 
 
 def add_causes(

@@ -9,9 +9,9 @@ from rumline_aggregator.figures.groups import Group, Share
 from rumline_aggregator.figures.releases import find_releases, last_event_times
 from rumline_aggregator.figures.selection import Selection
 from rumline_aggregator.figures.summaries import WINDOW
-from rumline_core.apdex import ZONES
 from rumline_core.clock import parse_span_ms
-from rumline_core.events import AUDIENCES, NO_RELEASE, OTHER
+from rumline_core.model.apdex import ZONES
+from rumline_core.model.dimensions import AUDIENCES, NO_RELEASE, OTHER
 
 # The alert rules need these of each app, whatever the configured windows are.
 ALERT_WINDOWS = ("5m", "30m", "1h", "6h")

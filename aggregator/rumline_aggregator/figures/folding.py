@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from rumline_aggregator.figures.selection import Bindings
 from rumline_aggregator.figures.source import Source
-from rumline_core.events import OTHER
+from rumline_core.model.dimensions import OTHER
 from rumline_core.store import Store
 
 STAGE = "label"

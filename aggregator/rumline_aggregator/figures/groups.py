@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from rumline_core.apdex import Apdex
+from rumline_core.model.apdex import Apdex
 
 PERCENTILES = (50, 75, 90, 95, 99)
 

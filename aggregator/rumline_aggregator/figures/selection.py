@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from rumline_core.events import AUDIENCES
+from rumline_core.model.dimensions import AUDIENCES
 
 COLUMNS = ("kind", "name", "release", *AUDIENCES)
 

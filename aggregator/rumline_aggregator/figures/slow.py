@@ -7,9 +7,10 @@ from typing import Any
 from rumline_aggregator.figures.groups import Share
 from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.summaries import Summaries
-from rumline_core.apdex import SMALL_SAMPLE
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
-from rumline_core.events import OTHER, UNACCOUNTED
+from rumline_core.model.apdex import SMALL_SAMPLE
+from rumline_core.model.dimensions import OTHER
+from rumline_core.model.events import UNACCOUNTED
 from rumline_core.store import Store
 
 EXAMINED_EVENTS = 2000

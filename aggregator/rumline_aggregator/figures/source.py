@@ -10,7 +10,7 @@ from typing import Literal
 
 from rumline_aggregator.figures.coverage import Coverage
 from rumline_aggregator.figures.selection import Bindings, Selection, between
-from rumline_core.events import AUDIENCES
+from rumline_core.model.dimensions import AUDIENCES
 
 Part = Literal["total", "stage", "network"]
 PARTS: tuple[Part, ...] = ("total", "stage", "network")

@@ -8,8 +8,9 @@ from rumline_aggregator.figures.folding import STAGE, folded
 from rumline_aggregator.figures.groups import PERCENTILES, Group, Share
 from rumline_aggregator.figures.selection import Bindings
 from rumline_aggregator.figures.source import Source
-from rumline_core.apdex import TOLERATING_FACTOR, Apdex
-from rumline_core.events import NETWORK_PHASES, OTHER, OUTCOMES, UNACCOUNTED
+from rumline_core.model.apdex import TOLERATING_FACTOR, Apdex
+from rumline_core.model.dimensions import OTHER
+from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED
 from rumline_core.settings import Settings
 
 # The engine takes the first value whose running count reaches ceil(level * count), in floating point,

@@ -12,9 +12,9 @@ from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.source import PARTS, Source
 from rumline_aggregator.figures.statement import group_of, rows_by_key, summary_sql
 from rumline_aggregator.figures.thresholds import threshold_sql
-from rumline_core.apdex import TOLERATING_FACTOR
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
-from rumline_core.events import AUDIENCES, OTHER
+from rumline_core.model.apdex import TOLERATING_FACTOR
+from rumline_core.model.dimensions import AUDIENCES, OTHER
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.periods import TIERS_MS, read_periods

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from rumline_aggregator.figures.coverage import Coverage
 from rumline_aggregator.figures.selection import Bindings, Selection, between
-from rumline_core.events import AUDIENCES, OTHER
+from rumline_core.model.dimensions import AUDIENCES, OTHER
 from rumline_core.store import Store
 from rumline_core.store.vitals import VITAL_TIERS_MS
 

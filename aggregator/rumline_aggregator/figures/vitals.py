@@ -9,14 +9,14 @@ from rumline_aggregator.figures.coverage import Coverage, cover, expired_days
 from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.summaries import MOST_GROUPS, TIME
 from rumline_aggregator.figures.vital_source import VitalSource, split_for
-from rumline_core.apdex import SMALL_SAMPLE
 from rumline_core.clock import DAY_MS, HOUR_MS, Clock, format_time, now_ms
-from rumline_core.events import OTHER
+from rumline_core.model.apdex import SMALL_SAMPLE
+from rumline_core.model.dimensions import OTHER
+from rumline_core.model.vitals import CORE_VITALS, PERCENTILE, RATINGS, VITALS, Vital
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.periods import VITAL_LEDGER, Period, read_periods
 from rumline_core.store.vitals import VITAL_TIERS_MS
-from rumline_core.vitals import CORE_VITALS, PERCENTILE, RATINGS, VITALS, Vital
 
 Levels = Sequence[Sequence[str]]
 

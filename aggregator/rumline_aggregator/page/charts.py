@@ -10,7 +10,7 @@ from typing import Any, Generic, TypeVar
 
 from rumline_aggregator.figures.releases import Release
 from rumline_core.clock import format_time
-from rumline_core.events import NO_RELEASE
+from rumline_core.model.dimensions import NO_RELEASE
 from rumline_core.text import printable
 
 Chart = dict[str, Any]

@@ -14,7 +14,8 @@ from rumline_aggregator.page.ranking import worst_first
 from rumline_aggregator.page.status import read_status
 from rumline_aggregator.page.view import Values, View, Visit
 from rumline_aggregator.page.vitals import apps_with_vitals
-from rumline_core.events import AUDIENCES, OTHER, UNACCOUNTED
+from rumline_core.model.dimensions import AUDIENCES, OTHER
+from rumline_core.model.events import UNACCOUNTED
 from rumline_core.store import QueryLimitError
 
 

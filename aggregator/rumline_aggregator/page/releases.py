@@ -7,7 +7,7 @@ from rumline_aggregator.figures.releases import latest_releases
 from rumline_aggregator.figures.selection import COLUMNS
 from rumline_aggregator.page.view import Values, View, Visit
 from rumline_core.errors import InputError
-from rumline_core.events import NO_RELEASE
+from rumline_core.model.dimensions import NO_RELEASE
 
 
 def read_releases(visit: Visit) -> Values:

@@ -21,7 +21,7 @@ from rumline_aggregator.page.status import STATUS, read_status
 from rumline_aggregator.page.view import View, Visit
 from rumline_aggregator.page.vitals import VITALS_VIEW
 from rumline_core.errors import RumlineError
-from rumline_core.events import KINDS
+from rumline_core.model.dimensions import KINDS
 
 # In the order of the tabs.
 VIEWS = (

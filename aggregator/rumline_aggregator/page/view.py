@@ -10,7 +10,7 @@ from rumline_aggregator.api.parameters import RANGE, Parameters
 from rumline_aggregator.context import Context
 from rumline_aggregator.figures.releases import last_event_times
 from rumline_aggregator.figures.selection import COLUMNS, Selection
-from rumline_core.events import KINDS
+from rumline_core.model.dimensions import KINDS
 from rumline_core.store import Store
 
 DEFAULT_WINDOW = "24h"

@@ -12,7 +12,7 @@ from rumline_aggregator.figures.vitals import VitalGroup
 from rumline_aggregator.page.charts import Chart, Timeline
 from rumline_aggregator.page.status import read_status
 from rumline_aggregator.page.view import Values, View, Visit
-from rumline_core.vitals import CORE_VITALS, VITALS, Vital
+from rumline_core.model.vitals import CORE_VITALS, VITALS, Vital
 
 _TABLES = {"name": "Page", "device": "Device", "release": "Release"}
 

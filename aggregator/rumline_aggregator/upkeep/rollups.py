@@ -12,7 +12,7 @@ from rumline_aggregator.figures.folding import STAGE, STAGES_PER_APP, crowded, f
 from rumline_aggregator.figures.selection import Bindings, Selection
 from rumline_aggregator.figures.source import PARTS, Source
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
-from rumline_core.events import AUDIENCES
+from rumline_core.model.dimensions import AUDIENCES
 from rumline_core.store import QueryLimitError, Store
 from rumline_core.store.periods import (
     EVENT_LEDGER,

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rumline_core.clock import HOUR_MS
-from rumline_core.events import Event, Source
+from rumline_core.model.events import Event, Source
 
 # A name of its own keeps simulated events out of every real figure.
 SIMULATED_APP = "mail-simulated"

@@ -4,7 +4,7 @@ import random
 
 from rumline.demo.simulation import Visit
 from rumline_collector.records import vitals_record
-from rumline_core.vitals import VITALS
+from rumline_core.model.vitals import VITALS
 
 
 def vitals_of(visit: Visit) -> bytes:

@@ -8,8 +8,8 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from rumline.report.vitals import percentage, print_vitals
-from rumline_core.apdex import Apdex
-from rumline_core.events import UNACCOUNTED
+from rumline_core.model.apdex import Apdex
+from rumline_core.model.events import UNACCOUNTED
 from rumline_core.text import printable
 
 Document = dict[str, Any]

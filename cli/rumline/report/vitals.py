@@ -9,8 +9,8 @@ from rich.text import Text
 
 from rumline.client import AdminClient
 from rumline_core.errors import RumlineError
+from rumline_core.model.vitals import CORE_VITALS, RATINGS, VITALS
 from rumline_core.text import printable
-from rumline_core.vitals import CORE_VITALS, RATINGS, VITALS
 
 Document = dict[str, Any]
 

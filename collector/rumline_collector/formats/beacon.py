@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 
-from rumline_core.events import Drop, EventRow
-from rumline_core.vitals import VitalRow
+from rumline_core.model.drops import Drop
+from rumline_core.model.events import EventRow
+from rumline_core.model.vitals import VitalRow
 
 
 class UnusableError(Exception):

@@ -6,19 +6,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
-from rumline_core.events import (
-    KINDS,
-    NETWORK_PHASES,
-    NO_RELEASE,
-    OUTCOMES,
-    UNACCOUNTED,
-    Drop,
-    EventRow,
-)
+from rumline_core.model.dimensions import KINDS, NO_RELEASE
+from rumline_core.model.drops import Drop
+from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED, EventRow
+from rumline_core.model.vitals import MAX_MILLIONTHS, NO_PAGE, VITALS, VitalRow
 from rumline_core.routes import Routes
 from rumline_core.settings import AppSettings, Limits
 from rumline_core.text import quoted
-from rumline_core.vitals import MOST_MILLIONTHS, NO_PAGE, VITALS, VitalRow
 
 ID_LENGTH = 64
 
@@ -114,7 +108,7 @@ class Checks:
         vital = VITALS.get(metric) if type(metric) is str else None
         if vital is None:
             raise UnusableError(Drop.BAD_METRIC, f"the metric must be one of {', '.join(VITALS)}")
-        most = min(vital.from_millionths(MOST_MILLIONTHS), self._longest_ms if vital.unit else math.inf)
+        most = min(vital.from_millionths(MAX_MILLIONTHS), self._longest_ms if vital.unit else math.inf)
         if (type(value) is not int and type(value) is not float) or not 0 <= value <= most:
             raise UnusableError(
                 Drop.BAD_VALUE, f"the value of {metric} must be a number from 0 to {most:.0f}"

@@ -10,7 +10,7 @@ from urllib.parse import parse_qsl
 import orjson
 
 from rumline_collector.formats.beacon import UnusableError
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 from rumline_core.text import quoted
 
 _MOST_FORM_FIELDS = 1000

@@ -5,7 +5,7 @@ from typing import Any
 from rumline_collector.formats.beacon import Beacon, UnusableError
 from rumline_collector.formats.checks import Checks
 from rumline_collector.formats.decoding import form_number, is_json, read_form, read_json
-from rumline_core.events import Drop
+from rumline_core.model.drops import Drop
 from rumline_core.text import quoted
 
 VERSION = 1

@@ -5,8 +5,8 @@ from typing import Any
 from rumline_collector.formats.beacon import Beacon, UnusableError
 from rumline_collector.formats.checks import Checks, page_path
 from rumline_collector.formats.decoding import form_number, is_json, read_form, read_json
-from rumline_core.events import Drop
-from rumline_core.vitals import NO_PAGE
+from rumline_core.model.drops import Drop
+from rumline_core.model.vitals import NO_PAGE
 
 # `page` is a name that the site chose. A metric may be sent long after the address has changed, so the
 # library's own navigationURL goes before an address that was read at sending.

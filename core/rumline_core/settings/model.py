@@ -21,7 +21,7 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_span_ms
-from rumline_core.events import KINDS
+from rumline_core.model.dimensions import KINDS
 from rumline_core.routes import check_pattern
 
 DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "load": 2000.0}

@@ -14,7 +14,7 @@ from urllib.parse import urlsplit
 from playwright.sync_api import Browser, CDPSession, Error, Page, TimeoutError
 
 from rumline_core.clock import format_span
-from rumline_core.events import UNACCOUNTED
+from rumline_core.model.events import UNACCOUNTED
 from rumline_core.text import quoted
 from rumline_gate.pairs.config import GateConfig, Protocol, Step
 from rumline_gate.pairs.harness import Sample

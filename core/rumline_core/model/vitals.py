@@ -8,7 +8,7 @@ NO_PAGE = "(unknown)"
 
 # Values are kept as whole millionths, of a second or of CLS's score, so that no comparison is inexact.
 MILLION = 1_000_000
-MOST_MILLIONTHS = 3600 * MILLION
+MAX_MILLIONTHS = 3600 * MILLION
 
 # The id (empty when the sender gave none), the metric, the page's name, the age in ms, the millionths.
 VitalRow = tuple[str, str, str, int, int]

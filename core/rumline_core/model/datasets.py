@@ -1,0 +1,39 @@
+"""The two kinds of measurement and the tables that hold them, each declared once."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.model.dimensions import DIMENSIONS, KIND, Dimension
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    table: str  # of raw rows; read it with FINAL and `retracted = 0`
+    value: str  # the raw table's column that is measured
+    rollups: str
+    ledger: str  # the table that says which periods' rollups are current
+    tiers_ms: tuple[int, ...]  # the lengths of the periods that are rolled up, longest first
+    dimensions: Mapping[str, Dimension] = field(compare=False, repr=False)
+
+
+TIMINGS = Dataset(
+    name="timings",
+    table="events",
+    value="total_ms",
+    rollups="rollups",
+    ledger="periods",
+    tiers_ms=(DAY_MS, HOUR_MS, MINUTE_MS),
+    dimensions=DIMENSIONS,
+)
+WEB_VITALS = Dataset(
+    name="vitals",
+    table="vitals",
+    value="millionths",
+    rollups="vital_rollups",
+    ledger="vital_periods",
+    tiers_ms=(DAY_MS, HOUR_MS),
+    dimensions={name: dimension for name, dimension in DIMENSIONS.items() if dimension is not KIND},
+)
+DATASETS = (TIMINGS, WEB_VITALS)
