@@ -55,7 +55,7 @@ def test_numbers(read, cells, delimiter, numbers):
         (["1.2.3"], ",", "is not a number"),
         (["#DIV/0!"], ",", "is not a number"),
         (["1e999"], ",", "too large"),
-        (["1 kB", "1 MB"], ",", "cannot be compared"),
+        (["1 kB", "1 ms"], ",", "cannot be compared"),
         (["1.2 s", "850"], ",", "'850' has no unit"),
     ],
 )

@@ -11,7 +11,7 @@ from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.metrics import PRINTED, WALL
 from rumline_gate.pairs.record import Refusal, SideName
 from rumline_gate.pairs.shell import running
-from rumline_gate.tables.names import UNITS_MS
+from rumline_gate.tables.units import factor_ms
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Digits inside a word, as in "p95", belong to the label.
@@ -54,5 +54,5 @@ def read_printed(side: str, line: str) -> tuple[float, str]:
     unit = next(iter(re.findall(r"^\s*((?:[^\W\d]|/)+(?: per \w+)?)", line[numbers[0].end() :])), "")
     if _RATE.search(unit.casefold()):
         raise Refusal("no-number", f"the {side} command prints a rate, {quoted(line)}; less must mean better")
-    factor = UNITS_MS.get(unit.casefold().partition("/")[0])
+    factor = factor_ms(unit.casefold().partition("/")[0])
     return (value * factor, "ms") if factor else (value, unit)

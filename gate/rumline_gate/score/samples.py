@@ -12,8 +12,9 @@ from rumline_core.errors import InputError
 from rumline_core.text import quoted
 from rumline_gate.score.choices import Choices, listed
 from rumline_gate.tables import Column, Table
-from rumline_gate.tables.names import ALIASES, UNITS_MS, keyword_key, matching, name_key, split_unit
+from rumline_gate.tables.names import ALIASES, keyword_key, matching, name_key, split_unit
 from rumline_gate.tables.results import LIGHTHOUSE_SCORE, builds_of
+from rumline_gate.tables.units import factor_ms
 
 DEFAULT_METRICS = ("loadtime", "fcp")
 
@@ -145,7 +146,7 @@ def _read_long(
         raise InputError(
             f"the input has neither loadtime nor fcp; choose with --metric among {listed(spellings, most=12)}"
         )
-    numbers *= np.array([UNITS_MS.get(split_unit(text)[1] or "", 1.0) for text in spellings])[spelling]
+    numbers *= np.array([factor_ms(split_unit(text)[1] or "") or 1.0 for text in spellings])[spelling]
 
     keys = []
     for name, rows in rows_of.items():

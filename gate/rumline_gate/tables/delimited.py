@@ -14,9 +14,10 @@ from rumline_gate.tables.header import (
     find_header,
     is_rule,
 )
-from rumline_gate.tables.names import UNITS_MS, name_key
-from rumline_gate.tables.numbers import is_number, is_unit
+from rumline_gate.tables.names import name_key
+from rumline_gate.tables.numbers import is_number
 from rumline_gate.tables.sheet import Sheet
+from rumline_gate.tables.units import parse_unit
 
 _TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median"})
 _MOST_FOOTERS = 10
@@ -105,10 +106,10 @@ def _with_units(names: list[str], rows: list[list[str]], numbers: list[int]) -> 
     units = [cell.strip(" ()[]").casefold() for cell in rows[0]] if rows else []
     named = [unit for unit in units if unit not in ("", "-")]
     # Dashes alone may be a row of missing values, unless the labels beside them are empty too.
-    if not (all(map(is_unit, named)) if named else "-" in units and "" in units):
+    if not (all(map(parse_unit, named)) if named else "-" in units and "" in units):
         return names
     del rows[0], numbers[0]
-    return [f"{name} ({unit})" if unit in UNITS_MS else name for name, unit in zip(names, units, strict=True)]
+    return [f"{name} ({unit})" if unit in named else name for name, unit in zip(names, units, strict=True)]
 
 
 def _has_lone_dashes_first(rows: list[list[str]]) -> bool:

@@ -4,13 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-UNITS_MS = {
-    **dict.fromkeys(("ns", "nanoseconds"), 1e-6),
-    **dict.fromkeys(("us", "μs", "microseconds"), 1e-3),
-    **dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1.0),
-    **dict.fromkeys(("s", "sec", "secs", "seconds"), 1e3),
-    **dict.fromkeys(("min", "minutes"), 6e4),
-}
+from rumline_gate.tables.units import parse_unit
+
 _REVISION = (
     "commit",
     "commit_sha",
@@ -41,6 +36,7 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "ttfb": ("time_to_first_byte",),
     "series": ("series_name", "benchmark", "metric"),
     "value": ("result", "measurement"),
+    "unit": ("units",),
     "branch": ("git_branch", "branch_name", "ref"),
     "merge_base": (),
     "metric": ("metric_name",),
@@ -61,20 +57,19 @@ def keyword_key(text: str) -> str:
 
 
 def split_unit(name: str) -> tuple[str, str | None]:
-    """'Load time (ms)' and 'loadTimeMs' give the name alone and 'ms'."""
+    """'Load time (ms)' and 'loadTimeMs' give the name alone and 'ms'; 'parse_ops_per_sec' gives 'ops/sec'."""
     if len(name) > 200:
         return name, None
     name = unicodedata.normalize("NFKC", name)
-    match = (
-        re.fullmatch(r"(.+?)\s*[(\[](?:in )?([^()\[\]]{1,20})[)\]]", name)
-        or re.fullmatch(r"(.+?)(?:[ _]in)?[ _,/-]+([^\W\d_]+)", name)
-        or re.fullmatch(r"(.*[a-z])(Ms|Millis|Sec|Seconds)", name)
-    )
-    if match:
-        unit = match[2].casefold()
-        # "load_min" is more often a minimum than minutes.
-        if unit == "utc" or (unit in UNITS_MS and unit != "min"):
-            return match[1], unit
+    if match := re.fullmatch(r"(.+?)\s*[(\[](?:in )?([^()\[\]]{1,30})[)\]]", name):
+        return (match[1], match[2]) if parse_unit(match[2]) or match[2].upper() == "UTC" else (name, None)
+    for match in re.finditer(r"^|(?:[ _]in)?[ _,/-]+|(?<=[a-z])(?=[A-Z])", name):
+        ending = re.sub(r"[ _]per[ _]|Per(?=[A-Z])", "/", name[match.end() :]).casefold()
+        amount = ending.partition("/")[0].strip()
+        # "load/ms" is no rate of loads, and "load_min" is more often a minimum than minutes.
+        is_named = parse_unit(amount) or ("/" not in name[match.end() :] and amount.isalpha())
+        if ending == "utc" or (is_named and ending not in ("min", "b") and parse_unit(ending)):
+            return name[: match.start()] or name, ending
     return name, None
 
 

@@ -8,15 +8,14 @@ from statistics import median
 import numpy as np
 from numpy.typing import NDArray
 
-from rumline_core.text import quoted
-from rumline_gate.tables.names import UNITS_MS, is_label, split_unit
+from rumline_gate.tables.names import is_label, split_unit
 from rumline_gate.tables.sheet import MISSING, Sheet, Spelling
+from rumline_gate.tables.units import parse_unit
 
 _NUMBER = re.compile(
     r"(?P<sign>[-+]?) ?(?P<digits>[.,]?[0-9](?:[0-9.,' ]*[0-9])?[.,]?)(?P<exponent>e[-+]?[0-9]+)?"
-    r" ?(?P<unit>%|[a-zμ]+(?:/[a-z]+)?)?"
+    r" ?(?P<unit>%|[a-zμ]*(?:/| per )[a-zμ]+|[a-zμ]+)?"
 )
-_OTHER_UNITS = frozenset({"%", "b", "kb", "mb", "gb", "kib", "mib", "gib", "bytes", "fps", "ops/s", "req/s"})
 _GROUPED = r"(?:[0-9]*|[1-9][0-9]{0,2}(?:G[0-9]{3})+|[1-9][0-9]?(?:G[0-9]{2})+G[0-9]{3})"  # also 1,23,456
 _WITH_MARK = {
     ".": re.compile(_GROUPED.replace("G", "[,' ]") + r"(?:\.[0-9]*)?"),
@@ -28,27 +27,22 @@ _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
 
 
 def read_numbers(
-    sheet: Sheet, column: int, spelling: Spelling, *, in_ms: bool = False
-) -> NDArray[np.float64]:
+    sheet: Sheet, column: int, spelling: Spelling
+) -> tuple[NDArray[np.float64], NDArray[np.object_]]:
+    """Each cell's number, and its unit or else the header's."""
     cells = sheet.cells[column]
     filled = [cell for cell in dict.fromkeys(cells) if len(cell) > 4 or cell.lower() not in MISSING]
     mark = _decimal_mark(sheet, column, filled, spelling)
-    values, units = _read_plain(filled, mark) or _read_spelled(sheet, column, filled, mark)
+    values, own_units = _read_plain(filled, mark) or _read_spelled(sheet, column, filled, mark)
+    if not (finite := np.isfinite(values)).all():
+        raise sheet.fault(column, filled[int(finite.argmin())], "is too large a number")
+    number_of = dict(zip(filled, values, strict=True))
     header_unit = split_unit(sheet.names[column])[1] or ""
-    numbers = np.array(values, dtype=np.float64)
-    if not np.isfinite(numbers).all():
-        raise sheet.fault(column, filled[int(np.isfinite(numbers).argmin())], "is too large a number")
-    units = [unit or header_unit for unit in units]
-    if len(set(units)) > 1 or (in_ms and set(units) & set(UNITS_MS)):
-        numbers *= _factors_ms(sheet, column, filled, units)
-    elif in_ms:
-        numbers *= UNITS_MS.get(header_unit, 1.0)
-    lookup = dict(zip(filled, numbers.tolist(), strict=True))
-    return np.array([lookup.get(cell, np.nan) for cell in cells], dtype=np.float64)
-
-
-def is_unit(text: str) -> bool:
-    return text in UNITS_MS or text in _OTHER_UNITS
+    units = np.full(len(cells), header_unit, dtype=object)
+    if any(own_units):
+        unit_of = dict(zip(filled, own_units, strict=True))
+        units[:] = [unit_of.get(cell) or header_unit for cell in cells]
+    return np.array([number_of.get(cell, np.nan) for cell in cells], dtype=np.float64), units
 
 
 def is_number(cell: str) -> bool:
@@ -67,7 +61,7 @@ def _split(cell: str) -> re.Match[str] | None:
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_SIGNS)
     match = _NUMBER.fullmatch(cell.lower().removeprefix("'"))
-    return match if match and (not match["unit"] or is_unit(match["unit"])) else None
+    return match if match and (not match["unit"] or parse_unit(match["unit"])) else None
 
 
 def _marks_that_fit(cell: str) -> str:
@@ -154,16 +148,3 @@ def _read_spelled(sheet: Sheet, column: int, filled: list[str], mark: str) -> tu
         values.append(float(match["sign"] + match["digits"].translate(plain) + (match["exponent"] or "")))
         units.append(match["unit"] or "")
     return values, units
-
-
-def _factors_ms(sheet: Sheet, column: int, filled: list[str], units: list[str]) -> list[float]:
-    """A bare number is taken to be in its neighbours' unit only where no other is likely."""
-    named = [unit for unit in dict.fromkeys(units) if unit]
-    if len(named) == 1 and UNITS_MS.get(named[0], 1) == 1:
-        return [1.0] * len(units)
-    for cell, unit in zip(filled, units, strict=True):
-        if unit not in UNITS_MS and cell != "0":
-            others = " and ".join(quoted(other) for other in named if other != unit)
-            complaint = "cannot be compared with" if unit else "has no unit, unlike"
-            raise sheet.fault(column, cell, f"{complaint} the column's values in {others}")
-    return [UNITS_MS.get(unit, 1.0) for unit in units]

@@ -1,7 +1,7 @@
 """One table over the rows of several files, each of which keeps its own spelling."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,10 +10,12 @@ from numpy.typing import NDArray
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
-from rumline_gate.tables.names import ALIASES, keyword_key, matching, name_key, split_unit
+from rumline_gate.tables.names import ALIASES, keyword_key, matching, name_key
 from rumline_gate.tables.numbers import holds_numbers, read_numbers
+from rumline_gate.tables.quantities import Quantities
 from rumline_gate.tables.sheet import Sheet, Spelling
 from rumline_gate.tables.times import holds_durations, read_times_ms
+from rumline_gate.tables.units import factor_ms
 
 Floats = NDArray[np.float64]
 
@@ -51,19 +53,38 @@ class Column:
             usual[text] = first if 2 * count <= counts[first] else text
         return [usual[text] for text in texts]
 
+    def quantities(self) -> Quantities:
+        """Finite numbers. A row's unit stands in its cell, in the header, or in a column `unit`."""
+        parts = [
+            (np.full(len(sheet.lines), np.nan), np.full(len(sheet.lines), "", dtype=object))
+            if at is None
+            else read_numbers(sheet, at, self.table.spelling)
+            for sheet, at in zip(self.table.sheets, self.positions, strict=True)
+        ]
+        numbers, units = map(np.concatenate, zip(*parts, strict=True))
+        if column := self.table.find("unit"):
+            units = np.where(units == "", np.array(column.texts(), dtype=object), units)
+        return Quantities(numbers, units, lambda row: f"{self.place(row)}: {quoted(self.texts()[row])}")
+
     def numbers(self) -> Floats:
-        """Finite numbers, with NaN for a missing value. Mixed units of time become milliseconds."""
-        parts = zip(self.table.sheets, self.positions, strict=True)
-        mixed = len({split_unit(sheet.names[at])[1] for sheet, at in parts if at is not None} - {None}) > 1
-        return self._convert(lambda sheet, at: read_numbers(sheet, at, self.table.spelling, in_ms=mixed))
+        """The whole column in one unit, with NaN for a missing value."""
+        return self.quantities().measured().values
 
     def durations_ms(self) -> Floats:
-        """Like `numbers`, but a unit of time in the header or the cells is converted to milliseconds."""
-        return self._convert(lambda sheet, at: read_numbers(sheet, at, self.table.spelling, in_ms=True))
+        """Like `numbers`, but a unit of time is always converted to milliseconds."""
+        measured = self.quantities().measured()
+        return measured.values * (factor_ms(measured.unit) or 1)
 
     def times_ms(self) -> Floats:
         """Unix time in milliseconds, with NaN for a missing value."""
-        return self._convert(lambda sheet, at: read_times_ms(sheet, at, self.table.spelling))
+        return np.concatenate(
+            [
+                np.full(len(sheet.lines), np.nan)
+                if at is None
+                else read_times_ms(sheet, at, self.table.spelling)
+                for sheet, at in zip(self.table.sheets, self.positions, strict=True)
+            ]
+        )
 
     def is_numeric(self) -> bool:
         """Whether most filled cells are numbers. `numbers` then names a cell that is not."""
@@ -72,14 +93,6 @@ class Column:
     def place(self, row: int) -> str:
         """File, line and column, to start a message with."""
         return f"{self.table.place(row)}, column {quoted(self.name)}"
-
-    def _convert(self, read: Callable[[Sheet, int], Floats]) -> Floats:
-        return np.concatenate(
-            [
-                np.full(len(sheet.lines), np.nan) if at is None else read(sheet, at)
-                for sheet, at in zip(self.table.sheets, self.positions, strict=True)
-            ]
-        )
 
 
 @dataclass(frozen=True, eq=False, repr=False)

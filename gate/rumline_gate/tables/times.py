@@ -93,7 +93,11 @@ def _counted_ms(sheet: Sheet, column: int, counted: list[str], spelling: Spellin
     cells = list(sheet.cells)
     cells[column] = [cell if cell in wanted else "" for cell in cells[column]]
     read = dict(
-        zip(cells[column], read_numbers(replace(sheet, cells=cells), column, spelling).tolist(), strict=True)
+        zip(
+            cells[column],
+            read_numbers(replace(sheet, cells=cells), column, spelling)[0].tolist(),
+            strict=True,
+        )
     )
     numbers = np.array([read[cell] for cell in counted])
     if numbers.min() >= _SERIAL_1970 and numbers.max() < _SERIAL_2100:

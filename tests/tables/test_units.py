@@ -1,0 +1,66 @@
+"""Units, their conversion and their directions."""
+
+import pytest
+
+from rumline_core.errors import InputError
+from rumline_gate.tables.names import split_unit
+from rumline_gate.tables.units import Unit, parse_unit
+
+
+@pytest.mark.parametrize(
+    ("text", "unit"),
+    [
+        ("µs", Unit("ms", 1e-3, False)),
+        ("ns/op", Unit("ms", 1e-6, False)),
+        ("s/iter", Unit("ms", 1e3, False)),
+        ("B/op", Unit("bytes", 1, False)),
+        ("KiB", Unit("bytes", 1024, False)),
+        ("allocs/op", Unit("allocs", 1, False)),
+        ("ops/sec", Unit("ops/s", 1, True)),
+        ("ops/ms", Unit("ops/s", 1000, True)),
+        ("Requests per second", Unit("ops/s", 1, True)),
+        ("rows/min", Unit("rows/s", 1 / 60, True)),
+        ("FPS", Unit("ops/s", 1, True)),
+        ("MB/s", Unit("bytes/s", 1e6, True)),
+        ("Mbit/s", Unit("bytes/s", 125_000, True)),
+        ("errors/s", Unit("errors/s", 1, False)),
+        ("%", Unit("%", 1, None)),
+        ("points", None),
+        ("", None),
+    ],
+)
+def test_a_unit_has_a_base_and_a_direction(text, unit):
+    assert parse_unit(text) == unit
+
+
+@pytest.mark.parametrize(
+    ("name", "unit"),
+    [
+        ("throughput (req/s)", "req/s"),
+        ("ops/s", "ops/s"),
+        ("parse_ops_per_sec", "ops/sec"),
+        ("rowsPerSecond", "rows/second"),
+        ("scroll fps", "fps"),
+        ("bundle_kb", "kb"),
+        ("loadTimeMs", "ms"),
+        ("load/ms", "ms"),
+        ("Time in s", "s"),
+        ("load_min", None),
+        ("variant_b", None),
+        ("performance_score", None),
+    ],
+)
+def test_a_name_may_end_with_a_unit(name, unit):
+    assert split_unit(name)[1] == unit
+
+
+def test_each_series_has_its_own_unit(read):
+    table = read("series,value,unit\na,800,us\na,1.6,ms\nb,2,ops/ms\nb,,\nc,1 kB,\nc,1,MB\n")
+    quantities = table.require("value").quantities()
+    time, rate, size = (quantities.measured([row, row + 1]) for row in (0, 2, 4))
+    assert (time.values.tolist(), time.unit, time.higher_is_better) == ([0.8, 1.6], "ms", False)
+    assert (rate.values[0], rate.unit, rate.higher_is_better) == (2, "ops/ms", True)
+    assert (rate.in_base_unit().values[0], rate.in_base_unit().unit) == (2000, "ops/s")
+    assert size.values.tolist() == [1e3, 1e6]
+    with pytest.raises(InputError, match=r"line 4, column 'value': '2' in 'ops/ms' cannot be compared"):
+        quantities.measured([1, 2])
