@@ -13,10 +13,11 @@ from rumline_core.model.drops import Drop
 BEACONS, ACCEPTED, SHIPPED, SPOOLED_BYTES, RESTARTS, READY = range(6)
 # In the parent's row: the bytes that have left the spool, less those it began with; the waiting segments.
 FREED_BYTES, BACKLOG = 6, 7
-DROPS = {reason: column for column, reason in enumerate(Drop, start=8)}
+ROUTE_CHANGES = 8
+DROPS = {reason: column for column, reason in enumerate(Drop, start=9)}
 RATE_CELLS = 1 << 16
 
-_COLUMNS = 8 + len(DROPS)
+_COLUMNS = 9 + len(DROPS)
 _CELL_BYTES = 8
 
 

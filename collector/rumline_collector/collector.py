@@ -87,6 +87,7 @@ class Collector:
             spool_limit_bytes=self._settings.limits.spool_bytes,
             spool_age_ms=max(0, now - segments[0].created_ms) if segments else 0,
             rejected_segments=len(list_segments(self._settings.spool_dir / REJECTED)),
+            route_changes_measured=total(board.ROUTE_CHANGES),
         )
 
     def _ship(self) -> bool:

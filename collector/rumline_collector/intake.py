@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from rumline_collector.agents import Agents
 from rumline_collector.apps import Apps
-from rumline_collector.board import ACCEPTED, BEACONS, DROPS, Board
+from rumline_collector.board import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, Board
 from rumline_collector.formats.beacon import Beacon, Format, UnusableError
 from rumline_collector.formats.decoding import decompress
 from rumline_collector.records import events_record, vitals_record
@@ -117,6 +117,8 @@ class Intake:
         except (SpoolFullError, OSError):
             raise UnusableError(Drop.SPOOL_FULL, "the spool is full; try again later") from None
         self._counters[ACCEPTED] += len(beacon.events)
+        if beacon.route_changes:
+            self._counters[ROUTE_CHANGES] += beacon.route_changes
 
     def _spool_with_vitals(self, beacon: Beacon, audience: tuple[str, str, str], now_ms: int) -> None:
         """In one write, so that a full spool refuses all of the beacon or none of it."""

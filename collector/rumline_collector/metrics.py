@@ -18,6 +18,7 @@ class HealthMetrics(Collector):
             ("beacons_received", health.beacons_received, "Requests to the beacon routes."),
             ("events_accepted", health.events_accepted, "Events written to the spool, repeats included."),
             ("events_shipped", health.events_shipped, "Events handed to the store, repeats included."),
+            ("route_changes_measured", health.route_changes_measured, "Route changes sent with a duration."),
             ("worker_restarts", health.worker_restarts, "Workers that ended and were replaced."),
         ):
             yield CounterMetricFamily(f"rumline_{name}", description, count)

@@ -24,12 +24,13 @@ class Health:
     spool_limit_bytes: int
     spool_age_ms: int
     rejected_segments: int
+    route_changes_measured: int = 0
 
     def to_json(self) -> str:
         return orjson.dumps(asdict(self)).decode()
 
     @classmethod
     def from_json(cls, text: str) -> "Health":
-        # A newer collector may report more than this version knows.
+        # A newer collector may report more than this version knows, and an older one less.
         values: dict[str, Any] = orjson.loads(text)
-        return cls(**{field.name: values[field.name] for field in fields(cls)})
+        return cls(**{field.name: values[field.name] for field in fields(cls) if field.name in values})

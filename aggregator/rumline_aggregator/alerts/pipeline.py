@@ -5,7 +5,10 @@ from rumline_core.model.drops import Drop
 
 _DASHBOARD = "rumline-pipeline"
 # A healthy installation has these all day.
-_ORDINARY_DROPS = (Drop.BOT, Drop.HIDDEN, Drop.CLOCK, Drop.BAD_NETWORK_PHASE)
+_ORDINARY_DROPS = (
+    *(Drop.BOT, Drop.HIDDEN, Drop.CLOCK, Drop.BAD_NETWORK_PHASE),
+    *(Drop.UNMEASURED, Drop.DIALOG, Drop.NO_PAINT, Drop.IGNORED),
+)
 
 
 def pipeline_rules(policy: Policy) -> list[Rule]:

@@ -12,7 +12,7 @@ from rumline_aggregator.api.responses import json_route
 from rumline_aggregator.context import Context
 from rumline_aggregator.figures.releases import last_event_times, latest_releases
 from rumline_core.clock import format_time
-from rumline_core.model.drops import DROP_EXPLANATIONS
+from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
 from rumline_core.store import StoreError, StoreSetupError
 
 _EXPLANATIONS = {reason.value: explanation for reason, explanation in DROP_EXPLANATIONS.items()}
@@ -39,8 +39,17 @@ def status(context: Context) -> Document:
             {"reason": reason, "count": count, "explanation": _EXPLANATIONS.get(reason, "")}
             for reason, count in dropped.most_common()
         ],
+        "route_changes": _route_changes_document(
+            sum(health.route_changes_measured for health in collectors), dropped[Drop.UNMEASURED]
+        ),
         "collectors": [asdict(health) for health in collectors],
     }
+
+
+def _route_changes_document(measured: int, unmeasured: int) -> Document:
+    seen = measured + unmeasured
+    share = unmeasured / seen if seen else None
+    return {"measured": measured, "unmeasured": unmeasured, "unmeasured_share": share}
 
 
 def _app_document(context: Context, app: str, last_event_ms: int) -> Document:

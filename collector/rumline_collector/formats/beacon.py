@@ -17,13 +17,14 @@ class UnusableError(Exception):
 
 
 class Beacon:
-    __slots__ = ("app", "dropped", "events", "problem", "release", "vitals")
+    __slots__ = ("app", "dropped", "events", "problem", "release", "route_changes", "vitals")
 
     def __init__(self, app: str, release: str) -> None:
         self.app = app
         self.release = release
         self.events: list[EventRow] = []
         self.vitals: Sequence[VitalRow] = ()
+        self.route_changes = 0  # among the events
         self.dropped: dict[Drop, int] = {}
         self.problem: str | None = None  # why the first unusable event was so
 

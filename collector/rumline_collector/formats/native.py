@@ -10,7 +10,7 @@ from rumline_core.text import quoted
 
 VERSION = 1
 
-_DROPPED_IN_BROWSER = (Drop.HIDDEN, Drop.CLOCK, Drop.OVERFLOW)
+_DROPPED_IN_BROWSER = (Drop.HIDDEN, Drop.CLOCK, Drop.OVERFLOW, Drop.UNMEASURED, Drop.DIALOG, Drop.NO_PAINT)
 _MOST_DROPPED_IN_BROWSER = 10_000
 _FLAT_TEXTS = ("app", "release", "id", "name", "kind", "outcome")
 _FLAT_NUMBERS = ("v", "age", "total")
@@ -43,6 +43,8 @@ def read_native(checks: Checks, query: bytes, body: bytes) -> Beacon:
     for fields in events:
         try:
             beacon.events.append(checks.event(beacon, fields))
+            if "route" in fields:
+                beacon.route_changes += fields["route"] is True
         except UnusableError as error:
             beacon.drop(error.reason, cause=error.cause)
     return beacon

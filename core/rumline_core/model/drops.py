@@ -21,9 +21,14 @@ class Drop(StrEnum):
     BAD_AGE = "bad_age"
     BAD_STAGE = "bad_stage"
     BAD_NETWORK_PHASE = "bad_network_phase"
+    BAD_TAG = "bad_tag"
+    BAD_TRACE = "bad_trace"
+    BAD_ATTRIBUTION = "bad_attribution"
     BAD_METRIC = "bad_metric"
     BAD_VALUE = "bad_value"
     NOT_A_PAGE_VIEW = "not_a_page_view"
+    IGNORED = "ignored"
+    INCOMPLETE = "incomplete"
     APP_NOT_ALLOWED = "app_not_allowed"
     ORIGIN_NOT_ALLOWED = "origin_not_allowed"
     TOO_MANY_APPS = "too_many_apps"
@@ -33,6 +38,9 @@ class Drop(StrEnum):
     HIDDEN = "hidden"
     CLOCK = "clock"
     OVERFLOW = "overflow"
+    UNMEASURED = "unmeasured"
+    DIALOG = "dialog"
+    NO_PAINT = "no_paint"
     DAMAGED = "damaged"
     EXPIRED = "expired"
 
@@ -53,9 +61,14 @@ DROP_EXPLANATIONS = {
     Drop.BAD_AGE: "The age was negative, too great or not a number.",
     Drop.BAD_STAGE: "A stage had a bad name or duration, or there were too many.",
     Drop.BAD_NETWORK_PHASE: "A network phase was unusable. Its event was kept without it.",
+    Drop.BAD_TAG: "A tag was unusable, not listed or over a limit. Its events were kept without it.",
+    Drop.BAD_TRACE: "A trace id was not a W3C one. Its event was kept without it.",
+    Drop.BAD_ATTRIBUTION: "An attribution entry was unusable or over a limit. Its event was kept without it.",
     Drop.BAD_METRIC: "A vital was not one of LCP, INP, CLS, FCP and TTFB.",
     Drop.BAD_VALUE: "A vital's value was missing, negative, too great or not a number.",
     Drop.NOT_A_PAGE_VIEW: "A boomerang beacon told of a request, an error or an interaction.",
+    Drop.IGNORED: "A span, log or event from Faro or OpenTelemetry was no load, transition or vital.",
+    Drop.INCOMPLETE: "A load or transition from Faro or OpenTelemetry lacked a part that its total needs.",
     Drop.APP_NOT_ALLOWED: "The app is not among the configured apps.",
     Drop.ORIGIN_NOT_ALLOWED: "The page's origin is not among the app's origins.",
     Drop.TOO_MANY_APPS: "No apps are configured and the limit of apps was reached.",
@@ -65,6 +78,9 @@ DROP_EXPLANATIONS = {
     Drop.HIDDEN: "The tab was hidden during the measurement.",
     Drop.CLOCK: "The browser's clock jumped during the measurement.",
     Drop.OVERFLOW: "The snippet's queue was full, or it ran out of retries.",
+    Drop.UNMEASURED: "The snippet saw a route change, but could not tell when its content was drawn.",
+    Drop.DIALOG: "An alert, confirm or prompt dialog was open during the measurement.",
+    Drop.NO_PAINT: "The page loaded, but the browser reported no paint that could end the measurement.",
     Drop.DAMAGED: "A spool record failed its checksum. Its segment is kept in spool/rejected.",
     Drop.EXPIRED: "It left the spool after its day's raw events had passed retention.",
 }

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 OUTCOMES = ("ok", "error", "timeout", "aborted")
-NETWORK_PHASES = ("redirect", "dns", "connect", "server")
+NETWORK_PHASES = ("redirect", "dns", "connect", "server", "other")
 
 UNACCOUNTED = "unaccounted"  # the total minus the stages
 
