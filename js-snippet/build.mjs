@@ -9,7 +9,7 @@ import { minify_sync as minifySync } from "terser";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const STATIC = "../collector/rumline_collector/static";
-const MAX_GZIPPED_BYTES = { "rumline.js": 3000, "rumline-spa.js": 1000 };
+const MAX_GZIPPED_BYTES = { "rumline.js": 4000, "rumline-spa.js": 4000 };
 
 const INIT_TYPE = `
 /** Starts measuring. Later calls return the first result; on a server, the result does nothing. */

@@ -1,7 +1,8 @@
 // src/guard.ts
 var guard = (action) => (...args) => {
   try {
-    return action(...args);
+    const root = self.Zone?.root;
+    return root ? root.run(() => action(...args)) : action(...args);
   } catch {
   }
 };
@@ -27,6 +28,21 @@ var sinceNavigation = (pageMs) => near(first || now(), pageMs);
 // src/calls.ts
 var replaying;
 var callTime = () => replaying?.[3] || now();
+
+// src/dialogs.ts
+var periods = [];
+var overlapsDialog = (fromMs, toMs) => periods.some((period) => period[0] < toMs && period[1] > fromMs);
+var watchDialogs = () => {
+  for (const name of ["alert", "confirm", "prompt", "print"]) {
+    const original = self[name];
+    self[name] = (...args) => {
+      const openedMs = performance.now();
+      const result = original(...args);
+      if (performance.now() > openedMs + TOLERANCE_MS) periods.push([openedMs, performance.now()]);
+      return result;
+    };
+  }
+};
 
 // src/names.ts
 var ID = /^\d+$|@|%40|^(?=.*\d)([\da-f-]{8,}|[\w-]*[a-z\d]{16}[\w-]*)$/i;
@@ -167,7 +183,7 @@ var flush = async () => {
 };
 
 // src/event.ts
-var record = (name, kind, outcome, start2, end, spans, clockInDoubt) => whenActive(() => {
+var record = (name, kind, outcome, start2, end, spans, reason, route) => whenActive(() => {
   const openedMs = activationMs();
   const beforeOpening = (mark) => openedMs > 0 && mark[1] < openedMs;
   const duration = (from, to) => Math.round(beforeOpening(from) ? to[1] - openedMs : to[0] - from[0]);
@@ -176,7 +192,7 @@ var record = (name, kind, outcome, start2, end, spans, clockInDoubt) => whenActi
     const stageMs = duration(from, to);
     if (stageMs >= 0 && (added || to[1] <= end[1]) && stage != "unaccounted") {
       stages[stage] = (stages[stage] || 0) + stageMs;
-      clockInDoubt ||= jumped(start2, to);
+      reason ||= jumped(start2, to) && "clock";
     }
   }
   submit(
@@ -187,13 +203,12 @@ var record = (name, kind, outcome, start2, end, spans, clockInDoubt) => whenActi
       total: duration(start2, end),
       outcome,
       stages,
-      network: kind == "load" ? networkPhases() : void 0
+      network: kind == "load" ? networkPhases() : void 0,
+      route
     },
     end[1],
-    clockInDoubt || jumped(start2, end) ? "clock" : (
-      // An end before the start is a page that was hidden before this began, and then closed.
-      (end[1] < start2[1] || beforeOpening(end) || overlapsHidden(start2[1], end[1])) && "hidden"
-    )
+    reason || jumped(start2, end) && "clock" || // An end before the start is a page that was hidden before this began, and then closed.
+    (end[1] < start2[1] || beforeOpening(end) || overlapsHidden(start2[1], end[1])) && "hidden" || overlapsDialog(start2[1], end[1]) && "dialog"
   );
 });
 
@@ -208,17 +223,18 @@ var nextFrame = () => new Promise(afterFrame);
 // src/measurement.ts
 var DEFAULT_TIMEOUT_MS = 3e4;
 var MAX_TIMEOUT_MS = 59e4;
-var open = /* @__PURE__ */ new Set();
-var measure = (start2, kind, name, timeoutMs) => {
+var open = /* @__PURE__ */ new Map();
+var measure = (start2, kind, name, given) => {
   const spans = [];
+  const settle = given?.settle && guard(given.settle);
   let previous = start2;
   let ended = !start2;
   let timer2;
-  const finish = (outcome, end) => {
+  const finish = (outcome, end, reason) => {
     ended = true;
     if (open.delete(finish)) {
       clearTimeout(timer2);
-      record(name, kind, outcome, start2, end, spans);
+      record(name, kind, outcome, start2, end, spans, reason, settle && true);
     }
   };
   const whileRunning = (action) => guard((...args) => {
@@ -226,11 +242,14 @@ var measure = (start2, kind, name, timeoutMs) => {
   });
   if (start2) {
     name ||= pathName();
-    timeoutMs ||= options.timeout;
-    open.add(finish);
+    const timeoutMs = given?.timeout || options.timeout;
+    open.set(finish, settle);
     whenActive(() => {
       timer2 = setTimeout(
-        guard(() => finish("timeout", now())),
+        guard(() => {
+          settle?.();
+          finish("timeout", now());
+        }),
         Math.min(timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + Math.max(start2[1], activationMs()) - performance.now()
       );
     });
@@ -242,8 +261,8 @@ var measure = (start2, kind, name, timeoutMs) => {
         (mark, stage, durationMs) => spans.push([text(stage), near(mark, mark[1] - durationMs), mark, true])
       ),
       rename: whileRunning((_, newName) => name = newName || pathName()),
-      end: whileRunning((mark, given) => {
-        const endMs = given?.endTime;
+      end: whileRunning((mark, ending) => {
+        const endMs = ending?.endTime;
         if (endMs >= start2[1] && endMs <= mark[1]) return finish("ok", near(mark, endMs));
         const earlyFrame = !prerendering() && replaying?.[4];
         ended = true;
@@ -256,7 +275,10 @@ var measure = (start2, kind, name, timeoutMs) => {
           })
         );
       }),
-      fail: whileRunning((mark, reason) => finish(reason === "timeout" ? reason : "error", mark)),
+      fail: whileRunning(
+        (mark, reason, ending) => finish(reason === "timeout" ? reason : "error", near(mark, ending?.endTime || mark[1]))
+      ),
+      drop: whileRunning((mark) => finish("aborted", mark, "unmeasured")),
       abort: whileRunning((mark) => finish("aborted", mark))
     },
     (end) => ended || previous != start2 || finish("ok", end)
@@ -273,7 +295,7 @@ var report = (name, marks, outcome = "ok") => {
     if (key == stage + "-start") spans.push([text(stage), mark(key), mark(stage + "-end")]);
   }
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
-  record(name || pathName(), "transition", outcome, mark("start"), mark("end"), spans, clockInDoubt);
+  record(name || pathName(), "transition", outcome, mark("start"), mark("end"), spans, clockInDoubt && "clock");
 };
 
 // src/vital.ts
@@ -286,11 +308,17 @@ var vital = (metric, page) => {
 var inert = () => measure()[0];
 var start = guard((name, given) => {
   const mark = callTime();
-  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout)[0];
+  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given)[0];
 });
 var watchPage = (options2, replayEarlyCalls) => {
   beginPageView(options2);
-  whenActive(() => watchVisibility(flush));
+  whenActive(
+    () => watchVisibility(() => {
+      open.forEach((settle) => settle?.());
+      void flush();
+    })
+  );
+  watchDialogs();
   const loadPath = loadedPath();
   const pageName = (path = location.pathname) => path == loadPath && options2.name || pathName(path);
   const loadName = pageName(loadPath);
@@ -314,7 +342,10 @@ var watchPage = (options2, replayEarlyCalls) => {
   });
   listen("pagehide", () => {
     endLoadAtFirstPaint();
-    for (const finish of open) finish("aborted", hiddenSince || now());
+    open.forEach((settle, finish) => {
+      settle?.();
+      finish("aborted", hiddenSince || now());
+    });
     void flush();
   });
   listen("pageshow", (event) => {

@@ -1,7 +1,8 @@
 // src/guard.ts
 var guard = (action) => (...args) => {
   try {
-    return action(...args);
+    const root = self.Zone?.root;
+    return root ? root.run(() => action(...args)) : action(...args);
   } catch {
   }
 };

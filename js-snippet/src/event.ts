@@ -1,8 +1,9 @@
 import type { Outcome } from "./api";
 import { type Mark, jumped } from "./clock";
+import { overlapsDialog } from "./dialogs";
 import { text } from "./names";
 import { type Durations, activationMs, networkPhases } from "./navigation";
-import { type Kind, submit } from "./outbox";
+import { type DropReason, type Kind, submit } from "./outbox";
 import { overlapsHidden, whenActive } from "./visibility";
 
 /** `added` marks a duration that was measured elsewhere, and so has no place in time. */
@@ -16,7 +17,8 @@ export const record = (
   start: Mark,
   end: Mark,
   spans: Span[],
-  clockInDoubt?: boolean,
+  reason?: DropReason | false,
+  route?: boolean,
 ): unknown =>
   whenActive(() => {
     const openedMs = activationMs();
@@ -31,7 +33,7 @@ export const record = (
       // The collector works out "unaccounted" itself.
       if (stageMs >= 0 && (added || to[1] <= end[1]) && stage != "unaccounted") {
         stages[stage] = (stages[stage] || 0) + stageMs;
-        clockInDoubt ||= jumped(start, to);
+        reason ||= jumped(start, to) && "clock";
       }
     }
     submit(
@@ -43,11 +45,13 @@ export const record = (
         outcome,
         stages,
         network: kind == "load" ? networkPhases() : undefined,
+        route,
       },
       end[1],
-      clockInDoubt || jumped(start, end)
-        ? "clock"
-        : // An end before the start is a page that was hidden before this began, and then closed.
-          (end[1] < start[1] || beforeOpening(end) || overlapsHidden(start[1], end[1])) && "hidden",
+      reason ||
+        (jumped(start, end) && "clock") ||
+        // An end before the start is a page that was hidden before this began, and then closed.
+        ((end[1] < start[1] || beforeOpening(end) || overlapsHidden(start[1], end[1])) && "hidden") ||
+        (overlapsDialog(start[1], end[1]) && "dialog"),
     );
   });

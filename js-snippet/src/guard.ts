@@ -1,9 +1,18 @@
-/** Wraps everything that the page or the browser calls: monitoring must never break its host. */
+interface Zone {
+  root: { run<Result>(action: () => Result): Result };
+}
+
+/**
+ * Wraps everything that the page or the browser calls: monitoring must never break its host. Under
+ * Zone.js the action runs in the root zone, or Angular would check its views after each of our timers
+ * and listeners, and wait for them before it counts as stable.
+ */
 export const guard =
   <Args extends unknown[], Result>(action: (...args: Args) => Result) =>
   (...args: Args): Result | undefined => {
     try {
-      return action(...args);
+      const root = (self as { Zone?: Partial<Zone> }).Zone?.root;
+      return root ? root.run(() => action(...args)) : action(...args);
     } catch {
       // The caller sees no result.
     }

@@ -5,7 +5,7 @@ import { options, sampled } from "./view";
 import { prerendering } from "./visibility";
 
 export type Kind = "load" | "transition" | "restore";
-export type DropReason = "hidden" | "clock" | "overflow";
+export type DropReason = "hidden" | "clock" | "overflow" | "dialog" | "no_paint" | "unmeasured";
 
 export interface BeaconEvent {
   id: string;
@@ -15,6 +15,8 @@ export interface BeaconEvent {
   outcome: Outcome;
   stages: Durations;
   network?: Durations;
+  /** Set by the add-on's events, so that the collector knows the share that went unmeasured. */
+  route?: boolean;
 }
 
 export interface BeaconVital {

@@ -1,6 +1,7 @@
 import type { Measurement, Metric, Options, Rumline, StartOptions } from "./api";
 import { callTime } from "./calls";
 import { near, now, sinceNavigation } from "./clock";
+import { watchDialogs } from "./dialogs";
 import { guard, listen } from "./guard";
 import { measure, open } from "./measurement";
 import { pathName } from "./names";
@@ -15,13 +16,19 @@ export const inert = (): Measurement => measure()[0];
 
 const start = guard((name?: string, given?: StartOptions) => {
   const mark = callTime();
-  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given?.timeout)[0];
+  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given)[0];
 });
 
 /** Starts to measure this page. `replayEarlyCalls` runs before the first load can end by itself. */
 export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
   beginPageView(options);
-  whenActive(() => watchVisibility(flush));
+  whenActive(() => 
+    watchVisibility(() => {
+      open.forEach((settle) => settle?.());
+      void flush();
+    }),
+  );
+  watchDialogs();
 
   const loadPath = loadedPath();
   const pageName = (path = location.pathname): string => (path == loadPath && options.name) || pathName(path);
@@ -52,7 +59,10 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
   listen("pagehide", () => {
     endLoadAtFirstPaint();
     // A closing tab is hidden first, and that is when the user stopped waiting.
-    for (const finish of open) finish("aborted", hiddenSince || now());
+    open.forEach((settle, finish) => {
+      settle?.();
+      finish("aborted", hiddenSince || now());
+    });
     void flush();
   });
   // After a restore, domLoading and the navigation type still describe the first visit.

@@ -1,0 +1,9 @@
+/** The tag that is running. A `type="module"` tag is not told which it is, and is found by its file's name. */
+export const ownScript = (file: string): HTMLScriptElement | null =>
+  (document.currentScript as HTMLScriptElement | null) || document.querySelector(`script[src*="${file}"]`);
+
+/** A tag's `data-` attributes, over the query of its address: some tag managers strip attributes. */
+export const scriptOptions = (script: HTMLScriptElement | null): Record<string, string | undefined> => ({
+  ...Object.fromEntries(new URLSearchParams(script?.src.split("?")[1])),
+  ...script?.dataset,
+});
