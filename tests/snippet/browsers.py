@@ -11,8 +11,10 @@ import shutil
 import signal
 import subprocess
 import threading
+from pathlib import Path
 
 from rumline_core.chromium import QUIET_ARGUMENTS, find_chromium
+from tests.snippet.screen import HEIGHT_PX, WIDTH_PX, Screen
 from tests.snippet.site import Reply, Server
 
 LAUNCHER = """<!doctype html><script>(async () => {
@@ -21,6 +23,11 @@ LAUNCHER = """<!doctype html><script>(async () => {
     if (url) open(url, "_blank", "noopener");
   }
 })()</script>"""
+
+# A new window is hidden until the screen has mapped it, and a load that begins hidden is not measured.
+WHEN_SHOWN = """<!doctype html><script>
+  requestAnimationFrame(() => setTimeout(() => location.replace(location.hash.slice(1))));
+</script>"""
 
 FIREFOX_PREFERENCES = {
     "browser.aboutwelcome.enabled": False,
@@ -33,6 +40,14 @@ FIREFOX_PREFERENCES = {
     "termsofuse.bypassNotification": True,
 }
 
+# With no graphics card, WebKitGTK would emulate one, at many times the cost.
+# Nor is there a desktop to talk to.
+SOFTWARE_DRAWING = {
+    "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
+    "DBUS_SESSION_BUS_ADDRESS": "disabled:",
+    "NO_AT_BRIDGE": "1",
+}
+
 
 def _chromium(profile):
     (profile / "Default").mkdir()
@@ -40,7 +55,8 @@ def _chromium(profile):
     (profile / "Default/Preferences").write_text(json.dumps({"net": {"network_prediction_options": 0}}))
     return [
         find_chromium(),
-        "--headless",
+        f"--window-size={WIDTH_PX},{HEIGHT_PX}",
+        "--window-position=0,0",
         *QUIET_ARGUMENTS,
         "--disable-popup-blocking",
         "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
@@ -54,26 +70,45 @@ def _firefox(profile):
     assert program, "Firefox is not installed (Debian: apt-get install firefox-esr)"
     lines = [f"user_pref({json.dumps(name)}, {json.dumps(on)});" for name, on in FIREFOX_PREFERENCES.items()]
     (profile / "user.js").write_text("\n".join(lines))
-    return [program, "--headless", "--no-remote", "--profile", profile]
+    return [program, "--no-remote", "--profile", profile, f"--width={WIDTH_PX}", f"--height={HEIGHT_PX}"]
 
 
-COMMANDS = {"chromium": _chromium, "firefox": _firefox}
+def _webkit(_profile):
+    """Safari's engine, in WebKitGTK's own small browser."""
+    programs = sorted(Path("/usr/lib").glob("*/webkit2gtk-4.*/MiniBrowser"))
+    assert programs, "WebKit is not installed (Debian: apt-get install webkit2gtk-driver)"
+    return [programs[-1], "--javascript-can-open-windows-automatically=true"]
+
+
+COMMANDS = {"chromium": _chromium, "firefox": _firefox, "webkit": _webkit}
 
 
 class Browser:
-    def __init__(self, name, profile):
+    """`on_screen` gives it a `screen`, for real input. WebKitGTK cannot run without one."""
+
+    def __init__(self, name, profile, on_screen=False):
+        self.name = name
         command = COMMANDS[name](profile)
+        self.screen = Screen() if on_screen or name == "webkit" else None
+        environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
+        if self.screen:
+            environment |= self.screen.environment | {"HOME": str(profile)} | SOFTWARE_DRAWING
+        else:
+            command.append("--headless")
         self._addresses = queue.Queue()
         self._ready = threading.Event()
         self._server = Server(self._respond)
         self._process = subprocess.Popen(
             [*command, self._server.url],
+            env=environment,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
             start_new_session=True,
         )
 
     def _respond(self, request, _body):
+        if request.path == "/when-shown":
+            return Reply(WHEN_SHOWN)
         if request.path != "/next":
             return Reply(LAUNCHER)
         self._ready.set()
@@ -86,10 +121,12 @@ class Browser:
         assert self._process.poll() is None, f"the browser ended with code {self._process.returncode}"
         # A start with a new profile can take longer than a test waits for its page.
         assert self._ready.wait(120), "the browser did not start"
-        self._addresses.put(url)
+        self._addresses.put(f"/when-shown#{url}" if self.screen else url)
 
     def close(self):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
         self._server.close()
+        if self.screen:
+            self.screen.close()

@@ -6,18 +6,19 @@ import pytest
 from tests.snippet.browsers import Browser
 from tests.snippet.site import Site
 
-# The browsers for the tests that any browser must pass: "chromium", "firefox", or both with a comma.
-BROWSERS = os.environ.get("SNIPPET_BROWSERS", "chromium,firefox").split(",")
+# The browsers for the tests that any browser must pass: some of these, with commas.
+BROWSERS = os.environ.get("SNIPPET_BROWSERS", "chromium,firefox,webkit").split(",")
 
 
 @pytest.fixture(scope="package")
 def browser_named(tmp_path_factory):
     running = {}
 
-    def get(name):
-        if name not in running:
-            running[name] = Browser(name, tmp_path_factory.mktemp(name))
-        return running[name]
+    def get(name, on_screen=False):
+        key = name, on_screen or name == "webkit"
+        if key not in running:
+            running[key] = Browser(name, tmp_path_factory.mktemp(name), on_screen)
+        return running[key]
 
     yield get
     for browser in running.values():

@@ -9,6 +9,12 @@ const once = (type) => new Promise((resolve) => addEventListener(type, resolve, 
 const frames = async (count = 2) => {
   while (count--) await new Promise(requestAnimationFrame);
   await sleep(0);
+  // In WebKit a message goes by way of another process, so the snippet's own may still be under way.
+  await new Promise((onmessage) => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = onmessage;
+    channel.port2.postMessage(0);
+  });
 };
 const block = (ms) => {
   for (const until = clock() + ms; clock() < until; );
@@ -43,10 +49,15 @@ const addTag = (collector, data) =>
     document.head.append(script);
   });
 
+const isWebKit = navigator.vendor.startsWith("Apple");
+// Real keys, such as "ctrl+t", in a browser that has a screen.
+const press = (keys) => realFetch("/press", { method: "POST", body: keys });
+
 // Really hides this tab behind another, until the returned function is called.
 const hide = async () => {
   const hidden = once("visibilitychange");
-  const cover = open("about:blank");
+  // In WebKitGTK's browser, open() makes a window, which hides nothing.
+  const cover = isWebKit ? (press("ctrl+t"), { close: () => press("ctrl+w") }) : open("about:blank");
   await hidden;
   return async () => {
     const shown = once("visibilitychange");

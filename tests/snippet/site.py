@@ -137,6 +137,9 @@ class Site:
             return Reply()
         if path == "/notes":
             return Reply(json.dumps(self.notes.copy()))
+        if path == "/press":
+            self.browser.screen.press(body.decode())
+            return Reply()
         if path == "/beacons":
             return Reply(str(len(self.beacons)))
         return self.replies.get(path, Reply(status=404))

@@ -83,7 +83,8 @@ def test_redirect_and_server_wait_are_network_phases_outside_the_total(site, ear
     truth_ms = site.note("done")
     event = site.event("/")
     assert set(event["network"]) == {"redirect", "dns", "connect", "server"}
-    assert event["network"]["server"] >= 298
+    # WebKit tells only of the interim response.
+    assert event["network"]["server"] >= (0 if early_hints and site.browser.name == "webkit" else 298)
     assert event["network"]["redirect"] >= 98
     assert event["total"] == pytest.approx(truth_ms, abs=2)
 

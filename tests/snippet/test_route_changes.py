@@ -49,6 +49,7 @@ def assert_total(event, bounds):
     assert bounds[0] - 3 <= event["total"] <= bounds[1] + 3
 
 
+@pytest.mark.parametrize("site", ["chromium", "firefox"], indirect=True)
 def test_parallel_requests_before_the_address_changes_are_one_wait(site):
     bounds, since_answers_ms = run(
         site,
@@ -72,6 +73,7 @@ def test_parallel_requests_before_the_address_changes_are_one_wait(site):
     assert "secret" not in str(site.beacons)
 
 
+@pytest.mark.parametrize("site", ["chromium", "firefox"], indirect=True)
 def test_a_spinner_and_a_redirect_do_not_end_it_and_a_later_request_does_not_stretch_it(site):
     bounds = run(
         site,
@@ -91,6 +93,7 @@ def test_a_spinner_and_a_redirect_do_not_end_it_and_a_later_request_does_not_str
     assert len(site.events) == 1
 
 
+@pytest.mark.parametrize("site", ["chromium", "firefox"], indirect=True)
 def test_ignored_and_earlier_requests_and_an_animation_do_not_keep_it_open(site):
     run(
         site,
@@ -124,6 +127,7 @@ def test_only_a_link_to_the_route_keeps_its_click_through_a_wait_that_cannot_be_
     assert chromium_site.event("/by-a-timer")["total"] <= unrelated_ms + 3
 
 
+@pytest.mark.parametrize("site", ["chromium", "firefox"], indirect=True)
 def test_outcomes_the_back_button_and_changes_that_are_no_route_changes(site):
     run(
         site,
@@ -155,6 +159,7 @@ def test_without_idle_callbacks_the_wait_for_rest_is_not_counted(chromium_site):
     assert_total(chromium_site.event("/next"), bounds)
 
 
+@pytest.mark.parametrize("site", ["chromium", "firefox"], indirect=True)
 def test_the_page_sees_its_own_results_and_errors_even_with_the_snippet_blocked(site):
     seen = run(
         site,
