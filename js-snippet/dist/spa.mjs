@@ -14,7 +14,7 @@ var afterFrame = (action) => {
   requestAnimationFrame(() => channel.port2.postMessage(0));
 };
 
-// src/routes.ts
+// src/routes/watch.ts
 var patch = (host, name, after, original = host[name]) => host[name] = function(...args) {
   const result = original.apply(this, args);
   try {

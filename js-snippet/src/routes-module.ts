@@ -1,7 +1,7 @@
 // The add-on as an ES module. Importing it touches nothing, so it is safe in server-side rendering.
 import type { Measurement, RouteOptions, Routes, Rumline } from "./api";
 import { guard } from "./guard";
-import { watch } from "./routes";
+import { watch } from "./routes/watch";
 
 let watching = false;
 let latest: Measurement | undefined;

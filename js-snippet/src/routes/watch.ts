@@ -1,7 +1,7 @@
 // The single-page add-on: times each route change from the click to the painted frame.
 // It must stay within 1,000 bytes gzipped, which is why it is one closure with flat state.
-import type { Measurement, RouteOptions, Rumline } from "./api";
-import { afterFrame } from "./frame";
+import type { Measurement, RouteOptions, Rumline } from "../api";
+import { afterFrame } from "../frame";
 
 type Method = (this: unknown, ...args: unknown[]) => unknown;
 type After = (result: never, self: never, ...args: never[]) => unknown;
