@@ -125,7 +125,7 @@ def test_the_html_report_draws_offline_on_a_phone_and_keeps_text_as_text(chromiu
         page.on("console", lambda line: problems.append(line.text) if line.type == "error" else None)
         page.goto(file.as_uri(), timeout=120_000)
         page.wait_for_selector(".errorbar", state="attached")
-        assert page.locator(".chart").first.locator(".scatterlayer .point").count() == 20
+        assert page.locator(".plot").first.locator(".point").count() == 20
         assert page.inner_text("td") == f"{name}/lcp"
         assert page.evaluate("document.documentElement.scrollWidth") == 375
         assert problems == []

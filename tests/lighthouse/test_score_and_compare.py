@@ -143,7 +143,7 @@ def test_all_reports_tell_the_same_and_the_page_draws_offline(base, tmp_path, ru
         page.on("pageerror", errors.append)
         page.goto(html.as_uri())
         page.wait_for_function("document.querySelectorAll('.errorbar').length === 4")
-        assert page.locator(".js-plotly-plot").first.locator(".point").count() == 12
+        assert page.locator(".plot").first.locator(".point").count() == 12
         assert headline in page.inner_text("body")
         assert head.name in page.inner_text("body")
         assert not errors

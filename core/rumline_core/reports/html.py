@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from importlib.resources import files
 
 import orjson
-from jinja2 import Environment, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from rumline_core.reports.layout import PlotLayout, bar_scale
 from rumline_core.reports.model import Block, Chart, Details, Report, as_text
 from rumline_core.text import printable
 
@@ -22,14 +23,23 @@ def chart_text(text: str) -> str:
 
 def render_html(report: Report) -> str:
     environment = Environment(
-        autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader(__package__, ""),
+        autoescape=True,
+        finalize=_shown,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    environment.filters.update(
-        printable=printable, as_text=as_text, figure=_figure, kind=lambda block: type(block).__name__
-    )
-    template = environment.from_string(files(__package__).joinpath("page.html").read_text("utf-8"))
+    environment.filters.update(as_text=as_text, plotly=_figure, kind=lambda block: type(block).__name__)
+    environment.globals.update(PlotLayout=PlotLayout, bar_scale=bar_scale)
+    template = environment.get_template("page.html")
     library = _chart_library() if _has_chart(report.blocks) else None
     return template.render(report=report, library=library, colours=[BLUE, ORANGE, GREEN, RED, PURPLE, GREY])
+
+
+def _shown(value: object) -> object:
+    """A macro's output is markup, made of values that have passed through here."""
+    return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
 def _figure(chart: Chart) -> str:

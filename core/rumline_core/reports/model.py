@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from rumline_core.reports.charts import BarChart, Heatmap, Plot
+
 Tone = Literal["plain", "good", "bad", "warning", "muted"]
 Outcome = Literal["passed", "failure", "error", "skipped"]
 
@@ -56,7 +58,7 @@ class Details:
     blocks: Sequence["Block"]
 
 
-Block = Text | Heading | Table | Chart | Details
+Block = Text | Heading | Table | Chart | Plot | BarChart | Heatmap | Details
 
 
 @dataclass(frozen=True)

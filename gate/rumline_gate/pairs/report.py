@@ -3,11 +3,9 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from rumline_core.reports.html import BLUE, GREY, ORANGE, RED, chart_text
 from rumline_core.reports.model import (
     Block,
     Case,
-    Chart,
     Column,
     Details,
     Heading,
@@ -17,9 +15,10 @@ from rumline_core.reports.model import (
     Text,
     Tone,
 )
+from rumline_gate.pairs.charts import interval_chart, samples_chart
 from rumline_gate.pairs.record import PairRecord, Side
 from rumline_gate.pairs.result import GateResult, MetricResult
-from rumline_gate.pairs.verdict import allowance, finding, has_slowed, narrowing, stage_name
+from rumline_gate.pairs.verdict import allowance, finding, has_slowed, stage_name
 
 _TONES: dict[str, Tone] = {
     "pass": "good",
@@ -63,9 +62,9 @@ def _blocks(result: GateResult, gated: Sequence[MetricResult]) -> Iterator[Block
     if stages:
         yield Details("All stages", [_stage_table(stages)])
     for metric in sorted(gated, key=lambda metric: metric.judgement.verdict != result.verdict):
-        yield _samples_chart(metric)
+        yield samples_chart(metric)
         if math.isfinite(metric.judgement.high):
-            yield _interval_chart(metric, result)
+            yield interval_chart(metric, result)
     if record:
         yield Details("How it was measured", [Table([Column("Item"), Column("Value")], _provenance(record))])
 
@@ -75,10 +74,7 @@ def _side(side: Side) -> str:
 
 
 def _figures(metric: MetricResult) -> list[str]:
-    medians = (
-        f"{f'{value:,.0f}' if abs(value) >= 100 else f'{value:.3g}'} {metric.series.unit}".rstrip()
-        for value in (metric.base_median, metric.head_median)
-    )
+    medians = map(metric.value, (metric.base_median, metric.head_median))
     return [metric.amount(metric.judgement.change), metric.interval(), *medians]
 
 
@@ -124,76 +120,3 @@ def _provenance(record: PairRecord) -> list[list[str]]:
         "Stopped": record.stopped,
     }
     return [[name, value] for name, value in items.items() if value]
-
-
-def _samples_chart(metric: MetricResult) -> Chart:
-    series, used = metric.series, metric.judgement.pairs_used
-    traces = [
-        {
-            "name": name,
-            "x": list(range(1, used + 1)),
-            "y": samples[:used],
-            "mode": "markers",
-            "marker": {"color": colour, "symbol": symbol, "size": 8},
-        }
-        for name, samples, colour, symbol in (
-            ("base", series.base, BLUE, "circle"),
-            ("head", series.head, ORANGE, "diamond"),
-        )
-    ]
-    layout = {
-        "xaxis": {"title": {"text": "pair"}, "zeroline": False},
-        "yaxis": {"title": {"text": chart_text(series.unit)}, "rangemode": "tozero"},
-        "hovermode": "x",
-    }
-    return Chart(f"{series.key}: samples", traces, layout, height_px=240)
-
-
-def _interval_chart(metric: MetricResult, result: GateResult) -> Chart:
-    looks, factor = metric.judgement.looks, 1 if metric.absolute else 100
-    limit = factor * (metric.series.absolute_tolerance or result.tolerance)
-    edges = [0, looks[-1].pairs * 1.08]
-    trail = narrowing(metric, result)
-    band = {
-        "name": "95% interval",
-        "x": [look.pairs for look in (*trail, *reversed(trail))],
-        "y": [factor * float(look.low) for look in trail]
-        + [factor * float(look.high) for look in reversed(trail)],
-        "fill": "toself",
-        "fillcolor": f"{BLUE}33",
-        "mode": "none",
-        "hoverinfo": "skip",
-    }
-    estimate = {
-        "name": "change at each look",
-        "x": [look.pairs for look in looks],
-        "y": [factor * look.change for look in looks],
-        "error_y": {
-            "array": [factor * (look.high - look.change) for look in looks],
-            "arrayminus": [factor * (look.change - look.low) for look in looks],
-            "width": 6,
-        },
-        "mode": "lines+markers",
-        "line": {"color": GREY},
-        "marker": {"color": BLUE, "size": 8},
-    }
-    bar = {
-        "name": "tolerance",
-        "x": edges,
-        "y": [limit, limit],
-        "mode": "lines",
-        "line": {"color": RED, "dash": "dash"},
-    }
-    suffix = f" {chart_text(metric.series.unit)}" if metric.absolute else "%"
-    layout = {
-        "xaxis": {"title": {"text": "pairs so far"}, "range": edges, "zeroline": False},
-        "yaxis": {"ticksuffix": suffix, "rangemode": "tozero", "hoverformat": ".1f"},
-    }
-    caption = "At a look, an interval wholly under the tolerance passes, and one wholly over it fails."
-    return Chart(
-        f"{metric.series.key}: the interval as the pairs came",
-        [band, estimate, bar],
-        layout,
-        caption,
-        height_px=240,
-    )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from rumline_core.errors import ExitCode
+from rumline_core.reports.numbers import number
 from rumline_core.text import printable
 from rumline_core.verdicts import EXIT_CODES, Verdict
 from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, Judgement
@@ -32,6 +33,9 @@ class MetricResult:
     base_median: float
     head_median: float
     slowed_stage: str | None = None  # the key of the stage that explains a failure
+
+    def value(self, value: float) -> str:
+        return f"{number(value) if abs(value) >= 100 else f'{value:.3g}'} {self.series.unit}".rstrip()
 
     def amount(self, change: float) -> str:
         if not math.isfinite(change):

@@ -1,0 +1,51 @@
+"""A gated metric's charts: its samples, and its interval narrowing as the pairs came."""
+
+from rumline_core.reports.charts import Axis, Level, Plot, Point, Series
+from rumline_gate.pairs.result import GateResult, MetricResult
+from rumline_gate.pairs.verdict import narrowing
+
+
+def samples_chart(metric: MetricResult) -> Plot:
+    def points(samples: list[float | None], diamonds: bool) -> list[Point]:
+        return [
+            Point(pair, value, f"pair {pair}: {metric.value(value)}", shape="diamond" if diamonds else "dot")
+            for pair, value in enumerate(samples[: metric.judgement.pairs_used], 1)
+            if value is not None
+        ]
+
+    series = metric.series
+    return Plot(
+        f"{series.key}: samples",
+        [
+            Series(points(series.base, False), "base", "blue"),
+            Series(points(series.head, True), "head", "orange"),
+        ],
+        Axis("pair"),
+        Axis(series.unit, include=[0]),
+        height_px=160,
+    )
+
+
+def interval_chart(metric: MetricResult, result: GateResult) -> Plot:
+    factor = 1 if metric.absolute else 100
+
+    def point(pairs: int, change: float, low: float, high: float) -> Point:
+        tooltip = f"{pairs} pairs: {metric.amount(change)} ({metric.amount(low)} to {metric.amount(high)})"
+        return Point(pairs, factor * change, tooltip, factor * low, factor * high)
+
+    trail = [
+        point(at.pairs, float(at.change), float(at.low), float(at.high)) for at in narrowing(metric, result)
+    ]
+    looks = [point(look.pairs, look.change, look.low, look.high) for look in metric.judgement.looks]
+    return Plot(
+        f"{metric.series.key}: the interval as the pairs came",
+        [
+            Series(trail, "95% interval", style="band"),
+            Series(looks, "change at each look", style="dots-and-line"),
+        ],
+        Axis("pairs so far", include=[0]),
+        Axis(f"change, {metric.series.unit if metric.absolute else '%'}", include=[0]),
+        [Level(factor * (metric.series.absolute_tolerance or result.tolerance), "tolerance", "red")],
+        caption="At a look, an interval wholly under the tolerance passes, and one wholly over it fails.",
+        height_px=160,
+    )
