@@ -3,9 +3,9 @@ import socket
 
 import pytest
 
-from rumline.client import AdminClient
-from rumline.push.job import Job, current_job
+from rumline_core.admin_client import AdminClient
 from rumline_core.errors import NotMeasuredError
+from rumline_gate.push.job import Job, current_job
 from tests.lighthouse.reports import save_runs
 
 
@@ -13,7 +13,7 @@ from tests.lighthouse.reports import save_runs
 def push(server, app, rumline, tmp_path, monkeypatch):
     """Runs a command with --push, and gives its outcome and the latest stored result."""
     monkeypatch.setenv("RUMLINE_ADMIN_TOKEN", "secret")
-    monkeypatch.setattr("rumline.push.sending.PAUSES_S", (0, 0))
+    monkeypatch.setattr("rumline_gate.push.sending.PAUSES_S", (0, 0))
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, url=server.url):

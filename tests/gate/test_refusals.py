@@ -7,8 +7,8 @@ import pytest
 from typer.testing import CliRunner
 
 from rumline.main import app
-from rumline.push import sending
 from rumline_core.errors import InputError, NotMeasuredError
+from rumline_gate.push import sending
 
 FAILED_RUN = {
     "lighthouseVersion": "12.8.2",

@@ -16,7 +16,7 @@ from rumline.commands.options import (
     Until,
     Url,
 )
-from rumline.terminal import print_json
+from rumline.commands.outputs import Html, Markdown, Outputs
 from rumline_core.errors import ExitCode
 from rumline_core.verdicts import EXIT_CODES
 
@@ -43,15 +43,19 @@ def compare(
     until: Until = None,
     url: Url = DEFAULT_URL,
     as_json: AsJson = False,
+    markdown: Markdown = None,
+    html: Html = None,
 ) -> None:
     """Judge a release against another, and name the stages that slowed it down.
 
     Exits with 0 for pass, 1 for fail, 3 for inconclusive and 4 when nothing could be measured.
     """
-    from rumline.client import AdminClient
-    from rumline.report.comparison import print_comparison
-    from rumline.report.live import only_app
+    from rumline_aggregator.reports.comparison import comparison_report
+    from rumline_aggregator.reports.reading import only_app
+    from rumline_core.admin_client import AdminClient
 
+    outputs = Outputs(as_json, markdown, html=html)
+    outputs.check()
     client = AdminClient(url)
     document = client.get(
         "/api/compare",
@@ -67,8 +71,5 @@ def compare(
         window=window,
         **{"from": since, "to": until},
     )
-    if as_json:
-        print_json(document)
-    else:
-        print_comparison(document)
+    outputs.deliver(document, comparison_report(document))
     raise typer.Exit(EXIT_CODES.get(document["verdict"], ExitCode.NOT_MEASURED))

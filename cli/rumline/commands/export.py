@@ -36,9 +36,9 @@ def export(
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
     """Write raw events as JSON Lines, CSV or Parquet."""
-    from rumline.client import AdminClient
     from rumline.export import write_events
-    from rumline.report.live import only_app
+    from rumline_aggregator.reports.reading import only_app
+    from rumline_core.admin_client import AdminClient
 
     if as_json and file_format not in (None, Format.JSONL):
         raise InputError(f"--json and --format {file_format} contradict each other")

@@ -1,4 +1,4 @@
-"""The output flags that all CI tools share, and what they do.
+"""The output flags that the commands share, and what they do.
 
 def tool(file: Path, as_json: AsJson = False, markdown: Markdown = None, ...):
     outputs = Outputs(as_json, markdown, junit, html)

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from rumline.terminal import print_notice
 from rumline_core.errors import InputError
 
 if TYPE_CHECKING:
@@ -29,7 +30,7 @@ class Push:
     def check(self) -> None:
         """Call before the work, so that a mistyped flag costs no measurement."""
         if self.url:
-            from rumline.push.sending import check_target
+            from rumline_gate.push.sending import check_target
 
             check_target(self.url, self.app, self.suite)
         # An empty URL is a CI variable that this job may not see, as on a fork: then nothing is pushed.
@@ -39,10 +40,8 @@ class Push:
     def send(self, tool: "Tool", document: Mapping[str, Any], headline: str) -> None:
         """Call once the result is delivered. A failure is a warning, and leaves the exit code alone."""
         if self.url:
-            from rumline.push.sending import push_result
+            from rumline_gate.push.sending import push_result
 
-            push_result(self.url, self.app, self.suite, tool, document, headline)
+            print_notice(push_result(self.url, self.app, self.suite, tool, document, headline))
         elif self.url is not None:
-            from rumline.terminal import print_notice
-
             print_notice("the result was not pushed: the URL of --push is empty")

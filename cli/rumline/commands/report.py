@@ -18,7 +18,7 @@ from rumline.commands.options import (
     Url,
     Window,
 )
-from rumline.terminal import print_json
+from rumline.commands.outputs import Html, Markdown, Outputs
 
 
 def report(
@@ -38,12 +38,16 @@ def report(
     t_ms: Annotated[float | None, typer.Option("--t", metavar="MS", help="Score with this T.")] = None,
     url: Url = DEFAULT_URL,
     as_json: AsJson = False,
+    markdown: Markdown = None,
+    html: Html = None,
 ) -> None:
     """Show APDEX, percentiles and stages, worst first."""
-    from rumline.client import AdminClient
-    from rumline.report.live import read_report
-    from rumline.report.tables import print_report
+    from rumline_aggregator.reports.reading import read_report
+    from rumline_aggregator.reports.summary import summary_report
+    from rumline_core.admin_client import AdminClient
 
+    outputs = Outputs(as_json, markdown, html=html)
+    outputs.check()
     question = {
         "app": app,
         "name": name,
@@ -58,7 +62,4 @@ def report(
         "t": t_ms,
     }
     document = read_report(AdminClient(url), question, by)
-    if as_json:
-        print_json(document)
-    else:
-        print_report(document)
+    outputs.deliver(document, summary_report(document))

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from rumline.client import AdminClient
 from rumline.demo.mail import APP, serving_mail
 from rumline.selftest import plan
 from rumline.selftest.checks import Check, Group, check_failures, check_first_byte, check_slowed_stage
 from rumline.selftest.driver import Visitor
 from rumline.service import Service, listen
+from rumline_core.admin_client import AdminClient
 from rumline_core.chromium import launch_chromium
 from rumline_core.errors import NotMeasuredError
 from rumline_core.settings import Settings

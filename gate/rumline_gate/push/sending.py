@@ -8,10 +8,7 @@ from typing import Any
 
 import orjson
 
-from rumline.client import AdminClient
-from rumline.push.findings import FINDINGS, fitted
-from rumline.push.job import Job, current_job
-from rumline.terminal import print_notice
+from rumline_core.admin_client import AdminClient
 from rumline_core.ci_results import (
     DEFAULT_SUITE,
     HEADLINE_LENGTH,
@@ -24,6 +21,8 @@ from rumline_core.ci_results import (
 )
 from rumline_core.errors import InputError, NotMeasuredError, RumlineError
 from rumline_core.text import printable, quoted
+from rumline_gate.push.findings import FINDINGS, fitted
+from rumline_gate.push.job import Job, current_job
 
 PAUSES_S = (0.5, 2.0)
 # A server that refuses at once may be restarting. One that kept us waiting is not asked again.
@@ -39,17 +38,15 @@ def check_target(url: str, app: str | None, suite: str | None) -> None:
 
 def push_result(
     url: str, app: str | None, suite: str | None, tool: Tool, document: Mapping[str, Any], headline: str
-) -> None:
+) -> str:
+    """Says what became of it."""
     try:
         client = AdminClient(url)
         result = _result(app, suite, tool, document, headline, current_job(os.environ))
         new = _post(client, result)["new"]
     except Exception as error:  # whatever it is, the exit code must remain the verdict's
-        print_notice(
-            f"the result was not pushed: {error if isinstance(error, RumlineError) else repr(error)}"
-        )
-    else:
-        print_notice(f"pushed the result to {client.url}" if new else f"{client.url} has this result already")
+        return f"the result was not pushed: {error if isinstance(error, RumlineError) else repr(error)}"
+    return f"pushed the result to {client.url}" if new else f"{client.url} has this result already"
 
 
 def _result(

@@ -1,34 +1,26 @@
-"""The admin API, from the command line."""
+"""A client of the admin API, for the commands."""
 
-import http.client
 import ipaddress
 import os
-import urllib.error
-import urllib.request
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
+import httpx
 import orjson
 
-from rumline.commands.options import DEFAULT_URL
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.text import quoted
 
-_PATIENCE_S = 120
-_CHUNK_BYTES = 1 << 20
-
-
-class _NoRedirects(urllib.request.HTTPRedirectHandler):
-    """A redirect would carry the token to wherever it points."""
-
-    def redirect_request(self, *_: Any) -> None:
-        return None
+_TIMEOUT_S = 120
 
 
 class AdminClient:
-    """The token is RUMLINE_ADMIN_TOKEN unless one is given. A parameter that is None is left out."""
+    """The token is RUMLINE_ADMIN_TOKEN unless one is given.
+
+    A parameter that is None is left out, and one that is a list is repeated.
+    """
 
     def __init__(self, url: str, token: str | None = None) -> None:
         try:
@@ -39,13 +31,15 @@ class AdminClient:
         if "@" in url:
             raise InputError("the URL must hold no password; put the token in RUMLINE_ADMIN_TOKEN")
         if not valid or parts.query or parts.fragment or not url.isascii() or " " in url:
-            raise InputError(f"the URL must be the admin port's, such as {DEFAULT_URL}, not {quoted(url)}")
+            raise InputError(
+                f"the URL must be the admin port's, such as http://127.0.0.1:8471, not {quoted(url)}"
+            )
         self.url = parts.geturl().rstrip("/")
-        self._token = (token or os.environ.get("RUMLINE_ADMIN_TOKEN", "")).strip()
-        if not self._token.isprintable():
+        token = (token or os.environ.get("RUMLINE_ADMIN_TOKEN", "")).strip()
+        if not token.isprintable():
             raise InputError("the admin token holds a line break or a control character")
-        proxies = urllib.request.ProxyHandler({} if _is_loopback(parts.hostname or "") else None)
-        self._opener = urllib.request.build_opener(proxies, _NoRedirects)
+        self._headers = {b"authorization": f"Bearer {token}".encode()} if token else {}
+        self._use_proxy = not _is_loopback(parts.hostname or "")
 
     def get(self, path: str, /, **parameters: object) -> Any:
         return self._document(path, parameters, None)
@@ -56,10 +50,10 @@ class AdminClient:
     def stream(self, path: str, /, **parameters: object) -> Iterator[bytes]:
         """A body of JSON Lines, in pieces that end with a whole line."""
         with self._open(path, parameters, None) as response:
-            if response.headers.get_content_type() != "application/x-ndjson":
+            if not response.headers.get("content-type", "").startswith("application/x-ndjson"):
                 raise self._not_rumline()
             rest = b""
-            while chunk := response.read(_CHUNK_BYTES):
+            for chunk in response.iter_bytes(1 << 20):
                 lines, newline, rest = (rest + chunk).rpartition(b"\n")
                 if newline:
                     yield lines + newline
@@ -72,36 +66,34 @@ class AdminClient:
                 raise self._not_rumline() from None
 
     @contextmanager
-    def _open(
-        self, path: str, parameters: dict[str, object], body: bytes | None
-    ) -> Iterator[http.client.HTTPResponse]:
-        query = urlencode(
-            {name: value for name, value in parameters.items() if value is not None}, errors="replace"
-        )
-        headers = {"Content-Type": "application/json"} if body is not None else {}
-        if self._token:
-            headers["Authorization"] = f"Bearer {self._token.encode().decode('latin-1')}"
-        request = urllib.request.Request(f"{self.url}{path}{'?' if query else ''}{query}", body, headers)
+    def _open(self, path: str, parameters: dict[str, object], body: bytes | None) -> Iterator[httpx.Response]:
+        given = {name: value for name, value in parameters.items() if value is not None}
         try:
-            with self._opener.open(request, timeout=_PATIENCE_S) as response:
+            # No redirect is followed: it would carry the token to wherever it points.
+            with httpx.stream(
+                "GET" if body is None else "POST",
+                f"{self.url}{path}?{urlencode(given, doseq=True, errors='replace')}".removesuffix("?"),
+                content=body,
+                headers=self._headers | ({} if body is None else {b"content-type": b"application/json"}),
+                timeout=_TIMEOUT_S,
+                trust_env=self._use_proxy,
+            ) as response:
+                if not response.is_success:
+                    raise self._refusal(response)
                 yield response
-        except urllib.error.HTTPError as error:
-            with error:
-                raise self._refusal(error) from None
-        except urllib.error.URLError as error:
-            cause = getattr(error.reason, "strerror", None) or error.reason
-            raise NotMeasuredError(f"cannot reach {self.url}: {cause}. Is Rumline running there?") from None
-        except (OSError, http.client.HTTPException):
+        except (httpx.ConnectError, httpx.ConnectTimeout, httpx.ProxyError) as error:
+            raise NotMeasuredError(f"cannot reach {self.url}: {error}. Is Rumline running there?") from None
+        except httpx.RequestError:
             raise NotMeasuredError(f"the answer from {self.url} broke off; see that server's log") from None
 
-    def _refusal(self, error: urllib.error.HTTPError) -> Exception:
-        message = None
-        with suppress(OSError, http.client.HTTPException, ValueError, KeyError, TypeError):
-            message = str(orjson.loads(error.read())["error"])
-        if error.code >= 500 or error.code == 422:
-            return NotMeasuredError(message or f"{self.url} answered {error.code} {error.reason}")
-        if error.code in (404, 405) or message is None:
-            return self._not_rumline(f" (it answered {error.code})")
+    def _refusal(self, response: httpx.Response) -> Exception:
+        message, status = None, response.status_code
+        with suppress(httpx.RequestError, ValueError, KeyError, TypeError):
+            message = str(orjson.loads(response.read())["error"])
+        if status >= 500 or status == 422:
+            return NotMeasuredError(message or f"{self.url} answered {status} {response.reason_phrase}")
+        if status in (404, 405) or message is None:
+            return self._not_rumline(f" (it answered {status})")
         return InputError(message)
 
     def _not_rumline(self, detail: str = "") -> InputError:

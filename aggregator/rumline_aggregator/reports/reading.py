@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from rumline.client import AdminClient
-from rumline.report.vitals import read_vitals
-from rumline_core.errors import InputError, NotMeasuredError
+from rumline_core.admin_client import AdminClient
+from rumline_core.errors import InputError, NotMeasuredError, RumlineError
 from rumline_core.text import quoted
 
 Document = dict[str, Any]
@@ -34,11 +33,24 @@ def read_report(client: AdminClient, question: Document, by: str) -> Document:
     if overall and overall[0]["slow"]:
         slow = client.get("/api/slow", **question | {"t": None}, limit=1)
         report["slow"] = {field: slow[field] for field in ("slow_ms", "count", "examined", "causes")}
-    vitals = read_vitals(client, question, by)
+    vitals = _read_vitals(client, question, by)
     report |= vitals | {"notes": report["notes"] + vitals["notes"]}
     if not overall and not report["vitals"]:
         report["notes"] += _why_empty(client.get("/api/status"), question["app"])
     return report
+
+
+def _read_vitals(client: AdminClient, question: Document, by: str) -> Document:
+    """`vitals` as /api/vitals has them, and its groups. A failure here does not cost the report."""
+    report: Document = {"vitals": {}, "vital_groups": [], "notes": []}
+    if question.get("kind"):  # vitals have none
+        return report
+    columns = ",".join(column for column in by.split(",") if column != "kind") or "name"
+    try:
+        found = client.get("/api/vitals", **question | {"t": None}, by=columns)
+    except RumlineError as error:
+        return report | {"vitals": None, "notes": [f"Web vitals could not be read: {error}"]}
+    return {"vitals": found["vitals"], "vital_groups": found["groups"], "notes": found["notes"]}
 
 
 def _why_empty(status: Document, app: str) -> list[str]:

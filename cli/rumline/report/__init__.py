@@ -1,1 +1,0 @@
-"""The terminal report of live figures."""
