@@ -16,7 +16,7 @@ import orjson
 with atheris.instrument_imports(
     include=["rumline_collector", "rumline_core.routes", "rumline_core.model.vitals"]
 ):
-    from rumline_collector.board import FREED_BYTES
+    from rumline_collector.counters import FREED_BYTES
     from rumline_collector.records import read_records
     from tests.support.intake import Intake, open_intake
 
@@ -46,11 +46,11 @@ def try_input(intake: Intake, data: bytes) -> None:
     path = ROUTES[target % (SPOOL + 1)]
     status = intake.request(body, path=path, query=b"app=a" if target else b"", headers=headers).status
     assert status in (204, 400, 403, 413)
-    if intake.board.spool_bytes > 1 << 20:
+    if intake.shared.spool_bytes > 1 << 20:
         contents = read_records(intake.take_records())
         assert not contents.damaged
         assert all(orjson.loads(row) for rows in contents.rows.values() for row in rows)
-        intake.board.parent[FREED_BYTES] += intake.board.spool_bytes
+        intake.shared.parent[FREED_BYTES] += intake.shared.spool_bytes
 
 
 def main() -> None:

@@ -29,12 +29,12 @@ from rumline_core.text import quoted
 log = logging.getLogger("rumline")
 
 # After a kill, the old workers hold the port for a moment longer.
-_PORT_PATIENCE_S = 1.5
-_SERVER_PATIENCE_S = 5
+_PORT_TIMEOUT_S = 1.5
+_SERVER_TIMEOUT_S = 5
 
 
 def listen(host: str, port: int, flag: str) -> socket.socket:
-    deadline = time.monotonic() + _PORT_PATIENCE_S
+    deadline = time.monotonic() + _PORT_TIMEOUT_S
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     while True:
         try:
@@ -145,7 +145,7 @@ def _prepare(store: Store) -> None:
 
     attempt = threading.Thread(target=migrate, daemon=True)
     attempt.start()
-    attempt.join(_SERVER_PATIENCE_S)
+    attempt.join(_SERVER_TIMEOUT_S)
     for failure in failures:
         if not isinstance(failure, StoreError):
             raise failure

@@ -11,7 +11,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 from starlette.types import Receive, Scope, Send
 
-from rumline_collector.board import Board
+from rumline_collector.counters import SharedCounters
 from rumline_collector.formats.beacon import Format
 from rumline_collector.formats.boomerang import read_boomerang
 from rumline_collector.formats.checks import Checks
@@ -34,7 +34,7 @@ def beacon_formats(settings: Settings) -> dict[str, Format]:
 
 class PublicApp(Starlette):
     def __init__(
-        self, settings: Settings, spool: SpoolWriter, board: Board, worker: int, rate_key: bytes
+        self, settings: Settings, spool: SpoolWriter, shared: SharedCounters, worker: int, rate_key: bytes
     ) -> None:
         async def healthz(_: Request) -> Response:
             return PlainTextResponse("ok\n")
@@ -51,7 +51,7 @@ class PublicApp(Starlette):
         self._formats = {
             route + slash: read for route, read in beacon_formats(settings).items() for slash in ("", "/")
         }
-        self._intake = Intake(settings, spool, board, worker, rate_key)
+        self._intake = Intake(settings, spool, shared, worker, rate_key)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if read := self._formats.get(scope.get("path", "")):

@@ -6,9 +6,9 @@ import threading
 from contextlib import ExitStack, closing
 from typing import Self
 
-from rumline_collector import board
+from rumline_collector import counters
 from rumline_collector.pool import WorkerPool
-from rumline_collector.priority import give_way
+from rumline_collector.priority import lower_priority
 from rumline_collector.senders import open_geoip
 from rumline_collector.shipper import Shipper
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
@@ -25,7 +25,7 @@ log = logging.getLogger("rumline")
 SHIP_INTERVAL_S = 1
 # Most of a batch's cost is fixed. A collector that has just shipped this many events skips a turn.
 BUSY_EVENTS = 500
-DRAIN_LIMIT_S = 10
+DRAIN_TIMEOUT_S = 10
 _REPORT_INTERVAL_S = 10
 
 
@@ -47,11 +47,11 @@ class Collector:
         if settings.geoip_file:
             open_geoip(settings.geoip_file)
         with ExitStack() as stack:
-            self._board = stack.enter_context(closing(board.Board.create(settings.workers)))
-            self._shipper = Shipper(settings, self._store, self._board)
+            self._shared = stack.enter_context(closing(counters.SharedCounters.create(settings.workers)))
+            self._shipper = Shipper(settings, self._store, self._shared)
             stack.callback(self._drain)
             stack.enter_context(Repeating("shipping the spool", self._ship, SHIP_INTERVAL_S))
-            pool = stack.enter_context(WorkerPool(settings, self._listener, self._board))
+            pool = stack.enter_context(WorkerPool(settings, self._listener, self._shared))
             # While this stays open, new connections queue up for workers that are leaving.
             stack.callback(self._listener.close)
             pool.wait_until_ready()
@@ -65,29 +65,29 @@ class Collector:
         self._stack.close()
 
     def put_workers_first(self) -> None:
-        """All else in this process gives way, but for the thread whose priority new workers inherit."""
-        give_way(but_thread=self._replacing.thread_id)
+        """Lower the priority of this process, except the thread whose priority new workers inherit."""
+        lower_priority(except_thread=self._replacing.thread_id)
 
     def health(self) -> Health:
-        total = self._board.total
+        total = self._shared.total
         segments = [segment for segment in list_segments(self._settings.spool_dir) if segment.size]
         now = now_ms()
         return Health(
             collector=self._name,
             reported_ms=now,
             started_ms=self._started_ms,
-            beacons_received=total(board.BEACONS),
-            events_accepted=total(board.ACCEPTED),
-            events_shipped=total(board.SHIPPED),
-            dropped={reason.value: total(column) for reason, column in board.DROPS.items()},
-            workers=total(board.READY),
-            worker_restarts=total(board.RESTARTS),
+            beacons_received=total(counters.BEACONS),
+            events_accepted=total(counters.ACCEPTED),
+            events_shipped=total(counters.SHIPPED),
+            dropped={reason.value: total(column) for reason, column in counters.DROPS.items()},
+            workers=total(counters.READY),
+            worker_restarts=total(counters.RESTARTS),
             shipping=self._shipper.working,
             spool_bytes=sum(segment.size for segment in segments),
             spool_limit_bytes=self._settings.limits.spool_bytes,
             spool_age_ms=max(0, now - segments[0].created_ms) if segments else 0,
             rejected_segments=len(list_segments(self._settings.spool_dir / REJECTED)),
-            route_changes_measured=total(board.ROUTE_CHANGES),
+            route_changes_measured=total(counters.ROUTE_CHANGES),
         )
 
     def _ship(self) -> bool:
@@ -95,9 +95,9 @@ class Collector:
             self._skips_turn = False
             return False
         with self._shipping:
-            before = self._board.total(board.SHIPPED)
+            before = self._shared.total(counters.SHIPPED)
             more = self._shipper.ship()
-            self._skips_turn = not more and self._board.total(board.SHIPPED) - before >= BUSY_EVENTS
+            self._skips_turn = not more and self._shared.total(counters.SHIPPED) - before >= BUSY_EVENTS
         return more
 
     def _report(self) -> None:
@@ -107,13 +107,13 @@ class Collector:
         def drain() -> None:
             try:
                 with self._shipping:
-                    self._shipper.drain(DRAIN_LIMIT_S)
+                    self._shipper.drain(DRAIN_TIMEOUT_S)
             except (RumlineError, OSError) as error:
                 log.warning("%s", error)
 
         # In a thread, because a stalled store must not hold up the exit.
         draining = threading.Thread(target=drain, daemon=True)
         draining.start()
-        draining.join(DRAIN_LIMIT_S)
+        draining.join(DRAIN_TIMEOUT_S)
         if left := self.health().spool_bytes:
             log.warning("%d bytes stay in the spool and will be shipped after the next start", left)

@@ -9,7 +9,7 @@ from starlette.types import Receive, Scope, Send
 
 from rumline_collector.agents import Agents
 from rumline_collector.apps import Apps
-from rumline_collector.board import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, Board
+from rumline_collector.counters import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, SharedCounters
 from rumline_collector.formats.beacon import Beacon, Format, UnusableError
 from rumline_collector.formats.decoding import decompress
 from rumline_collector.records import events_record, vitals_record
@@ -39,12 +39,12 @@ _WITH_CREDENTIALS = (b"access-control-allow-credentials", b"true")
 
 class Intake:
     def __init__(
-        self, settings: Settings, spool: SpoolWriter, board: Board, worker: int, rate_key: bytes
+        self, settings: Settings, spool: SpoolWriter, shared: SharedCounters, worker: int, rate_key: bytes
     ) -> None:
         self._body_bytes = settings.limits.body_bytes
         self._spool = spool
-        self._counters = board.row(worker)
-        self._senders = Senders(settings, board, rate_key)
+        self._counters = shared.row(worker)
+        self._senders = Senders(settings, shared, rate_key)
         self._agents = Agents(settings.keep_bots)
         self._apps = Apps(settings)
 

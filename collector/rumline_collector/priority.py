@@ -9,7 +9,7 @@ from pathlib import Path
 NICER_BY = 10
 
 
-def give_way(but_thread: int | None) -> None:
+def lower_priority(except_thread: int | None) -> None:
     """Lower this process's threads for good. Threads and processes that they start inherit that.
 
     Only on Linux does each thread have a priority of its own; elsewhere this does nothing.
@@ -17,7 +17,7 @@ def give_way(but_thread: int | None) -> None:
     if sys.platform != "linux":
         return
     niceness = os.getpriority(os.PRIO_PROCESS, 0) + NICER_BY
-    done = {but_thread}
+    done = {except_thread}
     # A thread can start another before its own turn comes.
     while threads := {int(path.name) for path in Path("/proc/self/task").glob("*")} - done:
         for thread in threads:

@@ -11,7 +11,7 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from rumline_collector.board import RATE_CELLS, Board
+from rumline_collector.counters import RATE_CELLS, SharedCounters
 from rumline_core.errors import InputError
 from rumline_core.model.dimensions import UNKNOWN
 from rumline_core.settings import Settings
@@ -53,12 +53,12 @@ def open_geoip(path: Path) -> Callable[[str], Any]:
 
 
 class Senders:
-    def __init__(self, settings: Settings, board: Board, rate_key: bytes) -> None:
+    def __init__(self, settings: Settings, shared: SharedCounters, rate_key: bytes) -> None:
         self._proxies = settings.trusted_proxies
         self._per_second = settings.limits.requests_per_second
         self._country_header = (settings.country_header or "").lower().encode()
         self._locate = open_geoip(settings.geoip_file) if settings.geoip_file else None
-        self._rates = board.rates
+        self._rates = shared.rates
         self._rate_key = rate_key
         self._known = lru_cache(_CACHED_ADDRESSES)(self._describe)
 

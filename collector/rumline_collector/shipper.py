@@ -4,7 +4,7 @@ import logging
 import time
 from pathlib import Path
 
-from rumline_collector.board import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, Board
+from rumline_collector.counters import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, SharedCounters
 from rumline_collector.records import EVENTS, VITALS, Contents, read_records
 from rumline_collector.spool import list_segments, read_sealed, set_aside
 from rumline_core.model.drops import Drop
@@ -21,11 +21,11 @@ Batch = list[tuple[Path, Contents]]
 
 
 class Shipper:
-    def __init__(self, settings: Settings, store: Store, board: Board) -> None:
+    def __init__(self, settings: Settings, store: Store, shared: SharedCounters) -> None:
         self._directory = settings.spool_dir
         self._oldest_age_ms = settings.limits.age_ms
         self._store = store
-        self._board = board
+        self._shared = shared
         self.working = True
         self.measure_spool()
 
@@ -49,17 +49,17 @@ class Shipper:
         self.working = True
         return size >= BATCH_BYTES
 
-    def drain(self, patience_s: float) -> None:
-        deadline = time.monotonic() + patience_s
+    def drain(self, timeout_s: float) -> None:
+        deadline = time.monotonic() + timeout_s
         while self.ship() and time.monotonic() < deadline:
             pass
 
     def measure_spool(self) -> None:
         # In this order a record written meanwhile counts twice for a moment, and never not at all.
-        spooled = self._board.total(SPOOLED_BYTES)
+        spooled = self._shared.total(SPOOLED_BYTES)
         segments = list_segments(self._directory)
-        self._board.parent[FREED_BYTES] = spooled - sum(segment.size for segment in segments)
-        self._board.parent[BACKLOG] = len(segments)
+        self._shared.parent[FREED_BYTES] = spooled - sum(segment.size for segment in segments)
+        self._shared.parent[BACKLOG] = len(segments)
 
     def _ship(self, batch: Batch) -> None:
         try:
@@ -75,7 +75,7 @@ class Shipper:
             return
         for path, contents in batch:
             if contents.damaged:
-                self._board.parent[DROPS[Drop.DAMAGED]] += contents.damaged
+                self._shared.parent[DROPS[Drop.DAMAGED]] += contents.damaged
                 log.error("%d damaged records in %s; the rest are stored", contents.damaged, set_aside(path))
             else:
                 path.unlink(missing_ok=True)
@@ -87,5 +87,5 @@ class Shipper:
         if rows := [row for _, contents in batch for row in contents.rows.get(VITALS, ())]:
             results.append(store_vitals(self._store, b"\n".join(rows)))
         for stored in results:
-            self._board.parent[SHIPPED] += stored.events
-            self._board.parent[DROPS[Drop.EXPIRED]] += stored.expired
+            self._shared.parent[SHIPPED] += stored.events
+            self._shared.parent[DROPS[Drop.EXPIRED]] += stored.expired

@@ -1,4 +1,4 @@
-"""One worker process. It reads its orders from standard input, and stops when that is closed."""
+"""One worker process. It reads its configuration from standard input, and stops when that is closed."""
 
 import asyncio
 import gc
@@ -14,8 +14,8 @@ import uvicorn
 import uvloop
 
 from rumline_collector.app import PublicApp
-from rumline_collector.board import DROPS, READY, Board
-from rumline_collector.pool import Orders
+from rumline_collector.counters import DROPS, READY, SharedCounters
+from rumline_collector.pool import WorkerConfig
 from rumline_collector.protocol import GuardedProtocol, guarded_protocol
 from rumline_collector.writer import SYNC_INTERVAL_S, SpoolWriter
 from rumline_core.logs import log_to_stderr
@@ -31,17 +31,17 @@ class _Server(uvicorn.Server):
         yield
 
 
-async def _serve(orders: Orders) -> None:
-    settings = orders.settings
-    board = Board(orders.board, settings.workers)
-    counters = board.row(orders.worker)
-    spool = SpoolWriter(settings.spool_dir, settings.limits.spool_bytes, board, orders.worker)
+async def _serve(config: WorkerConfig) -> None:
+    settings = config.settings
+    shared = SharedCounters(config.shared_memory, settings.workers)
+    counters = shared.row(config.worker)
+    spool = SpoolWriter(settings.spool_dir, settings.limits.spool_bytes, shared, config.worker)
 
     def count_too_large() -> None:
         counters[DROPS[Drop.TOO_LARGE]] += 1
 
-    config = uvicorn.Config(
-        PublicApp(settings, spool, board, orders.worker, orders.rate_key),
+    http = uvicorn.Config(
+        PublicApp(settings, spool, shared, config.worker, config.rate_key),
         # A flat beacon by GET has its whole content in the head.
         http=guarded_protocol(settings.limits.body_bytes + _HEADER_BYTES, count_too_large),
         ws="none",
@@ -52,7 +52,7 @@ async def _serve(orders: Orders) -> None:
         proxy_headers=False,
         timeout_graceful_shutdown=3,
     )
-    server = _Server(config)
+    server = _Server(http)
     loop = asyncio.get_running_loop()
 
     def stop() -> None:
@@ -65,7 +65,7 @@ async def _serve(orders: Orders) -> None:
     # A request leaves little cyclic garbage, so looking for it less often saves time and costs little memory.
     gc.freeze()
     gc.set_threshold(20_000)
-    serving = asyncio.create_task(server.serve([socket.socket(fileno=orders.listener)]))
+    serving = asyncio.create_task(server.serve([socket.socket(fileno=config.listener)]))
     counters[READY] = 1
     try:
         while not serving.done():
@@ -85,10 +85,10 @@ def main() -> None:
     # Anybody can send a broken request, and each would get a line.
     logging.getLogger("uvicorn").setLevel(logging.ERROR)
     try:
-        orders = pickle.load(sys.stdin.buffer)
+        config = pickle.load(sys.stdin.buffer)
     except EOFError:
         return
-    uvloop.run(_serve(orders))
+    uvloop.run(_serve(config))
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from rumline_collector.board import BACKLOG, SPOOLED_BYTES, Board
+from rumline_collector.counters import BACKLOG, SPOOLED_BYTES, SharedCounters
 from rumline_collector.spool import SEGMENT_BYTES, open_segment
 from rumline_core.data_dir import sync_directory
 
@@ -16,7 +16,7 @@ log = logging.getLogger("rumline")
 SYNC_INTERVAL_S = 0.4
 # While the store is away segments stay open longer, so that an outage does not leave a mass of small files.
 _LONG_BACKLOG = 64
-_LONGEST_OPEN_S = 30
+_MAX_OPEN_S = 30
 
 
 class SpoolFullError(Exception):
@@ -26,11 +26,11 @@ class SpoolFullError(Exception):
 class SpoolWriter:
     """For one event loop. A record is with the operating system when `append` returns."""
 
-    def __init__(self, directory: Path, limit_bytes: int, board: Board, worker: int) -> None:
+    def __init__(self, directory: Path, limit_bytes: int, shared: SharedCounters, worker: int) -> None:
         self._directory = directory
         self._limit_bytes = limit_bytes
-        self._board = board
-        self._counters = board.row(worker)
+        self._shared = shared
+        self._counters = shared.row(worker)
         self._segment: int | None = None
         self._segment_bytes = 0
         self._opened_s = 0.0
@@ -47,10 +47,10 @@ class SpoolWriter:
         size = len(record)
         if size > self._allowance_bytes:
             # Looking at the other workers' counts costs time, so each takes a share of the room at once.
-            room = self._limit_bytes - self._board.spool_bytes
+            room = self._limit_bytes - self._shared.spool_bytes
             if size > room:
                 raise self._refusal(size, "it has reached limits.spool_bytes")
-            self._allowance_bytes = max(size, min(room // (2 * self._board.workers), 256 << 10))
+            self._allowance_bytes = max(size, min(room // (2 * self._shared.workers), 256 << 10))
         try:
             if self._segment is None:
                 self._segment = open_segment(self._directory)
@@ -72,8 +72,8 @@ class SpoolWriter:
 
     async def sync(self) -> None:
         """Call this every SYNC_INTERVAL_S."""
-        waiting = self._board.parent[BACKLOG] > _LONG_BACKLOG
-        if not waiting or time.monotonic() - self._opened_s > _LONGEST_OPEN_S:
+        waiting = self._shared.parent[BACKLOG] > _LONG_BACKLOG
+        if not waiting or time.monotonic() - self._opened_s > _MAX_OPEN_S:
             self._retire()
         retired, self._unsynced = self._unsynced, []
         still_open = [] if self._segment is None else [os.dup(self._segment)]
@@ -105,7 +105,7 @@ class SpoolWriter:
             sync_directory(self._directory)
 
     def _room_is_back(self) -> bool:
-        if self._limit_bytes - self._board.spool_bytes < min(self._refused_bytes, self._limit_bytes):
+        if self._limit_bytes - self._shared.spool_bytes < min(self._refused_bytes, self._limit_bytes):
             return False
         probe = self._directory / f".probe-{os.getpid()}"
         try:

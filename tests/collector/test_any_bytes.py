@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rumline_collector.board import ACCEPTED
+from rumline_collector.counters import ACCEPTED
 from rumline_collector.records import EVENTS, read_records
 from tests.support.intake import open_intake
 from tests.support.store import event, put, record
@@ -56,7 +56,7 @@ def test_no_input_fails_and_all_that_is_accepted_is_stored(intake, store):
         assert {answer.status for answer in answers} <= {204, 400}
 
     send()
-    accepted = intake.board.total(ACCEPTED)
+    accepted = intake.shared.total(ACCEPTED)
     assert put(store, intake.take_records()).events == accepted > 100
 
 

@@ -8,7 +8,7 @@ from mmdb_writer import MMDBWriter
 from netaddr import IPSet
 
 from rumline_collector.agents import Agents
-from rumline_collector.board import Board
+from rumline_collector.counters import SharedCounters
 from rumline_collector.senders import Senders, open_geoip
 from rumline_core.errors import InputError
 from rumline_core.settings import Settings
@@ -59,8 +59,8 @@ def test_a_flood_of_agents_is_not_all_parsed_and_displaces_no_busy_one(monkeypat
 
 @pytest.fixture
 def senders():
-    with closing(Board.create(1)) as board:
-        yield lambda **settings: Senders(Settings(**settings), board, b"key")
+    with closing(SharedCounters.create(1)) as shared:
+        yield lambda **settings: Senders(Settings(**settings), shared, b"key")
 
 
 def test_the_rate_is_for_each_public_address_and_second_across_workers(senders):

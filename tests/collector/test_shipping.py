@@ -23,7 +23,7 @@ def app(request):
 
 @pytest.fixture
 def shipper(intake, store):
-    return Shipper(intake.settings, store, intake.board)
+    return Shipper(intake.settings, store, intake.shared)
 
 
 def totals(store, app):
@@ -108,7 +108,7 @@ def test_a_write_that_the_disk_cuts_short_is_refused_and_damages_nothing(intake,
     handler = signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
     assert intake.send({"name": "a", "total": 1}, app=app).status == 204
     try:
-        resource.setrlimit(resource.RLIMIT_FSIZE, (intake.board.spool_bytes + 20, limits[1]))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (intake.shared.spool_bytes + 20, limits[1]))
         cut_short = intake.send({"name": "a", "total": 2}, app=app)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)

@@ -7,7 +7,7 @@ import httpx
 import pytest
 
 from rumline_collector.app import PublicApp
-from rumline_collector.board import ACCEPTED, DROPS, Board
+from rumline_collector.counters import ACCEPTED, DROPS, SharedCounters
 from rumline_collector.writer import SpoolFullError
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
@@ -39,8 +39,8 @@ def test_apps_origins_bots_and_a_full_spool(request_for, tmp_path):
     settings = Settings(data_dir=tmp_path, apps={"shop": {"origins": [ORIGIN["origin"]]}})
     spool = Spool()
 
-    async def run(board):
-        transport = httpx.ASGITransport(PublicApp(settings, spool, board, 0, b"key"))
+    async def run(shared):
+        transport = httpx.ASGITransport(PublicApp(settings, spool, shared, 0, b"key"))
         async with httpx.AsyncClient(transport=transport, base_url="http://collector.test") as client:
             for app, headers, status, reason in (
                 ("other", ORIGIN, 403, Drop.APP_NOT_ALLOWED),
@@ -49,12 +49,12 @@ def test_apps_origins_bots_and_a_full_spool(request_for, tmp_path):
                 ("shop", ORIGIN, 503, Drop.SPOOL_FULL),
                 ("shop", ORIGIN, 204, None),
             ):
-                assert (spool, board.total(ACCEPTED)) == ([], 0)
+                assert (spool, shared.total(ACCEPTED)) == ([], 0)
                 spool.full = reason is Drop.SPOOL_FULL
                 address, body, count = request_for(app)
                 assert (await client.post(address, headers=headers, **body)).status_code == status
-                assert board.total(DROPS[reason] if reason else ACCEPTED) == count
+                assert shared.total(DROPS[reason] if reason else ACCEPTED) == count
 
-    with closing(Board.create(1)) as board:
-        asyncio.run(run(board))
+    with closing(SharedCounters.create(1)) as shared:
+        asyncio.run(run(shared))
     assert len(spool) == 1

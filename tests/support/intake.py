@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import orjson
 
 from rumline_collector.app import PublicApp
-from rumline_collector.board import DROPS, Board
+from rumline_collector.counters import DROPS, SharedCounters
 from rumline_collector.records import EVENTS, read_records
 from rumline_collector.spool import prepare_spool, read_sealed
 from rumline_collector.writer import SpoolWriter
@@ -23,10 +23,10 @@ class Answer:
 
 
 class Intake:
-    def __init__(self, settings, board, loop):
-        self.settings, self.board, self.loop = settings, board, loop
-        self.writer = SpoolWriter(settings.spool_dir, settings.limits.spool_bytes, board, 0)
-        self.app = PublicApp(settings, self.writer, board, 0, b"key")
+    def __init__(self, settings, shared, loop):
+        self.settings, self.shared, self.loop = settings, shared, loop
+        self.writer = SpoolWriter(settings.spool_dir, settings.limits.spool_bytes, shared, 0)
+        self.app = PublicApp(settings, self.writer, shared, 0, b"key")
 
     def request(self, body=b"", *, path="/beacon", query=b"", method="POST", peer="127.0.0.1", headers=()):
         scope = {"type": "http", "method": method, "path": path, "query_string": query, "client": (peer, 1)}
@@ -60,14 +60,14 @@ class Intake:
         return [(Source(*row[:5]), Event(*event)) for row in rows for event in row[7]]
 
     def dropped(self):
-        return {reason: count for reason, column in DROPS.items() if (count := self.board.total(column))}
+        return {reason: count for reason, column in DROPS.items() if (count := self.shared.total(column))}
 
 
 @contextmanager
 def open_intake(directory, **settings):
     settings = Settings(data_dir=directory, **settings)
     prepare_spool(settings.spool_dir)
-    with closing(Board.create(1)) as board, closing(asyncio.new_event_loop()) as loop:
-        intake = Intake(settings, board, loop)
+    with closing(SharedCounters.create(1)) as shared, closing(asyncio.new_event_loop()) as loop:
+        intake = Intake(settings, shared, loop)
         with closing(intake.writer):
             yield intake

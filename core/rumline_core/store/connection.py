@@ -17,7 +17,7 @@ from rumline_core.settings import Settings
 from rumline_core.store.errors import QueryLimitError, RejectedDataError, StoreError, StoreSetupError
 
 DEFAULT_DATABASE = "rumline"
-LONGEST_STATEMENT_S = 600
+MAX_STATEMENT_S = 600
 
 # ClickHouse's error codes.
 _LIMIT_CODES = {158, 159, 160, 241, 307, 396}
@@ -101,11 +101,9 @@ class Connector:
         """At most how many threads a statement should use; a server's size is not ours to know."""
         return (os.cpu_count() or 1) if self.embedded else 64
 
-    def connect(self, patience_s: float) -> Client:
-        """`patience_s` is how long a server may stay silent."""
-        arguments = (
-            self.arguments if self.embedded else {**self.arguments, "send_receive_timeout": patience_s}
-        )
+    def connect(self, timeout_s: float) -> Client:
+        """`timeout_s` is how long a server may stay silent."""
+        arguments = self.arguments if self.embedded else {**self.arguments, "send_receive_timeout": timeout_s}
         try:
             client = clickhouse_connect.get_client(**arguments)
         except ImportError:

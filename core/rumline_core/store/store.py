@@ -11,13 +11,13 @@ from clickhouse_connect.driver.exceptions import StreamFailureError
 from urllib3.exceptions import HTTPError
 
 from rumline_core.settings import Settings
-from rumline_core.store.connection import LONGEST_STATEMENT_S, Connector
+from rumline_core.store.connection import MAX_STATEMENT_S, Connector
 from rumline_core.store.schema import migrate
 
 Row = Sequence[Any]
 Parameters = Mapping[str, Any]
 
-_WRITE_PATIENCE_S = 30
+_WRITE_TIMEOUT_S = 30
 _FAILURES = (DriverError, StreamFailureError, HTTPError, OSError)
 
 
@@ -55,7 +55,7 @@ class Store:
                 return []
             client = None
             try:
-                client = self._connector.connect(_WRITE_PATIENCE_S)
+                client = self._connector.connect(_WRITE_TIMEOUT_S)
                 applied = migrate(client, self._connector.database, self._connector.cluster)
                 if self._connector.embedded:
                     # The engine shuts down with its last client, and failed clients are discarded.
@@ -69,17 +69,17 @@ class Store:
             return applied
 
     @contextmanager
-    def session(self, patience_s: float = _WRITE_PATIENCE_S) -> Iterator[Client]:
+    def session(self, timeout_s: float = _WRITE_TIMEOUT_S) -> Iterator[Client]:
         """A client for this thread alone, for the store's own modules."""
         if not self._migrated:
             self.migrate()
         with self._lock:
-            idle = self._idle.setdefault(patience_s, [])
+            idle = self._idle.setdefault(timeout_s, [])
             client = idle.pop() if idle else None
         reusable = False
         try:
             if client is None:
-                client = self._connector.connect(patience_s)
+                client = self._connector.connect(timeout_s)
                 client.database = self._connector.database
             yield client
             reusable = True
@@ -99,7 +99,7 @@ class Store:
         self, sql: str, parameters: Parameters | None = None, *, in_background: bool = False
     ) -> Sequence[Row]:
         """Read, within the limits of memory and, if somebody is waiting, of time."""
-        seconds = LONGEST_STATEMENT_S if in_background else self._limits.query_seconds
+        seconds = MAX_STATEMENT_S if in_background else self._limits.query_seconds
         with self.session(seconds + 2) as client:
             return client.query(sql, dict(parameters or {}), settings=self._bounds(seconds)).result_rows
 
@@ -117,8 +117,8 @@ class Store:
 
     def execute(self, sql: str, parameters: Parameters | None = None) -> None:
         """Run a statement that may take long, within the limit of memory."""
-        with self.session(LONGEST_STATEMENT_S + 2) as client:
-            client.command(sql, dict(parameters or {}), settings=self._bounds(LONGEST_STATEMENT_S))
+        with self.session(MAX_STATEMENT_S + 2) as client:
+            client.command(sql, dict(parameters or {}), settings=self._bounds(MAX_STATEMENT_S))
 
     def insert(self, table: str, columns: Mapping[str, str], rows: Sequence[Row]) -> None:
         """`columns` maps each name to its type."""

@@ -21,7 +21,7 @@ _COLUMNS = 9 + len(DROPS)
 _CELL_BYTES = 8
 
 
-class Board:
+class SharedCounters:
     def __init__(self, descriptor: int, workers: int) -> None:
         self.descriptor = descriptor
         self.workers = workers
