@@ -17,10 +17,12 @@ from rumline_aggregator.figures.selection import Selection
 from rumline_aggregator.upkeep.vital_rollups import vital_roller
 from rumline_collector.records import VITALS, read_records, vitals_record
 from rumline_core.clock import DAY_MS, now_ms
+from rumline_core.model.datasets import WEB_VITALS
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, Store
+from rumline_core.store.ingest import ingest
 from rumline_core.store.periods import VITAL_LEDGER, Period, write_periods
-from rumline_core.store.vitals import VITAL_TIERS_MS, store_vitals
+from rumline_core.store.vitals import VITAL_TIERS_MS
 
 APP = "shop"
 BATCH = 1000
@@ -70,7 +72,7 @@ def main() -> None:
         def ship(first: int) -> None:
             vitals = [(str(number), "LCP", "/page1", 0, 1) for number in range(first, first + BATCH)]
             line = vitals_record(APP, "1", ("chrome", "mobile", "1"), end_ms * 10**6, vitals)
-            store_vitals(store, read_records(line).rows[VITALS][0])
+            ingest(store, WEB_VITALS, read_records(line).rows[VITALS][0], max_age_ms=0)
 
         def roll() -> None:
             roller = vital_roller(store, context.clock)

@@ -9,12 +9,13 @@ from zlib import crc32
 
 import orjson
 
+from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.model.events import EventRow, Source
 from rumline_core.model.vitals import VitalRow
 
 EVENTS = b"e"
 VITALS = b"v"
-TAGS = frozenset({EVENTS, VITALS})
+DATASET_OF_TAG = {EVENTS: TIMINGS, VITALS: WEB_VITALS}
 
 # With an event's place in its record, this identifies an event that came with no id.
 _serials = itertools.count(secrets.randbits(62))
@@ -56,7 +57,7 @@ def read_records(data: bytes) -> Contents:
     damaged = 0
     for line in data.split(b"\n")[:-1]:
         text = line[11:]
-        if text and line[:11] == b"%08x %b " % (crc32(text), tag := line[9:10]) and tag in TAGS:
+        if text and line[:11] == b"%08x %b " % (crc32(text), tag := line[9:10]) and tag in DATASET_OF_TAG:
             rows[tag].append(text)
         else:
             damaged += 1

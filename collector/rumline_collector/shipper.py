@@ -5,13 +5,12 @@ import time
 from pathlib import Path
 
 from rumline_collector.counters import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, SharedCounters
-from rumline_collector.records import EVENTS, VITALS, Contents, read_records
+from rumline_collector.records import DATASET_OF_TAG, Contents, read_records
 from rumline_collector.spool import list_segments, read_sealed, set_aside
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, RejectedDataError, Store
-from rumline_core.store.ingest import store_events
-from rumline_core.store.vitals import store_vitals
+from rumline_core.store.ingest import ingest
 
 log = logging.getLogger("rumline")
 
@@ -23,7 +22,7 @@ Batch = list[tuple[Path, Contents]]
 class Shipper:
     def __init__(self, settings: Settings, store: Store, shared: SharedCounters) -> None:
         self._directory = settings.spool_dir
-        self._oldest_age_ms = settings.limits.age_ms
+        self._max_age_ms = settings.limits.age_ms
         self._store = store
         self._shared = shared
         self.working = True
@@ -81,11 +80,8 @@ class Shipper:
                 path.unlink(missing_ok=True)
 
     def _store_rows(self, batch: Batch) -> None:
-        results = []
-        if rows := [row for _, contents in batch for row in contents.rows.get(EVENTS, ())]:
-            results.append(store_events(self._store, b"\n".join(rows), self._oldest_age_ms))
-        if rows := [row for _, contents in batch for row in contents.rows.get(VITALS, ())]:
-            results.append(store_vitals(self._store, b"\n".join(rows)))
-        for stored in results:
-            self._shared.parent[SHIPPED] += stored.events
-            self._shared.parent[DROPS[Drop.EXPIRED]] += stored.expired
+        for tag, dataset in DATASET_OF_TAG.items():
+            if rows := [row for _, contents in batch for row in contents.rows.get(tag, ())]:
+                stored = ingest(self._store, dataset, b"\n".join(rows), self._max_age_ms)
+                self._shared.parent[SHIPPED] += stored.events
+                self._shared.parent[DROPS[Drop.EXPIRED]] += stored.expired

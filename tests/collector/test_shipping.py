@@ -13,6 +13,7 @@ from rumline_collector.shipper import Shipper
 from rumline_collector.spool import list_segments, write_segment
 from rumline_core.clock import DAY_MS, MINUTE_MS, now_ms
 from rumline_core.store import StoreError, ingest
+from rumline_core.store.batch import Batch
 from tests.support.store import event, put, record
 
 
@@ -96,11 +97,16 @@ def test_an_id_counts_once_in_an_app_whatever_its_age_and_across_midnight(store,
 def test_of_two_copies_that_collectors_stored_at_once_the_later_is_retracted(store, app, monkeypatch):
     time_ms = now_ms()
     put(store, record([event(1, id="a")], time_ms, app=app))
-    # The second collector's look for copies came too early to see the first.
-    monkeypatch.setattr(ingest, "_INSERT", ingest._INSERT.replace("WHERE id GLOBAL", "WHERE 1 OR id GLOBAL"))
+    insert, after_the_race = Batch.insert, []
+
+    def insert_without_seeing_the_first(batch, table, columns, _):
+        insert(batch, table, columns, "SELECT * FROM batch")
+        after_the_race.extend(totals(store, app))
+
+    monkeypatch.setattr(Batch, "insert", insert_without_seeing_the_first)
     monkeypatch.setattr(type(store), "shared", True)
     put(store, record([event(2, id="a")], time_ms + 500, app=app))
-    assert totals(store, app) == [1]
+    assert (after_the_race, totals(store, app)) == ([1, 2], [1])
 
 
 def test_a_write_that_the_disk_cuts_short_is_refused_and_damages_nothing(intake, store, shipper, app):

@@ -8,6 +8,7 @@ from rumline_core.store.schema import for_topology, migrations
 from tests.support.store import open_store
 
 STATEMENTS = [statement for migration in migrations() for statement in migration.statements]
+CREATES = [statement for statement in STATEMENTS if "CREATE TABLE" in statement]
 
 
 @pytest.fixture(scope="module")
@@ -31,7 +32,16 @@ def test_every_statement_can_run_twice(store):
     }
 
 
-@pytest.mark.parametrize("statement", STATEMENTS, ids=lambda sql: re.search(r"EXISTS (\w+)", sql)[1])
+def test_on_a_cluster_columns_change_in_both_tables_and_the_key_in_the_replicated_one():
+    column = "ADD COLUMN IF NOT EXISTS c Enum8('a' = 1, 'b' = 2)"
+    statement = f"ALTER TABLE t\n    {column},\n    MODIFY ORDER BY (a, c)"
+    assert for_topology(statement, "rum", "main") == [
+        f"ALTER TABLE rum.t_local ON CLUSTER 'main' {column}, MODIFY ORDER BY (a, c)",
+        f"ALTER TABLE rum.t ON CLUSTER 'main' {column}",
+    ]
+
+
+@pytest.mark.parametrize("statement", CREATES, ids=lambda sql: re.search(r"EXISTS (\w+)", sql)[1])
 def test_on_a_cluster_each_table_is_replicated_behind_a_distributed_one(store, statement):
     local, distributed = (
         store.query("SELECT formatQuerySingleLine({sql:String})", {"sql": sql})[0][0]

@@ -19,11 +19,12 @@ from rumline_aggregator.upkeep.vital_rollups import roll_up_vitals, vital_roller
 from rumline_collector.records import VITALS as TAG
 from rumline_collector.records import read_records, vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_time_ms
+from rumline_core.model.datasets import WEB_VITALS
 from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, Store, StoreError
+from rumline_core.store.ingest import ingest
 from rumline_core.store.periods import VITAL_LEDGER, read_periods
-from rumline_core.store.vitals import store_vitals
 from tests.support.clickhouse import clickhouse_server
 from tests.support.store import open_store
 
@@ -47,7 +48,7 @@ def beacon(app, at_ms, *vitals, release="1", browser="chrome", device="desktop",
 
 
 def ship(store, *records):
-    return store_vitals(store, b"\n".join(read_records(b"".join(records)).rows[TAG]))
+    return ingest(store, WEB_VITALS, b"\n".join(read_records(b"".join(records)).rows[TAG]), HOUR_MS)
 
 
 def roll(store, tier_ms, since_ms, until_ms):

@@ -8,10 +8,11 @@ from urllib.parse import urlsplit
 from rumline_aggregator.upkeep.rollups import Roller
 from rumline_collector.records import EVENTS, event_record, read_records
 from rumline_core.clock import HOUR_MS, now_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.events import Event, Source
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from rumline_core.store.ingest import store_events
+from rumline_core.store.ingest import ingest
 
 REAL_SERVER = os.environ.get("RUMLINE_TEST_CLICKHOUSE_URL")
 
@@ -50,7 +51,7 @@ def record(
 
 def put(store, *records):
     """Store records as the shipper does."""
-    return store_events(store, b"\n".join(read_records(b"".join(records)).rows[EVENTS]), HOUR_MS)
+    return ingest(store, TIMINGS, b"\n".join(read_records(b"".join(records)).rows[EVENTS]), HOUR_MS)
 
 
 def roll_all(store, at_ms):

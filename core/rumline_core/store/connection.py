@@ -35,6 +35,7 @@ _SESSION_SETTINGS: dict[str, Any] = {
     "distributed_foreground_insert": 1,
     "max_partitions_per_insert_block": 0,
     "input_format_parallel_parsing": 0,
+    "input_format_json_named_tuples_as_objects": 0,
     # An event's copies share their time, and so their partition.
     "do_not_merge_across_partitions_select_final": 1,
     # All the reads of one statement see the same rows.

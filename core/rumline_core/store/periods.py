@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.model.datasets import TIMINGS, Dataset
 from rumline_core.store.store import Store
 
 # Events and vitals each have a ledger; these are their tables.
@@ -21,6 +22,8 @@ MINUTES_KEPT_MS = 8 * HOUR_MS
 # An event that was older than this when it arrived is a straggler. Stragglers stay out of the minute
 # rollups and are read beside them, or a steady trickle of them would keep every recent minute out of date.
 STRAGGLER_AGE_MS = 10_000
+
+Arrival = tuple[int, bool]  # when a stored row is, to its finest tier or better, and if it is a straggler
 
 _COLUMNS = {
     "tier": "UInt32",
@@ -82,12 +85,11 @@ def write_periods(store: Store, changes: Iterable[Period], ledger: str = EVENT_L
         store.insert(ledger, _COLUMNS, rows)
 
 
-def record_arrivals(store: Store, times: Iterable[tuple[int, bool]]) -> None:
-    """`times` holds the time of each stored event, to the minute or better, and whether it is a straggler."""
+def record_arrivals(store: Store, arrivals: Iterable[Arrival], dataset: Dataset = TIMINGS) -> None:
     touched = {
         (tier_ms, time_ms - time_ms % tier_ms)
-        for time_ms, straggler in times
-        for tier_ms in TIERS_MS
+        for time_ms, straggler in arrivals
+        for tier_ms in dataset.tiers_ms
         if not (straggler and tier_ms == MINUTE_MS)
     }
-    write_periods(store, (Period(tier_ms, start_ms, arrivals=1) for tier_ms, start_ms in touched))
+    write_periods(store, (Period(*period, arrivals=1) for period in touched), dataset.ledger)

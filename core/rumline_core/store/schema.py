@@ -42,11 +42,20 @@ def for_topology(statement: str, database: str, cluster: str | None) -> list[str
     """Migrations are written for one server.
 
     On a cluster each table becomes a replicated `NAME_local` on every server, behind a Distributed `NAME`
-    that is sharded as the statement's `-- shard by:` comment says.
+    that is sharded as the statement's `-- shard by:` comment says. An ALTER has one action a line.
     """
     sql = re.sub(r"^\s*--.*\n", "", statement, flags=re.MULTILINE).strip()
     if cluster is None:
         return [sql]
+    if alter := re.fullmatch(r"ALTER TABLE (\w+)\s+(.*)", sql, re.DOTALL):
+        actions = re.split(r",\n\s*", alter[2])
+        # A Distributed table has columns, but no key, TTL or settings.
+        changes = {"_local": actions, "": [action for action in actions if action.split()[1] == "COLUMN"]}
+        return [
+            f"ALTER TABLE {database}.{alter[1]}{suffix} ON CLUSTER '{cluster}' {', '.join(its_actions)}"
+            for suffix, its_actions in changes.items()
+            if its_actions
+        ]
     create = re.fullmatch(
         r"CREATE TABLE IF NOT EXISTS (\w+)(.*)ENGINE = (\w*MergeTree)\((\w*)\)(.*)", sql, re.DOTALL
     )
