@@ -1,18 +1,22 @@
 import httpx
 import pytest
+from playwright.sync_api import expect
 from starlette.staticfiles import StaticFiles
 
-from rumline.demo.mail import STATIC_DIR, serving_mail
+from rumline.demo.mail import DEFAULT_DELAY_MS, STATIC_DIR, serving_mail
 from rumline.selftest.driver import click, load
 from rumline.service import listen
 from rumline_core.server import ThreadedServer
+from rumline_core.settings.model import DEFAULT_T_MS
+
+COLLECTOR = "http://127.0.0.1:8470"
 
 
 @pytest.fixture(scope="module")
 def mail():
     with (
         listen("127.0.0.1", 0, "--demo-port") as listener,
-        serving_mail(listener, "http://127.0.0.1:8470", "http://127.0.0.1:8471") as url,
+        serving_mail(listener, COLLECTOR, "http://127.0.0.1:8471") as url,
         httpx.Client(base_url=url, trust_env=False) as client,
     ):
         yield client
@@ -33,6 +37,35 @@ def test_the_front_end_works_as_plain_static_files(chromium):
         assert problems == []
         page.set_viewport_size({"width": 360, "height": 700})
         assert page.evaluate("document.documentElement.scrollWidth") <= 360
+
+
+@pytest.fixture
+def phone(chromium, mail):
+    with chromium.new_context(viewport={"width": 390, "height": 700}) as context:
+        context.route(f"{COLLECTOR}/**", lambda route: route.abort())
+        yield context.new_page()
+
+
+def test_on_a_phone_an_opened_message_is_on_the_screen(phone, mail):
+    load(phone, str(mail.base_url))
+    click(phone, "[data-message=m3]", "open-message")
+    expect(phone.locator("#reader h2")).to_be_in_viewport()
+
+
+def test_a_double_click_sends_one_message(phone, mail):
+    load(phone, f"{mail.base_url}?slow-backend=on&delay=400")
+    requests = []
+    phone.on("request", lambda request: requests.append(request.url))
+    phone.click("#compose")
+    phone.fill("[name=subject]", "Only once")
+    phone.dblclick("#draft button")
+    expect(phone.locator("#list")).to_contain_text("Only once")
+    assert len(requests) == 1
+
+
+def test_a_switch_at_its_default_delay_frustrates(phone, mail):
+    load(phone, str(mail.base_url))
+    assert int(phone.input_value("[name=delay]")) == DEFAULT_DELAY_MS > 4 * DEFAULT_T_MS["transition"]
 
 
 def test_a_release_from_the_address_stays_text(mail):

@@ -22,7 +22,7 @@ from rumline_core.server import ThreadedServer
 APP = "mail"
 RELEASE = "1.0.0"
 STATIC_DIR = Path(__file__).with_name("static")
-DEFAULT_DELAY_MS = 300
+DEFAULT_DELAY_MS = 2500  # past 4T, so that one click is frustrated and a slow event
 MAX_DELAY_MS = 5000
 
 _EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -42,7 +42,8 @@ def mail_app(collector_url: str, admin_url: str) -> Starlette:
             f'<script src="{escape(collector)}/rumline.js" data-app="{APP}" '
             f'data-release="{escape(release)}" data-load="manual"></script>'
         )
-        link = f'<p><a href="{escape(admin_url)}/" target="_blank">See the figures</a></p>'
+        figures = escape(f"{admin_url}/?app={APP}&window=15m")
+        link = f'<p><a href="{figures}" target="_blank">See the figures</a></p>'
         policy = (
             f"default-src 'none'; script-src 'self' {collector}; connect-src 'self' {collector}; "
             "style-src 'self'; img-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"

@@ -62,6 +62,7 @@ async function openMessage(row) {
   await transition("open-message", (messages) => ({
     reader: messageView(messages.find((message) => message.id === row.dataset.message)),
   }));
+  element("reader").scrollIntoView({ block: "nearest" }); // on a phone it lies below the list
 }
 
 async function search(event) {
@@ -77,7 +78,8 @@ async function search(event) {
 
 async function send(event) {
   event.preventDefault();
-  const { subject, body } = event.target.elements;
+  const { subject, body, submit } = event.target.elements;
+  submit.disabled = true; // or a double click would send twice
   const message = {
     id: `sent-${Date.now()}`,
     folder: "Sent",
@@ -89,6 +91,7 @@ async function send(event) {
   if (await transition("send", (messages) => folderScreen([message, ...messages], "Sent"))) {
     sent.unshift(message);
   }
+  submit.disabled = false;
 }
 
 function compose() {

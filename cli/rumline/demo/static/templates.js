@@ -38,7 +38,7 @@ export function draftForm() {
       <h2>New message</h2>
       <input name="subject" placeholder="Subject" aria-label="Subject" required>
       <textarea name="body" rows="8" placeholder="It goes to the Sent folder of this tab, and nowhere else." aria-label="Text"></textarea>
-      <button class="primary">Send</button>
+      <button name="submit" class="primary">Send</button>
     </form>`;
 }
 
