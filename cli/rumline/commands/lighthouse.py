@@ -1,14 +1,19 @@
 """`rumline lighthouse score | compare | run`"""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from rumline.commands.outputs import AsJson, Html, Junit, Markdown, Outputs
 from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
 from rumline.commands.refusals import reporting_refusal
+from rumline.terminal import print_notice
 from rumline_core.errors import InputError
+
+if TYPE_CHECKING:
+    from rumline_gate.lighthouse.tasks import Result
 
 lighthouse = typer.Typer(
     help="Lighthouse scores from several runs, with intervals.", no_args_is_help=True, rich_markup_mode=None
@@ -58,11 +63,11 @@ def score(
     push_suite: PushSuite = None,
 ) -> None:
     """Estimate a page's score from its reports."""
-    from rumline.lighthouse import score_reports
+    from rumline_gate.lighthouse.tasks import score_reports
 
     outputs, target = Outputs(as_json, markdown, junit, html), Push(push, push_app, push_suite)
     with reporting_refusal("lighthouse", _BLANK | {"runs": 0, "score": None}, outputs, target):
-        score_reports(paths, page, confidence, outputs, target)
+        _deliver(lambda: score_reports(paths, page, confidence), paths, outputs, target)
 
 
 @lighthouse.command()
@@ -84,11 +89,13 @@ def compare(
 
     Exits with 0 for a pass, 1 for a regression, 3 if inconclusive and 4 if not measured.
     """
-    from rumline.lighthouse import compare_reports
     from rumline_gate.lighthouse.comparison import Rule
+    from rumline_gate.lighthouse.tasks import compare_reports
 
     outputs, target = Outputs(as_json, markdown, junit, html), Push(push, push_app, push_suite)
-    raise typer.Exit(compare_reports(base, head, page, Rule(tolerance, confidence), outputs, target))
+    _deliver(
+        lambda: compare_reports(base, head, page, Rule(tolerance, confidence)), [base, head], outputs, target
+    )
 
 
 @lighthouse.command()
@@ -137,10 +144,10 @@ def run(
     """
     import secrets
 
-    from rumline.lighthouse import run_and_compare, split_words
     from rumline_core.clock import parse_span_ms
     from rumline_gate.lighthouse.gathering import Plan
     from rumline_gate.lighthouse.runner import Lighthouse
+    from rumline_gate.lighthouse.tasks import run_and_compare, split_words
 
     urls, flags = split_words(words)
     if min_runs and min_runs > max_runs:
@@ -158,4 +165,17 @@ def run(
     outputs, target = Outputs(as_json, markdown, junit, html), Push(push, push_app, push_suite)
     with reporting_refusal("lighthouse", _BLANK | {"difference": None}, outputs, target):
         tool = Lighthouse.find(command, flags, parse_span_ms(timeout, "--timeout") / 1000)
-    raise typer.Exit(run_and_compare(plan, tool, save, outputs, target))
+    _deliver(lambda: run_and_compare(plan, tool, save, print_notice), [], outputs, target)
+
+
+def _deliver(task: Callable[[], "Result"], paths: list[Path], outputs: Outputs, push: Push) -> None:
+    from rumline_gate.lighthouse.reader import report_files
+
+    outputs.check(file for path in paths for file in (report_files(path) if path.is_dir() else [path]))
+    push.check()
+    result = task()
+    for warning in result.document["warnings"] if outputs.as_json else ():
+        print_notice(warning)
+    outputs.deliver(result.document, result.report)
+    push.send("lighthouse", result.document, result.report.headline.text)
+    raise typer.Exit(result.exit_code)

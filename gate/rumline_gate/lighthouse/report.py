@@ -14,6 +14,7 @@ from rumline_core.reports.model import (
     Text,
     Tone,
 )
+from rumline_core.reports.numbers import counted, milliseconds, number, signed
 from rumline_core.verdicts import Verdict
 from rumline_gate.lighthouse.charts import difference_narrowing, metric_charts, runs_chart, score_narrowing
 from rumline_gate.lighthouse.comparison import Comparison, worst
@@ -34,9 +35,8 @@ def score_report(found: Estimate, warnings: Sequence[str]) -> Report:
     if found.score.low is None:
         headline = f"Score {found.score.value:g} from one run, which gives no interval"
     else:
-        headline = (
-            f"Score {found.score.value:.1f} ({level} {_bounds(found.score)}) from {len(found.runs)} runs"
-        )
+        bounds = f"{number(found.score.low, 1)} to {number(found.score.high, 1)}"
+        headline = f"Score {found.score.value:.1f} ({level} {bounds}) from {len(found.runs)} runs"
     rows = [
         [
             short_name(metric),
@@ -78,7 +78,7 @@ def comparison_report(comparisons: Sequence[Comparison], warnings: Sequence[str]
 def _headline(comparison: Comparison, subject: str = "") -> Text:
     text = f"{comparison.verdict.upper().replace('-', ' ')}{f' for {subject}' if subject else ''}: "
     if difference := comparison.difference:
-        text += f"{_signed(difference.value)} points"
+        text += f"{signed(difference.value, 1)} points"
         if difference.low is not None:
             text += f" ({_level(comparison.rule.confidence)} {_signed_bounds(difference)})"
         text += "; "
@@ -90,8 +90,7 @@ def _comparison_blocks(comparison: Comparison) -> Iterator[Block]:
     if not base or not head or not difference:
         return
     for name, label, side in (("Base", comparison.base_label, base), ("Head", comparison.head_label, head)):
-        runs = f"{len(side.runs)} run{'' if len(side.runs) == 1 else 's'}"
-        yield Text(f"{name}: {label}; {runs}; {_conditions(side)}", "muted")
+        yield Text(f"{name}: {label}; {counted(len(side.runs), 'run')}; {_conditions(side)}", "muted")
     rows = [["Score", f"{base.score.value:.1f}", f"{head.score.value:.1f}", *_change(difference)]]
     for metric, share in sorted(comparison.shares.items(), key=lambda item: item[1].value):
         values = [_value(metric, side.metrics[metric].value.value) for side in (base, head)]
@@ -108,19 +107,19 @@ def _change(figure: Figure) -> list[str | Text]:
     tone: Tone = "plain"
     if figure.low is not None and figure.high is not None:
         tone = "bad" if round(figure.high, 1) < 0 else "good" if round(figure.low, 1) > 0 else "plain"
-    return [Text(_signed(figure.value), tone), _signed_bounds(figure)]
+    return [Text(signed(figure.value, 1), tone), _signed_bounds(figure)]
 
 
 def _runs_table(sides: Mapping[str, Estimate]) -> Table:
     metrics = list(next(iter(sides.values())).metrics)
     rows = [
         [
-            f"{name} {number}" if len(sides) > 1 else str(number),
+            f"{name} {position}" if len(sides) > 1 else str(position),
             f"{run.score:g}",
             *(_value(metric, run.values[metric]) for metric in metrics),
         ]
         for name, side in sides.items()
-        for number, run in enumerate(side.runs, 1)
+        for position, run in enumerate(side.runs, 1)
     ]
     return _table(["Run", "Score", *map(short_name, metrics)], rows)
 
@@ -142,7 +141,7 @@ def _level(confidence: float) -> str:
 
 
 def _value(metric: str, value: float) -> str:
-    return f"{value:,.0f} ms" if unit(metric) else f"{value:.3f}"
+    return milliseconds(value) if unit(metric) else number(value, 3)
 
 
 def _value_bounds(metric: str, figure: Figure) -> str:
@@ -151,15 +150,7 @@ def _value_bounds(metric: str, figure: Figure) -> str:
     return f"{_value(metric, figure.low).removesuffix(' ms')} to {_value(metric, figure.high)}"
 
 
-def _bounds(figure: Figure) -> str:
-    return f"{figure.low:z.1f} to {figure.high:z.1f}"
-
-
-def _signed(points: float) -> str:
-    return f"{points:+.1f}" if round(points, 1) else "0.0"
-
-
 def _signed_bounds(figure: Figure) -> str:
     if figure.low is None or figure.high is None:
         return "none"
-    return f"{_signed(figure.low)} to {_signed(figure.high)}"
+    return f"{signed(figure.low, 1)} to {signed(figure.high, 1)}"

@@ -1,17 +1,15 @@
-"""What the Lighthouse commands do: read or gather runs, judge them, and deliver the result."""
+"""What the Lighthouse commands do: read or gather runs, and judge them."""
 
 import os
 import signal
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from rumline.commands.outputs import Outputs
-from rumline.commands.push import Push
-from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError, NotMeasuredError
 from rumline_core.reports.model import Report
 from rumline_core.text import quoted
@@ -21,50 +19,48 @@ from rumline_gate.lighthouse.documents import Document, comparison_document, run
 from rumline_gate.lighthouse.estimate import estimate
 from rumline_gate.lighthouse.gathering import Gathering, Plan
 from rumline_gate.lighthouse.likeness import doubts, require_one_scoring, select_page
-from rumline_gate.lighthouse.reader import Reading, read_runs, report_files
+from rumline_gate.lighthouse.reader import Reading, read_runs
 from rumline_gate.lighthouse.report import comparison_report, score_report
 from rumline_gate.lighthouse.runner import Lighthouse
 
 _CORES_A_WORKER = 2
 
 
-def score_reports(
-    paths: Sequence[Path], page: str | None, confidence: float, outputs: Outputs, push: Push
-) -> None:
-    _check(outputs, push, paths)
+@dataclass(frozen=True)
+class Result:
+    document: Document
+    report: Report
+    exit_code: ExitCode = ExitCode.OK
+
+
+def score_reports(paths: Sequence[Path], page: str | None, confidence: float) -> Result:
     reading = _read(paths, page)
     if not reading.runs:
         raise NotMeasuredError(f"no run gave a score: {'; '.join(reading.warnings[:3])}")
     require_one_scoring(reading.runs)
     warnings = [*reading.warnings, *doubts(reading.runs)]
     found = estimate(reading.runs, confidence)
-    _deliver(score_document(found, warnings), score_report(found, warnings), outputs, push)
+    return Result(score_document(found, warnings), score_report(found, warnings))
 
 
-def compare_reports(
-    base: Path, head: Path, page: str | None, rule: Rule, outputs: Outputs, push: Push
-) -> ExitCode:
-    _check(outputs, push, [base, head])
+def compare_reports(base: Path, head: Path, page: str | None, rule: Rule) -> Result:
     before, after = _read([base], page), _read([head], page)
     result = compare(Side(_label(base), before.runs), Side(_label(head), after.runs), rule)
     warnings = [*before.warnings, *after.warnings, *doubts(before.runs, after.runs)]
-    _deliver(comparison_document(result, warnings), comparison_report([result], warnings), outputs, push)
-    return EXIT_CODES[result.verdict]
+    report = comparison_report([result], warnings)
+    return Result(comparison_document(result, warnings), report, EXIT_CODES[result.verdict])
 
 
-def run_and_compare(
-    plan: Plan, tool: Lighthouse, save: Path | None, outputs: Outputs, push: Push
-) -> ExitCode:
-    _check(outputs, push, [])
+def run_and_compare(plan: Plan, tool: Lighthouse, save: Path | None, notify: Callable[[str], None]) -> Result:
     crowding = []
     if plan.workers > max(1, (cores := os.cpu_count() or 1) // _CORES_A_WORKER):
         crowding.append(f"{plan.workers} workers on {cores} cores slow each other, which lowers every score")
-        print_notice(crowding[0])
+        notify(crowding[0])
     with _folder(save) as folder, _interrupted_by_termination():
-        print_notice(
+        notify(
             f"running Lighthouse {plan.min_runs} to {plan.max_runs} times on each of {len(plan.urls)} URLs"
         )
-        gathered = Gathering(plan, tool.measure, folder, print_notice).run()
+        gathered = Gathering(plan, tool.measure, folder, notify).run()
     sides = [(c.base.runs, c.head.runs) for c in gathered.comparisons if c.base and c.head]
     warnings = [
         *crowding,
@@ -75,8 +71,9 @@ def run_and_compare(
     if plan.rule.questions > 1:
         note += f" The intervals allow for {plan.rule.questions} looks at the result."
     report = comparison_report(gathered.comparisons, warnings, note)
-    _deliver(run_document(plan, gathered, warnings), report, outputs, push)
-    return EXIT_CODES[worst(gathered.comparisons).verdict]
+    return Result(
+        run_document(plan, gathered, warnings), report, EXIT_CODES[worst(gathered.comparisons).verdict]
+    )
 
 
 def split_words(words: Sequence[str]) -> tuple[list[str], list[str]]:
@@ -97,11 +94,6 @@ def split_words(words: Sequence[str]) -> tuple[list[str], list[str]]:
     return urls, list(words[len(urls) :])
 
 
-def _check(outputs: Outputs, push: Push, paths: Sequence[Path]) -> None:
-    outputs.check(file for path in paths for file in (report_files(path) if path.is_dir() else [path]))
-    push.check()
-
-
 def _read(paths: Sequence[Path], page: str | None) -> Reading:
     reading = read_runs(paths)
     return Reading(select_page(reading.runs, page), reading.warnings)
@@ -109,14 +101,6 @@ def _read(paths: Sequence[Path], page: str | None) -> Reading:
 
 def _label(path: Path) -> str:
     return os.fsencode(path).decode(errors="replace")
-
-
-def _deliver(document: Document, report: Report, outputs: Outputs, push: Push) -> None:
-    if outputs.as_json:
-        for warning in document["warnings"]:
-            print_notice(warning)
-    outputs.deliver(document, report)
-    push.send("lighthouse", document, report.headline.text)
 
 
 @contextmanager
