@@ -13,7 +13,7 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.requests import Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -22,6 +22,7 @@ from rumline_core.errors import InputError, RumlineError
 from rumline_core.settings import Settings
 
 _METRICS_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+_LOGIN_HINT = "Reload to log in: give any user name, and the token as the password."
 
 
 def check_admin_exposure(settings: Settings) -> None:
@@ -62,21 +63,32 @@ class _Guard:
         self._only_local_names = not self._token and not settings.admin_no_token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        refusal = self._refusal(scope) if scope["type"] == "http" and scope["path"] != "/healthz" else None
+        refusal = self._check(scope) if scope["type"] == "http" and scope["path"] != "/healthz" else None
         await (refusal or self._app)(scope, receive, send)
 
-    def _refusal(self, scope: Scope) -> Response | None:
+    def _check(self, scope: Scope) -> Response | None:
         headers = Headers(scope=scope)
         if self._token and not hmac.compare_digest(_offered_token(headers), self._token):
-            response = json_response({"error": "this needs the admin token (RUMLINE_ADMIN_TOKEN)"}, 401)
-            # Basic, so that a browser asks for it: any user name, and the token as the password.
+            response = _refusal(headers, 401, "this needs the admin token (RUMLINE_ADMIN_TOKEN)", _LOGIN_HINT)
+            # Basic, so that a browser asks for it.
             response.headers["www-authenticate"] = 'Basic realm="Rumline", charset="UTF-8"'
             return response
         # A web page can point a name of its own at 127.0.0.1 and then read this port as its own origin.
         if self._only_local_names and not _is_local_name(headers.get("host", "localhost")):
             message = "to reach the admin port under another name, set admin_token or admin_no_token"
-            return json_response({"error": message}, 403)
+            return _refusal(headers, 403, message)
         return None
+
+
+def _refusal(headers: Headers, status: int, message: str, hint: str = "") -> Response:
+    """JSON for a program, and a page for a person."""
+    if "text/html" not in headers.get("accept", ""):
+        return json_response({"error": message}, status)
+    return HTMLResponse(
+        '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">'
+        f"<title>No access · Rumline</title><h1>No access</h1><p>{message[0].upper()}{message[1:]}.<p>{hint}",
+        status,
+    )
 
 
 def _offered_token(headers: Headers) -> bytes:

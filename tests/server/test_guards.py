@@ -137,6 +137,9 @@ def test_the_admin_port_needs_its_token(service):
         for path in ("/metrics", "/api/status", "/"):
             assert http.get(path).status_code == 401
             assert http.get(path, headers={"authorization": "Bearer other"}).status_code == 401
+        refused_login = http.get("/", auth=("anyone", "wrong"), headers={"accept": "text/html,*/*"})
+        assert refused_login.headers["content-type"].startswith("text/html")
+        assert (refused_login.status_code, "token as the password" in refused_login.text) == (401, True)
         assert http.get("/healthz").status_code == 200
         assert http.get("/metrics", auth=("anyone", TOKEN)).status_code == 200
     report = ("report", "--url", service.admin_url, "--app", "open")
