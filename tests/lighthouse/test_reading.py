@@ -160,7 +160,7 @@ def test_a_file_that_cannot_be_read_is_refused_by_name(tmp_path, rumline, conten
 
 
 def test_a_gzip_file_that_unpacks_to_too_much_is_refused(tmp_path, rumline, monkeypatch):
-    monkeypatch.setattr("rumline_gate.lighthouse.reader._MOST_BYTES", 1 << 20)
+    monkeypatch.setattr("rumline_gate.lighthouse.reader._MAX_BYTES", 1 << 20)
     (tmp_path / "r.json.gz").write_bytes(gzip.compress(b" " * (2 << 20)))
     result = rumline("lighthouse", "score", tmp_path)
     assert (result.code, "more than 1 MiB" in result.err) == (2, True)

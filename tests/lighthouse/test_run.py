@@ -81,7 +81,7 @@ def test_a_url_that_gives_no_score_is_not_measured(rumline, calls, path, cause):
 
 def test_a_run_that_hangs_is_ended_with_its_browser(rumline, calls, monkeypatch):
     monkeypatch.setattr("rumline_gate.lighthouse.runner._GRACE_S", 0.1)
-    monkeypatch.setattr("rumline_gate.lighthouse.gathering.MOST_FAILURES_IN_A_ROW", 1)
+    monkeypatch.setattr("rumline_gate.lighthouse.gathering.MAX_FAILURES_IN_A_ROW", 1)
     result = rumline("lighthouse", "run", f"{SITE}/hang", f"{SITE}/hang", "--timeout", "1s", "--workers", 2)
     assert (result.code, "did not finish in 1 s" in result.out) == (4, True)
     eventually(lambda: all(is_gone(each) for call in calls() for each in call["processes"]), "their end", 5)

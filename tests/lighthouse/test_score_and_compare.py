@@ -102,7 +102,7 @@ def test_copies_of_a_report_are_pointed_out(base, rumline):
     assert "1 of the 7 reports are copies" in rumline("lighthouse", "score", base).out
 
 
-def test_pooled_pages_are_pointed_out_and_one_can_be_chosen(base, rumline):
+def test_several_pages_are_pointed_out_and_one_can_be_chosen(base, rumline):
     save(base / "cart.json", report({LCP: 9000}, url="http://127.0.0.1:4567/cart"))
     assert "different pages" in rumline("lighthouse", "score", base).out
     chosen = rumline("lighthouse", "score", base, "--page", "/", "--json").json

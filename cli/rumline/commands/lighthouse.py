@@ -177,5 +177,5 @@ def _deliver(task: Callable[[], "Result"], paths: list[Path], outputs: Outputs, 
     for warning in result.document["warnings"] if outputs.as_json else ():
         print_notice(warning)
     outputs.deliver(result.document, result.report)
-    push.send("lighthouse", result.document, result.report.headline.text)
+    push.send("lighthouse", result.document, result.headline_to_push)
     raise typer.Exit(result.exit_code)

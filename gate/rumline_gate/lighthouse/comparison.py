@@ -1,11 +1,13 @@
 """The difference of two scores, and the verdict on it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from rumline_core.text import quoted
 from rumline_core.verdicts import Verdict
 from rumline_gate.lighthouse.estimate import Estimate, Figure, estimate
-from rumline_gate.lighthouse.likeness import require_one_scoring
+from rumline_gate.lighthouse.likeness import pooling_doubts, require_one_scoring
+from rumline_gate.lighthouse.pages import by_page
 from rumline_gate.lighthouse.reader import Run
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-measured", "inconclusive", "pass")
@@ -19,15 +21,24 @@ class Side:
 
 @dataclass(frozen=True)
 class Rule:
-    """`questions` counts the times that a verdict may be asked for; they share the chance of an error."""
+    """`questions` counts the times that a verdict may be asked for; they share the chance of an error.
+
+    Any of the `pages` can fail the whole, so they share the chance of a false fail too. A pass needs
+    them all, and so needs no such allowance.
+    """
 
     tolerance_points: float
     confidence: float
     questions: int = 1
+    pages: int = 1
 
     @property
     def level(self) -> float:
         return 1 - (1 - self.confidence) / self.questions
+
+    @property
+    def level_to_fail(self) -> float:
+        return 1 - (1 - self.level) / self.pages
 
 
 @dataclass(frozen=True)
@@ -43,6 +54,29 @@ class Comparison:
     head: Estimate | None = None
     difference: Figure | None = None
     shares: Mapping[str, Figure] = field(default_factory=dict)
+    page: str = ""
+
+
+def compare_pages(base: Side, head: Side, rule: Rule) -> tuple[list[Comparison], list[str]]:
+    """Each page of the base by itself, and warnings."""
+    require_one_scoring([*base.runs, *head.runs])
+    pages = by_page(base.runs, head.runs)
+    # One page a side is what the user asked to compare, whatever their addresses.
+    if not base.runs or not head.runs or len(by_page(base.runs)) == len(by_page(head.runs)) == 1:
+        pages = {" or ".join(by_page(head.runs or base.runs)): [list(base.runs), list(head.runs)]}
+    rule = replace(rule, pages=max(1, sum(map(all, pages.values()))))
+    comparisons, warnings = [], list(pooling_doubts(runs for sides in pages.values() for runs in sides))
+    for page, (before, after) in pages.items():
+        if base.runs and not before:
+            warnings.append(f"{quoted(page, 200)} has no run in {base.label}, so it is not compared")
+        elif head.runs and not after:
+            reason = f"{head.label} has no usable run of this page"
+            comparisons.append(Comparison(base.label, head.label, rule, "not-measured", reason, page=page))
+        else:
+            comparisons.append(
+                replace(compare(Side(base.label, before), Side(head.label, after), rule), page=page)
+            )
+    return comparisons, warnings
 
 
 def compare(base: Side, head: Side, rule: Rule) -> Comparison:
@@ -55,6 +89,9 @@ def compare(base: Side, head: Side, rule: Rule) -> Comparison:
     before, after = estimate(base.runs, rule.level), estimate(head.runs, rule.level)
     if before.intervals and after.intervals:
         difference = Figure.of(after.intervals.score - before.intervals.score)
+        if rule.pages > 1:
+            wide = compare(base, head, Rule(rule.tolerance_points, rule.level_to_fail)).difference
+            difference = replace(difference, high=wide.high if wide else None)
         points = after.intervals.points - before.intervals.points
         shares = {metric: Figure.of(points, at) for at, metric in enumerate(before.metrics)}
     else:
@@ -67,8 +104,8 @@ def compare(base: Side, head: Side, rule: Rule) -> Comparison:
     return Comparison(base.label, head.label, rule, verdict, reason, before, after, difference, shares)
 
 
-def worst(comparisons: Iterable[Comparison]) -> Comparison:
-    return min(
+def worst_first(comparisons: Iterable[Comparison]) -> list[Comparison]:
+    return sorted(
         comparisons, key=lambda c: (_WORST_FIRST.index(c.verdict), c.difference.value if c.difference else 0)
     )
 

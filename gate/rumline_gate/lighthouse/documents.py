@@ -1,9 +1,9 @@
 """Lighthouse results as JSON documents."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rumline_gate.lighthouse.comparison import Comparison, worst
+from rumline_gate.lighthouse.comparison import Comparison, worst_first
 from rumline_gate.lighthouse.estimate import Estimate, Figure
 from rumline_gate.lighthouse.gathering import Gathered, Plan
 from rumline_gate.lighthouse.scoring import unit
@@ -13,19 +13,32 @@ FORMAT = 1
 Document = dict[str, Any]
 
 
-def score_document(estimate: Estimate, warnings: Sequence[str]) -> Document:
-    return {"format": FORMAT, **_estimate(estimate), "confidence": estimate.confidence, "warnings": warnings}
+def score_document(pages: Mapping[str, Estimate], warnings: Sequence[str]) -> Document:
+    """The page that scores lowest stands at the top."""
+    each = [
+        {"page": page, **_estimate(found), "confidence": found.confidence} for page, found in pages.items()
+    ]
+    return {
+        "format": FORMAT,
+        **min(each, key=lambda page: page["score"]),
+        "warnings": warnings,
+        "pages": each,
+    }
 
 
-def comparison_document(comparison: Comparison, warnings: Sequence[str]) -> Document:
-    return {"format": FORMAT, **_comparison(comparison), "warnings": warnings}
+def comparison_document(comparisons: Sequence[Comparison], warnings: Sequence[str]) -> Document:
+    """The worst comparison stands at the top."""
+    return {
+        "format": FORMAT,
+        **_comparison(worst_first(comparisons)[0]),
+        "warnings": warnings,
+        "comparisons": [_comparison(comparison) for comparison in comparisons],
+    }
 
 
 def run_document(plan: Plan, gathered: Gathered, warnings: Sequence[str]) -> Document:
-    """The worst comparison stands at the top, so that a reader of `compare` can read this too."""
     return {
-        **comparison_document(worst(gathered.comparisons), warnings),
-        "comparisons": [_comparison(comparison) for comparison in gathered.comparisons],
+        **comparison_document(gathered.comparisons, warnings),
         "urls": plan.urls,
         "seed": plan.seed,
         "looks": plan.looks,
@@ -37,6 +50,7 @@ def run_document(plan: Plan, gathered: Gathered, warnings: Sequence[str]) -> Doc
 def _comparison(comparison: Comparison) -> Document:
     base, head = comparison.base, comparison.head
     return {
+        "page": comparison.page,
         "verdict": comparison.verdict,
         "reason": comparison.reason,
         **_figure("difference", comparison.difference),
@@ -60,7 +74,7 @@ def _estimate(estimate: Estimate) -> Document:
                 **_figure("value", found.value),
                 "unit": unit(metric),
                 "points": round(found.points.value, 4),
-                "most_points": round(found.most_points, 4),
+                "most_points": round(found.max_points, 4),
             }
             for metric, found in estimate.metrics.items()
         },

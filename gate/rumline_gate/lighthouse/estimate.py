@@ -27,7 +27,7 @@ class Figure:
 class MetricEstimate:
     value: Figure
     points: Figure
-    most_points: float
+    max_points: float
 
 
 @dataclass(frozen=True)

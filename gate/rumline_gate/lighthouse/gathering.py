@@ -13,7 +13,7 @@ from rumline_gate.lighthouse.reader import FailedRunError, Run
 
 Measure = Callable[[str, Path, threading.Event], Run]
 
-MOST_FAILURES_IN_A_ROW = 3
+MAX_FAILURES_IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class _Page:
 
     @property
     def broken(self) -> bool:
-        return self.failures_in_a_row >= MOST_FAILURES_IN_A_ROW
+        return self.failures_in_a_row >= MAX_FAILURES_IN_A_ROW
 
 
 class Gathering:
@@ -85,7 +85,9 @@ class Gathering:
             try:
                 for look in self._plan.looks:
                     self._fill(pool, [base, *undecided], look)
-                    results |= {head.index: self._compare(base, head) for head in undecided}
+                    results |= {
+                        head.index: replace(self._compare(base, head), page=head.url) for head in undecided
+                    }
                     undecided = [head for head in undecided if results[head.index].verdict == "inconclusive"]
                     if not undecided:
                         break

@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from statistics import median
-from urllib.parse import urlsplit
 
 import numpy as np
 
 from rumline_core.errors import InputError
-from rumline_core.text import quoted
+from rumline_core.text import listed, quoted
+from rumline_gate.lighthouse.pages import host_and_page_of
 from rumline_gate.lighthouse.reader import Run
 
 # The index is noisy on one machine too, so only a large gap is pointed out.
 _OTHER_MACHINE_RATIO = 1.3
-_MOST_OWN_WARNINGS = 5
+_MAX_OWN_WARNINGS = 5
 
 
 def require_one_scoring(runs: Sequence[Run]) -> None:
@@ -32,34 +32,28 @@ def require_one_scoring(runs: Sequence[Run]) -> None:
             )
 
 
-def select_page(runs: Sequence[Run], page: str | None) -> tuple[Run, ...]:
-    """The runs of one URL, or of one path on any host."""
-    chosen = tuple(run for run in runs if page in (None, run.url, _page(run)))
-    if runs and not chosen:
-        pages = _listed(map(_page, runs))
-        raise InputError(f"no report is of the page {quoted(page, 200)}; there are {pages}")
-    return chosen
+def pooling_doubts(groups: Iterable[Sequence[Run]]) -> Iterator[str]:
+    """Each group is to give one estimate."""
+    for runs in groups:
+        if len(set(map(host_and_page_of, runs))) > 1:
+            yield f"reports of different addresses count as one page ({listed(run.url for run in runs)})"
 
 
 def doubts(*sides: Sequence[Run]) -> Iterator[str]:
     """What makes the figure less trustworthy than its interval says."""
     runs = [run for side in sides for run in side]
     # Such as a redirect to a login page, or a load that was cut short.
-    for text, count in Counter(text for run in runs for text in run.warnings).most_common(_MOST_OWN_WARNINGS):
+    for text, count in Counter(text for run in runs for text in run.warnings).most_common(_MAX_OWN_WARNINGS):
         yield f"Lighthouse said of {count} of {len(runs)} runs: {text}"
     if odd := [r for r in runs if abs(r.scoring.rounded_points(np.array(r.row)).sum() - r.score) > 1]:
-        names = _listed(run.path.name for run in odd)
+        names = listed(run.path.name for run in odd)
         yield f"the score written in {names} does not follow from its metrics, from which Rumline works"
     if len({run.version for run in runs}) > 1:
-        versions = _listed(run.version for run in runs)
+        versions = listed(run.version for run in runs)
         yield f"the reports are from Lighthouse {versions}, which score alike but may measure differently"
     if len({run.throttling for run in runs} - {None}) > 1:
-        methods = _listed(run.throttling for run in runs if run.throttling)
+        methods = listed(run.throttling for run in runs if run.throttling)
         yield f"the reports mix the throttling methods {methods}"
-    for side in sides:
-        if len({(_host(run), _page(run)) for run in side}) > 1:
-            urls = _listed(run.url for run in side)
-            yield f"reports of different pages are pooled ({urls}); choose one with --page"
     distinct = {(run.url, run.fetch_time, *run.values.values()) for run in runs}
     if len(distinct) < len(runs):
         yield (
@@ -73,24 +67,3 @@ def doubts(*sides: Sequence[Run]) -> Iterator[str]:
             f"the sides ran at different machine speeds (benchmark index {speeds[0]:.0f} and "
             f"{speeds[-1]:.0f}), which moves the score by itself"
         )
-
-
-def _page(run: Run) -> str:
-    try:
-        return urlsplit(run.url)._replace(scheme="", netloc="").geturl() or "/"
-    except ValueError:
-        return run.url
-
-
-def _host(run: Run) -> str | None:
-    """Without the port, which test servers choose anew each time."""
-    try:
-        return urlsplit(run.url).hostname
-    except ValueError:
-        return None
-
-
-def _listed(texts: Iterable[str], most: int = 4) -> str:
-    distinct = sorted(set(texts))
-    more = f" and {len(distinct) - most} more" if len(distinct) > most else ""
-    return ", ".join(quoted(text, 100) for text in distinct[:most]) + more

@@ -15,7 +15,7 @@ from rumline_core.text import printable, quoted
 from rumline_gate.lighthouse.scoring import OLDEST_MAJOR, Curve, Scoring, control_points
 
 # Reports with screenshots reach about 20 MB.
-_MOST_BYTES = 256 << 20
+_MAX_BYTES = 256 << 20
 _SUFFIXES = (".json", ".json.gz")
 # What Lighthouse's --save-assets writes beside a report; large, and never a report.
 _ASSETS = (".trace.json", ".devtoolslog.json", ".trace.json.gz", ".devtoolslog.json.gz")
@@ -125,13 +125,13 @@ def _load(path: Path, name: str) -> Any:
     try:
         with path.open("rb") as file:
             zipped = file.peek(2)[:2] == b"\x1f\x8b"
-            data = (gzip.GzipFile(fileobj=file) if zipped else file).read(_MOST_BYTES + 1)
+            data = (gzip.GzipFile(fileobj=file) if zipped else file).read(_MAX_BYTES + 1)
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise InputError(f"{name} is a damaged or cut-off gzip file") from None
     except OSError as error:
         raise InputError(f"cannot read {name}: {error.strerror}") from None
-    if len(data) > _MOST_BYTES:
-        raise InputError(f"{name} holds more than {_MOST_BYTES >> 20} MiB, too much for a Lighthouse report")
+    if len(data) > _MAX_BYTES:
+        raise InputError(f"{name} holds more than {_MAX_BYTES >> 20} MiB, too much for a Lighthouse report")
     if not data.strip():
         raise InputError(f"{name} is empty")
     if data.lstrip()[:1] == b"<":

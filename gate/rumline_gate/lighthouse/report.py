@@ -14,14 +14,15 @@ from rumline_core.reports.model import (
     Text,
     Tone,
 )
-from rumline_core.reports.numbers import counted, milliseconds, number, signed
+from rumline_core.reports.numbers import MISSING, counted, milliseconds, number, signed
 from rumline_core.verdicts import Verdict
 from rumline_gate.lighthouse.charts import difference_narrowing, metric_charts, runs_chart, score_narrowing
-from rumline_gate.lighthouse.comparison import Comparison, worst
+from rumline_gate.lighthouse.comparison import Comparison, worst_first
 from rumline_gate.lighthouse.estimate import Estimate, Figure
 from rumline_gate.lighthouse.scoring import short_name, unit
 
 _TITLE = "Rumline Lighthouse"
+_MAX_CHARTED_PAGES = 6  # the charts of one take 20 to 60 KB
 _LOOKS: Mapping[Verdict, tuple[Tone, Outcome]] = {
     "pass": ("good", "passed"),
     "fail": ("bad", "failure"),
@@ -30,62 +31,103 @@ _LOOKS: Mapping[Verdict, tuple[Tone, Outcome]] = {
 }
 
 
-def score_report(found: Estimate, warnings: Sequence[str]) -> Report:
-    level = _level(found.confidence)
+def score_report(pages: Mapping[str, Estimate], warnings: Sequence[str]) -> Report:
+    ranked = sorted(pages.items(), key=lambda item: item[1].score.value)
+    cases = [
+        Case(
+            f"performance score{f' of {page}' if len(pages) > 1 else ''}", "passed", _score_line(page, found)
+        )
+        for page, found in ranked
+    ]
+    headline, blocks = cases[0].message, _warnings(warnings)
+    if len(pages) == 1:
+        return Report(_TITLE, Text(headline), [*blocks, *_score_blocks(ranked[0][1], charts=True)], cases)
+    rows = [
+        [page, str(len(found.runs)), number(found.score.value, 1), _bounds(found.score)]
+        for page, found in ranked
+    ]
+    blocks.append(_table(["Page", "Runs", "Score", _level(ranked[0][1].confidence)], rows))
+    for rank, (page, found) in enumerate(ranked):
+        blocks.append(Details(page, list(_score_blocks(found, charts=rank < _MAX_CHARTED_PAGES))))
+    return Report(_TITLE, Text(f"{headline}, the lowest of {len(pages)} different pages"), blocks, cases)
+
+
+def _score_line(page: str, found: Estimate) -> str:
     if found.score.low is None:
-        headline = f"Score {found.score.value:g} from one run, which gives no interval"
-    else:
-        bounds = f"{number(found.score.low, 1)} to {number(found.score.high, 1)}"
-        headline = f"Score {found.score.value:.1f} ({level} {bounds}) from {len(found.runs)} runs"
+        return f"Score {found.score.value:g} from one run, which gives no interval, for {page}"
+    interval = f"{_level(found.confidence)} {_bounds(found.score)}"
+    return f"Score {found.score.value:.1f} ({interval}) from {len(found.runs)} runs of {page}"
+
+
+def _score_blocks(found: Estimate, charts: bool) -> Iterator[Block]:
     rows = [
         [
             short_name(metric),
             _value(metric, part.value.value),
             _value_bounds(metric, part.value),
-            f"{part.points.value:.1f} of {part.most_points:.3g}",
-            f"{part.most_points - part.points.value:.1f}",
+            f"{part.points.value:.1f} of {part.max_points:.3g}",
+            f"{part.max_points - part.points.value:.1f}",
         ]
-        for metric, part in sorted(found.metrics.items(), key=lambda m: m[1].points.value - m[1].most_points)
+        for metric, part in sorted(found.metrics.items(), key=lambda m: m[1].points.value - m[1].max_points)
     ]
     sides = {"Runs": found}
-    blocks = [
-        Text(f"{', '.join(sorted({run.url for run in found.runs}))}; {_conditions(found)}", "muted"),
-        _table(["Metric", "Estimate", level, "Points", "Lost"], rows),
-        *_warnings(warnings),
-        runs_chart(sides),
-        *score_narrowing(found),
-        Details("Each run", [_runs_table(sides), *metric_charts(sides)]),
-    ]
-    return Report(_TITLE, Text(headline), blocks, [Case("performance score", "passed", headline)])
+    yield Text(f"{', '.join(sorted({run.url for run in found.runs}))}; {_conditions(found)}", "muted")
+    yield _table(["Metric", "Estimate", _level(found.confidence), "Points", "Lost"], rows)
+    if charts:
+        yield from (runs_chart(sides), *score_narrowing(found))
+        yield Details("Each run", [_runs_table(sides), *metric_charts(sides)])
 
 
 def comparison_report(comparisons: Sequence[Comparison], warnings: Sequence[str], note: str = "") -> Report:
-    blocks = _warnings(warnings)
-    for comparison in comparisons:
-        if len(comparisons) > 1:
-            blocks += [Heading(comparison.head_label), _headline(comparison)]
-        blocks += _comparison_blocks(comparison)
+    ranked = worst_first(comparisons)
+    blocks, several = _warnings(warnings), len(ranked) > 1
+    if several:
+        blocks.append(_pages_table(ranked))
+    for rank, comparison in enumerate(ranked):
+        own = list(_comparison_blocks(comparison, charts=rank < _MAX_CHARTED_PAGES))
+        if not several:
+            blocks += own
+        elif comparison.verdict in ("fail", "not-measured") or rank == 0:
+            blocks += [Heading(comparison.page), *([_headline(comparison)] if rank else []), *own]
+        else:
+            blocks.append(Details(comparison.page, [_headline(comparison), *own]))
     if note:
         blocks.append(Text(note, "muted"))
-    cases = [
-        Case(f"{c.head_label} against {c.base_label}", _LOOKS[c.verdict][1], _headline(c).text)
+    cases = [Case(_case_name(c, several), _LOOKS[c.verdict][1], _headline(c).text) for c in ranked]
+    return Report(_TITLE, _headline(ranked[0]), blocks, cases)
+
+
+def _case_name(comparison: Comparison, several: bool) -> str:
+    page = f"{comparison.page} in " if several and comparison.page != comparison.head_label else ""
+    return f"{page}{comparison.head_label} against {comparison.base_label}"
+
+
+def _pages_table(comparisons: Sequence[Comparison]) -> Table:
+    rows = [
+        [
+            c.page,
+            Text(c.verdict.replace("-", " "), _LOOKS[c.verdict][0]),
+            *(_change(c.difference) if c.difference else [MISSING, MISSING]),
+            *(number(side.score.value if side else None, 1) for side in (c.base, c.head)),
+        ]
         for c in comparisons
     ]
-    chief = worst(comparisons)
-    return Report(_TITLE, _headline(chief, chief.head_label if len(comparisons) > 1 else ""), blocks, cases)
+    return _table(["Page", "Verdict", "Points", _level(comparisons[0].rule.confidence), "Base", "Head"], rows)
 
 
-def _headline(comparison: Comparison, subject: str = "") -> Text:
-    text = f"{comparison.verdict.upper().replace('-', ' ')}{f' for {subject}' if subject else ''}: "
+def _headline(comparison: Comparison) -> Text:
+    text = f"{comparison.verdict.upper().replace('-', ' ')}: "
     if difference := comparison.difference:
         text += f"{signed(difference.value, 1)} points"
         if difference.low is not None:
             text += f" ({_level(comparison.rule.confidence)} {_signed_bounds(difference)})"
-        text += "; "
+        text += f" for {comparison.page}; "
+    elif comparison.page and comparison.page not in comparison.reason.split():
+        text += f"for {comparison.page}, "
     return Text(text + comparison.reason, _LOOKS[comparison.verdict][0])
 
 
-def _comparison_blocks(comparison: Comparison) -> Iterator[Block]:
+def _comparison_blocks(comparison: Comparison, charts: bool) -> Iterator[Block]:
     base, head, difference = comparison.base, comparison.head, comparison.difference
     if not base or not head or not difference:
         return
@@ -96,10 +138,10 @@ def _comparison_blocks(comparison: Comparison) -> Iterator[Block]:
         values = [_value(metric, side.metrics[metric].value.value) for side in (base, head)]
         rows.append([short_name(metric), *values, *_change(share)])
     yield _table(["", "Base", "Head", "Points", _level(comparison.rule.confidence)], rows)
-    sides = {"Base": base, "Head": head}
-    yield runs_chart(sides)
-    yield from difference_narrowing(comparison)
-    yield Details("Each run", [_runs_table(sides), *metric_charts(sides)])
+    if charts:
+        sides = {"Base": base, "Head": head}
+        yield from (runs_chart(sides), *difference_narrowing(comparison))
+        yield Details("Each run", [_runs_table(sides), *metric_charts(sides)])
 
 
 def _change(figure: Figure) -> list[str | Text]:
@@ -148,6 +190,10 @@ def _value_bounds(metric: str, figure: Figure) -> str:
     if figure.low is None or figure.high is None:
         return "none"
     return f"{_value(metric, figure.low).removesuffix(' ms')} to {_value(metric, figure.high)}"
+
+
+def _bounds(figure: Figure) -> str:
+    return "none" if figure.low is None else f"{number(figure.low, 1)} to {number(figure.high, 1)}"
 
 
 def _signed_bounds(figure: Figure) -> str:

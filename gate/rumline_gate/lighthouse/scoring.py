@@ -61,15 +61,15 @@ class Scoring:
 
     def points(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """What each metric adds to the score of 0 to 100, unrounded. The last axis follows `curves`."""
-        return np.minimum(self._sub_scores(values), 1) * self.most_points
+        return np.minimum(self._sub_scores(values), 1) * self.max_points
 
     def rounded_points(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
         """The same from sub-scores cut to two places, as Lighthouse does it for one run."""
         hundredths = np.floor(self._sub_scores(values) * 100 + (1e-9 if self.rounds_down else 0.5))
-        return np.minimum(hundredths / 100, 1) * self.most_points
+        return np.minimum(hundredths / 100, 1) * self.max_points
 
     @property
-    def most_points(self) -> NDArray[np.float64]:
+    def max_points(self) -> NDArray[np.float64]:
         return np.array([100 * curve.weight for curve in self.curves])
 
     def _sub_scores(self, values: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -1,6 +1,7 @@
 """What the Lighthouse commands do: read or gather runs, and judge them."""
 
 import os
+import re
 import signal
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
@@ -14,11 +15,12 @@ from rumline_core.errors import ExitCode, InputError, NotMeasuredError
 from rumline_core.reports.model import Report
 from rumline_core.text import quoted
 from rumline_core.verdicts import EXIT_CODES
-from rumline_gate.lighthouse.comparison import Rule, Side, compare, worst
+from rumline_gate.lighthouse.comparison import Rule, Side, compare_pages, worst_first
 from rumline_gate.lighthouse.documents import Document, comparison_document, run_document, score_document
 from rumline_gate.lighthouse.estimate import estimate
 from rumline_gate.lighthouse.gathering import Gathering, Plan
-from rumline_gate.lighthouse.likeness import doubts, require_one_scoring, select_page
+from rumline_gate.lighthouse.likeness import doubts, pooling_doubts, require_one_scoring
+from rumline_gate.lighthouse.pages import by_page, select_page
 from rumline_gate.lighthouse.reader import Reading, read_runs
 from rumline_gate.lighthouse.report import comparison_report, score_report
 from rumline_gate.lighthouse.runner import Lighthouse
@@ -32,23 +34,33 @@ class Result:
     report: Report
     exit_code: ExitCode = ExitCode.OK
 
+    @property
+    def headline_to_push(self) -> str:
+        """A query string may hold a secret, which the server must not store."""
+        return re.sub(r"\?\S*[^\s;,]", "", self.report.headline.text)
+
 
 def score_reports(paths: Sequence[Path], page: str | None, confidence: float) -> Result:
     reading = _read(paths, page)
     if not reading.runs:
         raise NotMeasuredError(f"no run gave a score: {'; '.join(reading.warnings[:3])}")
     require_one_scoring(reading.runs)
-    warnings = [*reading.warnings, *doubts(reading.runs)]
-    found = estimate(reading.runs, confidence)
+    groups = {page: runs for page, (runs,) in by_page(reading.runs).items()}
+    warnings = [*reading.warnings, *pooling_doubts(groups.values()), *doubts(reading.runs)]
+    found = {page: estimate(runs, confidence) for page, runs in groups.items()}
     return Result(score_document(found, warnings), score_report(found, warnings))
 
 
 def compare_reports(base: Path, head: Path, page: str | None, rule: Rule) -> Result:
     before, after = _read([base], page), _read([head], page)
-    result = compare(Side(_label(base), before.runs), Side(_label(head), after.runs), rule)
-    warnings = [*before.warnings, *after.warnings, *doubts(before.runs, after.runs)]
-    report = comparison_report([result], warnings)
-    return Result(comparison_document(result, warnings), report, EXIT_CODES[result.verdict])
+    found, notes = compare_pages(Side(_label(base), before.runs), Side(_label(head), after.runs), rule)
+    warnings = [*before.warnings, *after.warnings, *notes, *doubts(before.runs, after.runs)]
+    pages = found[0].rule.pages
+    report = comparison_report(
+        found, warnings, f"The upper bounds allow for {pages} pages." if pages > 1 else ""
+    )
+    found = worst_first(found)
+    return Result(comparison_document(found, warnings), report, EXIT_CODES[found[0].verdict])
 
 
 def run_and_compare(plan: Plan, tool: Lighthouse, save: Path | None, notify: Callable[[str], None]) -> Result:
@@ -72,7 +84,9 @@ def run_and_compare(plan: Plan, tool: Lighthouse, save: Path | None, notify: Cal
         note += f" The intervals allow for {plan.rule.questions} looks at the result."
     report = comparison_report(gathered.comparisons, warnings, note)
     return Result(
-        run_document(plan, gathered, warnings), report, EXIT_CODES[worst(gathered.comparisons).verdict]
+        run_document(plan, gathered, warnings),
+        report,
+        EXIT_CODES[worst_first(gathered.comparisons)[0].verdict],
     )
 
 

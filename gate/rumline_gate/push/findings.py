@@ -70,7 +70,8 @@ def _changes(document: Document) -> Findings:
 
 def _lighthouse(document: Document) -> Findings:
     if "verdict" not in document:
-        return Findings(figures=[_figure("lighthouse_score", _page(document["urls"]), document, "score")])
+        pages = document["pages"]
+        return Findings(figures=[_figure("lighthouse_score", _page(p["urls"]), p, "score") for p in pages])
     figures, subjects = [], []
     for comparison in document.get("comparisons", [document]):
         if head := comparison.get("head"):
