@@ -70,8 +70,8 @@ def main() -> None:
         context = Context(Settings(), store, lambda: end_ms)
 
         def ship(first: int) -> None:
-            vitals = [(str(number), "LCP", "/page1", 0, 1) for number in range(first, first + BATCH)]
-            line = vitals_record(APP, "1", ("chrome", "mobile", "1"), end_ms * 10**6, vitals)
+            vitals = [(str(number), "LCP", "/page1", 0, 1, (), {}) for number in range(first, first + BATCH)]
+            line = vitals_record((APP, "1", ("chrome", "mobile", "1"), "", {}), end_ms * 10**6, vitals)
             ingest(store, WEB_VITALS, read_records(line).rows[VITALS][0], max_age_ms=0)
 
         def roll() -> None:

@@ -16,6 +16,7 @@ from rumline_collector.records import events_record, vitals_record
 from rumline_collector.senders import Senders
 from rumline_collector.writer import SpoolFullError, SpoolWriter
 from rumline_core.model.drops import Drop
+from rumline_core.model.events import EnvelopeRow
 from rumline_core.settings import Settings
 
 Headers = list[tuple[bytes, bytes]]
@@ -109,22 +110,22 @@ class Intake:
         now_ms = time_ns() // 1_000_000
         try:
             self._apps.admit(beacon.app, headers, now_ms)
+            envelope: EnvelopeRow = (beacon.app, beacon.release, (agent[0], agent[1], country), "", {})
             if beacon.vitals:
-                self._spool_with_vitals(beacon, (agent[0], agent[1], country), now_ms)
+                self._spool_with_vitals(beacon, envelope, now_ms)
             elif beacon.events:
-                audience = (agent[0], agent[1], country)
-                self._spool.append(events_record(beacon.app, beacon.release, audience, now_ms, beacon.events))
+                self._spool.append(events_record(envelope, now_ms, beacon.events))
         except (SpoolFullError, OSError):
             raise UnusableError(Drop.SPOOL_FULL, "the spool is full; try again later") from None
         self._counters[ACCEPTED] += len(beacon.events)
         if beacon.route_changes:
             self._counters[ROUTE_CHANGES] += beacon.route_changes
 
-    def _spool_with_vitals(self, beacon: Beacon, audience: tuple[str, str, str], now_ms: int) -> None:
+    def _spool_with_vitals(self, beacon: Beacon, envelope: EnvelopeRow, now_ms: int) -> None:
         """In one write, so that a full spool refuses all of the beacon or none of it."""
-        lines = vitals_record(beacon.app, beacon.release, audience, time_ns(), beacon.vitals)
+        lines = vitals_record(envelope, time_ns(), beacon.vitals)
         if beacon.events:
-            lines += events_record(beacon.app, beacon.release, audience, now_ms, beacon.events)
+            lines += events_record(envelope, now_ms, beacon.events)
         self._spool.append(lines)
         self._counters[ACCEPTED] += len(beacon.vitals)
 

@@ -8,7 +8,7 @@ from grafana.source.board import IN_WINDOW, app_variable, board, window_variable
 from grafana.source.panels import APDEX, COUNT, SECONDS, graph, table
 from grafana.source.timings import columns
 from rumline_aggregator.exporter.promql import Timings
-from rumline_core.model.dimensions import AUDIENCES
+from rumline_core.model.dimensions import EXPORTED_AUDIENCES
 
 _NOT_ADJUSTED = "Groups differ in who uses them and for what; `rumline compare` adjusts releases for that."
 
@@ -26,7 +26,7 @@ def audiences() -> Dashboard:
                 "Roll-out", "Events of each release.", {"{{release}}": releases.events()}, COUNT, stacked=True
             ),
             graph("p95 by release", _NOT_ADJUSTED, {"{{release}}": releases.percentile(95)}, SECONDS),
-            *(panel for audience in AUDIENCES for panel in _section(audience)),
+            *(panel for audience in EXPORTED_AUDIENCES for panel in _section(audience)),
         ],
     )
 

@@ -14,7 +14,8 @@ def test_defaults_are_filled_in_fractions_rounded_and_unknown_fields_ignored(int
     stages = {"a": 0.5, "b": None, "unaccounted": 7}
     intake.send({"name": "open", "total": 2.5, "stages": stages, "kind": None, "later": [1]})
     [(source, event)] = intake.take()
-    assert source == ("mail", "(none)", "other", "other", "unknown")
+    assert (source.app, source.release) == ("mail", "(none)")
+    assert (source.browser, source.device, source.country) == ("other", "other", "unknown")
     assert event == Event("", "transition", "open", 0, 3, "ok", {"a": 1}, {})
 
 

@@ -23,7 +23,7 @@ def test_a_period_has_the_same_visits_however_it_is_cut():
     whole = list(visits(start, end, cut))
     assert whole == [*visits(start, cut, cut), *visits(cut, end, cut)]
     assert all(start - 5000 < visit.received_ms <= end for visit in whole)
-    assert {visit.source.app for visit in whole} == {"mail-simulated"}
+    assert {visit.envelope.app for visit in whole} == {"mail-simulated"}
     assert {event.outcome for visit in whole for event in visit.events} == {
         "ok",
         "error",

@@ -66,7 +66,7 @@ def view(changes=None):
     ],
 )
 def test_the_page_of_a_metric(fields, page):
-    assert web_vitals(LCP | fields).vitals == [("v5-1", "LCP", page, 0, 1_234_500)]
+    assert web_vitals(LCP | fields).vitals == [("v5-1", "LCP", page, 0, 1_234_500, (), {})]
 
 
 @pytest.mark.parametrize(
@@ -95,7 +95,7 @@ def test_a_batch_is_cut_at_the_limit():
 
 def test_a_metric_may_be_a_form():
     beacon = FORMATS["/beacon/web-vitals"](b"app=shop&release=7&name=CLS&value=0.25&page=/a", b"")
-    assert (beacon.release, beacon.vitals) == ("7", [("", "CLS", "/a", 0, 250_000)])
+    assert (beacon.release, beacon.vitals) == ("7", [("", "CLS", "/a", 0, 250_000, (), {})])
 
 
 @pytest.mark.parametrize("route", ["/beacon/web-vitals", "/beacon/boomerang"])
@@ -108,7 +108,7 @@ def test_a_missing_app_is_explained(route):
 def test_the_snippets_beacon_carries_vitals(events):
     sent = {"id": "v5-1", "metric": "INP", "value": 48, "name": "/inbox?secret", "age": 12}
     beacon = native(vitals=[sent], **events)
-    assert beacon.vitals == [("v5-1", "INP", "/inbox", 12, 48_000)]
+    assert beacon.vitals == [("v5-1", "INP", "/inbox", 12, 48_000, (), {})]
     assert len(beacon.events) == len(events.get("events", ()))
 
 
@@ -127,7 +127,7 @@ def test_a_value_is_never_shown_on_the_wrong_side_of_a_threshold():
 def test_a_load_counts_from_dom_loading():
     timers = "t_domloaded|800,boomerang|9,boomr_fb|300,boomr_lat|5,template|100,a|b|7"
     network = {"dns": 20, "server": 120}
-    assert view({"t_other": timers})[1:] == (
+    assert view({"t_other": timers})[1:8] == (
         "load",
         "/order/:id",
         0,
@@ -236,8 +236,8 @@ def check_usable_or_refused(route, query, body):
         error.cause.encode()
         return
     (beacon.problem or "").encode()
-    lines = events_record(beacon.app, beacon.release, ("", "", ""), 0, beacon.events)
-    lines += vitals_record(beacon.app, beacon.release, ("", "", ""), 0, beacon.vitals)
+    lines = events_record((beacon.app, beacon.release, (), "", {}), 0, beacon.events)
+    lines += vitals_record((beacon.app, beacon.release, (), "", {}), 0, beacon.vitals)
     assert b"?secret" not in lines
     assert all(
         type(row[4]) is int and 0 <= row[4] <= MAX_MILLIONTHS for row in [*beacon.vitals, *beacon.events]

@@ -20,13 +20,13 @@ from rumline_collector.records import VITALS as TAG
 from rumline_collector.records import read_records, vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_time_ms
 from rumline_core.model.datasets import WEB_VITALS
-from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS
+from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS, VitalReport
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, Store, StoreError
 from rumline_core.store.ingest import ingest
 from rumline_core.store.periods import VITAL_LEDGER, read_periods
 from tests.support.clickhouse import clickhouse_server
-from tests.support.store import open_store
+from tests.support.store import envelope, open_store
 
 MIDNIGHT = parse_time_ms("2026-03-10T00:00:00Z", "a time")
 NOW = MIDNIGHT + 3 * DAY_MS
@@ -40,11 +40,11 @@ def store(tmp_path_factory):
 
 
 def vital(value, id="", metric="LCP", name="/inbox", age_ms=0):
-    return id, metric, name, age_ms, VITALS[metric].to_millionths(value)
+    return VitalReport(id, metric, name, age_ms, VITALS[metric].to_millionths(value))
 
 
-def beacon(app, at_ms, *vitals, release="1", browser="chrome", device="desktop", country="DE"):
-    return vitals_record(app, release, (browser, device, country), round(at_ms * 1000) * 1000, vitals)
+def beacon(app, at_ms, *vitals, **labels):
+    return vitals_record(envelope(app, **labels), round(at_ms * 1000) * 1000, vitals)
 
 
 def ship(store, *records):
@@ -221,7 +221,7 @@ def test_figures_agree_with_a_plain_count_from_raw_vitals_and_from_rollups(store
 def test_buckets_round_up_by_one_percent_at_most_and_never_past_a_threshold(store):
     edges = [v.to_millionths(edge) for v in VITALS.values() for edge in (v.good_upto, v.poor_above)]
     amounts = {*range(300), *edges, MAX_MILLIONTHS, *(round(1.03**power) for power in range(740))}
-    ship(store, beacon("buckets", NOW - 1, *(("", "CLS", f"{n}", 0, n) for n in amounts)))
+    ship(store, beacon("buckets", NOW - 1, *(VitalReport("", "CLS", f"{n}", 0, n) for n in amounts)))
     found = summary(store, "buckets", "name", since=NOW - 1, limits=FROM_ROLLUPS, most={"name": 2000})
     rounded = {int(g.key["name"]): VITALS["CLS"].to_millionths(g.vitals["CLS"].p75) for g in found.groups}
     assert all(n <= rounded[n] <= 1.01 * n for n in amounts)

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import orjson
 
@@ -11,7 +12,8 @@ from rumline_collector.counters import DROPS, SharedCounters
 from rumline_collector.records import EVENTS, read_records
 from rumline_collector.spool import prepare_spool, read_sealed
 from rumline_collector.writer import SpoolWriter
-from rumline_core.model.events import Event, Source
+from rumline_core.model.dimensions import AUDIENCES
+from rumline_core.model.events import Envelope, Event
 from rumline_core.settings import Settings
 
 
@@ -55,9 +57,15 @@ class Intake:
         return data
 
     def take(self):
-        """The same, as pairs of source and event."""
+        """The same, as pairs of envelope, with each audience by its name, and event."""
         rows = map(orjson.loads, read_records(self.take_records()).rows.get(EVENTS, ()))
-        return [(Source(*row[:5]), Event(*event)) for row in rows for event in row[7]]
+        taken = []
+        for *fields, _received_ms, _serial, events in rows:
+            envelope = Envelope(*fields)
+            audience = dict(zip(AUDIENCES, envelope.audience, strict=False))
+            labels = SimpleNamespace(**envelope._asdict(), **audience)
+            taken += [(labels, Event(*event, tuple(map(tuple, targets)))) for *event, targets in events]
+        return taken
 
     def dropped(self):
         return {reason: count for reason, column in DROPS.items() if (count := self.shared.total(column))}

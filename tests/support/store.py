@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from urllib.parse import urlsplit
 
 from rumline_aggregator.upkeep.rollups import Roller
-from rumline_collector.records import EVENTS, event_record, read_records
+from rumline_collector.records import DATASET_OF_TAG, events_record, read_records
 from rumline_core.clock import HOUR_MS, now_ms
-from rumline_core.model.datasets import TIMINGS
-from rumline_core.model.events import Event, Source
+from rumline_core.model.dimensions import AUDIENCES, UNKNOWN
+from rumline_core.model.events import Envelope, Event
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from rumline_core.store.ingest import ingest
+from rumline_core.store.ingest import Stored, ingest
 
 REAL_SERVER = os.environ.get("RUMLINE_TEST_CLICKHOUSE_URL")
 
@@ -37,21 +37,39 @@ def open_store(directory):
         drop_database(url)
 
 
-def event(total_ms, name="open", *, kind="transition", outcome="ok", id="", age_ms=0, network=None, **stages):
-    return Event(id, kind, name, age_ms, total_ms, outcome, stages, network or {})
-
-
-def record(
-    events, received_ms=None, *, app="mail", release="1", browser="chrome", device="desktop", country="DE"
+def event(
+    total_ms,
+    name="open",
+    *,
+    kind="transition",
+    outcome="ok",
+    id="",
+    age_ms=0,
+    network=None,
+    trace="",
+    attribution=(),
+    **stages,
 ):
-    """One beacon, as a line of the spool."""
-    source = Source(app, release, browser, device, country)
-    return event_record(source, now_ms() if received_ms is None else received_ms, events)
+    return Event(id, kind, name, age_ms, total_ms, outcome, stages, network or {}, trace, attribution)
+
+
+def envelope(app="mail", release="1", visit="", tags=None, **audience):
+    """`audience` may name any of AUDIENCES."""
+    audience = {"browser": "chrome", "device": "desktop", "country": "DE"} | audience
+    assert set(audience) <= set(AUDIENCES)
+    return Envelope(app, release, [audience.get(name, UNKNOWN) for name in AUDIENCES], visit, tags or {})
+
+
+def record(events, received_ms=None, **labels):
+    """One beacon, as a line of the spool. `labels` are those of `envelope`."""
+    return events_record(envelope(**labels), now_ms() if received_ms is None else received_ms, events)
 
 
 def put(store, *records):
-    """Store records as the shipper does."""
-    return ingest(store, TIMINGS, b"\n".join(read_records(b"".join(records)).rows[EVENTS]), HOUR_MS)
+    """Store records of events, of vitals or of both, as the shipper does."""
+    rows = read_records(b"".join(records)).rows
+    results = [ingest(store, DATASET_OF_TAG[tag], b"\n".join(rows[tag]), HOUR_MS) for tag in rows]
+    return Stored(*map(sum, zip(*results, strict=True)))
 
 
 def roll_all(store, at_ms):

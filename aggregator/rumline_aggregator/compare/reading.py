@@ -13,7 +13,7 @@ from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_aggregator.compare.slices import Slices
 from rumline_aggregator.figures.selection import Bindings
 from rumline_aggregator.figures.thresholds import threshold_ms
-from rumline_core.model.dimensions import AUDIENCES, OTHER
+from rumline_core.model.dimensions import OTHER, STRATA
 from rumline_core.model.events import OUTCOMES, UNACCOUNTED
 from rumline_core.settings import Settings
 from rumline_core.stats.strata import Floats
@@ -109,7 +109,7 @@ def _sample_sql(slices: Slices, names: Sequence[_Name], rates: Floats, bind: Bin
     keys = bind([name.key for name in names], "Array(String)")
     places = bind(list(range(1, len(names) + 1)), "Array(UInt32)")
     return f"""(
-        SELECT transform({_KEY}, {keys}, {places}, toUInt32(0)) AS place, {", ".join(AUDIENCES)},
+        SELECT transform({_KEY}, {keys}, {places}, toUInt32(0)) AS place, {", ".join(STRATA)},
             outcome, total_ms, stage_names, stage_ms
         FROM {slices.raw_events(bind)} AND place > 0
             AND intHash32(id) < {bind((rates * 2**32).tolist(), "Array(Float64)")}[place]
@@ -145,7 +145,7 @@ def _read_side(
     rows = store.query(
         f"""
         WITH (outcome = 'ok') * least(1, {caps_ms}[place] / greatest(1, total_ms)) AS scale
-        SELECT place, [{", ".join(AUDIENCES)}] AS audience,
+        SELECT place, [{", ".join(STRATA)}] AS audience,
             groupArray(toInt64(total_ms) * {len(OUTCOMES)} + toInt8(outcome) - 1),
             sum(scale * total_ms),
             sumMap(

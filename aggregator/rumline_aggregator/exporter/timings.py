@@ -11,7 +11,7 @@ from rumline_aggregator.figures.selection import Selection
 from rumline_aggregator.figures.summaries import WINDOW
 from rumline_core.clock import parse_span_ms
 from rumline_core.model.apdex import ZONES
-from rumline_core.model.dimensions import AUDIENCES, NO_RELEASE, OTHER
+from rumline_core.model.dimensions import EXPORTED_AUDIENCES, NO_RELEASE, OTHER
 
 # The alert rules need these of each app, whatever the configured windows are.
 ALERT_WINDOWS = ("5m", "30m", "1h", "6h")
@@ -37,7 +37,7 @@ def add_timings(gauges: Gauges, context: Context, now_ms: int) -> None:
 
     names = []
     releases = set()
-    levels = [("kind", "name"), *((column,) for column in ("release", *AUDIENCES))]
+    levels = [("kind", "name"), *((column,) for column in ("release", *EXPORTED_AUDIENCES))]
     for labels, group in _windows(context, apps, now_ms, settings.windows, levels):
         if "name" in labels:
             _add_name(gauges, labels, group)

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 from rumline_aggregator.figures.coverage import Coverage
 from rumline_aggregator.figures.selection import Bindings, Selection, between
-from rumline_core.model.dimensions import AUDIENCES, OTHER
+from rumline_core.model.dimensions import OTHER
 from rumline_core.store import Store
 from rumline_core.store.vitals import VITAL_TIERS_MS
 
-VITAL_COLUMNS = ("name", "release", *AUDIENCES)
+VITAL_COLUMNS = ("name", "release", "browser", "device", "country")
 # The columns that each kind of rollup keeps apart. All of them crossed would be as many rows as raw vitals.
 SPLITS = {
     "page": ("name", "release", "device"),

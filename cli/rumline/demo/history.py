@@ -8,7 +8,7 @@ import orjson
 
 from rumline.demo.simulation import STEP_MS, visits
 from rumline.demo.vitals import vitals_of
-from rumline_collector.records import event_record
+from rumline_collector.records import events_record
 from rumline_collector.spool import write_segment
 from rumline_core import clock
 from rumline_core.background import Repeating
@@ -38,7 +38,7 @@ def extend_history(data_dir: Path, spool_dir: Path, now_ms: int) -> int:
         orjson.dumps({"version": _BOOKMARK_VERSION, "until_ms": now_ms, "last_release_ms": last_release_ms})
     )
     draft.replace(bookmark)
-    write_segment(spool_dir, [event_record(v.source, v.received_ms, v.events) + vitals_of(v) for v in new])
+    write_segment(spool_dir, [events_record(v.envelope, v.received_ms, v.events) + vitals_of(v) for v in new])
     return sum(len(visit.events) for visit in new)
 
 

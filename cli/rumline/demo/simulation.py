@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rumline_core.clock import HOUR_MS
-from rumline_core.model.events import Event, Source
+from rumline_core.model.events import Envelope, Event
 
 # A name of its own keeps simulated events out of every real figure.
 SIMULATED_APP = "mail-simulated"
@@ -67,7 +67,7 @@ class Visit:
     """One page view and the clicks in it, as one beacon."""
 
     received_ms: int
-    source: Source
+    envelope: Envelope
     events: list[Event]
 
 
@@ -87,9 +87,10 @@ def visits(from_ms: int, to_ms: int, last_release_ms: int) -> Iterator[Visit]:
 
 def visit(dice: random.Random, received_ms: int, release: str) -> Visit:
     browser, device = _pick(dice, _CLIENTS)
-    source = Source(SIMULATED_APP, release, browser, device, _pick(dice, _COUNTRIES))
+    country = _pick(dice, _COUNTRIES)
+    envelope = Envelope(SIMULATED_APP, release, (browser, device, country))
     # A visitor's connection and machine stay the same from click to click.
-    network = _NETWORK_SLOWNESS[source.country] * dice.lognormvariate(0, 0.3)
+    network = _NETWORK_SLOWNESS[country] * dice.lognormvariate(0, 0.3)
     machine = _DEVICE_SLOWNESS[device] * dice.lognormvariate(0, 0.25)
 
     def event(kind: str, name: str, medians_ms: dict[str, int]) -> Event:
@@ -114,7 +115,7 @@ def visit(dice: random.Random, received_ms: int, release: str) -> Visit:
     names = [_pick(dice, _TRANSITIONS) for _ in range(dice.randint(1, 5))]
     events = [event("load", _pick(dice, _LOADS), _LOAD_STAGES)]
     events += [event("transition", name, _TRANSITION_STAGES[name]) for name in names]
-    return Visit(received_ms, source, events)
+    return Visit(received_ms, envelope, events)
 
 
 def _outcome(dice: random.Random, stages: dict[str, int]) -> tuple[str, dict[str, int]]:

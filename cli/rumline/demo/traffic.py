@@ -97,10 +97,11 @@ def _beacon_address(url: str) -> SplitResult:
 
 def _post(address: SplitResult, sent: Visit) -> str | None:
     """Gives the cause of a failure that may pass, and raises one that will not."""
+    browser, device, country = sent.envelope.audience
     headers = {
         "Content-Type": "text/plain",
-        "User-Agent": _USER_AGENTS[sent.source.browser, sent.source.device],
-        "CF-IPCountry": sent.source.country,  # ignored unless the collector trusts this header
+        "User-Agent": _USER_AGENTS[browser, device],
+        "CF-IPCountry": country,  # ignored unless the collector trusts this header
     }
     connect = HTTPSConnection if address.scheme == "https" else HTTPConnection
     port = address.port or connect.default_port
@@ -132,4 +133,6 @@ def _beacon(sent: Visit) -> bytes:
         }
         for event in sent.events
     ]
-    return orjson.dumps({"v": 1, "app": sent.source.app, "release": sent.source.release, "events": events})
+    return orjson.dumps(
+        {"v": 1, "app": sent.envelope.app, "release": sent.envelope.release, "events": events}
+    )

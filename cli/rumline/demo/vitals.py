@@ -4,12 +4,12 @@ import random
 
 from rumline.demo.simulation import Visit
 from rumline_collector.records import vitals_record
-from rumline_core.model.vitals import VITALS
+from rumline_core.model.vitals import VITALS, VitalReport
 
 
 def vitals_of(visit: Visit) -> bytes:
     """A line of the spool. It is seeded by the load's id, so a visit always gives the same vitals."""
-    load, source = visit.events[0], visit.source
+    load = visit.events[0]
     dice = random.Random(load.id)
     first_byte_ms = sum(load.network.values())
     values: dict[str, float] = {"TTFB": first_byte_ms, "FCP": first_byte_ms + load.stages["static-files"]}
@@ -21,7 +21,7 @@ def vitals_of(visit: Visit) -> bytes:
             "CLS": dice.lognormvariate(-3.4 if load.name == "/inbox" else -2.4, 0.8),
         }
     rows = [
-        (load.id, metric, load.name, load.age_ms, VITALS[metric].to_millionths(value))
+        VitalReport(load.id, metric, load.name, load.age_ms, VITALS[metric].to_millionths(value))
         for metric, value in values.items()
     ]
-    return vitals_record(source.app, source.release, source[2:], visit.received_ms * 1_000_000, rows)
+    return vitals_record(visit.envelope, visit.received_ms * 1_000_000, rows)

@@ -87,7 +87,7 @@ class Checks:
             outcome = _choice(outcome, "outcome", OUTCOMES, Drop.BAD_OUTCOME)
         stages = _NO_DURATIONS if stages is None else self._stages(stages)
         network = _NO_DURATIONS if network is None else self._network(beacon, network)
-        return event_id, kind, name, age, total, outcome, stages, network
+        return event_id, kind, name, age, total, outcome, stages, network, "", ()
 
     def add_vitals(self, beacon: Beacon, reports: list[Any]) -> None:
         """Each report has the keys of a vital of version 1."""
@@ -116,7 +116,7 @@ class Checks:
         if type(name) is not str or name not in self._names:
             name = NO_PAGE if name is None else self.name(app, name)
         vital_id, age_ms = self.id(fields.get("id")), self.age_ms(fields.get("age"))
-        return vital_id, vital.metric, name, age_ms, vital.to_millionths(value)
+        return vital_id, vital.metric, name, age_ms, vital.to_millionths(value), (), _NO_DURATIONS
 
     def name(self, app: str, value: Any) -> str:
         if type(value) is str and (value.startswith("/") or _ORIGIN.match(value)):

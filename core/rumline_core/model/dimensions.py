@@ -9,6 +9,7 @@ UNKNOWN = "unknown"  # an audience that could not be told, or was not recorded w
 KINDS = ("transition", "load", "restore")
 BROWSERS = ("chrome", "safari", "firefox", "edge", "opera", "samsung", "other")
 DEVICES = ("desktop", "mobile", "tablet", "other")
+OPERATING_SYSTEMS = ("windows", "macos", "linux", "chromeos", "android", "ios", "other")
 
 
 @dataclass(frozen=True)
@@ -36,6 +37,7 @@ DIMENSIONS = {
         Dimension("browser", "Browser", BROWSERS, audience=True, rolled_up=True, exported=True, stratum=True),
         Dimension("device", "Device", DEVICES, audience=True, rolled_up=True, exported=True, stratum=True),
         Dimension("country", "Country", audience=True, rolled_up=True, exported=True, stratum=True),
+        Dimension("os", "OS", (*OPERATING_SYSTEMS, UNKNOWN), audience=True),
     )
 }
 AUDIENCES = tuple(name for name, dimension in DIMENSIONS.items() if dimension.audience)

@@ -1,14 +1,28 @@
 """The event model: what one measurement is, and the closed lists that describe it."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 OUTCOMES = ("ok", "error", "timeout", "aborted")
 NETWORK_PHASES = ("redirect", "dns", "connect", "server", "other")
+TARGET_TYPES = ("request", "script", "resource", "element")
 
 UNACCOUNTED = "unaccounted"  # the total minus the stages
 
-# An Event's fields as a plain tuple, which is several times cheaper to build and serialise.
-EventRow = tuple[str, str, str, int, int, str, dict[str, int], dict[str, int]]
+# The named tuples below as plain ones, which are several times cheaper to build and serialise.
+TargetRow = tuple[str, str, int, str, bool]
+EventRow = tuple[str, str, str, int, int, str, dict[str, int], dict[str, int], str, Sequence[TargetRow]]
+EnvelopeRow = tuple[str, str, Sequence[str], str, dict[str, str]]
+
+
+class Target(NamedTuple):
+    """A request, script, resource or element that took the time."""
+
+    type: str
+    target: str
+    ms: int = 0
+    stage: str = ""  # in which it lies, if that is known
+    third_party: bool = False
 
 
 class Event(NamedTuple):
@@ -20,13 +34,15 @@ class Event(NamedTuple):
     outcome: str
     stages: dict[str, int]
     network: dict[str, int]
+    trace: str = ""  # 32 hexadecimal digits
+    attribution: Sequence[TargetRow] = ()  # longest first
 
 
-class Source(NamedTuple):
-    """What the events of one beacon have in common."""
+class Envelope(NamedTuple):
+    """What the events and vitals of one beacon have in common."""
 
     app: str
     release: str
-    browser: str
-    device: str
-    country: str
+    audience: Sequence[str]  # in the order of AUDIENCES; those missing from its end are unknown
+    visit: str = ""  # with none, each measurement is a visit of its own
+    tags: dict[str, str] = {}  # noqa: RUF012

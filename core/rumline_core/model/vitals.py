@@ -1,6 +1,10 @@
 """Web vitals: the five metrics, their thresholds, and the unit in which they are kept."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
+
+from rumline_core.model.events import TargetRow
 
 RATINGS = ("good", "needs_improvement", "poor")
 PERCENTILE = 75  # the one at which a page or an app is rated
@@ -10,8 +14,23 @@ NO_PAGE = "(unknown)"
 MILLION = 1_000_000
 MAX_MILLIONTHS = 3600 * MILLION
 
-# The id (empty when the sender gave none), the metric, the page's name, the age in ms, the millionths.
-VitalRow = tuple[str, str, str, int, int]
+PHASES = {
+    "LCP": ("ttfb", "load_delay", "load_duration", "render_delay"),
+    "INP": ("input_delay", "processing", "presentation"),
+}
+
+# A VitalReport as a plain tuple.
+VitalRow = tuple[str, str, str, int, int, Sequence[TargetRow], dict[str, int]]
+
+
+class VitalReport(NamedTuple):
+    id: str  # empty when the sender gave none
+    metric: str
+    name: str  # of the page
+    age_ms: int
+    millionths: int
+    attribution: Sequence[TargetRow] = ()
+    phases: dict[str, int] = {}  # noqa: RUF012
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,35 @@ from typing import Any
 
 from clickhouse_connect.driver import Client
 
-from rumline_core.model.dimensions import AUDIENCES
+from rumline_core.model.dimensions import AUDIENCES, UNKNOWN
 from rumline_core.store.store import Row, Store
+
+ATTRIBUTION = """attribution Array(Tuple(
+    type String, target String, ms UInt32, stage String, third_party Bool))"""
+# The raw tables' column for each field of an attribution entry.
+TARGET_COLUMNS = {
+    "target_types": "type",
+    "targets": "target",
+    "target_ms": "ms",
+    "target_stages": "stage",
+    "target_third_party": "third_party",
+}
+
+_RECORD = """app String, release String, audience Array(String), visit_id String, tag_map Map(String, String),
+    received Int64, serial UInt64"""
+_AUDIENCES = ", ".join(
+    f"if(length(audience) < {place}, '{UNKNOWN}', audience[{place}]) AS {name}"
+    for place, name in enumerate(AUDIENCES, start=1)
+)
+_RECORDS = f"""records AS (
+    SELECT app, release, {_AUDIENCES}, received, serial, items,
+        if(visit_id = '', 0, greatest(toUInt32(sipHash64(app, visit_id)), 1)) AS visit,
+        if(empty(tag_map), '', toJSONString(mapSort(tag_map))) AS tags
+    FROM beacons)"""
+_TARGETS = ", ".join(
+    f"arrayMap(entry -> entry.{field}, item.attribution) AS {column}"
+    for column, field in TARGET_COLUMNS.items()
+)
 
 
 class Batch:
@@ -15,10 +42,11 @@ class Batch:
         self.store = store
         self.parameters: dict[str, Any] = {}
         self._client = client
-        self._with = f"""WITH batch AS (
-            SELECT app, release, {", ".join(AUDIENCES)}, item.name AS name, {columns},
+        self._with = f"""WITH {_RECORDS}, batch AS (
+            SELECT app, release, {", ".join(AUDIENCES)}, visit, tags, item.name AS name, {_TARGETS},
+                {columns},
                 received_ms - item.age_ms AS time_ms, fromUnixTimestamp64Milli(time_ms, 'UTC') AS time
-            FROM beacons ARRAY JOIN items AS item, arrayEnumerate(items) AS place)"""
+            FROM records ARRAY JOIN items AS item, arrayEnumerate(items) AS place)"""
 
     def query(self, select: str) -> Sequence[Row]:
         sql = f"{self._with} SELECT * FROM ({select})"
@@ -34,8 +62,7 @@ class Batch:
 @contextmanager
 def open_batch(store: Store, rows: bytes, item: str, columns: str) -> Iterator[Batch]:
     """`rows` has a record a line. `item` is the type of a measurement, and `columns` are made of one."""
-    audiences = "".join(f"{audience} String, " for audience in AUDIENCES)
-    record = f"app String, release String, {audiences}received Int64, serial UInt64, items Array({item})"
+    record = f"{_RECORD}, items Array({item})"
     with store.session() as client:
         client.command(f"CREATE OR REPLACE TEMPORARY TABLE beacons ({record}) ENGINE = Memory")
         client.raw_insert("beacons", insert_block=rows, fmt="JSONCompactEachRow")

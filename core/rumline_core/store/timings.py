@@ -2,24 +2,24 @@
 
 from rumline_core.clock import MINUTE_MS
 from rumline_core.model.datasets import TIMINGS
-from rumline_core.store.batch import Batch
+from rumline_core.store.batch import ATTRIBUTION, TARGET_COLUMNS, Batch
 from rumline_core.store.periods import STRAGGLER_AGE_MS, Arrival
 
 REPEAT_WINDOW_MS = 10 * MINUTE_MS
 
-ITEM = """Tuple(
+ITEM = f"""Tuple(
     id String, kind Enum8('transition' = 1, 'load' = 2, 'restore' = 3), name String, age_ms Int64,
     total_ms UInt32, outcome Enum8('ok' = 1, 'error' = 2, 'timeout' = 3, 'aborted' = 4),
-    stages Map(String, UInt32), network Map(String, UInt32))"""
+    stages Map(String, UInt32), network Map(String, UInt32), trace String, {ATTRIBUTION})"""
 # An event with no id of its own is known by its place in the spool, so a replay is recognised too.
 COLUMNS = f"""
     received AS received_ms, item.age_ms > {STRAGGLER_AGE_MS} AS straggler,
     if(item.id = '', sipHash64(serial, place), sipHash64(app, item.id)) AS id,
-    item.kind AS kind, item.total_ms AS total_ms, item.outcome AS outcome,
+    item.kind AS kind, item.total_ms AS total_ms, item.outcome AS outcome, unhex(item.trace) AS trace,
     mapKeys(item.stages) AS stage_names, mapValues(item.stages) AS stage_ms,
     mapKeys(item.network) AS network_names, mapValues(item.network) AS network_ms"""
 _STORED = f"""app, straggler, time, id, {", ".join(TIMINGS.dimensions)}, outcome, total_ms,
-    stage_names, stage_ms, network_names, network_ms"""
+    stage_names, stage_ms, network_names, network_ms, visit, tags, trace, {", ".join(TARGET_COLUMNS)}"""
 
 _SINCE_MS = f"{{first_received_ms:Int64}} - {REPEAT_WINDOW_MS}"
 # The stored rows that could be copies of the batch's events.
