@@ -24,7 +24,7 @@ from rumline_core.settings import Settings
 
 def beacon_formats(settings: Settings) -> dict[str, Format]:
     """By route."""
-    checks = Checks(settings.limits, settings.apps)
+    checks = Checks(settings)
     return {
         "/beacon": partial(read_native, checks),
         "/beacon/web-vitals": partial(read_web_vitals, checks),

@@ -7,12 +7,29 @@ from urllib.parse import unquote
 ID = ":id"
 REST = "*"
 
-# These mirror js-snippet/src/names.ts, split up so that no path takes more than linear time.
-_PARAMETERS = re.compile(r";[^/]*")
-_NUMBER_OR_HASH = re.compile(r"[0-9]+|[0-9a-fA-F-]{8,}")
-_TOKEN = re.compile(r"[A-Za-z0-9_-]+")
-_LONG_RUN = re.compile(r"[A-Za-z0-9]{16}")
-_DIGIT = re.compile(r"[0-9]")
+# js-snippet/src/names.ts applies the same rule, and both follow tests/names/cases.tsv.
+_HASH_ROUTE = re.compile(r"/?#!?/")
+_PARAMETERS = re.compile(r"[?#].*|;[^/?#]*", re.DOTALL)
+_BUNDLE = re.compile(r"[a-z]+[.-](?=.*\.(js|css)\Z)", re.DOTALL)
+_EXTENSION = re.compile(r"\.[a-z]{2,4}\Z")
+_ID = re.compile(
+    r"""
+      = | %3[dD]                          # a key=value, or base64's padding
+    | ^\d+\Z | ^\d{5} | \d{5}\Z | \d{6}   # a number; beside words, one too long for a year
+    | ^(?=.*\d) [\da-fA-F-]{8,} \Z        # a date, UUID or hash
+    | \b (?=[a-zA-F]*\d) ([\da-z]{16} | [\da-fA-F]{8,}\b)  # a hash beside words
+    """,
+    re.ASCII | re.VERBOSE,
+)
+_TOKEN_SHAPE = re.compile(r"[!-~]{11,}")
+# Words with digits, such as k8s-on-ec2, are short and in one case.
+_CAPITALS_OR_LONG_RUN = re.compile(r"[A-Z][^A-Z]*[A-Z]|\w{9}")
+_CHANGE = re.compile(r"[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)")
+_RARITY = re.compile(r"[jkqvwxzJKQVWXZ]|[A-Z][^a-z]")
+_SYLLABLE = re.compile(r"[aeiouAEIOU][cdlmnrstCDLMNRST]|\W|[aeio][a-z]")
+# The highest score that leaves under one nanoid in 2,000 below it. docs/route-names.md has both error rates.
+_MIN_TOKEN_SCORE = 6
+_ESCAPED_ESCAPE = re.compile(r"%(25)+(?=[0-9a-fA-F]{2})")
 _BROKEN_ESCAPE = re.compile(r"%(?![0-9a-fA-F]{2})")
 # decodeURI leaves the escapes of # $ & + , / : ; = ? @ alone, so decoding cannot change a path's shape.
 _RESERVED_ESCAPE = re.compile(r"%(?=2[346BCF]|3[ABDF]|40)", re.IGNORECASE)
@@ -32,17 +49,24 @@ def check_pattern(pattern: str) -> str:
 class Routes:
     """One app's patterns. The first that matches is the name."""
 
-    def __init__(self, patterns: Iterable[str] = ()) -> None:
+    def __init__(self, patterns: Iterable[str] = (), merge_trailing_slash: bool = False) -> None:
         self._patterns = [(pattern, [_decoded(s) for s in _segments(pattern)]) for pattern in patterns]
+        self._merge_trailing_slash = merge_trailing_slash
 
     def name(self, path: str) -> str:
-        path = _PARAMETERS.sub("", path)
-        if self._patterns:
-            segments = [_decoded(segment) for segment in _segments(path)]
-            for pattern, wanted in self._patterns:
-                if _matches(wanted, segments):
-                    return pattern
-        return "/".join(ID if _is_id(segment) else _decoded(segment) for segment in path.split("/"))
+        """`path` may have a fragment. One that starts with a slash is a hash router's path."""
+        path = _PARAMETERS.sub("", _HASH_ROUTE.sub("/", path, count=1))
+        segments = [_decoded(segment) for segment in path.split("/")]
+        for pattern, wanted in self._patterns:
+            if _matches(wanted, list(filter(None, segments))):
+                return pattern
+        name = "/".join(map(_segment_name, segments))
+        return (name.rstrip("/") or "/") if self._merge_trailing_slash else name
+
+
+def is_id(text: str) -> bool:
+    """Whether it holds a number, hash or token, and not just words."""
+    return bool(_ID.search(text)) or _is_token(text)
 
 
 def _segments(path: str) -> list[str]:
@@ -58,21 +82,32 @@ def _matches(wanted: list[str], segments: list[str]) -> bool:
     )
 
 
-def _is_id(segment: str) -> bool:
-    """A number, an address, a UUID or hash, or a long token that is not made of words."""
+def _segment_name(segment: str) -> str:
     if "@" in segment or "%40" in segment:
-        return True
-    if not _DIGIT.search(segment):
+        return ID
+    # A bundle's name tells which script it is, and only its hash is an id.
+    bundle = match[0] if (match := _BUNDLE.match(segment)) else ""
+    stem = segment.removeprefix(bundle)
+    extension = match[0] if (match := _EXTENSION.search(stem)) else ""
+    return bundle + ID + extension if is_id(stem.removesuffix(extension)) else segment
+
+
+def _is_token(text: str) -> bool:
+    """Random text changes between letters, capitals and digits more often than words, with few syllables."""
+    if not _TOKEN_SHAPE.fullmatch(text) or not _CAPITALS_OR_LONG_RUN.search(text):
         return False
-    return bool(
-        _NUMBER_OR_HASH.fullmatch(segment) or (_TOKEN.fullmatch(segment) and _LONG_RUN.search(segment))
-    )
+    changes, rarities, syllables = (len(sign.findall(text)) for sign in (_CHANGE, _RARITY, _SYLLABLE))
+    return changes > 1 and 2 * changes + rarities - syllables >= _MIN_TOKEN_SCORE
 
 
 def _decoded(segment: str) -> str:
-    if "%" not in segment or _BROKEN_ESCAPE.search(segment):
+    """Escapes of escapes are undone too, so that a name which the snippet has decoded comes out the same."""
+    if "%" not in segment:
+        return segment
+    escaped = _ESCAPED_ESCAPE.sub("%", segment)
+    if _BROKEN_ESCAPE.search(escaped):
         return segment
     try:
-        return unquote(_RESERVED_ESCAPE.sub("%25", segment), errors="strict")
+        return unquote(_RESERVED_ESCAPE.sub("%25", escaped), errors="strict")
     except UnicodeError:
         return segment

@@ -45,9 +45,22 @@ var watchDialogs = () => {
 };
 
 // src/names.ts
-var ID = /^\d+$|@|%40|^(?=.*\d)([\da-f-]{8,}|[\w-]*[a-z\d]{16}[\w-]*)$/i;
+var ID = /=|%3[dD]|^\d+$|^\d{5}|\d{5}$|\d{6}|^(?=.*\d)[\da-fA-F-]{8,}$|\b(?=[a-zA-F]*\d)([\da-z]{16}|[\da-fA-F]{8,}\b)/;
+var isToken = (stem) => {
+  const count2 = (pattern) => stem.split(pattern).length - 1;
+  const changes = count2(/[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)/);
+  const rarities = count2(/[jkqvwxzJKQVWXZ]|[A-Z][^a-z]/);
+  const syllables = count2(/[aeiouAEIOU][cdlmnrstCDLMNRST]|\W|[aeio][a-z]/);
+  return changes > 1 && 2 * changes + rarities - syllables > 5 && /^(?=.*([A-Z].*[A-Z]|\w{9}))[!-~]{11,}$/.test(stem);
+};
+var segmentName = (segment) => {
+  segment = guard(decodeURI)(segment.replace(/%(25)+(?=[\da-f]{2})/gi, "%")) || segment;
+  const [, bundle = "", stem, extension = ""] = /^([a-z]+[.-](?=.*\.(?:js|css)$))?(.*?)(\.[a-z]{2,4})?$/s.exec(segment);
+  if (/@|%40/.test(segment)) return ":id";
+  return ID.test(stem) || isToken(stem) ? bundle + ":id" + extension : segment;
+};
 var text = (value) => String(value).replace(/\p{Cs}/gu, "\uFFFD");
-var pathName = (path = replaying?.[6] || location.pathname) => path.replace(/;[^/]*/g, "").replace(/[^/]+/g, (segment) => ID.test(segment) ? ":id" : guard(decodeURI)(segment) || segment);
+var pathName = (path = replaying?.[6] || location.pathname + location.hash) => path.replace(/\/?#!?\//, "/").replace(/[?#].*|;[^/?#]*/g, "").replace(/[^/]+/g, segmentName);
 
 // src/navigation.ts
 var navigation = () => performance.getEntriesByType("navigation")[0] || {};

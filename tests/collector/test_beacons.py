@@ -131,3 +131,9 @@ def test_with_no_apps_configured_the_first_ones_keep_their_places_through_a_rest
 def test_every_reason_is_explained_and_documented():
     manual = (ROOT / "docs/beacons.md").read_text()
     assert [reason for reason in Drop if reason not in DROP_EXPLANATIONS or f"`{reason}`" not in manual] == []
+
+
+def test_a_release_loses_the_white_space_around_it(intake):
+    for release in ("1.4.0", "1.4.0\n", " 1.4.0\r\n", "1.4.0\n", "\n"):
+        intake.request({"app": "mail", "release": release, "events": [{"name": "a", "total": 5}]})
+    assert [source.release for source, _ in intake.take()] == ["1.4.0"] * 4 + ["(none)"]

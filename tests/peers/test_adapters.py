@@ -78,7 +78,7 @@ def test_the_page_of_a_metric(fields, page):
         *(({"value": value}, "bad_value") for value in (-1, 600_001, "5", True, float("nan"), 10**30)),
         ({"name": "CLS", "value": 5000}, "bad_value"),
         ({"id": "x" * 65}, "bad_id"),
-        ({"page": "/" + "long/" * 50}, "bad_name"),
+        ({"page": "long " * 50}, "bad_name"),
         ({"page": "/\ud800"}, "bad_name"),
         ({"age": 3_600_001}, "bad_age"),
     ],

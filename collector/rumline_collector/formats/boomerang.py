@@ -5,8 +5,9 @@ from hashlib import blake2s
 from typing import Any
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
-from rumline_collector.formats.checks import Checks, page_path
+from rumline_collector.formats.checks import Checks
 from rumline_collector.formats.decoding import form_number, is_json, read_form
+from rumline_collector.formats.urls import page_path
 from rumline_core.model.drops import Drop
 
 Fields = dict[str, str]

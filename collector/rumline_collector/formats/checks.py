@@ -1,50 +1,29 @@
 """The limits and privacy rules that every format's values pass."""
 
 import math
-import re
-from collections.abc import Mapping
 from typing import Any
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
+from rumline_collector.formats.urls import ORIGIN, shortened, split_url, without_secrets
 from rumline_core.model.dimensions import KINDS, NO_RELEASE
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED, EventRow
 from rumline_core.model.vitals import MAX_MILLIONTHS, NO_PAGE, VITALS, VitalRow
 from rumline_core.routes import Routes
-from rumline_core.settings import AppSettings, Limits
+from rumline_core.settings import Settings
 from rumline_core.text import quoted
 
 ID_LENGTH = 64
 
 _REMEMBERED_TEXTS = 10_000
 _NO_DURATIONS: dict[str, int] = {}
-_CREDENTIALS = re.compile(r"(?<=//)[^/?#\s]*@")
-# In an address all from "?" or "#" goes. Other text, such as "C# editor", is cut only at a key=value.
-_ADDRESS_TAIL = re.compile(r"[?#]|;jsessionid=", re.IGNORECASE)
-_PARAMETER = re.compile(r"[?#][^\s?#=]*=")
-_ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/]*")
-_NO_PATTERNS = Routes()
-
-
-def without_secrets(text: str) -> str:
-    """Leave out a URL's query string, fragment and credentials."""
-    is_address = text.startswith("/") or "://" in text
-    if tail := (_ADDRESS_TAIL if is_address else _PARAMETER).search(text):
-        text = text[: tail.start()]
-    return _CREDENTIALS.sub("", text) if is_address else text
-
-
-def page_path(page: str) -> str:
-    """The path of a URL. Other text is a name already."""
-    if origin := _ORIGIN.match(url := without_secrets(page)):
-        return url[origin.end() :] or "/"
-    return page
 
 
 class Checks:
     """Remembers the texts that passed unchanged, since nearly every beacon repeats earlier ones."""
 
-    def __init__(self, limits: Limits, apps: Mapping[str, AppSettings] | None = None) -> None:
+    def __init__(self, settings: Settings) -> None:
+        limits, merge = settings.limits, settings.merge_trailing_slash
         self.most_events = limits.events_per_beacon
         self._most_stages = limits.stages_per_event
         self._label_length = limits.label_length
@@ -52,19 +31,25 @@ class Checks:
         self._longest_ms = limits.duration_ms
         self._oldest_ms = limits.age_ms
         self._labels: set[str] = set()
+        self._releases: set[str] = set()
         self._names: set[str] = set()
-        self._routes = {app: Routes(own.routes) for app, own in (apps or {}).items() if own.routes}
+        self._routes = {app: Routes(own.routes, merge) for app, own in settings.apps.items() if own.routes}
+        self._no_patterns = Routes((), merge)
         self._route_names: dict[tuple[str, str], str] = {}  # by app and path
 
     def beacon(self, app: Any, release: Any) -> Beacon:
         if type(app) is not str or app not in self._labels:
             app = self._text(app, "app", self._label_length, Drop.BAD_APP, self._labels)
-        if release is None or release == "":
-            release = NO_RELEASE
-        elif type(release) is not str or release not in self._labels:
-            release = str(release) if type(release) is int else release
-            release = self._text(release, "release", self._label_length, Drop.BAD_RELEASE, self._labels)
+        if type(release) is not str or release not in self._releases:
+            release = self._release(release)
         return Beacon(app, release)
+
+    def _release(self, value: Any) -> str:
+        # One that a build read from a file ends in a line break.
+        value = str(value).strip() if type(value) in (str, int) else value
+        if value is None or value == "":
+            return NO_RELEASE
+        return self._text(value, "release", self._label_length, Drop.BAD_RELEASE, self._releases)
 
     def event(self, beacon: Beacon, fields: Any) -> EventRow:
         """`fields` has the keys of an event of version 1. A null counts as left out."""
@@ -119,22 +104,22 @@ class Checks:
         return vital_id, vital.metric, name, age_ms, vital.to_millionths(value), (), _NO_DURATIONS
 
     def name(self, app: str, value: Any) -> str:
-        if type(value) is str and (value.startswith("/") or _ORIGIN.match(value)):
+        if type(value) is str and (value.startswith("/") or ORIGIN.match(value)):
             return self._route_names.get((app, value)) or self._route_name(app, value)
         return self._text(value, "name", self._name_length, Drop.BAD_NAME, self._names)
 
     def _route_name(self, app: str, value: str) -> str:
-        url = without_secrets(value)
-        origin = match[0] if (match := _ORIGIN.match(url)) else ""
-        name = url
-        # One with more segments than a name has characters is refused without the work.
-        if url != origin and url.count("/") <= self._name_length:
-            name = origin + self._routes.get(app, _NO_PATTERNS).name(url[len(origin) :])
+        origin, path = split_url(value)
+        if path:
+            # A name has no room for more segments than characters, so the others are spared the work.
+            segments = path.split("/", self._name_length + 1)[: self._name_length + 1]
+            path = self._routes.get(app, self._no_patterns).name("/".join(segments))
+        name = shortened(origin + path, self._name_length)
         # What is in _names skips this method for every app, so it must be a name that no app renames.
         same_for_all = name == value and not self._routes
         passed = self._names if same_for_all else set()
         name = self._text(name, "name", self._name_length, Drop.BAD_NAME, passed)
-        if url == value and len(value) <= self._name_length and not same_for_all:
+        if "?" not in value and len(value) <= self._name_length and not same_for_all:
             if len(self._route_names) >= _REMEMBERED_TEXTS:
                 self._route_names.clear()
             self._route_names[app, value] = name

@@ -3,8 +3,9 @@
 from typing import Any
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
-from rumline_collector.formats.checks import Checks, page_path
+from rumline_collector.formats.checks import Checks
 from rumline_collector.formats.decoding import form_number, is_json, read_form, read_json
+from rumline_collector.formats.urls import page_path
 from rumline_core.model.drops import Drop
 from rumline_core.model.vitals import NO_PAGE
 

@@ -138,6 +138,7 @@ class Settings(BaseSettings):
     raw_days: Annotated[_Whole, Field(ge=1, le=36500)] = 30
     rollup_months: Annotated[_Whole, Field(ge=1, le=1200)] = 13
 
+    merge_trailing_slash: bool = False
     keep_bots: bool = False
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
     country_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None

@@ -1,6 +1,4 @@
 import json
-import random
-import subprocess
 
 import pytest
 
@@ -8,7 +6,6 @@ from rumline_collector.app import beacon_formats
 from rumline_core.errors import InputError
 from rumline_core.routes import Routes
 from rumline_core.settings import Settings, load_settings
-from tests.support.shared import ROOT
 
 PATTERNS = ["/users/new", "/users/:name", "/users/:name/repos/:repo", "/docs/*", "/404", "/café/:dish"]
 
@@ -63,54 +60,11 @@ def test_a_bad_pattern_stops_the_start(tmp_path, pattern):
         load_settings(tmp_path / "rumline.toml")
 
 
-def test_templating_agrees_with_the_snippets_own_code():
-    pieces = [
-        *(
-            "inbox",
-            "v2",
-            "12",
-            "0",
-            "-",
-            "_",
-            ".",
-            "deadbeef",
-            "abc12345",
-            "DEADBEE1",
-            "ann@x.org",
-            "a%40b",
-            ";s=1",
-        ),
-        *("550e8400-e29b-41d4-a716-446655440000", "internationalization", "x9Kq2LmN8pQr4StU", "top-10-tips"),
-        *(
-            "%20",
-            "%2F",
-            "%3f",
-            "%23",
-            "%25",
-            "%2541",
-            "%31",
-            "%",
-            "%zz",
-            "%C3%A9",
-            "%C3",
-            "%ED%A0%80",
-            "%C0%80",
-        ),
-        *("é", "٣", "\u212a", "日本", ":id", "/", "/", "/", "/", "/"),
-    ]
-    dice = random.Random(3)
-    paths = ["/" + "".join(dice.choices(pieces, k=dice.randint(0, 4))) for _ in range(5000)]
-    source = f"""
-        import {{ pathName }} from "./src/names";
-        console.log(JSON.stringify({json.dumps(paths)}.map((path) => pathName(path))));
-    """
+def test_a_setting_merges_names_that_differ_by_a_trailing_slash():
+    def names(**settings):
+        read = beacon_formats(Settings(**settings))["/beacon"]
+        events = [{"name": name, "total": 5} for name in ("/about/", "/about", "/", "/a/12//", "open/")]
+        return [event[2] for event in read(b"", json.dumps({"app": "a", "events": events}).encode()).events]
 
-    def run(*command, given):
-        return subprocess.run(
-            command, input=given, cwd=ROOT / "js-snippet", capture_output=True, check=True
-        ).stdout
-
-    script = run("node_modules/.bin/esbuild", "--bundle", "--loader=ts", given=source.encode())
-    in_snippet = json.loads(run("node", "-", given=script))
-    assert 1000 < sum(":id" in name for name in in_snippet) < 4000
-    assert [Routes().name(path) for path in paths] == in_snippet
+    assert names() == ["/about/", "/about", "/", "/a/:id//", "open/"]
+    assert names(merge_trailing_slash=True) == ["/about", "/about", "/", "/a/:id", "open/"]
