@@ -30,12 +30,18 @@ class Apps:
         elif app not in self._origins:
             raise UnusableError(Drop.APP_NOT_ALLOWED, f"app {quoted(app)} is not among the configured apps")
         elif allowed := self._origins[app]:
-            # A GET by an image has a Referer and no Origin.
-            referer = None if b"origin" in headers else _REFERER_ORIGIN.match(headers.get(b"referer", b""))
-            origin = (referer[0] if referer else headers.get(b"origin", b"")).decode("latin-1").lower()
+            origin = _origin(headers)
             if not allowed.fullmatch(origin):
                 seen = f"origin {quoted(origin)}" if origin else "a request with no Origin header"
                 raise UnusableError(Drop.ORIGIN_NOT_ALLOWED, f"{seen} is not allowed for app {quoted(app)}")
+
+
+def _origin(headers: dict[bytes, bytes]) -> str:
+    """A GET by an image has a Referer and no Origin, and after a redirect the Origin is null."""
+    origin = headers.get(b"origin", b"")
+    if origin in (b"", b"null") and (referer := _REFERER_ORIGIN.match(headers.get(b"referer", b""))):
+        origin = referer[0]
+    return origin.decode("latin-1").lower()
 
 
 def _pattern(origins: Iterable[str]) -> re.Pattern[str] | None:

@@ -110,7 +110,7 @@ class Intake:
         now_ms = time_ns() // 1_000_000
         try:
             self._apps.admit(beacon.app, headers, now_ms)
-            envelope: EnvelopeRow = (beacon.app, beacon.release, (agent[0], agent[1], country), "", {})
+            envelope: EnvelopeRow = (beacon.app, beacon.release, (*agent[:2], country, *agent[2:]), "", {})
             if beacon.vitals:
                 self._spool_with_vitals(beacon, envelope, now_ms)
             elif beacon.events:

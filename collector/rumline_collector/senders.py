@@ -4,6 +4,7 @@ An address is used for these and then forgotten. None is written anywhere.
 """
 
 import ipaddress
+import re
 import secrets
 from collections.abc import Callable
 from functools import lru_cache
@@ -17,7 +18,11 @@ from rumline_core.model.dimensions import UNKNOWN
 from rumline_core.settings import Settings
 
 _CACHED_ADDRESSES = 20_000
-_LONGEST_CHAIN = 20
+_MAX_HOPS = 20
+_FORWARDED_FOR = re.compile(rb'(?:^|;)\s*for="?([^";]*)', re.IGNORECASE)
+# A translator's addresses end in the visitor's IPv4 address. The wider network has the local prefixes.
+_NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
+_TRANSLATORS = ipaddress.IPv6Network("64:ff9b::/32")
 # Listed here because Python's is_private differs between versions and takes in documentation ranges.
 _PRIVATE = tuple(
     ipaddress.ip_network(network)
@@ -56,6 +61,7 @@ class Senders:
     def __init__(self, settings: Settings, shared: SharedCounters, rate_key: bytes) -> None:
         self._proxies = settings.trusted_proxies
         self._per_second = settings.limits.requests_per_second
+        self._address_header = settings.address_header.lower().encode()
         self._country_header = (settings.country_header or "").lower().encode()
         self._locate = open_geoip(settings.geoip_file) if settings.geoip_file else None
         self._rates = shared.rates
@@ -84,8 +90,10 @@ class Senders:
 
     def _behind_proxies(self, headers: list[tuple[bytes, bytes]]) -> Sender | None:
         """Each proxy appends its peer, so only the right end of the chain can be believed."""
-        chain = b",".join(value for name, value in headers if name == b"x-forwarded-for")
-        for hop in reversed(chain.rsplit(b",", _LONGEST_CHAIN)) if chain else ():
+        chain = b",".join(value for name, value in headers if name == self._address_header)
+        for hop in reversed(chain.rsplit(b",", _MAX_HOPS)) if chain else ():
+            if self._address_header == b"forwarded":
+                hop = match[1] if (match := _FORWARDED_FOR.search(hop)) else b""
             sender = self._known(hop.strip()[:64].decode("latin-1"))
             if not sender.is_proxy:
                 return sender
@@ -99,7 +107,8 @@ class Senders:
         if any(address in network for network in _PRIVATE):
             return Sender(is_proxy, None, UNKNOWN)
         # One subscriber has a whole /64 of IPv6.
-        return Sender(is_proxy, self._cell(address.packed[:8]), self._country_of(str(address)))
+        subscriber = address.packed if address in _TRANSLATORS else address.packed[:8]
+        return Sender(is_proxy, self._cell(subscriber), self._country_of(str(address)))
 
     def _cell(self, address: bytes) -> int | None:
         digest = blake2b(address, key=self._rate_key, digest_size=4).digest()
@@ -115,16 +124,20 @@ class Senders:
 
 
 def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
-    """Some proxies add the port."""
+    """Some proxies add the port, to IPv6 even without brackets."""
     if text.startswith("["):
         text = text[1:].partition("]")[0]
-    elif text.count(":") == 1:
-        text = text.partition(":")[0]
-    try:
-        address = ipaddress.ip_address(text)
-    except ValueError:
-        return None
-    return (address.ipv4_mapped or address) if isinstance(address, ipaddress.IPv6Address) else address
+    for candidate in (text, text.rpartition(":")[0]):
+        try:
+            address = ipaddress.ip_address(candidate)
+        except ValueError:
+            continue
+        if isinstance(address, ipaddress.IPv4Address):
+            return address
+        if address in _NAT64:
+            return ipaddress.IPv4Address(address.packed[-4:])
+        return address.ipv4_mapped or address
+    return None
 
 
 def _country(code: str) -> str | None:

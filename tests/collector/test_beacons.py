@@ -137,3 +137,17 @@ def test_a_release_loses_the_white_space_around_it(intake):
     for release in ("1.4.0", "1.4.0\n", " 1.4.0\r\n", "1.4.0\n", "\n"):
         intake.request({"app": "mail", "release": release, "events": [{"name": "a", "total": 5}]})
     assert [source.release for source, _ in intake.take()] == ["1.4.0"] * 4 + ["(none)"]
+
+
+@pytest.mark.parametrize(
+    ("origins", "headers", "status"),
+    [
+        ([], {"origin": "null", "referer": "https://mail.example.com/inbox"}, 204),
+        ([], {"origin": "null", "referer": "https://other.example.com/"}, 403),
+        ([], {"origin": "null"}, 403),
+        (["null"], {"origin": "null"}, 204),
+    ],
+)
+def test_a_hidden_origin_is_told_by_the_referer_or_must_be_listed(tmp_path, origins, headers, status):
+    with open_intake(tmp_path, apps={"mail": {"origins": ["https://mail.example.com", *origins]}}) as intake:
+        assert intake.send({"name": "a", "total": 5}, headers=headers).status == status

@@ -1,60 +1,15 @@
-"""Browser, device, country and rate."""
+"""A sender's address, country and rate."""
 
-import random
 from contextlib import closing
 
 import pytest
 from mmdb_writer import MMDBWriter
 from netaddr import IPSet
 
-from rumline_collector.agents import Agents
 from rumline_collector.counters import SharedCounters
 from rumline_collector.senders import Senders, open_geoip
 from rumline_core.errors import InputError
 from rumline_core.settings import Settings
-
-WEBKIT = "AppleWebKit/537.36 (KHTML, like Gecko)"
-WINDOWS = f"Mozilla/5.0 (Windows NT 10.0; Win64; x64) {WEBKIT} Chrome/130.0.0.0 Safari/537.36"
-ANDROID = f"Mozilla/5.0 (Linux; Android 10; K) {WEBKIT} Chrome/130.0.0.0 Mobile Safari/537.36"
-IPAD = "Mozilla/5.0 (iPad; CPU OS 17_4 like Mac OS X) AppleWebKit/605.1 Version/17.4 Mobile/15 Safari/604.1"
-
-
-@pytest.mark.parametrize(
-    ("agent", "described"),
-    [
-        (WINDOWS, ("chrome", "desktop")),
-        (WINDOWS + " Edg/130.0.0.0", ("edge", "desktop")),
-        (WINDOWS + " OPR/115.0.0.0", ("opera", "desktop")),
-        (ANDROID, ("chrome", "mobile")),
-        (ANDROID.replace("Mobile ", ""), ("chrome", "tablet")),
-        (ANDROID.replace("Chrome/", "SamsungBrowser/26.0 Chrome/"), ("samsung", "mobile")),
-        (ANDROID.replace("; K)", "; CUBOT X30)"), ("chrome", "mobile")),
-        (IPAD, ("safari", "tablet")),
-        ("Mozilla/5.0 (X11; Linux x86_64; rv:132.0) Gecko/20100101 Firefox/132.0", ("firefox", "desktop")),
-        *(
-            (client, ("other", "other"))
-            for client in ("curl/8.5.0", "Python-urllib/3.11", "Java/17", "", "\xff")
-        ),
-        (WINDOWS.replace("Chrome", "HeadlessChrome"), None),
-        (ANDROID + " Chrome-Lighthouse", None),
-        (ANDROID + " (compatible; Googlebot/2.1; +http://www.google.com/bot.html)", None),
-        ("facebookexternalhit/1.1 (+http://www.facebook.com/externalhit_uatext.php)", None),
-    ],
-    ids=lambda value: str(value)[-24:],
-)
-def test_agents(agent, described):
-    assert Agents(keep_bots=False).describe(agent.encode("latin-1")) == described
-    assert Agents(keep_bots=True).describe(agent.encode("latin-1")) is not None
-
-
-def test_a_flood_of_agents_is_not_all_parsed_and_displaces_no_busy_one(monkeypatch):
-    monkeypatch.setattr("rumline_collector.agents._PARSING_BURST_S", 0.05)
-    agents, chance = Agents(keep_bots=False), random.Random(1)
-    assert agents.describe(ANDROID.encode()) == ("chrome", "mobile")
-    flood = [agents.describe(f"{WINDOWS} {chance.random()}".encode()) for _ in range(4000)]
-    assert flood.count(("other", "other")) > 3000
-    assert agents.describe(ANDROID.encode()) == ("chrome", "mobile")
-    assert agents.describe(b"examplebot/1") is None
 
 
 @pytest.fixture
@@ -97,3 +52,30 @@ def test_the_country_comes_from_the_header_and_else_from_the_file(senders, tmp_p
     (other := tmp_path / "other.mmdb").write_text("not a database")
     with pytest.raises(InputError, match="MaxMind database"):
         open_geoip(other)
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [
+        ("X-Forwarded-For", "64:ff9b::cb00:71{n:02x}"),
+        ("X-Forwarded-For", "64:ff9b::203.0.113.{n}:51234"),
+        ("X-Forwarded-For", "64:ff9b::cb00:71{n:02x}:4431"),
+        ("X-Forwarded-For", "64:ff9b:1::cb00:71{n:02x}"),
+        ("X-Forwarded-For", "2001:db8:{n}::1:51234"),
+        ("X-Forwarded-For", "2001:db8:{n}:4:5:6:7:8:443"),
+        ("X-Forwarded-For", "[2001:db8:{n}::1]:443, 10.0.0.2"),
+        ("X-Real-IP", "203.0.113.{n}"),
+        ("Forwarded", "for=198.51.100.1, proto=https;For=203.0.113.{n};by=10.0.0.1, for=10.0.0.2"),
+        ("Forwarded", 'host=example.com; for="[2001:db8:{n}::17]:4711"'),
+    ],
+)
+def test_40_visitors_behind_a_proxy_have_a_rate_limit_each(senders, header, value):
+    guarded = senders(
+        trusted_proxies=["10.0.0.0/8"], address_header=header, limits={"requests_per_second": 1}
+    )
+
+    def admitted(n):
+        headers = {b"x-forwarded-for": b"192.0.2.1", header.lower().encode(): value.format(n=n).encode()}
+        return guarded.admit("10.0.0.1", list(headers.items()), 1) is not None
+
+    assert [admitted(n) for n in [*range(1, 41)] * 2] == [True] * 40 + [False] * 40

@@ -57,7 +57,7 @@ def _trimmed(value: Any) -> Any:
 
 def _origin(value: str) -> str:
     origin = value.lower().removesuffix("/")
-    if not re.fullmatch(r"\*|[a-z][a-z0-9+.-]*://(\*\.)?[^/?#*@\s]+(:\*)?", origin):
+    if not re.fullmatch(r"\*|null|[a-z][a-z0-9+.-]*://(\*\.)?[^/?#*@\s]+(:\*)?", origin):
         raise ValueError("an origin is a scheme and a host, such as https://example.com, with no path")
     # Browsers leave the default port out.
     return re.sub(r"^(https://.+):443$|^(http://.+):80$", r"\1\2", origin)
@@ -141,6 +141,7 @@ class Settings(BaseSettings):
     merge_trailing_slash: bool = False
     keep_bots: bool = False
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
+    address_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] = "X-Forwarded-For"
     country_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
     geoip_file: Path | None = None
 
