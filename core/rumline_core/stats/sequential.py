@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import bdtr, stdtrit
 
+from rumline_core.stats.distributions import fair_coin_cdf, t_quantile
 from rumline_core.stats.huber import huber
 
 Floats = NDArray[np.float64]
@@ -115,20 +115,22 @@ def take_look(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> L
     if metric.absolute:
         differences = head - base
         limit, lopsided = metric.tolerance, _LOPSIDED_TOLERANCES * metric.tolerance
-        least, most = metric.tolerance / 16, metric.tolerance
+        smallest, largest = metric.tolerance / 16, metric.tolerance
     else:
         differences = np.log(head) - np.log(base)
         limit, lopsided = math.log1p(metric.tolerance), math.log(_LOPSIDED_RATIO)
-        least, most = _MIN_SCALE, _MAX_CLOCK_STEP
+        smallest, largest = _MIN_SCALE, _MAX_CLOCK_STEP
         step = step / np.median(base, axis=-1)
     # Under a coarse clock most differences tie. A scale below one step would clip all the others,
     # and the estimate would stick to a multiple of the step.
-    fit = huber(differences, min_scale=np.where(np.isfinite(step), np.clip(step, least, most), least))
+    fit = huber(
+        differences, min_scale=np.where(np.isfinite(step), np.clip(step, smallest, largest), smallest)
+    )
 
     error = _ERROR_A_LOOK * min(1, _CALIBRATED_LOOKS / len(schedule(max_pairs)))
     freedom = np.maximum(fit.unclipped - 1, 1)
-    low = fit.location + stdtrit(freedom, error / among) * fit.standard_error
-    high = fit.location - stdtrit(freedom, error) * fit.standard_error
+    low = fit.location + t_quantile(freedom, error / among) * fit.standard_error
+    high = fit.location - t_quantile(freedom, error) * fit.standard_error
 
     # Unchanged code makes a lopsided pair lean either way alike, so the sign test applies.
     reach = np.maximum(_LOPSIDED_SCALES * fit.scale, lopsided)
@@ -146,7 +148,7 @@ def take_look(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> L
         passes=(high < limit - _ROUNDING) & (pairs >= MIN_PAIRS),
         slow_heads=slow_heads,
         slow_bases=slow_bases,
-        tail_slower=bdtr(slow_bases, slow_heads + slow_bases, 0.5) <= _TAIL_ERROR / among,
+        tail_slower=fair_coin_cdf(slow_bases, slow_heads + slow_bases) <= _TAIL_ERROR / among,
     )
 
 

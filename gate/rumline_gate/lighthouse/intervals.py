@@ -9,8 +9,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import stdtrit
 
+from rumline_core.stats.distributions import t_quantile
 from rumline_core.stats.huber import huber
 from rumline_gate.lighthouse.scoring import Scoring
 
@@ -50,7 +50,7 @@ def score_intervals(runs: Array, scoring: Scoring, confidence: float) -> Interva
     use_winsorised = winsorised_error > fit.standard_error
     residuals = np.where(use_winsorised[..., np.newaxis], winsorised, fit.residuals)
     error = np.maximum(winsorised_error, fit.standard_error)
-    margin = stdtrit(samples.shape[-1] - 1, (1 + confidence) / 2) * error
+    margin = t_quantile(samples.shape[-1] - 1, (1 + confidence) / 2) * error
 
     values = Interval(fit.location, np.maximum(fit.location - margin, 0), fit.location + margin)
     points = Interval(scoring.points(values.value), scoring.points(values.high), scoring.points(values.low))

@@ -1,9 +1,8 @@
 """Clustering pages whose scores have a similar history."""
 
 import numpy as np
-from scipy.cluster.hierarchy import cut_tree, linkage
-from scipy.spatial.distance import squareform
 
+from rumline_core.stats.ward import cut_into, ward_merges
 from rumline_gate.score.samples import Floats, Indexes
 
 _MOST_CATEGORIES = 10
@@ -18,18 +17,14 @@ def categorise(scores: Floats, count: int | None) -> Indexes:
     if pages == 1:
         return np.zeros(1, np.intp)
     distances = _distances(scores)
-    tree = linkage(squareform(distances, checks=False), "ward")
-
-    def cut(size: int) -> Indexes:
-        return np.arange(pages) if size >= pages else cut_tree(tree, [size]).ravel().astype(np.intp)
-
+    merges = ward_merges(distances)
     if count is not None:
-        return cut(count)
+        return cut_into(merges, count)
     best, best_silhouette = np.zeros(pages, np.intp), _LEAST_SILHOUETTE
     seen = ~np.isnan(scores)
     seen = seen[seen.any(axis=1)]
     for size in range(2, min(_MOST_CATEGORIES, pages - 1) + 1):
-        labels = cut(size)
+        labels = cut_into(merges, size)
         members = labels[:, None] == np.arange(size)
         # Small categories are often missing as a whole, and that costs a build its score.
         if (seen @ members).all(axis=1).mean() < _LEAST_SCORED_SHARE:

@@ -4,8 +4,9 @@ from functools import lru_cache
 from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import ndtri, xlogy
+from numpy.typing import ArrayLike, NDArray
+
+from rumline_core.stats.distributions import normal_quantile
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -21,7 +22,12 @@ def normal_scores(values: Floats) -> Floats:
     """Mid-ranks on a normal scale: as sharp as the values in normal noise, and unmoved by outliers."""
     ordered = np.sort(values)
     twice_rank = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
-    return np.asarray(ndtri(twice_rank / (2 * len(values))), dtype=np.float64)
+    return _normal_table(len(values))[twice_rank - 1]
+
+
+@lru_cache(maxsize=64)
+def _normal_table(size: int) -> Floats:
+    return normal_quantile(np.arange(1, 2 * size) / (2 * size))
 
 
 def indicators(windows: Floats) -> NDArray[np.bool_]:
@@ -45,7 +51,7 @@ def _bernoulli_table(size: int) -> NDArray[np.float32]:
     """The best log-likelihood of `hits` in `points`, at [points * size + hits]."""
     points, hits = np.ogrid[:size, :size]
     misses = np.maximum(points - hits, 0)
-    table = xlogy(hits, hits) + xlogy(misses, misses) - xlogy(points, points)
+    table = _x_log_x(hits) + _x_log_x(misses) - _x_log_x(points)
     return np.asarray(table, dtype=np.float32).ravel()
 
 
@@ -91,3 +97,7 @@ def ratios(window: Floats, first: int = MIN_SIDE) -> tuple[Floats, Floats]:
 def screen(windows: Floats, first: int) -> NDArray[np.float32]:
     """The largest share ratio of each of many windows: a cheap way to pass over the quiet ones."""
     return np.asarray(share_ratios(indicators(windows), first).max(axis=(1, 2)), dtype=np.float32)
+
+
+def _x_log_x(counts: ArrayLike) -> NDArray[np.float64]:
+    return np.asarray(np.log(np.maximum(counts, 1)) * counts)
