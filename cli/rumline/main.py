@@ -3,6 +3,7 @@
 import io
 import sys
 import traceback
+from itertools import takewhile
 from typing import Annotated
 
 import typer
@@ -18,8 +19,10 @@ from rumline.commands.rules import rules
 from rumline.commands.score import score
 from rumline.commands.selftest import selftest
 from rumline.commands.serve import aggregator, collector, migrate, serve
-from rumline.terminal import print_notice
-from rumline_core.errors import ExitCode, RumlineError
+from rumline.terminal import json_output, print_json, print_notice
+from rumline_core import VERSION
+from rumline_core.errors import ExitCode, InputError, RumlineError
+from rumline_core.text import printable
 
 app = typer.Typer(
     name="rumline",
@@ -49,9 +52,7 @@ app.add_typer(lighthouse, name="lighthouse")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"rumline {version('rumline')}")
+        print(f"rumline {VERSION}")
         raise typer.Exit
 
 
@@ -68,10 +69,12 @@ def main() -> None:
     # Names may be in any script, and the terminal's encoding may lack it.
     if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
         sys.stdout.reconfigure(errors="backslashreplace")
+    json_output.clear()
     try:
-        app()
+        _run()
     except RumlineError as error:
         print_notice(str(error))
+        _answer_bad_input(error.exit_code, str(error))
         raise SystemExit(error.exit_code) from None
     except KeyboardInterrupt:
         raise SystemExit(ExitCode.INTERRUPTED) from None
@@ -79,8 +82,32 @@ def main() -> None:
         # Typer exits with 1 on a closed pipe or an abort, and 1 means a regression here.
         if stop.code == 1 and isinstance(stop.__context__, OSError | typer.Abort):
             raise SystemExit(ExitCode.UNEXPECTED) from None
+        if format_message := getattr(stop.__context__, "format_message", None):  # a mistyped flag
+            _answer_bad_input(stop.code, format_message())
         raise
     except Exception:
         traceback.print_exc()
         print_notice("this is a fault in Rumline; please report it with the lines above")
         raise SystemExit(ExitCode.UNEXPECTED) from None
+
+
+def _run() -> None:
+    try:
+        app()
+    except ModuleNotFoundError as error:
+        from importlib.metadata import distributions
+
+        if any(distributions(name="rumline")):
+            raise
+        raise InputError(
+            f"this command needs the whole of Rumline ({error.name} is missing); rumline-ci has only what "
+            "gate, lighthouse, changes and score need. Install Rumline from the top of its source instead"
+        ) from None
+
+
+def _answer_bad_input(exit_code: object, message: str) -> None:
+    """A program that asked for JSON gets one document, also when there is no result."""
+    # Parsing may have failed before it reached the flag. What follows -- is for another program.
+    asked = "--json" in takewhile(lambda word: word != "--", sys.argv[1:])
+    if exit_code == ExitCode.BAD_INPUT and asked and not json_output.is_set():
+        print_json({"error": printable(message), "exit_code": ExitCode.BAD_INPUT})

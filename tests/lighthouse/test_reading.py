@@ -154,7 +154,7 @@ def test_a_file_that_cannot_be_read_is_refused_by_name(tmp_path, rumline, conten
     file = tmp_path / "bad.json"
     file.write_bytes(content if isinstance(content, bytes) else json.dumps(content).encode())
     result = rumline("lighthouse", "score", file, "--json")
-    assert (result.code, result.out) == (2, "")
+    assert (result.code, list(result.json)) == (2, ["error", "exit_code"])
     assert reason in result.err
     assert "bad.json" in result.err
 

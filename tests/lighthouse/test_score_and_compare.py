@@ -78,7 +78,7 @@ def test_a_side_whose_runs_all_failed_is_not_measured_in_every_report(base, tmp_
 @pytest.mark.parametrize("command", ["score", "compare"])
 def test_unlike_reports_are_refused_by_name(base, rumline, command, other, reasons):
     result = rumline("lighthouse", command, base, save_runs(base.parent / "head", **other), "--json")
-    assert (result.code, result.out) == (2, "")
+    assert (result.code, list(result.json)) == (2, ["error", "exit_code"])
     assert all(reason in result.err for reason in reasons), result.err
 
 

@@ -103,7 +103,7 @@ def _case_name(comparison: Comparison, several: bool) -> str:
 
 
 def _pages_table(comparisons: Sequence[Comparison]) -> Table:
-    rows = [
+    rows: list[list[str | Text]] = [
         [
             c.page,
             Text(c.verdict.replace("-", " "), _LOOKS[c.verdict][0]),

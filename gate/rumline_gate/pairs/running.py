@@ -6,9 +6,9 @@ import secrets
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import dataclass, field
-from importlib.metadata import version
 from pathlib import Path
 
+from rumline_core import VERSION
 from rumline_core.chromium import find_chromium, launch_chromium
 from rumline_core.clock import format_time, now_ms
 from rumline_core.errors import InputError, NotMeasuredError
@@ -143,7 +143,7 @@ class _Run:
         harness = COMMAND if request.commands else BROWSER
         return PairRecord(
             created=format_time(now_ms()),
-            harness=Harness(name=harness, revision=REVISIONS[harness], rumline=version("rumline")),
+            harness=Harness(name=harness, revision=REVISIONS[harness], rumline=VERSION),
             fingerprint=fingerprint_of([request.commands, request.printed])
             if request.commands
             else config.fingerprint(),

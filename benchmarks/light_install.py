@@ -1,0 +1,64 @@
+"""The size of the light install, from a wheel and from a git URL, and a run of the gate in each.
+
+    python -m benchmarks.light_install
+
+The git URL is this repository's, so it installs the last commit. A size is the whole virtual environment
+on disk, with pip and the bytecode that pip compiles.
+"""
+
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+MAX_BYTES = 450_000_000
+PAGE = "<h1>Shop</h1><script>for (const end = Date.now() + {}; Date.now() < end; );</script>"
+
+
+def install(requirement, folder, quick=False):
+    """With `quick`, by uv where that can reach an index: it does not read pip's settings."""
+    wanted = ["install", "--quiet", "--constraint", ROOT / "constraints.txt", requirement]
+    python = folder / "bin/python"
+    subprocess.run([sys.executable, "-m", "venv", *(["--without-pip"] if quick else []), folder], check=True)
+    uv = [
+        sys.executable,
+        "-m",
+        "uv",
+        "pip",
+        *wanted,
+        "--system-certs",
+        "--python",
+        python,
+        "--refresh-package",
+    ]
+    if not quick or subprocess.run([*uv, "rumline-ci"]).returncode:
+        subprocess.run([sys.executable, "-m", "pip", "--python", python, *wanted], check=True)
+
+
+def size_in_bytes(folder):
+    return sum(512 * path.lstat().st_blocks for path in folder.rglob("*"))
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        scratch = Path(name)
+        build = ["wheel", "--quiet", "--no-deps", "--wheel-dir", scratch, ROOT / "gate"]
+        subprocess.run([sys.executable, "-m", "pip", *build], check=True)
+        for side, blocking_ms in (("base", 0), ("head", 300)):
+            (scratch / side).mkdir()
+            (scratch / side / "index.html").write_text(PAGE.format(blocking_ms))
+        sources = {
+            "wheel": f"{next(scratch.glob('*.whl'))}[gate]",
+            "git": f"rumline-ci[gate] @ git+{ROOT.as_uri()}#subdirectory=gate",
+        }
+        for source, requirement in sources.items():
+            install(requirement, scratch / source)
+            print(f"From {source}: {size_in_bytes(scratch / source) / 1e6:.0f} MB", flush=True)
+            gate = [scratch / source / "bin/rumline", "gate", "run", "--base", "base", "--head", "head"]
+            ran = subprocess.run(gate, cwd=scratch, capture_output=True, text=True)
+            print(f"  exit code {ran.returncode}: {(ran.stdout or ran.stderr).splitlines()[0]}", flush=True)
+
+
+if __name__ == "__main__":
+    main()
