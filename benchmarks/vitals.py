@@ -13,16 +13,15 @@ from pathlib import Path
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.vitals import add_vitals
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.upkeep.vital_rollups import vital_roller
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_collector.records import VITALS, read_records, vitals_record
 from rumline_core.clock import DAY_MS, now_ms
 from rumline_core.model.datasets import WEB_VITALS
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, Store
 from rumline_core.store.ingest import ingest
-from rumline_core.store.periods import VITAL_LEDGER, Period, write_periods
-from rumline_core.store.vitals import VITAL_TIERS_MS
+from rumline_core.store.periods import Period, write_periods
 
 APP = "shop"
 BATCH = 1000
@@ -41,9 +40,9 @@ def fill(store: Store, count: int, start_ms: int, end_ms: int) -> None:
         FROM numbers({count})"""
     store.execute(f"INSERT INTO vitals ({labels}, version) {rows}")
     store.execute(f"INSERT INTO vital_reports ({labels}, sequence) {rows}")
-    for tier_ms in VITAL_TIERS_MS:
+    for tier_ms in WEB_VITALS.tiers_ms:
         starts_ms = range(start_ms - start_ms % tier_ms, end_ms, tier_ms)
-        write_periods(store, (Period(tier_ms, ms, arrivals=1) for ms in starts_ms), VITAL_LEDGER)
+        write_periods(store, (Period(tier_ms, ms, arrivals=1) for ms in starts_ms), WEB_VITALS.ledger)
 
 
 def measure(store: Store, title: str, work: Callable[[], object]) -> None:
@@ -65,7 +64,7 @@ def main() -> None:
     parser.add_argument("--days", type=int, default=2)
     options = parser.parse_args()
     end_ms = now_ms()
-    selection = Selection((APP,), end_ms - options.days * DAY_MS, end_ms)
+    query = Query(WEB_VITALS, (APP,), end_ms - options.days * DAY_MS, end_ms)
     with tempfile.TemporaryDirectory() as directory, Store(Settings(data_dir=Path(directory))) as store:
         context = Context(Settings(), store, lambda: end_ms)
 
@@ -75,14 +74,16 @@ def main() -> None:
             ingest(store, WEB_VITALS, read_records(line).rows[VITALS][0], max_age_ms=0)
 
         def roll() -> None:
-            roller = vital_roller(store, context.clock)
-            while roller.step():
+            writer = RollupWriter(store, WEB_VITALS, context.clock)
+            while writer.step():
                 pass
 
-        by_page = partial(context.vitals.summarise, selection, [(), ("name",)])
+        def by_page() -> None:
+            context.engine().vitals(query, [(), ("name",)])
+
         ship(0)
         measure(store, f"ship {BATCH:,} vitals into an empty store", partial(ship, BATCH))
-        fill(store, options.vitals, selection.start_ms, end_ms)
+        fill(store, options.vitals, query.start_ms, end_ms)
         measure(store, f"ship {BATCH:,} vitals beside {options.vitals:,}", partial(ship, 2 * BATCH))
         measure(store, "refresh the gauges", partial(add_vitals, Gauges(), context, end_ms))
         measure(store, f"{options.days} days by page, before any rollup", by_page)

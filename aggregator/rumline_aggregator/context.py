@@ -4,9 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from rumline_aggregator.figures.slow import UsualStages
-from rumline_aggregator.figures.summaries import Summaries
-from rumline_aggregator.figures.vitals import Vitals
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.slow import UsualStages
 from rumline_core.clock import MINUTE_MS, Clock, now_ms
 from rumline_core.health import Health
 from rumline_core.settings import Settings
@@ -24,18 +23,20 @@ class Context:
     public_url: str | None = None  # where pages send their beacons, if that is known
     local_health: Callable[[], Health] | None = None  # of a collector in this process
 
-    @cached_property
-    def summaries(self) -> Summaries:
-        return Summaries(self.store, self.settings, self.clock)
+    def engine(self) -> Engine:
+        """For one request or refresh."""
+        return Engine(self.store, self.settings, self.clock)
+
+    @property
+    def top_n(self) -> dict[str, int]:
+        """How many of an app's values the page and the metrics keep apart."""
+        n = self.settings.limits
+        return {"name": n.names_per_app, "release": n.releases_per_app, "country": n.countries_per_app}
 
     @cached_property
     def usual_stages(self) -> UsualStages:
         """For the refresh of the metrics alone, which asks the same again and again."""
         return UsualStages()
-
-    @cached_property
-    def vitals(self) -> Vitals:
-        return Vitals(self.store, self.settings, self.clock)
 
     def collectors(self, *, ask_store: bool = True) -> list[Health]:
         reports = []

@@ -13,10 +13,9 @@ from pathlib import Path
 
 from benchmarks.server.scale import DAYS
 from benchmarks.server.traffic import APP, add_events
-from rumline_aggregator.api.compare import compare
-from rumline_aggregator.api.parameters import Parameters
+from rumline_aggregator.api.compare import CompareParameters, compare
 from rumline_aggregator.context import Context
-from rumline_aggregator.figures.releases import latest_releases
+from rumline_aggregator.query.releases import latest_releases
 from rumline_core.clock import DAY_MS, now_ms
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
@@ -40,7 +39,7 @@ def measure(title, settings, store, base, head):
     store.statements.clear()
     question = {"app": APP, "base": base, "head": head}
     began_s, cpu_s = time.perf_counter(), time.process_time()
-    answer = compare(Context(settings, store), Parameters(question.items(), question))
+    answer = compare(Context(settings, store), CompareParameters.parse(question.items()))
     wall_s, cpu_s = time.perf_counter() - began_s, time.process_time() - cpu_s
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     print(f"{title}: {wall_s:.1f} s, {cpu_s:.1f} s of CPU, peak of the process so far {peak_mb:.0f} MB")

@@ -9,17 +9,19 @@ import argparse
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from benchmarks.server.traffic import APP, add_events
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.snapshot import Snapshot
-from rumline_aggregator.figures.groups import Summary
-from rumline_aggregator.figures.releases import last_event_times
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.summaries import Summaries
-from rumline_aggregator.upkeep.retention import apply_retention
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.releases import last_event_times
+from rumline_aggregator.query.results import Summary
+from rumline_aggregator.rollups.retention import apply_retention
 from rumline_core.clock import DAY_MS, now_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
 from tests.support.store import roll_all
@@ -60,13 +62,15 @@ def refresh_s(settings: Settings, end_ms: int) -> float:
 
 
 def compare_summaries(settings: Settings, end_ms: int) -> None:
-    month = Selection((APP,), end_ms - DAYS * DAY_MS, end_ms + 1)
+    month = Query(TIMINGS, (APP,), end_ms - DAYS * DAY_MS, end_ms + 1)
     answers: list[Summary] = []
 
     def summary_s(settings: Settings, runs: int, exact: bool) -> float:
         with Store(settings) as store:
-            summaries = Summaries(store, settings, lambda: end_ms)
-            return median_s(lambda: answers.append(summaries.summarise(month, ["name"], exact=exact)), runs)
+            query = replace(month.by("name"), exact=exact)
+            return median_s(
+                lambda: answers.append(Engine(store, settings, lambda: end_ms).timings(query)), runs
+            )
 
     rolled_s = summary_s(settings, 7, exact=False)
     raw_s = summary_s(settings.model_copy(update={"limits": UNLIMITED}), 1, exact=True)

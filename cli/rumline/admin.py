@@ -17,7 +17,7 @@ from starlette.responses import HTMLResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from rumline_aggregator.api.responses import failure_response, json_response
+from rumline_aggregator.web.responses import failure_response, json_response
 from rumline_core.errors import InputError, RumlineError
 from rumline_core.settings import Settings
 

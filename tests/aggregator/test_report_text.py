@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from rumline.main import main
-from rumline_aggregator.api.documents import group_document
-from rumline_aggregator.figures.groups import Group
+from rumline_aggregator.api.answers import GroupAnswer
+from rumline_aggregator.query.results import Group
 from rumline_aggregator.reports import reading
 from rumline_core.model.apdex import Apdex
 
@@ -17,7 +17,9 @@ def printed(monkeypatch):
     """On a terminal that has only ASCII."""
     outcomes = {"ok": 1000, "error": 0, "timeout": 0, "aborted": 0}
     bands = ((100, 997), (None, 3))
-    group = group_document(Group({"name": "я"}, Apdex(997, 0, 3, 500), outcomes, 3, 60, {}, bands, {}, {}))
+    group = GroupAnswer.of(
+        Group({"name": "я"}, Apdex(997, 0, 3, 500), outcomes, 3, 60, {}, bands, {}, {})
+    ).model_dump(mode="json")
     report = {
         "app": "mail",
         "from": "2026-03-01T11:00:00.000Z",

@@ -6,17 +6,18 @@ from dataclasses import replace
 
 import pytest
 
-from rumline_aggregator.api.parameters import SELECTION, Parameters
-from rumline_aggregator.api.timings import slow
+from rumline_aggregator.api.slow import SlowParameters, slow
 from rumline_aggregator.context import Context
-from rumline_aggregator.figures.buckets import bucket_sql, is_edge
-from rumline_aggregator.figures.coverage import cover
-from rumline_aggregator.figures.export import export_pages
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.summaries import Summaries
-from rumline_aggregator.upkeep import rollups
-from rumline_aggregator.upkeep.retention import apply_retention
+from rumline_aggregator.query.buckets import duration_bucket_sql, is_edge
+from rumline_aggregator.query.coverage import cover
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.export import export_pages
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.rollups import writer
+from rumline_aggregator.rollups.retention import apply_retention
+from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms, parse_time_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import QueryLimitError, StoreError
 from rumline_core.store.periods import read_periods, write_periods
@@ -25,7 +26,7 @@ from tests.support.store import event, put, record, roll_all
 TODAY_MS = now_ms() // DAY_MS * DAY_MS
 NOW_MS = TODAY_MS + 2 * HOUR_MS + 30 * MINUTE_MS + 20_000
 ROLLED = Settings(limits=Limits(exact_events=0))
-RANGE = Selection(("mail",), TODAY_MS - 2 * DAY_MS - 90 * MINUTE_MS - 7, NOW_MS + 1)
+RANGE = Query(TIMINGS, ("mail",), TODAY_MS - 2 * DAY_MS - 90 * MINUTE_MS - 7, NOW_MS + 1)
 
 
 def beacon(chance, time_ms):
@@ -54,11 +55,10 @@ def filled(store):
     return store
 
 
-def both(store, selection, by=(), **options):
-    summaries = Summaries(store, ROLLED, lambda: NOW_MS)
-    return summaries.summarise(selection, by, **options), summaries.summarise(
-        selection, by, exact=True, **options
-    )
+def both(store, query, by=(), t_ms=None, step_ms=None):
+    engine = Engine(store, ROLLED, lambda: NOW_MS)
+    query = replace(query, group_by=by, step_ms=step_ms)
+    return engine.timings(query, t_ms=t_ms), engine.timings(replace(query, exact=True), t_ms=t_ms)
 
 
 def assert_agree(rolled, exact):
@@ -77,7 +77,7 @@ def assert_agree(rolled, exact):
 
 def test_buckets_round_up_to_three_digits(store):
     edges = {0: 0, 999: 999, 1000: 1000, 1001: 1010, 9991: 10_000, 10_001: 10_100, 599_001: 600_000}
-    sql = f"SELECT ms, {bucket_sql('ms')} FROM (SELECT arrayJoin({list(edges)}) AS ms)"
+    sql = f"SELECT ms, {duration_bucket_sql('ms')} FROM (SELECT arrayJoin({list(edges)}) AS ms)"
     assert dict(map(tuple, store.query(sql))) == edges
     assert [is_edge(ms) for ms in edges] == [ms == edge for ms, edge in edges.items()]
     assert all(
@@ -86,7 +86,7 @@ def test_buckets_round_up_to_three_digits(store):
 
 
 def test_a_long_range_reads_every_tier(filled):
-    coverage = Summaries(filled, ROLLED, lambda: NOW_MS).plan(RANGE).coverage
+    coverage = Engine(filled, ROLLED, lambda: NOW_MS).plan(RANGE).coverage
     assert {period.tier_ms for period in coverage.rollups} == {DAY_MS, HOUR_MS, MINUTE_MS}
     assert sum(end - start for start, end in coverage.raw) < HOUR_MS
 
@@ -110,13 +110,13 @@ def test_an_answer_says_what_is_approximate(filled):
 
 
 def test_windows_read_together_equal_windows_read_apart(filled):
-    summaries = Summaries(filled, Settings(limits=Limits(exact_events=400)), lambda: NOW_MS)
+    engine = Engine(filled, Settings(limits=Limits(exact_events=400)), lambda: NOW_MS)
     starts_ms = [NOW_MS - span_ms for span_ms in (5 * MINUTE_MS, 6 * HOUR_MS, 17 * MINUTE_MS)]
-    together = summaries.summarise(RANGE, plan=summaries.plan_windows(RANGE, starts_ms))
+    together = engine.timings(replace(RANGE, start_ms=min(starts_ms), window_starts_ms=tuple(starts_ms)))
     assert (together.approximate, len(together.groups)) == (True, 3)
     for group in together.groups:
         window = replace(RANGE, start_ms=starts_ms[group.key["window"]])
-        [alone] = summaries.summarise(window, exact=True).groups
+        [alone] = engine.timings(replace(window, exact=True)).groups
         assert (group.apdex, group.stages["a"].mean_ms) == (alone.apdex, alone.stages["a"].mean_ms)
 
 
@@ -130,7 +130,7 @@ def test_late_events_count_at_once_and_reach_the_rollups_even_if_one_is_cut_off(
         raise StoreError("killed before the ledger was written")
 
     with monkeypatch.context() as patch, pytest.raises(StoreError):  # noqa: PT012
-        patch.setattr(rollups, "write_periods", killed)
+        patch.setattr(writer, "write_periods", killed)
         roll_all(filled, NOW_MS)
     roll_all(filled, NOW_MS)
     assert all(
@@ -146,13 +146,13 @@ def test_a_period_that_is_over_the_limits_holds_up_no_other(store):
     put(store, *(record([event(1)], start_ms + hour * HOUR_MS, app="huge") for hour in range(3)))
     done = []
 
-    def roll(store, batch, _):
+    def roll(store, _dataset, batch, _now_ms):
         if start_ms + HOUR_MS in [period.start_ms for period in batch]:
             raise QueryLimitError("out of memory")
         done.extend((period.start_ms - start_ms) // HOUR_MS for period in batch)
         write_periods(store, (replace(period, arrivals=0, rolled=period.arrivals) for period in batch))
 
-    roller = rollups.Roller(store, lambda: start_ms + 12 * HOUR_MS, roll=roll)
+    roller = RollupWriter(store, TIMINGS, lambda: start_ms + 12 * HOUR_MS, roll=roll)
     for _ in range(5):
         with suppress(QueryLimitError):
             roller.step()
@@ -160,9 +160,9 @@ def test_a_period_that_is_over_the_limits_holds_up_no_other(store):
 
 
 def test_a_flood_is_folded_in_rollups_and_the_answer_says_so(store, monkeypatch):
-    monkeypatch.setitem(rollups.KEPT_APART, "name", 3)
+    monkeypatch.setitem(writer.MAX_VALUES, "name", 3)
     time_ms = TODAY_MS - 10 * DAY_MS + HOUR_MS
-    day = Selection(("flood",), time_ms - HOUR_MS, time_ms + 23 * HOUR_MS)
+    day = Query(TIMINGS, ("flood",), time_ms - HOUR_MS, time_ms + 23 * HOUR_MS)
     for prefix in ("z", "a"):  # the second rollup keeps other names than the first
         junk = [event(5, f"{prefix}{number}") for number in range(20)]
         put(store, record([*junk, *[event(100, "real")] * 4], time_ms, app="flood"))
@@ -180,7 +180,7 @@ def test_a_flood_is_folded_in_rollups_and_the_answer_says_so(store, monkeypatch)
 def test_retention_drops_raw_events_only_once_rolled_up_and_rollups_much_later(filled):
     old_ms, ancient_ms = TODAY_MS - 40 * DAY_MS + 10 * MINUTE_MS, TODAY_MS - 460 * DAY_MS
     put(filled, record([event(100)] * 2, old_ms, app="old"), record([event(100)], ancient_ms, app="old"))
-    everything = Selection(("old",), ancient_ms - DAY_MS, NOW_MS)
+    everything = Query(TIMINGS, ("old",), ancient_ms - DAY_MS, NOW_MS)
 
     def raw():
         return b"".join(export_pages(filled, everything)).count(b"\n")
@@ -192,16 +192,20 @@ def test_retention_drops_raw_events_only_once_rolled_up_and_rollups_much_later(f
     apply_retention(filled, Settings(), NOW_MS)
     assert raw() == filled.query("SELECT count() FROM events WHERE app = 'old'")[0][0] == 0
 
-    summaries = Summaries(filled, Settings(), lambda: NOW_MS)
-    assert summaries.summarise(everything).groups[0].events == 2
-    edge = summaries.summarise(replace(everything, start_ms=old_ms - 1), step_ms=MINUTE_MS)
-    assert (edge.start_ms, edge.step_ms, edge.groups[0].events) == (old_ms - 10 * MINUTE_MS, HOUR_MS, 2)
+    engine = Engine(filled, Settings(), lambda: NOW_MS)
+    assert engine.timings(everything).groups[0].events == 2
+    edge = engine.timings(replace(everything, start_ms=old_ms - 1, step_ms=MINUTE_MS))
+    assert (edge.query.start_ms, edge.query.step_ms, edge.groups[0].events) == (
+        old_ms - 10 * MINUTE_MS,
+        HOUR_MS,
+        2,
+    )
     assert "widened to whole hours" in edge.notes[0]
-    assert "theirs have expired" in summaries.summarise(everything, exact=True).notes[0]
-    question = Parameters([("app", "old"), ("window", "50d")], SELECTION)
+    assert "theirs have expired" in engine.timings(replace(everything, exact=True)).notes[0]
+    question = SlowParameters.parse([("app", "old"), ("window", "50d")])
     unlisted = slow(Context(Settings(slow_ms=50), filled, lambda: NOW_MS), question)
-    assert (unlisted["count"], unlisted["events"]) == (2, [])
-    assert "theirs have expired" in unlisted["notes"][-1]
+    assert (unlisted.count, unlisted.events) == (2, [])
+    assert "theirs have expired" in unlisted.notes[-1]
 
     assert put(filled, record([event(100)], old_ms, app="old")).expired == 1
     assert_agree(*both(filled, RANGE))
@@ -212,11 +216,11 @@ def test_rollups_stay_while_their_raw_events_do_also_after_a_short_month(store):
     put(store, record([event(100)], sent_ms, app="january"))
     roll_all(store, march_ms)
     apply_retention(store, Settings(raw_days=30, rollup_months=1), march_ms)
-    month = Selection(("january",), march_ms - 30 * DAY_MS, march_ms)
-    found = Summaries(store, ROLLED, lambda: march_ms).summarise(month)
+    month = Query(TIMINGS, ("january",), march_ms - 30 * DAY_MS, march_ms)
+    found = Engine(store, ROLLED, lambda: march_ms).timings(month)
     assert (found.approximate, [group.events for group in found.groups]) == (True, [1])
 
 
 def test_a_range_far_into_the_future_is_not_divided_into_minutes():
     span = NOW_MS, NOW_MS + 400 * DAY_MS
-    assert cover(*span, [], [MINUTE_MS], NOW_MS).raw == [span]
+    assert cover([span], [], [MINUTE_MS], NOW_MS).raw == [span]

@@ -1,13 +1,15 @@
 import secrets
+from dataclasses import replace
 
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.slow import latest_slow_events
-from rumline_aggregator.figures.summaries import Summaries
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.slow import latest_slow_events
 from rumline_core.clock import HOUR_MS, MINUTE_MS, now_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.events import OUTCOMES
 from rumline_core.settings import Settings
 from tests.support import reference
@@ -17,11 +19,14 @@ NOW_MS = now_ms()
 
 
 def selection(app, **filters):
-    return Selection((app,), NOW_MS - HOUR_MS, NOW_MS + 1, {key: (value,) for key, value in filters.items()})
+    return Query(
+        TIMINGS, (app,), NOW_MS - HOUR_MS, NOW_MS + 1, {key: (value,) for key, value in filters.items()}
+    )
 
 
-def summarise(store, app, *by, config=None, **options):
-    return Summaries(store, Settings(**config or {})).summarise(selection(app), by, **options).groups
+def summarise(store, app, *by, config=None, t_ms=None, max_stages=64, **fields):
+    query = replace(selection(app), group_by=by, **fields)
+    return Engine(store, Settings(**config or {})).timings(query, t_ms=t_ms, max_stages=max_stages).groups
 
 
 EDGES = [edge + off for edge in (1, 100, 300, 1000, 1200, 2000) for off in (-1, 0, 1)]
@@ -116,7 +121,7 @@ def test_a_flood_is_folded_and_displaces_no_busy_name_or_stage(store, app):
     junk = [event(900, f"junk-{n}", **{f"s{n}": 800}) for n in range(700)]
     junk += [event(100, "real-0", **{f"t{n}": 10}) for n in range(40)]
     put(store, record(real + junk, NOW_MS, app=app))
-    groups = {g.key["name"]: g for g in summarise(store, app, "name", most={"name": 4}, most_stages=3)}
+    groups = {g.key["name"]: g for g in summarise(store, app, "name", limits={"name": 4}, max_stages=3)}
 
     assert len(groups) == 5
     assert [groups[f"real-{n}"].events for n in range(3)] == [45, 5, 5]
@@ -144,6 +149,6 @@ def test_the_cause_of_a_slow_event_is_the_stage_furthest_over_its_usual_value(st
         event(3000, "bare", age_ms=4),
     ]
     put(store, record([*usual, *slow, event(2000)], NOW_MS, app=app))
-    found = latest_slow_events(store, Summaries(store, Settings()), selection(app), 2000)
+    found = latest_slow_events(Engine(store, Settings()), selection(app))
     assert [one.cause and one.cause.stage for one in found] == ["template", "unaccounted", "request", None]
     assert (found[0].cause.ms, found[0].cause.usual_ms) == (800, 100)

@@ -9,17 +9,17 @@ import pytest
 
 from benchmarks.compare.simulated import AUDIENCES, STAGES, pair, releases
 from rumline.main import main
-from rumline_aggregator.api.compare import PARAMETERS, compare
-from rumline_aggregator.api.parameters import Parameters
+from rumline_aggregator.api.compare import CompareParameters, compare
 from rumline_aggregator.compare.documents import judgement_document
 from rumline_aggregator.compare.reading import read_samples
 from rumline_aggregator.compare.slices import Slices, slice_up
 from rumline_aggregator.compare.verdict import judge
 from rumline_aggregator.context import Context
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.upkeep.retention import day_partition
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.rollups.retention import day_partition
 from rumline_core.clock import DAY_MS, HOUR_MS, now_ms
 from rumline_core.errors import InputError
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store.periods import Period, write_periods
 from tests.support.admin import serving_admin
@@ -90,7 +90,7 @@ def command(url, monkeypatch, capsys):
 
 def ask(store, app, base="1", head="2", settings=None, **more):
     question = {"app": app, "base": base, "head": head, **more}
-    return compare(Context(settings or Settings(), store), Parameters(question.items(), PARAMETERS))
+    return compare(Context(settings or Settings(), store), CompareParameters.parse(question.items()))
 
 
 def store_two(store, app, base, head, at_ms=NOW_MS):
@@ -157,8 +157,8 @@ def test_at_one_mix_the_figures_are_those_of_the_summary(store):
 
     store_two(store, "exact", side(0), side(100))
     overall = ask(store, "exact")["overall"]
-    everything = Selection(("exact",), 0, NOW_MS + 1)
-    for group in Context(Settings(), store).summaries.summarise(everything, ["release"]).groups:
+    everything = Query(TIMINGS, ("exact",), 0, NOW_MS + 1)
+    for group in Context(Settings(), store).engine().timings(everything.by("release")).groups:
         side = {"1": "base", "2": "head"}[group.key["release"]]
         assert overall["apdex"][side] == round(group.apdex.score, 4)
         assert overall["errors"][side] == round(4 / 106, 4)
@@ -197,7 +197,7 @@ def test_a_flood_of_names_and_stages_does_not_bury_the_culprit(store):
 
 def test_a_sample_is_bounded_repeatable_and_finds_the_same_culprit(store, slowed):
     def read(stored, held):
-        selections = (Selection(("mail",), 0, NOW_MS + 1, {"release": (r,)}) for r in ("old", "slow"))
+        selections = (Query(TIMINGS, ("mail",), 0, NOW_MS + 1, {"release": (r,)}) for r in ("old", "slow"))
         sides = tuple(slice_up(store, own, stored) if stored else Slices(own) for own in selections)
         return read_samples(store, Settings(), "mail", sides, held)
 

@@ -11,11 +11,11 @@ import pytest
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.vitals import add_vitals
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.vitals import Vitals
-from rumline_aggregator.upkeep import rollups
-from rumline_aggregator.upkeep.retention import apply_retention
-from rumline_aggregator.upkeep.vital_rollups import roll_up_vitals, vital_roller
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.rollups import writer
+from rumline_aggregator.rollups.retention import apply_retention
+from rumline_aggregator.rollups.writer import roll_up
 from rumline_collector.records import VITALS as TAG
 from rumline_collector.records import read_records, vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_time_ms
@@ -24,9 +24,9 @@ from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS, VitalReport
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, Store, StoreError
 from rumline_core.store.ingest import ingest
-from rumline_core.store.periods import VITAL_LEDGER, read_periods
+from rumline_core.store.periods import read_periods
 from tests.support.clickhouse import clickhouse_server
-from tests.support.store import envelope, open_store
+from tests.support.store import envelope, open_store, roll_all
 
 MIDNIGHT = parse_time_ms("2026-03-10T00:00:00Z", "a time")
 NOW = MIDNIGHT + 3 * DAY_MS
@@ -53,13 +53,13 @@ def ship(store, *records):
 
 def roll(store, tier_ms, since_ms, until_ms):
     """Only a test's own periods, since each rollup takes a while."""
-    due = read_periods(store, since_ms, until_ms, only_outdated=True, ledger=VITAL_LEDGER)
-    roll_up_vitals(store, [period for period in due if period.tier_ms == tier_ms], NOW)
+    due = read_periods(store, since_ms, until_ms, only_outdated=True, ledger=WEB_VITALS.ledger)
+    roll_up(store, WEB_VITALS, [period for period in due if period.tier_ms == tier_ms], NOW)
 
 
-def summary(store, app, *by, since=MIDNIGHT - 2 * DAY_MS, until=NOW, limits=None, filters=None, **options):
-    vitals = Vitals(store, Settings(limits=limits or {}), lambda: NOW)
-    return vitals.summarise(Selection((app,), since, until, filters or {}), [by], **options)
+def summary(store, app, *by, since=MIDNIGHT - 2 * DAY_MS, until=NOW, limits=None, filters=None, top=None):
+    engine = Engine(store, Settings(limits=limits or {}), lambda: NOW)
+    return engine.vitals(Query(WEB_VITALS, (app,), since, until, filters or {}, by, limits=top or {}))
 
 
 def figures(store, app, metric="LCP", **options):
@@ -222,7 +222,7 @@ def test_buckets_round_up_by_one_percent_at_most_and_never_past_a_threshold(stor
     edges = [v.to_millionths(edge) for v in VITALS.values() for edge in (v.good_upto, v.poor_above)]
     amounts = {*range(300), *edges, MAX_MILLIONTHS, *(round(1.03**power) for power in range(740))}
     ship(store, beacon("buckets", NOW - 1, *(VitalReport("", "CLS", f"{n}", 0, n) for n in amounts)))
-    found = summary(store, "buckets", "name", since=NOW - 1, limits=FROM_ROLLUPS, most={"name": 2000})
+    found = summary(store, "buckets", "name", since=NOW - 1, limits=FROM_ROLLUPS, top={"name": 2000})
     rounded = {int(g.key["name"]): VITALS["CLS"].to_millionths(g.vitals["CLS"].p75) for g in found.groups}
     assert all(n <= rounded[n] <= 1.01 * n for n in amounts)
     assert [rounded[edge] for edge in edges] == edges
@@ -238,7 +238,7 @@ def test_a_flood_of_names_is_folded_in_metrics_and_in_rollups(store, monkeypatch
     counts = {sample.labels["name"]: sample.value for sample in family.samples}
     assert (len(counts), counts["/inbox"], sum(counts.values())) == (201, 50, 5050)
 
-    monkeypatch.setitem(rollups.KEPT_APART, "name", 10)
+    monkeypatch.setitem(writer.MAX_VALUES, "name", 10)
     roll(store, HOUR_MS, at_ms, at_ms + 1)
     found = summary(store, "flood", "name", limits=FROM_ROLLUPS)
     assert [group.samples for group in found.groups] == [4991, 50, *[1] * 9]
@@ -264,9 +264,7 @@ def test_retention_keeps_rollups_after_raw_vitals_and_then_drops_those_too(store
     for _ in range(2):
         apply_retention(store, Settings(), NOW)
     assert rows("vitals") == 2, "nothing goes before it is rolled up"
-    roller = vital_roller(store, lambda: day_ms + 2 * DAY_MS)
-    while roller.step():
-        pass
+    roll_all(store, day_ms + 2 * DAY_MS, WEB_VITALS)
     apply_retention(store, Settings(), NOW)
     assert (rows("vitals"), rows("vital_reports")) == (0, 0)
     assert ship(store, old).expired == 2

@@ -7,12 +7,14 @@ import threading
 import time
 from collections import Counter
 from contextlib import closing
+from dataclasses import replace
 
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.summaries import Summaries
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.query import Query
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
-from rumline_core.store.periods import TIERS_MS, read_periods
+from rumline_core.store.periods import read_periods
 from tests.support.store import roll_all
 
 APP = "load"
@@ -90,11 +92,15 @@ def audit(store, load):
     }
     # First with the rollups that the service made; then with all that will be due, read a tier at a time.
     day_ms = now_ms() // DAY_MS * DAY_MS
-    selection = Selection((APP,), day_ms - DAY_MS, day_ms + DAY_MS)
+    query = Query(TIMINGS, (APP,), day_ms - DAY_MS, day_ms + DAY_MS)
     settings = Settings(limits=Limits(exact_events=0))
 
     def wrong(step_ms, at_ms, by=()):
-        groups = Summaries(store, settings, lambda: at_ms).summarise(selection, by, step_ms=step_ms).groups
+        groups = (
+            Engine(store, settings, lambda: at_ms)
+            .timings(replace(query, group_by=by, step_ms=step_ms))
+            .groups
+        )
         total_ms = round(sum(group.mean_ms * group.events for group in groups))
         return int(
             (sum(group.events for group in groups), total_ms) != (len(rows), sum(ms for _, ms in rows))
@@ -103,13 +109,13 @@ def audit(store, load):
     faults["as rolled up"] = wrong(None, now_ms())
     soon_ms, tomorrow_ms = now_ms() + 2 * MINUTE_MS, day_ms + DAY_MS + HOUR_MS
     roll_all(store, soon_ms)
-    selection = Selection((APP,), soon_ms - 4 * HOUR_MS, soon_ms)
+    query = Query(TIMINGS, (APP,), soon_ms - 4 * HOUR_MS, soon_ms)
     faults["minutes"] = wrong(MINUTE_MS, soon_ms)
     roll_all(store, tomorrow_ms)
-    selection = Selection((APP,), day_ms - DAY_MS, day_ms + DAY_MS)
+    query = Query(TIMINGS, (APP,), day_ms - DAY_MS, day_ms + DAY_MS)
     faults["hours"] = wrong(HOUR_MS, tomorrow_ms)
     faults["days"] = wrong(DAY_MS, tomorrow_ms)
     faults["days by browser"] = wrong(DAY_MS, tomorrow_ms, ("browser",))
     current = {period.tier_ms for period in read_periods(store, 0, tomorrow_ms) if period.current}
-    faults["tiers with no rollup"] = len(set(TIERS_MS) - current)
+    faults["tiers with no rollup"] = len(set(TIMINGS.tiers_ms) - current)
     return len(rows), faults

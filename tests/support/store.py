@@ -5,9 +5,10 @@ import secrets
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
-from rumline_aggregator.upkeep.rollups import Roller
+from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_collector.records import DATASET_OF_TAG, events_record, read_records
 from rumline_core.clock import HOUR_MS, now_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.dimensions import AUDIENCES, UNKNOWN
 from rumline_core.model.events import Envelope, Event
 from rumline_core.settings import Settings
@@ -72,7 +73,7 @@ def put(store, *records):
     return Stored(*map(sum, zip(*results, strict=True)))
 
 
-def roll_all(store, at_ms):
-    roller = Roller(store, lambda: at_ms)
-    while roller.step():
+def roll_all(store, at_ms, dataset=TIMINGS):
+    writer = RollupWriter(store, dataset, lambda: at_ms)
+    while writer.step():
         pass

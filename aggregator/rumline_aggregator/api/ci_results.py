@@ -6,33 +6,38 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from rumline_aggregator.api.documents import Document
-from rumline_aggregator.api.parameters import RANGE, Parameters
-from rumline_aggregator.api.queue import QueryQueue
-from rumline_aggregator.api.responses import json_response
 from rumline_aggregator.context import Context
+from rumline_aggregator.web.parameters import Flag, Parameters, RangeParameters, Whole, choices, count_field
+from rumline_aggregator.web.queue import QueryQueue
+from rumline_aggregator.web.responses import json_response
 from rumline_core.ci_results import MOST_BYTES, NO_APP, PATH, TOOLS, CiResult, parse_result
 from rumline_core.clock import format_time
 from rumline_core.errors import InputError
 from rumline_core.store.ci_results import StoredResult, read_results, write_result
 from rumline_core.text import quoted
 
-_FILTERS = ("app", "tool", "suite", "latest", "limit", *RANGE)
+
+class ListingParameters(RangeParameters):
+    app: str | None = None
+    tool: str = ""
+    suite: str | None = None
+    latest: Flag = False
+    limit: Whole = count_field(100, 500)
 
 
-def ci_result_routes(context: Context, queue: QueryQueue) -> list[Route]:
+def ci_result_route(context: Context, queue: QueryQueue) -> Route:
     async def endpoint(request: Request) -> Response:
         if request.method != "POST":
-            parameters = Parameters(request.query_params.multi_items(), _FILTERS)
-            return await queue.run(lambda: json_response(_listing(context, parameters)))
+            given = ListingParameters.parse(request.query_params.multi_items())
+            return await queue.run(lambda: json_response(_listing(context, given)))
         _refuse_browsers(request)
-        Parameters(request.query_params.multi_items(), ())
+        Parameters.parse(request.query_params.multi_items())
         result = parse_result(await _body(request, context.settings.limits.body_seconds))
         _check_app(context, result)
         new = await queue.run(lambda: write_result(context.store, result, context.clock()))
         return json_response({"id": result.id, "new": new}, 201 if new else 200)
 
-    return [Route(PATH, endpoint, methods=["GET", "POST"])]
+    return Route(PATH, endpoint, methods=["GET", "POST"])
 
 
 def _refuse_browsers(request: Request) -> None:
@@ -47,16 +52,16 @@ def _refuse_browsers(request: Request) -> None:
         raise HTTPException(415, "the content type must be application/json")
 
 
-async def _body(request: Request, patience_s: float) -> bytes:
+async def _body(request: Request, timeout_s: float) -> bytes:
     body = bytearray()
     try:
-        with anyio.fail_after(patience_s):
+        with anyio.fail_after(timeout_s):
             async for chunk in request.stream():
                 body += chunk
                 if len(body) > MOST_BYTES:
                     raise HTTPException(413, f"a result may have at most {MOST_BYTES >> 10} KiB")
     except (TimeoutError, ClientDisconnect):
-        raise HTTPException(408, f"the result did not arrive whole within {patience_s:g} s") from None
+        raise HTTPException(408, f"the result did not arrive whole within {timeout_s:g} s") from None
     return bytes(body)
 
 
@@ -66,19 +71,21 @@ def _check_app(context: Context, result: CiResult) -> None:
         raise InputError(f"the app {quoted(result.app)} is not configured; there are {', '.join(apps)}")
 
 
-def _listing(context: Context, parameters: Parameters) -> Document:
-    most = parameters.count("limit", 100, 500)
+def _listing(context: Context, given: ListingParameters) -> dict[str, object]:
     found = read_results(
         context.store,
-        *parameters.range_ms(context.clock(), "30d"),
-        most + 1,
-        app=parameters.text("app"),
-        tools=parameters.choices("tool", TOOLS),
-        suite=parameters.text("suite"),
-        latest=parameters.flag("latest"),
+        *given.range_ms(context.clock(), "30d"),
+        given.limit + 1,
+        app=given.app,
+        tools=choices("tool", given.tool, TOOLS),
+        suite=given.suite,
+        latest=given.latest,
     )
-    return {"results": [_document(stored) for stored in found[:most]], "more": len(found) > most}
+    return {
+        "results": [_document(stored) for stored in found[: given.limit]],
+        "more": len(found) > given.limit,
+    }
 
 
-def _document(stored: StoredResult) -> Document:
+def _document(stored: StoredResult) -> dict[str, object]:
     return {"id": stored.id, "time": format_time(stored.received_ms), **stored.result.model_dump()}

@@ -1,123 +1,19 @@
 """/api/compare"""
 
-import math
-from dataclasses import replace
-from functools import partial
-
-from starlette.routing import Route
-
-from rumline_aggregator.api.documents import Document
-from rumline_aggregator.api.parameters import RANGE, SELECTION, Parameters
-from rumline_aggregator.api.queue import QueryQueue
-from rumline_aggregator.api.responses import json_route
-from rumline_aggregator.compare.documents import judgement_document
-from rumline_aggregator.compare.reading import Reading, read_samples
-from rumline_aggregator.compare.slices import Slices, slice_up
-from rumline_aggregator.compare.verdict import DEFAULT_TOLERANCE, judge
+from rumline_aggregator.compare.documents import Document
+from rumline_aggregator.compare.releases import compare_releases, parse_tolerance
 from rumline_aggregator.context import Context
-from rumline_aggregator.figures.releases import Release, find_releases, last_event_times, latest_releases
-from rumline_aggregator.figures.selection import Selection
-from rumline_core.clock import format_time
-from rumline_core.errors import InputError
-from rumline_core.text import quoted
-
-SIDES = ("base", "head")
-PARAMETERS = (*(name for name in SELECTION if name != "release"), *SIDES, "tolerance")
-_LISTED = 10
+from rumline_aggregator.web.parameters import QueryParameters
 
 
-def compare_routes(context: Context, queue: QueryQueue) -> list[Route]:
-    return [json_route("/api/compare", queue, PARAMETERS, partial(compare, context))]
+class CompareParameters(QueryParameters):
+    unfiltered = ("release",)
+
+    base: str
+    head: str
+    tolerance: str | None = None
 
 
-def compare(context: Context, parameters: Parameters) -> Document:
-    selection = parameters.selection(context.clock())
-    app, wanted = parameters.required("app"), [parameters.required(side) for side in SIDES]
-    tolerance = parse_tolerance(parameters.text("tolerance"))
-    if wanted[0] == wanted[1]:
-        raise InputError(f"base and head are both {quoted(wanted[0])}; give two releases")
-    # Every field is there whatever happens, and nothing but a judgement replaces this verdict.
-    document: Document = {
-        "verdict": "not-measured",
-        "reason": "",
-        "culprits": [],
-        "app": app,
-        **{
-            side: {"release": release, "from": None, "to": None, "events": None}
-            for side, release in zip(SIDES, wanted, strict=True)
-        },
-        "tolerance": tolerance,
-        "sampled": False,
-        "notes": [],
-        "comparable_share": None,
-        "settled_share": None,
-        "overall": None,
-        "names": [],
-    }
-    known = {found.release: found for found in find_releases(context.store, [(app, r) for r in wanted])}
-    if unknown := [release for release in wanted if release not in known]:
-        return document | {"reason": _unknown(context, app, unknown[0])}
-
-    ranged = any(parameters.text(name) for name in RANGE)
-    base, head = (_narrowed(selection, known[release], ranged) for release in wanted)
-    sides = slice_up(context.store, base), slice_up(context.store, head)
-    reading = read_samples(context.store, context.settings, app, sides)
-    for side, own, events in zip(SIDES, (base, head), reading.events, strict=True):
-        document[side] |= {"from": format_time(own.start_ms), "to": format_time(own.end_ms), "events": events}
-    document |= {"sampled": reading.sampled, "notes": _notes(context, sides, reading)}
-    if not reading.names:
-        empty = known[wanted[reading.events.index(0)]]
-        return document | {
-            "reason": f"Release {quoted(empty.release)} has no raw events that match. It sent events from "
-            f"{format_time(empty.first_ms)} to {format_time(empty.last_ms)}."
-        }
-    judgement = judge(reading.names, reading.events[1], tolerance)
-    return document | judgement_document(judgement, context.settings.bands_ms)
-
-
-def parse_tolerance(text: str | None) -> float:
-    """A bare 8 is refused: read as 800% it would pass anything."""
-    if text is None:
-        return DEFAULT_TOLERANCE
-    try:
-        tolerance = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        tolerance = math.nan
-    if not (0 < tolerance <= 10 if text.endswith("%") else 0 < tolerance < 1):
-        raise InputError(
-            f"tolerance must be a share such as 0.08 or a percentage such as 8%, not {quoted(text)}"
-        )
-    return round(tolerance, 10)
-
-
-def _narrowed(selection: Selection, release: Release, ranged: bool) -> Selection:
-    """To one release, and unless a range was asked for, to its lifetime."""
-    own = replace(selection, filters={**selection.filters, "release": (release.release,)})
-    return own if ranged else replace(own, start_ms=release.first_ms, end_ms=release.last_ms + 1)
-
-
-def _unknown(context: Context, app: str, release: str) -> str:
-    if releases := latest_releases(context.store, app, _LISTED):
-        listed = ", ".join(quoted(known.release) for known in reversed(releases))
-        return (
-            f"Release {quoted(release)} of {quoted(app)} has sent no events. The latest that have: {listed}."
-        )
-    apps = ", ".join(map(quoted, list(last_event_times(context.store))[:_LISTED]))
-    return f"App {quoted(app)} has sent no events." + (f" These have: {apps}." if apps else "")
-
-
-def _notes(context: Context, sides: tuple[Slices, Slices], reading: Reading) -> list[str]:
-    notes: list[str] = []
-    for side, slices in zip(SIDES, sides, strict=True):
-        notes += context.summaries.plan(slices.selection, only_raw=True).notes
-        if slices.spans:
-            notes.append(
-                f"About {100 * slices.share:.2g}% of the {side}'s events were read, in slices of time, "
-                "so its counts are estimates."
-            )
-    if reading.sampled:
-        held = [sum(len(getattr(name, side).strata) for name in reading.names) for side in SIDES]
-        notes.append(f"This rests on a sample of {held[0]:,} events of the base and {held[1]:,} of the head.")
-    if reading.names_left_out:
-        notes.append(f"Only the {len(reading.names):,} busiest names were compared.")
-    return list(dict.fromkeys(notes))
+def compare(context: Context, given: CompareParameters) -> Document:
+    query, tolerance = given.query(context.clock()), parse_tolerance(given.tolerance)
+    return compare_releases(context, query, (given.base, given.head), tolerance, ranged=given.has_range)

@@ -6,16 +6,16 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
-from rumline_aggregator.api.parameters import SELECTION, Parameters
-from rumline_aggregator.api.queue import QueryQueue
 from rumline_aggregator.context import Context
-from rumline_aggregator.figures.export import export_pages
+from rumline_aggregator.query.export import export_pages
+from rumline_aggregator.web.parameters import QueryParameters
+from rumline_aggregator.web.queue import QueryQueue
 
 
-def export_routes(context: Context, queue: QueryQueue) -> list[Route]:
+def export_route(context: Context, queue: QueryQueue) -> Route:
     async def export(request: Request) -> Response:
-        selection = Parameters(request.query_params.multi_items(), SELECTION).selection(context.clock())
-        pages = export_pages(context.store, selection)
+        query = QueryParameters.parse(request.query_params.multi_items()).query(context.clock())
+        pages = export_pages(context.store, query)
         # Read before the status is sent. A later failure breaks the connection, which clients notice.
         first = await queue.run(lambda: next(pages, None))
 
@@ -27,4 +27,4 @@ def export_routes(context: Context, queue: QueryQueue) -> list[Route]:
 
         return StreamingResponse(body(), 200, {"x-content-type-options": "nosniff"}, "application/x-ndjson")
 
-    return [Route("/api/export", export)]
+    return Route("/api/export", export)

@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
-from rumline_aggregator.api.documents import Document
 from rumline_aggregator.compare.reasons import reason
 from rumline_aggregator.compare.verdict import Finding, Judgement
-from rumline_aggregator.figures.groups import PERCENTILES
+from rumline_aggregator.query.results import PERCENTILES
 from rumline_core.stats.strata import Change
+
+Document = dict[str, Any]
 
 _MS_DIGITS = 1
 _SHARE_DIGITS = 4

@@ -11,8 +11,8 @@ import numpy as np
 
 from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_aggregator.compare.slices import Slices
-from rumline_aggregator.figures.selection import Bindings
-from rumline_aggregator.figures.thresholds import threshold_ms
+from rumline_aggregator.query.sql import Bindings
+from rumline_aggregator.query.thresholds import threshold_ms
 from rumline_core.model.dimensions import OTHER, STRATA
 from rumline_core.model.events import OUTCOMES, UNACCOUNTED
 from rumline_core.settings import Settings

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rumline_aggregator.figures.coverage import Span
-from rumline_aggregator.figures.selection import Bindings, Selection, between
+from rumline_aggregator.query.coverage import Span
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.sql import Bindings, between
 from rumline_core.clock import SECOND_MS
 from rumline_core.store import Store
 
@@ -16,13 +17,13 @@ _STEPS = 4000
 
 @dataclass(frozen=True)
 class Slices:
-    selection: Selection
+    query: Query
     spans: tuple[Span, ...] = ()  # in order, and apart; none if all is read
     share: float = 1.0  # of the selected events
 
     def raw_events(self, bind: Bindings) -> str:
         if not self.spans:
-            return self.selection.raw_events(bind)
+            return self.query.raw_rows(bind)
         # The index needs the spans spelt out, but testing each row against all of them is slow. A row is
         # in one if the latest start before it is later than the latest end.
         spans = " OR ".join(between(*span) for span in self.spans)
@@ -30,26 +31,26 @@ class Slices:
             f"roundDown(toUnixTimestamp64Milli(time), {bind([0, *edges_ms], 'Array(Int64)')})"
             for edges_ms in zip(*self.spans, strict=True)
         )
-        return f"{self.selection.raw_events(bind)} AND indexHint({spans}) AND {start} > {end}"
+        return f"{self.query.raw_rows(bind)} AND indexHint({spans}) AND {start} > {end}"
 
 
-def slice_up(store: Store, selection: Selection, most_events: int = READ_EVENTS) -> Slices:
+def slice_up(store: Store, query: Query, most_events: int = READ_EVENTS) -> Slices:
     """Evenly spaced over the selected events, not over time: stale tabs keep a release alive for weeks."""
-    step_ms = max(SECOND_MS, (selection.end_ms - selection.start_ms) // _STEPS)
+    step_ms = max(SECOND_MS, (query.end_ms - query.start_ms) // _STEPS)
     bind = Bindings()
     # Without FINAL this is quick, and a few copies do not matter here.
     rows = store.query(
         f"""
-        WITH toUnixTimestamp64Milli(time) AS ms, {selection.matches(bind)} AS selected
+        WITH toUnixTimestamp64Milli(time) AS ms, {query.matches(bind)} AS selected
         SELECT minIf(ms, selected), maxIf(ms, selected) + 1, count(), countIf(selected)
-        FROM events WHERE {replace(selection, filters={}).matches(bind)} AND {selection.during}
+        FROM events WHERE {replace(query, filters={}).matches(bind)} AND {query.during}
         GROUP BY intDiv(ms, {step_ms:d}) AS step ORDER BY step
         """,
         bind.values,
     )
     starts_ms, ends_ms, stored, selected = np.array(rows, np.int64).reshape(-1, 4).T
     if stored.sum() <= most_events or not selected.any():
-        return Slices(selection)
+        return Slices(query)
     share = most_events / float(stored.sum())
     starts_ms, ends_ms, selected = (column[selected > 0] for column in (starts_ms, ends_ms, selected))
     running = np.cumsum(selected)
@@ -62,4 +63,4 @@ def slice_up(store: Store, selection: Selection, most_events: int = READ_EVENTS)
     spans: list[Span] = []
     for since, until in zip(map(int, since_ms), map(int, until_ms), strict=True):
         spans.append((spans.pop()[0] if spans and spans[-1][1] >= since else since, until + 1))
-    return Slices(selection, tuple(spans), share)
+    return Slices(query, tuple(spans), share)

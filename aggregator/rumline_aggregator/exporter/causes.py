@@ -5,10 +5,11 @@ from collections.abc import Mapping, Sequence
 
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.gauges import Gauges
-from rumline_aggregator.figures.groups import Group
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.slow import latest_slow_events
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.results import Group
+from rumline_aggregator.query.slow import latest_slow_events
 from rumline_core.clock import parse_span_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.dimensions import OTHER
 
 
@@ -20,10 +21,8 @@ def add_causes(
     starts_ms = {window: max(0, now_ms - parse_span_ms(window, "a window")) for window in settings.windows}
     examined = defaultdict(list)
     for app in {labels["app"] for labels, group in names if group.slow}:
-        selection = Selection((app,), min(starts_ms.values()), now_ms + 1)
-        for event in latest_slow_events(
-            context.store, context.summaries, selection, settings.slow_ms, context.usual_stages
-        ):
+        query = Query(TIMINGS, (app,), min(starts_ms.values()), now_ms + 1)
+        for event in latest_slow_events(context.engine(), query, context.usual_stages):
             examined[app, *event.key].append(event)
 
     for labels, group in names:

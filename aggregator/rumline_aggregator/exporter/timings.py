@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.causes import add_causes
 from rumline_aggregator.exporter.gauges import Gauges
-from rumline_aggregator.figures.groups import Group, Share
-from rumline_aggregator.figures.releases import find_releases, last_event_times
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.summaries import WINDOW
+from rumline_aggregator.query.query import WINDOW, Query
+from rumline_aggregator.query.releases import find_releases, last_event_times
+from rumline_aggregator.query.results import Group, StageFigures
 from rumline_core.clock import parse_span_ms
 from rumline_core.model.apdex import ZONES
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.dimensions import EXPORTED_AUDIENCES, NO_RELEASE, OTHER
 
 # The alert rules need these of each app, whatever the configured windows are.
@@ -65,21 +65,14 @@ def _windows(
     """A level is the columns by which an app's events are grouped."""
     if not apps:
         return
-    limits = context.settings.limits
-    most = {
-        "name": limits.names_per_app,
-        "release": limits.releases_per_app,
-        "country": limits.countries_per_app,
-    }
+    limits, top = context.settings.limits, context.top_n
     windows = list(dict.fromkeys(windows))
     starts_ms = [max(0, now_ms - parse_span_ms(window, "a window")) for window in windows]
-    selection = Selection(apps, min(starts_ms), now_ms + 1)
-    plan = context.summaries.plan_windows(selection, starts_ms)
+    query = Query(TIMINGS, apps, min(starts_ms), now_ms + 1, limits=top, window_starts_ms=tuple(starts_ms))
+    engine = context.engine()
     for level in levels:
         stages = limits.stages_per_name if "name" in level else 0
-        summary = context.summaries.summarise(
-            selection, ("app", *level), most_stages=stages, most=most, plan=plan
-        )
+        summary = engine.timings(query.by("app", *level), max_stages=stages)
         for group in summary.groups:
             yield {**group.key, "window": windows[group.key[WINDOW]]}, group
 
@@ -121,7 +114,7 @@ def _add_name(gauges: Gauges, labels: Labels, group: Group) -> None:
         _add_share(gauges, "network", {**labels, "phase": phase}, share, "the ok loads that have it")
 
 
-def _add_share(gauges: Gauges, part: str, labels: Labels, share: Share, population: str) -> None:
+def _add_share(gauges: Gauges, part: str, labels: Labels, share: StageFigures, population: str) -> None:
     gauges.add(f"{part}_mean_seconds", f"Mean over {population}.", labels, share.mean_ms / 1000)
     for percentile, duration_ms in (share.percentiles_ms or {}).items():
         gauges.add(

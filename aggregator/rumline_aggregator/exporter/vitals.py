@@ -2,9 +2,10 @@
 
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.gauges import Gauges
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.vitals import VitalGroup
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.results import VitalGroup
 from rumline_core.clock import parse_span_ms
+from rumline_core.model.datasets import WEB_VITALS
 
 # The alert needs this window of each device, whatever the configured windows are.
 VITAL_ALERT_WINDOW = "1h"
@@ -20,11 +21,11 @@ _STEMS = {
 
 def add_vitals(gauges: Gauges, context: Context, now_ms: int) -> None:
     settings = context.settings
-    most = {"name": settings.limits.names_per_app, "release": settings.limits.releases_per_app}
     for window in dict.fromkeys([*settings.windows, VITAL_ALERT_WINDOW]):
-        selection = Selection(None, max(0, now_ms - parse_span_ms(window, "a window")), now_ms + 1)
+        start_ms = max(0, now_ms - parse_span_ms(window, "a window"))
+        query = Query(WEB_VITALS, None, start_ms, now_ms + 1, limits=context.top_n)
         stems = _STEMS if window in settings.windows else {_BY_DEVICE: _STEMS[_BY_DEVICE]}
-        found = context.vitals.summarise(selection, list(stems), most=most)
+        found = context.engine().vitals(query, list(stems))
         for level, stem in stems.items():
             for group in found.by(*level):
                 _add_group(gauges, stem, window, group)

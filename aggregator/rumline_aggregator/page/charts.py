@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
-from rumline_aggregator.figures.releases import Release
+from rumline_aggregator.query.releases import Release
 from rumline_core.clock import format_time
 from rumline_core.model.dimensions import NO_RELEASE
 from rumline_core.text import printable

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from rumline_aggregator.exporter.ci_results import CURRENT_MS, MOST_SUITES
 from rumline_aggregator.page.charts import Chart, axis_time, label
-from rumline_aggregator.page.view import Values, View, Visit
+from rumline_aggregator.page.view import UnfilteredParameters, Values, View, Visit
 from rumline_core.ci_results import NO_APP, CiResult, FigureKind, Tool
 from rumline_core.store.ci_results import StoredResult, read_results
 from rumline_core.verdicts import Verdict
@@ -98,4 +98,4 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
     return {"data": traces, "layout": {"xaxis": {"type": "date"}, "yaxis": y_axis, "showlegend": True}}
 
 
-CI_VIEW = View("ci", "CI", "ci_results.html", read_ci, filters=(), default_window="30d", apps=None)
+CI_VIEW = View("ci", "CI", "ci_results.html", read_ci, UnfilteredParameters, default_window="30d", apps=None)

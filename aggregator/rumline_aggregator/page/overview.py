@@ -2,54 +2,44 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
-from rumline_aggregator.api.timings import default_step_ms
 from rumline_aggregator.compare.wording import band_labels
-from rumline_aggregator.figures.groups import Group, Summary
-from rumline_aggregator.figures.releases import latest_releases
-from rumline_aggregator.figures.summaries import TIME, Plan
 from rumline_aggregator.page import trends
 from rumline_aggregator.page.charts import Timeline
 from rumline_aggregator.page.ranking import worst_first
 from rumline_aggregator.page.status import read_status
 from rumline_aggregator.page.view import Values, View, Visit
 from rumline_aggregator.page.vitals import apps_with_vitals
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.query import TIME, Query
+from rumline_aggregator.query.releases import latest_releases
+from rumline_aggregator.query.results import Group, Summary
 from rumline_core.model.dimensions import AUDIENCES, OTHER
 from rumline_core.model.events import UNACCOUNTED
 from rumline_core.store import QueryLimitError
 
 
 def read_overview(visit: Visit) -> Values:
-    context, selection = visit.context, visit.selection
-    summaries, limits = context.summaries, context.settings.limits
-    only_raw = sum(audience in selection.filters for audience in AUDIENCES) > 1
-    plan = summaries.plan(selection, only_raw=only_raw)
-    overall = summaries.summarise(selection, most_stages=0, plan=plan)
+    context, limits = visit.context, visit.context.settings.limits
+    engine, query = context.engine(), visit.selection
+    overall = engine.timings(query, max_stages=0)
     if not overall.groups:
         has_vitals = bool(apps_with_vitals(visit, [visit.app]))
         return {"overall": None, "has_vitals": has_vitals, "notes": overall.notes, **read_status(visit)}
 
-    names = summaries.summarise(
-        selection,
-        ("kind", "name"),
-        most={"name": limits.names_per_app},
-        most_stages=limits.stages_per_name,
-        plan=plan,
-    )
+    names = engine.timings(query.by("kind", "name"), max_stages=limits.stages_per_name)
     # Stages over time mean little across names, and cost the most.
     one_name = len(names.groups) == 1
-    series = summaries.summarise(
-        selection,
-        step_ms=default_step_ms(selection.end_ms - selection.start_ms),
-        most_stages=limits.stages_per_name if one_name else 0,
-        exact=only_raw,
+    series = engine.timings(
+        replace(query, step_ms=query.default_step_ms), max_stages=limits.stages_per_name if one_name else 0
     )
-    audiences = {audience: _by_audience(visit, audience, plan) for audience in AUDIENCES}
-    assert series.step_ms
+    audiences = {audience: _by_audience(engine, query.by(audience)) for audience in AUDIENCES}
+    assert series.query.step_ms
     timeline = Timeline(
-        series.start_ms,
-        series.end_ms,
-        series.step_ms,
+        series.query.start_ms,
+        series.query.end_ms,
+        series.query.step_ms,
         {group.key[TIME]: group for group in series.groups},
         latest_releases(context.store, visit.app, limits.releases_per_app),
     )
@@ -62,7 +52,7 @@ def read_overview(visit: Visit) -> Values:
         "audiences": {name: found and worst_first(found.groups) for name, found in audiences.items()},
         "colours": colours,
         "band_labels": band_labels(context.settings.bands_ms),
-        "step_ms": series.step_ms,
+        "step_ms": series.query.step_ms,
         "charts": {
             "apdex": trends.apdex_chart(timeline, context.settings.target(visit.app)),
             "percentiles": trends.percentile_chart(timeline),
@@ -73,18 +63,10 @@ def read_overview(visit: Visit) -> Values:
     }
 
 
-def _by_audience(visit: Visit, audience: str, plan: Plan) -> Summary | None:
+def _by_audience(engine: Engine, query: Query) -> Summary[Group] | None:
     """Within another audience this needs raw events. None if there are too many of those to read."""
-    selection = visit.selection
-    crossed = any(other in selection.filters for other in AUDIENCES if other != audience)
     try:
-        return visit.context.summaries.summarise(
-            selection,
-            (audience,),
-            most={"country": visit.context.settings.limits.countries_per_app},
-            most_stages=0,
-            plan=None if crossed else plan,
-        )
+        return engine.timings(query, max_stages=0)
     except QueryLimitError:
         return None
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rumline_aggregator.figures.groups import Group
+from rumline_aggregator.query.results import Group
 
 
 def worst_first(groups: Iterable[Group]) -> list[Group]:

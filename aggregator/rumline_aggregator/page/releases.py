@@ -1,18 +1,24 @@
 """The view that compares two releases."""
 
-from rumline_aggregator.api.compare import SIDES, compare
-from rumline_aggregator.api.parameters import Parameters
 from rumline_aggregator.compare import wording
-from rumline_aggregator.figures.releases import latest_releases
-from rumline_aggregator.figures.selection import COLUMNS
-from rumline_aggregator.page.view import Values, View, Visit
+from rumline_aggregator.compare.releases import compare_releases, parse_tolerance
+from rumline_aggregator.page.view import PageParameters, Values, View, Visit
+from rumline_aggregator.query.releases import latest_releases
 from rumline_core.errors import InputError
 from rumline_core.model.dimensions import NO_RELEASE
 
 
+class ReleaseParameters(PageParameters):
+    unfiltered = ("release",)
+
+    base: str = ""
+    head: str = ""
+    tolerance: str = ""
+
+
 def read_releases(visit: Visit) -> Values:
     """Unless others are chosen, the newest release is compared with the one before it."""
-    context, given = visit.context, visit.parameters.text
+    context, given = visit.context, visit.parameters.given.get
     releases = latest_releases(context.store, visit.app, context.settings.limits.releases_per_app)[::-1]
     named = [found.release for found in releases if found.release != NO_RELEASE]
     head = given("head") or next((release for release in named if release != given("base")), "")
@@ -20,10 +26,10 @@ def read_releases(visit: Visit) -> Values:
     base = given("base") or next(iter(earlier), "")
     answer = problem = None
     if base and head:
-        question = {"app": visit.app, "base": base, "head": head, "tolerance": given("tolerance") or ""}
-        question |= visit.filters
         try:
-            answer = compare(context, Parameters(question.items(), question))
+            answer = compare_releases(
+                context, visit.selection, (base, head), parse_tolerance(given("tolerance"))
+            )
         except InputError as error:
             problem = str(error)  # shown beside the form, where it can be put right
     choices = dict.fromkeys([*(found.release for found in releases), base, head])
@@ -38,11 +44,5 @@ def read_releases(visit: Visit) -> Values:
 
 
 RELEASES = View(
-    "releases",
-    "Releases",
-    "releases.html",
-    read_releases,
-    filters=tuple(column for column in COLUMNS if column != "release"),
-    parameters=(*SIDES, "tolerance"),
-    default_window=None,
+    "releases", "Releases", "releases.html", read_releases, ReleaseParameters, default_window=None
 )

@@ -6,9 +6,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from rumline_aggregator.api.parameters import Parameters
-from rumline_aggregator.api.queue import QueryQueue
-from rumline_aggregator.api.responses import explain_failure
 from rumline_aggregator.context import Context
 from rumline_aggregator.page.apps import read_apps
 from rumline_aggregator.page.assets import asset_route
@@ -20,8 +17,9 @@ from rumline_aggregator.page.slow import SLOW
 from rumline_aggregator.page.status import STATUS, read_status
 from rumline_aggregator.page.view import View, Visit
 from rumline_aggregator.page.vitals import VITALS_VIEW
+from rumline_aggregator.web.queue import QueryQueue
+from rumline_aggregator.web.responses import explain_failure
 from rumline_core.errors import RumlineError
-from rumline_core.model.dimensions import KINDS
 
 # In the order of the tabs.
 VIEWS = (
@@ -40,7 +38,7 @@ def page_routes(context: Context, queue: QueryQueue) -> list[Route]:
 
 def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
     async def endpoint(request: Request) -> Response:
-        visit = Visit(context, view, Parameters((), ()), context.clock())
+        visit = Visit(context, view, view.parameters.parse(()), context.clock())
 
         def answer() -> Response:
             nonlocal visit
@@ -49,10 +47,8 @@ def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
             return _answer(visit)
 
         try:
-            parameters = Parameters(request.query_params.multi_items(), view.known)
+            parameters = view.parameters.parse(request.query_params.multi_items())
             parameters.range_ms(visit.now_ms)
-            if "kind" in view.filters:
-                parameters.choices("kind", KINDS)
             visit = replace(visit, parameters=parameters)
             return await queue.run(answer)
         except RumlineError as error:

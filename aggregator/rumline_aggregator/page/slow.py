@@ -1,15 +1,12 @@
 """The view of slow events and their causes."""
 
-from rumline_aggregator.api.parameters import Parameters
-from rumline_aggregator.api.timings import slow
 from rumline_aggregator.page.view import Values, View, Visit
-from rumline_core.clock import format_time
+from rumline_aggregator.query.slow import read_slow_events
 
 
 def read_slow(visit: Visit) -> Values:
-    start_ms, end_ms = visit.range_ms
-    question = {"app": visit.app, "from": format_time(start_ms), "to": format_time(end_ms), **visit.filters}
-    return {"slow": slow(visit.context, Parameters(question.items(), question))}
+    slow = read_slow_events(visit.context.engine(), visit.selection)
+    return {"slow": slow, "slow_ms": visit.context.settings.slow_ms}
 
 
 SLOW = View("slow", "Slow events", "slow.html", read_slow)

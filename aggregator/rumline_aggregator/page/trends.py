@@ -4,8 +4,8 @@ from collections.abc import Mapping, Sequence
 from functools import partial
 
 from rumline_aggregator.compare.wording import band_labels
-from rumline_aggregator.figures.groups import Group
 from rumline_aggregator.page.charts import Chart, Timeline
+from rumline_aggregator.query.results import Group
 
 _MS_AXIS = {"ticksuffix": " ms", "tickformat": ",~f", "hoverformat": ",.0f"}
 _PERCENTILES = (50, 75, 95, 99)

@@ -6,17 +6,27 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
-from rumline_aggregator.api.parameters import RANGE, Parameters
 from rumline_aggregator.context import Context
-from rumline_aggregator.figures.releases import last_event_times
-from rumline_aggregator.figures.selection import COLUMNS, Selection
-from rumline_core.model.dimensions import KINDS
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.releases import last_event_times
+from rumline_aggregator.web.parameters import QueryParameters
+from rumline_core.model.dimensions import DIMENSIONS
 from rumline_core.store import Store
 
 DEFAULT_WINDOW = "24h"
 WINDOWS = ("15m", "1h", "6h", "24h", "7d", "30d")
 
 Values = Mapping[str, Any]
+
+
+class PageParameters(QueryParameters):
+    """A view with no use for the app or the range still hands them on to the next."""
+
+    app: str = ""
+
+
+class UnfilteredParameters(PageParameters):
+    unfiltered = DIMENSIONS
 
 
 @dataclass(frozen=True)
@@ -27,30 +37,24 @@ class View:
     title: str
     template: str
     read: Callable[["Visit"], Values]  # the template's values; it runs in the query queue
-    filters: tuple[str, ...] = COLUMNS  # those of a selection's columns that it obeys
-    parameters: tuple[str, ...] = ()  # its own
+    parameters: type[PageParameters] = PageParameters
     default_window: str | None = DEFAULT_WINDOW  # None if it has no time range
     # The apps to choose from. `read` is called once one is chosen. None if the view is not about an app.
     apps: Callable[[Store], Iterable[str]] | None = last_event_times
-
-    @property
-    def known(self) -> tuple[str, ...]:
-        # A view with no use for the app or the range still hands them on to the next.
-        return ("app", *RANGE, *self.filters, *self.parameters)
 
 
 @dataclass(frozen=True)
 class Visit:
     context: Context
     view: View
-    parameters: Parameters
+    parameters: PageParameters
     now_ms: int
     apps: tuple[str, ...] = ()
 
     @property
     def app(self) -> str:
         """Empty while none is chosen."""
-        return self.parameters.text("app") or (self.apps[0] if len(self.apps) == 1 else "")
+        return self.parameters.app or (self.apps[0] if len(self.apps) == 1 else "")
 
     @cached_property
     def range_ms(self) -> tuple[int, int]:
@@ -59,28 +63,29 @@ class Visit:
     @property
     def window(self) -> str | None:
         """None unless the range runs up to the present."""
-        if self.parameters.text("from") or self.parameters.text("to"):
+        if self.parameters.given.get("from") or self.parameters.given.get("to"):
             return None
-        return self.parameters.text("window") or self.view.default_window
+        return self.parameters.given.get("window") or self.view.default_window
 
     @property
     def filters(self) -> dict[str, str]:
-        return {column: value for column in self.view.filters if (value := self.parameters.text(column))}
+        return {column: value for column in DIMENSIONS if (value := self.parameters.given.get(column))}
 
     @property
-    def selection(self) -> Selection:
-        filters: dict[str, tuple[str, ...]] = {
-            column: self.parameters.choices(column, KINDS) if column == "kind" else (value,)
-            for column, value in self.filters.items()
-            if column in COLUMNS
-        }
-        return Selection((self.app,), *self.range_ms, filters)
+    def reset(self) -> dict[str, None]:
+        """The changes that leave only the app and the range."""
+        return dict.fromkeys(self.parameters.given.keys() - set(UnfilteredParameters.known()))
+
+    @property
+    def selection(self) -> Query:
+        given, top = self.parameters, self.context.top_n
+        return Query(given.dataset, (self.app,), *self.range_ms, given.filters, limits=top)
 
     def query(self, view: View | None = None, /, **changes: object) -> dict[str, str]:
         """This visit's parameters, as far as `view` knows them. A change to None removes one."""
         view = view or self.view
-        kept = [name for name in view.known if view is self.view or name not in view.parameters]
-        values = {name: self.parameters.text(name) for name in kept} | {"app": self.app} | changes
+        kept = {name: self.parameters.given.get(name) for name in view.parameters.known()}
+        values = kept | {"app": self.app} | changes
         return {name: str(value) for name, value in values.items() if value}
 
     def link(self, view: View | None = None, /, **changes: object) -> str:

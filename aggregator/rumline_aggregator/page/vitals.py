@@ -1,41 +1,42 @@
 """The view of web vitals."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
+from dataclasses import replace
 
-from rumline_aggregator.api.timings import default_step_ms
-from rumline_aggregator.figures.releases import latest_releases
-from rumline_aggregator.figures.selection import Selection
-from rumline_aggregator.figures.summaries import TIME
-from rumline_aggregator.figures.vital_source import VITAL_COLUMNS
-from rumline_aggregator.figures.vitals import VitalGroup
 from rumline_aggregator.page.charts import Chart, Timeline
 from rumline_aggregator.page.status import read_status
-from rumline_aggregator.page.view import Values, View, Visit
+from rumline_aggregator.page.view import PageParameters, Values, View, Visit
+from rumline_aggregator.query.query import TIME, Query
+from rumline_aggregator.query.releases import latest_releases
+from rumline_aggregator.query.results import VitalGroup
+from rumline_core.model.datasets import WEB_VITALS
 from rumline_core.model.vitals import CORE_VITALS, VITALS, Vital
 
 _TABLES = {"name": "Page", "device": "Device", "release": "Release"}
 
 
+class VitalParameters(PageParameters):
+    dataset = WEB_VITALS
+
+
 def read_vitals(visit: Visit) -> Values:
-    context, selection, limits = visit.context, visit.selection, visit.context.settings.limits
-    most = {"name": limits.names_per_app, "release": limits.releases_per_app}
-    summarise = partial(context.vitals.summarise, selection, most=most)
-    found = summarise([(), *((column,) for column in _TABLES)])
+    context, limits = visit.context, visit.context.settings.limits
+    engine, query = context.engine(), visit.selection
+    found = engine.vitals(query, [(), *((column,) for column in _TABLES)])
     if not found.groups:
         return {"overall": None, "notes": found.notes, **read_status(visit)}
 
-    series = summarise(step_ms=default_step_ms(selection.end_ms - selection.start_ms))
-    assert series.step_ms
+    series = engine.vitals(replace(query, step_ms=query.default_step_ms))
+    assert series.query.step_ms
     points: Mapping[int, VitalGroup] = {group.key[TIME]: group for group in series.groups}
     releases = latest_releases(context.store, visit.app, limits.releases_per_app)
-    timeline = Timeline(series.start_ms, series.end_ms, series.step_ms, points, releases)
+    timeline = Timeline(series.query.start_ms, series.query.end_ms, series.query.step_ms, points, releases)
     [overall] = found.by()
     return {
         "overall": overall,
         "VITALS": VITALS,
         "CORE_VITALS": CORE_VITALS,
-        "step_ms": series.step_ms,
+        "step_ms": series.query.step_ms,
         "charts": {metric: _chart(timeline, VITALS[metric]) for metric in overall.vitals},
         "tables": [
             (column, heading, sorted(found.by(column), key=lambda group: -group.not_good))
@@ -47,7 +48,7 @@ def read_vitals(visit: Visit) -> Values:
 
 def apps_with_vitals(visit: Visit, apps: Sequence[str]) -> set[str]:
     """For the views of events, which would otherwise call an app that sends only vitals silent."""
-    found = visit.context.vitals.summarise(Selection(tuple(apps), *visit.range_ms), [("app",)])
+    found = visit.context.engine().vitals(Query(WEB_VITALS, tuple(apps), *visit.range_ms).by("app"))
     return {group.key["app"] for group in found.groups}
 
 
@@ -65,4 +66,4 @@ def _chart(timeline: Timeline[VitalGroup], vital: Vital) -> Chart:
     return timeline.chart([line], {"hoverformat": ".3f", "range": [0, 1.12 * highest], **axis}, levels)
 
 
-VITALS_VIEW = View("vitals", "Web vitals", "vitals.html", read_vitals, filters=VITAL_COLUMNS)
+VITALS_VIEW = View("vitals", "Web vitals", "vitals.html", read_vitals, VitalParameters)

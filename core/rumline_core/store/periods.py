@@ -9,14 +9,10 @@ import secrets
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.clock import HOUR_MS, MINUTE_MS
 from rumline_core.model.datasets import TIMINGS, Dataset
 from rumline_core.store.store import Store
 
-# Events and vitals each have a ledger; these are their tables.
-EVENT_LEDGER, VITAL_LEDGER = "periods", "vital_periods"
-
-TIERS_MS = (DAY_MS, HOUR_MS, MINUTE_MS)
 # Minutes serve the trailing windows, the longest of which is six hours by default.
 MINUTES_KEPT_MS = 8 * HOUR_MS
 # An event that was older than this when it arrived is a straggler. Stragglers stay out of the minute
@@ -55,7 +51,7 @@ class Period:
 
 
 def read_periods(
-    store: Store, start_ms: int, end_ms: int, *, only_outdated: bool = False, ledger: str = EVENT_LEDGER
+    store: Store, start_ms: int, end_ms: int, *, only_outdated: bool = False, ledger: str = TIMINGS.ledger
 ) -> list[Period]:
     """The periods that overlap a range and have had events, oldest first."""
     rows = store.query(
@@ -74,7 +70,7 @@ def read_periods(
     ]
 
 
-def write_periods(store: Store, changes: Iterable[Period], ledger: str = EVENT_LEDGER) -> None:
+def write_periods(store: Store, changes: Iterable[Period], ledger: str = TIMINGS.ledger) -> None:
     """Add to `arrivals`; raise `rolled`, `closed` and `expired`."""
     nonce = secrets.randbits(32)
     rows = [

@@ -12,7 +12,6 @@ from rumline_core.store.periods import Arrival
 
 # A tab reports CLS and INP again each time it is hidden, for as long as it lives.
 UPDATE_WINDOW_MS = DAY_MS
-VITAL_TIERS_MS = WEB_VITALS.tiers_ms
 
 ITEM = f"""Tuple(
     id String, metric String, name String, age_ms Int64, millionths UInt32, {ATTRIBUTION},

@@ -1,17 +1,18 @@
-"""The statement that sums histograms into groups, and the reading of its rows."""
+"""The statement that sums histograms of timings into groups, and the reading of its rows."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from rumline_aggregator.figures.folding import STAGE, folded
-from rumline_aggregator.figures.groups import PERCENTILES, Group, Share
-from rumline_aggregator.figures.selection import Bindings
-from rumline_aggregator.figures.source import Source
+from rumline_aggregator.query.results import PERCENTILES, Group, StageFigures
+from rumline_aggregator.query.sql import Bindings
+from rumline_aggregator.query.thresholds import threshold_sql
+from rumline_aggregator.query.top_n import STAGE, TopN
 from rumline_core.model.apdex import TOLERATING_FACTOR, Apdex
 from rumline_core.model.dimensions import OTHER
 from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED
 from rumline_core.settings import Settings
+from rumline_core.store import Store
 
 # The engine takes the first value whose running count reaches ceil(level * count), in floating point,
 # where 0.07 * 100 is over 7. Slightly lower levels give the nearest rank up to 10^10 events.
@@ -29,46 +30,35 @@ class Row(NamedTuple):
     thresholds_ms: Sequence[float]
 
 
-def summary_sql(
-    settings: Settings,
-    source: Source,
-    keys: Sequence[str],
-    threshold: str,
-    limits: Mapping[str, int],
-    with_stages: bool,
-    bind: Bindings,
-) -> str:
-    """One statement, so that totals and stages are of the same events."""
-    aliases = "".join(f"key{place}, " for place in range(len(keys))) + "part, folded_label"
-
-    def columns() -> str:
-        named = (f"{folded(key, source, limits, bind)} AS key{place}, " for place, key in enumerate(keys))
-        label = folded(STAGE, source, limits, bind)
-        return f"{''.join(named)}part, {label} AS folded_label, events, sum_ms, buckets, counts"
-
+def read_rows(
+    store: Store, settings: Settings, top: TopN, t_ms: float | None, with_stages: bool
+) -> list[tuple[dict[str, Any], list[Row]]]:
+    """Each group's key and rows. It is one statement, so that totals and stages are of the same events."""
+    histograms, bind = top.histograms, Bindings()
+    keys = {name: top.sql(name, bind) for name in histograms.plan.query.group_by} | histograms.time_key
+    aliases = "".join(f"key{index}, " for index in range(len(keys))) + "part, top_label"
+    columns = "".join(f"{key} AS key{index}, " for index, key in enumerate(keys.values()))
+    columns += f"part, {top.sql(STAGE, bind)} AS top_label, events, sum_ms, buckets, counts"
+    threshold = threshold_sql(settings, bind) if t_ms is None else bind(t_ms, "Float64")
     edges = ["t_ms", f"{TOLERATING_FACTOR} * t_ms", settings.slow_ms, *settings.bands_ms]
     within = ", ".join(f"sum(arraySum((ms, n) -> n * (ms <= {edge}), buckets, counts))" for edge in edges)
     sql = f"""
         SELECT {aliases}, {_SUMS}, [{within}], groupUniqArray(t_ms)
-        FROM (SELECT {columns()}, {threshold} AS t_ms FROM {source.sql(bind, "total")})
+        FROM (SELECT {columns}, {threshold} AS t_ms FROM {histograms.sql(bind, "total")})
         GROUP BY {aliases}"""
     if with_stages:
         sql += f"""
         UNION ALL SELECT {aliases}, {_SUMS}, emptyArrayUInt64(), emptyArrayFloat64()
-        FROM (SELECT {columns()} FROM {source.sql(bind, "stage", "network")})
+        FROM (SELECT {columns} FROM {histograms.sql(bind, "stage", "network")})
         GROUP BY {aliases}"""
-    return sql
-
-
-def rows_by_key(rows: Sequence[Sequence[Any]]) -> dict[tuple[Any, ...], list[Row]]:
     grouped = defaultdict(list)
-    for row in rows:
-        grouped[tuple(row[: -len(Row._fields)])].append(Row(*row[-len(Row._fields) :]))
-    return grouped
+    for row in store.query(sql, bind.values):
+        grouped[tuple(row[: len(keys)])].append(Row(*row[len(keys) :]))
+    return [(dict(zip(keys, key, strict=True)), rows) for key, rows in sorted(grouped.items())]
 
 
 def group_of(
-    key: Mapping[str, Any], rows: list[Row], bands_ms: Sequence[int], most_stages: int, only_sums: bool
+    key: Mapping[str, Any], rows: list[Row], bands_ms: Sequence[int], max_stages: int, only_sums: bool
 ) -> Group:
     totals = {row.label: row for row in rows if row.part == "total"}
     ok = totals.get("ok")
@@ -76,22 +66,22 @@ def group_of(
     edges = [0, *ok.within[3:], count] if ok else [0] * (len(bands_ms) + 2)
     bands = zip([*bands_ms, None], edges, edges[1:], strict=False)
 
-    def share(row: Row, of_events: int) -> Share:
+    def figures(row: Row, of_events: int) -> StageFigures:
         percentiles = None if only_sums else dict(zip(PERCENTILES, row.percentiles_ms, strict=True))
-        return Share(row.sum_ms / of_events, row.events, percentiles)
+        return StageFigures(row.sum_ms / of_events, row.events, percentiles)
 
-    stages: dict[str, Share] = {}
-    if ok and most_stages:
+    stages: dict[str, StageFigures] = {}
+    if ok and max_stages:
         timed = [row for row in rows if row.part == "stage"]
         busiest = sorted((row for row in timed if row.label != OTHER), key=lambda r: (-r.events, r.label))
-        kept = sorted(busiest[:most_stages], key=lambda row: (-row.sum_ms, row.label))
-        stages = {row.label: share(row, count) for row in kept}
+        kept = sorted(busiest[:max_stages], key=lambda row: (-row.sum_ms, row.label))
+        stages = {row.label: figures(row, count) for row in kept}
         staged_ms = sum(row.sum_ms for row in timed)
         if len(timed) > len(kept):
-            stages[OTHER] = Share((staged_ms - sum(row.sum_ms for row in kept)) / count)
-        stages[UNACCOUNTED] = Share((ok.sum_ms - staged_ms) / count)
+            stages[OTHER] = StageFigures((staged_ms - sum(row.sum_ms for row in kept)) / count)
+        stages[UNACCOUNTED] = StageFigures((ok.sum_ms - staged_ms) / count)
     # A phase that the browser did not give is unknown, not zero, so its mean is over those that have it.
-    phases = {row.label: share(row, row.events) for row in rows if row.part == "network"}
+    phases = {row.label: figures(row, row.events) for row in rows if row.part == "network"}
     return Group(
         key=key,
         apdex=_apdex(totals),

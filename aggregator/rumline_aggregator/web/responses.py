@@ -1,19 +1,27 @@
 """JSON answers, and the status of each kind of failure."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from typing import TypeVar
 
 import orjson
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from rumline_aggregator.api.parameters import Parameters
-from rumline_aggregator.api.queue import QueryQueue
+from rumline_aggregator.context import Context
+from rumline_aggregator.web.parameters import Parameters
+from rumline_aggregator.web.queue import QueryQueue
 from rumline_core.errors import InputError, RumlineError
 from rumline_core.store import QueryLimitError, StoreSetupError
 
+Given = TypeVar("Given", bound=Parameters)
+
 
 def json_response(document: object, status: int = 200) -> Response:
+    """A model's field that has a default is left out while it holds it."""
+    if isinstance(document, BaseModel):
+        document = document.model_dump(mode="json", by_alias=True, exclude_defaults=True)
     headers = {"cache-control": "no-store", "x-content-type-options": "nosniff"}
     if status == 503:
         headers["retry-after"] = "5"
@@ -38,12 +46,16 @@ async def failure_response(_: Request, error: Exception) -> Response:
 
 
 def json_route(
-    path: str, queue: QueryQueue, known: Collection[str], answer: Callable[[Parameters], object]
+    context: Context,
+    queue: QueryQueue,
+    path: str,
+    model: type[Given],
+    answer: Callable[[Context, Given], object],
 ) -> Route:
     """A GET route whose answer is worked out in the queue."""
 
     async def endpoint(request: Request) -> Response:
-        parameters = Parameters(request.query_params.multi_items(), known)
-        return await queue.run(lambda: json_response(answer(parameters)))
+        parameters = model.parse(request.query_params.multi_items())
+        return await queue.run(lambda: json_response(answer(context, parameters)))
 
     return Route(path, endpoint)

@@ -1,16 +1,12 @@
-"""/api/status: what there is, and why there may be nothing."""
+"""What there is, and why there may be nothing."""
 
 from collections import Counter
 from dataclasses import asdict
 from importlib.metadata import version
+from typing import Any
 
-from starlette.routing import Route
-
-from rumline_aggregator.api.documents import Document
-from rumline_aggregator.api.queue import QueryQueue
-from rumline_aggregator.api.responses import json_route
 from rumline_aggregator.context import Context
-from rumline_aggregator.figures.releases import last_event_times, latest_releases
+from rumline_aggregator.query.releases import last_event_times, latest_releases
 from rumline_core.clock import format_time
 from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
 from rumline_core.store import StoreError, StoreSetupError
@@ -18,11 +14,7 @@ from rumline_core.store import StoreError, StoreSetupError
 _EXPLANATIONS = {reason.value: explanation for reason, explanation in DROP_EXPLANATIONS.items()}
 
 
-def status_routes(context: Context, queue: QueryQueue) -> list[Route]:
-    return [json_route("/api/status", queue, (), lambda _: status(context))]
-
-
-def status(context: Context) -> Document:
+def status(context: Context) -> dict[str, Any]:
     """This answers while the store is away too."""
     try:
         apps = [_app_document(context, app, ms) for app, ms in last_event_times(context.store).items()]
@@ -46,13 +38,13 @@ def status(context: Context) -> Document:
     }
 
 
-def _route_changes_document(measured: int, unmeasured: int) -> Document:
+def _route_changes_document(measured: int, unmeasured: int) -> dict[str, Any]:
     seen = measured + unmeasured
     share = unmeasured / seen if seen else None
     return {"measured": measured, "unmeasured": unmeasured, "unmeasured_share": share}
 
 
-def _app_document(context: Context, app: str, last_event_ms: int) -> Document:
+def _app_document(context: Context, app: str, last_event_ms: int) -> dict[str, Any]:
     releases = latest_releases(context.store, app, context.settings.limits.releases_per_app)
     return {
         "app": app,

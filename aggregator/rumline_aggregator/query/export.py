@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rumline_aggregator.figures.selection import Bindings, Selection
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.sql import Bindings
 from rumline_core.clock import HOUR_MS, SECOND_MS
 from rumline_core.store import Store
 from rumline_core.store.periods import read_periods
@@ -18,25 +19,23 @@ _FIELDS = """
 """
 
 
-def export_pages(store: Store, selection: Selection) -> Iterator[bytes]:
+def export_pages(store: Store, query: Query) -> Iterator[bytes]:
     """Oldest first. No statement stays open between pages, so a slow reader holds nothing in the store."""
-    for period in read_periods(store, selection.start_ms, selection.end_ms):
+    for period in read_periods(store, query.start_ms, query.end_ms):
         if period.tier_ms == HOUR_MS and not period.expired:
-            start_ms, end_ms = max(selection.start_ms, period.start_ms), min(selection.end_ms, period.end_ms)
-            for page in _pages(store, replace(selection, start_ms=start_ms, end_ms=end_ms)):
+            start_ms, end_ms = max(query.start_ms, period.start_ms), min(query.end_ms, period.end_ms)
+            for page in _pages(store, replace(query, start_ms=start_ms, end_ms=end_ms)):
                 bind = Bindings()
-                events = (
-                    f"SELECT * EXCEPT (time, id), time AS moment, id AS hash FROM {page.raw_events(bind)}"
-                )
+                events = f"SELECT * EXCEPT (time, id), time AS moment, id AS hash FROM {page.raw_rows(bind)}"
                 yield store.query_json_lines(
                     f"SELECT {_FIELDS} FROM ({events}) ORDER BY moment, hash", bind.values
                 )
 
 
-def _pages(store: Store, hour: Selection) -> Iterator[Selection]:
+def _pages(store: Store, hour: Query) -> Iterator[Query]:
     bind = Bindings()
     seconds = store.query(
-        f"SELECT toUnixTimestamp(time) AS second, count() FROM {hour.raw_events(bind)} "
+        f"SELECT toUnixTimestamp(time) AS second, count() FROM {hour.raw_rows(bind)} "
         "GROUP BY second ORDER BY second",
         bind.values,
     )

@@ -1,6 +1,6 @@
 """APDEX's T for each event. It is applied when reading, so changing it re-scores history."""
 
-from rumline_aggregator.figures.selection import Bindings
+from rumline_aggregator.query.sql import Bindings
 from rumline_core.model.dimensions import KINDS
 from rumline_core.settings import Settings
 from rumline_core.settings.model import DEFAULT_T_MS

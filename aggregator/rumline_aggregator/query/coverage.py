@@ -1,53 +1,29 @@
-"""Dividing a range of time between rollups and raw events, so that each event is read once."""
+"""Dividing a range of time between rollups and raw rows, so that each row is read once."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.clock import DAY_MS, MINUTE_MS
 from rumline_core.store.periods import MINUTES_KEPT_MS, Period
 
 Span = tuple[int, int]
 
 
-@dataclass
+@dataclass(frozen=True)
 class Coverage:
-    start_ms: int
-    end_ms: int
     rollups: list[Period] = field(default_factory=list)
     raw: list[Span] = field(default_factory=list)
     stragglers: list[Span] = field(default_factory=list)  # read beside the minutes, which lack them
-
-    @classmethod
-    def all_raw(cls, start_ms: int, end_ms: int) -> "Coverage":
-        return cls(start_ms, end_ms, raw=[(start_ms, end_ms)])
-
-    def extend(self, other: "Coverage") -> None:
-        """Add a later range."""
-        self.end_ms = other.end_ms
-        self.rollups += other.rollups
-        for own, added in ((self.raw, other.raw), (self.stragglers, other.stragglers)):
-            for span in added:
-                _append(own, *span)
 
 
 def expired_days(periods: Iterable[Period]) -> set[int]:
     return {period.start_ms for period in periods if period.expired and period.tier_ms == DAY_MS}
 
 
-def cover(
-    start_ms: int, end_ms: int, periods: Sequence[Period], tiers_ms: Sequence[int], now_ms: int
-) -> Coverage:
-    """Use the coarsest current rollups that fit, of `tiers_ms`, which run from coarse to fine.
-
-    Where raw events have expired, the range widens to whole hours. `periods` must reach that far.
-    """
-    expired = expired_days(periods)
-    if start_ms - start_ms % DAY_MS in expired:
-        start_ms -= start_ms % HOUR_MS
-    if end_ms - end_ms % DAY_MS in expired:
-        end_ms += -end_ms % HOUR_MS
+def cover(spans: Iterable[Span], periods: Sequence[Period], tiers_ms: Sequence[int], now_ms: int) -> Coverage:
+    """Use the coarsest current rollups that fit in a span, of `tiers_ms`, which run from coarse to fine."""
     known = {(period.tier_ms, period.start_ms): period for period in periods}
-    coverage = Coverage(start_ms, end_ms)
+    coverage = Coverage()
 
     def fill(since_ms: int, until_ms: int, tiers: Sequence[int]) -> None:
         # A range can run decades into the future, which is too many minutes to go through.
@@ -67,7 +43,8 @@ def cover(
             if tier_ms == MINUTE_MS:
                 _append(coverage.stragglers, *part)
 
-    fill(start_ms, end_ms, tiers_ms)
+    for span in spans:
+        fill(*span, tiers_ms)
     return coverage
 
 

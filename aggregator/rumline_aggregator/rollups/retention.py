@@ -7,19 +7,13 @@ have every event, it is marked as expired and dropped. Until then nothing is dro
 from datetime import UTC, datetime
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from rumline_core.store.periods import (
-    EVENT_LEDGER,
-    MINUTES_KEPT_MS,
-    VITAL_LEDGER,
-    Period,
-    read_periods,
-    write_periods,
-)
+from rumline_core.store.periods import MINUTES_KEPT_MS, Period, read_periods, write_periods
 
 # By ledger.
-_RAW_TABLES = {EVENT_LEDGER: ("events",), VITAL_LEDGER: ("vitals", "vital_reports")}
+_RAW_TABLES = {TIMINGS.ledger: ("events",), WEB_VITALS.ledger: ("vitals", "vital_reports")}
 
 
 def apply_retention(store: Store, settings: Settings, now_ms: int) -> None:

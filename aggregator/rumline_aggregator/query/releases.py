@@ -22,14 +22,14 @@ def last_event_times(store: Store) -> dict[str, int]:
     return dict(sorted((app, last_ms) for app, last_ms in rows))
 
 
-def latest_releases(store: Store, app: str, most: int) -> list[Release]:
+def latest_releases(store: Store, app: str, limit: int) -> list[Release]:
     """Those heard from most recently, in the order in which they first appeared."""
     rows = store.query(
         """
         SELECT app, release, min(first_ms), max(last_ms) AS last FROM releases WHERE app = {app:String}
-        GROUP BY app, release ORDER BY last DESC LIMIT {most:UInt32}
+        GROUP BY app, release ORDER BY last DESC LIMIT {limit:UInt32}
         """,
-        {"app": app, "most": most},
+        {"app": app, "limit": limit},
     )
     return sorted((Release(*row) for row in rows), key=lambda release: release.first_ms)
 

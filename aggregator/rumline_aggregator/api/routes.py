@@ -1,0 +1,28 @@
+"""Every route under /api."""
+
+from functools import partial
+
+from starlette.routing import Route
+
+from rumline_aggregator.api import compare, slow, timings, vitals
+from rumline_aggregator.api.ci_results import ci_result_route
+from rumline_aggregator.api.export import export_route
+from rumline_aggregator.context import Context
+from rumline_aggregator.status import status
+from rumline_aggregator.web.parameters import Parameters
+from rumline_aggregator.web.queue import QueryQueue
+from rumline_aggregator.web.responses import json_route
+
+
+def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
+    route = partial(json_route, context, queue)
+    return [
+        route("/api/summary", timings.SummaryParameters, timings.summary),
+        route("/api/series", timings.SeriesParameters, timings.series),
+        route("/api/slow", slow.SlowParameters, slow.slow),
+        route("/api/vitals", vitals.VitalParameters, vitals.vitals),
+        route("/api/compare", compare.CompareParameters, compare.compare),
+        route("/api/status", Parameters, lambda context, _: status(context)),
+        export_route(context, queue),
+        ci_result_route(context, queue),
+    ]

@@ -1,1 +1,0 @@
-"""From stored events and rollups to figures."""

@@ -1,0 +1,1 @@
+"""One query, one planner, and the figures that are read through them."""

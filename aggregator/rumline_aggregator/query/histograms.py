@@ -1,0 +1,96 @@
+"""Raw rows and rollups as one table of histograms, from which every figure and every rollup is made.
+
+Its columns are app, time_ms, the dimensions asked for, part, label, events, sum_ms, buckets and counts. A
+histogram of raw rows has exact values as its buckets, in any order and perhaps repeated.
+"""
+
+from dataclasses import dataclass
+
+from rumline_aggregator.query.layouts import PART_TYPE, PARTS, Part
+from rumline_aggregator.query.plan import Plan
+from rumline_aggregator.query.query import TIME, WINDOW
+from rumline_aggregator.query.sql import Bindings
+
+_NO_BUCKETS = "emptyArrayUInt32() AS buckets, emptyArrayUInt64() AS counts"
+_ONES = "arrayWithConstant(events, toUInt64(1))"
+_SHORT_ARRAYS = ", toStartOfFiveMinutes(time)"
+
+
+@dataclass(frozen=True)
+class Histograms:
+    plan: Plan
+    dimensions: tuple[str, ...] = ()
+    bucketed: tuple[Part, ...] = PARTS  # the other parts have only events and sum_ms
+    rounded: bool = False  # raw values go into the rollups' buckets too
+    condition: str = "1"  # on raw rows
+
+    def sql(self, bind: Bindings, *parts: Part) -> str:
+        branches = [self._totals(bind) if part == "total" else self._lists(bind, part) for part in parts]
+        if self.plan.coverage.rollups:
+            branches.append(self._rolled(bind, parts))
+        return f"({' UNION ALL '.join(f'({branch})' for branch in branches)})"
+
+    @property
+    def time_key(self) -> dict[str, str]:
+        """The expression of a series' points or of the windows, under the name of that key."""
+        query = self.plan.query
+        if starts := list(query.window_starts_ms):
+            return {
+                WINDOW: f"arrayJoin(arrayFilter((at, ms) -> time_ms >= ms, range({len(starts)}), {starts}))"
+            }
+        return {TIME: f"time_ms - time_ms % {query.step_ms:d}"} if query.step_ms else {}
+
+    @property
+    def _slot(self) -> str:
+        """A raw row's time, rounded down to the start of what is to be told apart."""
+        query, ms = self.plan.query, "toUnixTimestamp64Milli(time)"
+        if starts := sorted(set(query.window_starts_ms)):
+            # Without the cast, a Distributed table's shards take the array for unsigned (code 386).
+            return f"roundDown({ms}, CAST({starts} AS Array(Int64)))"
+        return f"{ms} - {ms} % {query.step_ms:d}" if query.step_ms else "0"
+
+    @property
+    def _columns(self) -> str:
+        return "".join(f"{name}, " for name in self.dimensions)
+
+    def _rolled(self, bind: Bindings, parts: tuple[Part, ...]) -> str:
+        plan = self.plan
+        assert plan.grouping
+        columns = "".join(f"{plan.grouping.columns[name]}, " for name in self.dimensions)
+        return f"""
+            SELECT app, toInt64(start) * 1000, {columns}{plan.layout.read}, buckets, counts
+            FROM {plan.rollup_rows(bind)} AND part IN {bind(list(parts), "Array(String)")}"""
+
+    def _totals(self, bind: Bindings) -> str:
+        layout, value = self.plan.layout, self.plan.query.dataset.value
+        if self.rounded:
+            value = layout.bucket_sql(value)
+        sums, apart = f"sum({value}) AS sum_ms, {_NO_BUCKETS}", ""
+        if "total" in self.bucketed and "name" in self.dimensions:
+            sums = f"sum({value}) AS sum_ms, groupArray({value}) AS buckets, {_ONES} AS counts"
+            apart = _SHORT_ARRAYS
+        elif "total" in self.bucketed:  # with so few groups, many rows have the same value
+            sums, apart = (
+                f"events * {value} AS sum_ms, [{value}] AS buckets, [events] AS counts",
+                f", {value}",
+            )
+        return f"""
+            SELECT app, toInt64({self._slot}) AS time_ms, {self._columns}CAST('total' AS {PART_TYPE}) AS part,
+                CAST({layout.label} AS LowCardinality(String)) AS label, count() AS events, {sums}
+            FROM {self.plan.rows(bind)} WHERE {self.condition}
+            GROUP BY app, time_ms, {self._columns}{layout.label}{apart}"""
+
+    def _lists(self, bind: Bindings, part: Part) -> str:
+        """Most events of a name list the same stages, so unfolding the list after grouping is far cheaper."""
+        gather, sums, apart = "sumForEach", f"gathered AS sum_ms, {_NO_BUCKETS}", ""
+        if part in self.bucketed:
+            gather, apart = "groupArrayForEach", _SHORT_ARRAYS
+            sums = f"arraySum(gathered) AS sum_ms, gathered AS buckets, {_ONES} AS counts"
+        return f"""
+            SELECT app, time_ms, {self._columns}CAST('{part}' AS {PART_TYPE}) AS part, label, events, {sums}
+            FROM (
+                SELECT app, toInt64({self._slot}) AS time_ms, {self._columns}{part}_names AS labels,
+                    count() AS events, {gather}({part}_ms) AS lists
+                FROM {self.plan.rows(bind)} WHERE {self.condition} AND outcome = 'ok' AND notEmpty({part}_ms)
+                GROUP BY app, time_ms, {self._columns}labels{apart}
+            ) ARRAY JOIN labels AS label, lists AS gathered"""

@@ -1,0 +1,69 @@
+"""How each dataset's rollups hold its histograms."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+from rumline_aggregator.query.buckets import duration_bucket_sql, vital_bucket_sql
+from rumline_core.model.datasets import TIMINGS, WEB_VITALS
+from rumline_core.model.dimensions import AUDIENCES, DIMENSIONS
+
+Part = Literal["total", "stage", "network"]
+PARTS: tuple[Part, ...] = ("total", "stage", "network")
+PART_TYPE = "Enum8('total' = 1, 'stage' = 2, 'network' = 3)"
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """The dimensions that some rollup rows keep apart. All of them crossed would be as many as raw rows."""
+
+    name: str
+    columns: Mapping[str, str]  # by dimension, the column that holds it
+    bucketed: tuple[Part, ...] = ("total",)  # the other parts have only a count and a sum
+
+
+@dataclass(frozen=True)
+class Layout:
+    grouping_column: str
+    groupings: tuple[Grouping, ...]  # the first that has a query's dimensions answers it
+    parts: tuple[Part, ...]
+    label: str  # the raw column that labels a total
+    bucket_sql: Callable[[str], str]
+    read: str  # a rollup row's part, label, events and sum_ms
+    written: Mapping[str, str]  # by column of the rollups, which of those four it takes
+
+
+def _own(*dimensions: str) -> dict[str, str]:
+    return {name: name for name in dimensions}
+
+
+_BASE = _own("kind", "name", "release")
+_AUDIENCES = [name for name in AUDIENCES if DIMENSIONS[name].rolled_up]
+
+LAYOUTS = {
+    TIMINGS: Layout(
+        grouping_column="dimension",
+        groupings=(
+            Grouping("", _BASE, PARTS),
+            *(Grouping(name, _BASE | {name: "audience"}) for name in _AUDIENCES),
+        ),
+        parts=PARTS,
+        label="outcome",
+        bucket_sql=duration_bucket_sql,
+        read="part, label, events, sum_ms",
+        written=_own("part", "label", "events", "sum_ms"),
+    ),
+    WEB_VITALS: Layout(
+        grouping_column="split",
+        groupings=(
+            Grouping("page", _own("name", "release", "device")),
+            Grouping("browser", _own("browser", "device")),
+            Grouping("country", _own("country", "device")),
+        ),
+        parts=("total",),
+        label="metric",
+        bucket_sql=vital_bucket_sql,
+        read=f"CAST('total' AS {PART_TYPE}) AS part, metric AS label, arraySum(counts), toUInt64(0)",
+        written={"metric": "label"},
+    ),
+}

@@ -1,0 +1,98 @@
+"""Choosing what answers a query: raw rows where that is cheap, and rollups where it is not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import pairwise
+
+from rumline_aggregator.query.coverage import Coverage, cover, expired_days
+from rumline_aggregator.query.layouts import LAYOUTS, Grouping
+from rumline_aggregator.query.plan import Plan
+from rumline_aggregator.query.query import Query
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
+from rumline_core.model.datasets import Dataset
+from rumline_core.settings import Settings
+from rumline_core.store import Store
+from rumline_core.store.periods import Period, read_periods
+
+_BUSY_SPAN_MS = 5 * MINUTE_MS
+
+
+class Planner:
+    """It remembers the ledger and the counts of rows, so one serves a single request or refresh."""
+
+    def __init__(self, store: Store, settings: Settings, clock: Clock = now_ms) -> None:
+        self.store = store
+        self.settings = settings
+        self._clock = clock
+        self._read_ledger = cache(read_periods)
+        self._count = cache(self._count_rows)
+
+    def plan(self, query: Query) -> Plan:
+        groupings = LAYOUTS[query.dataset].groupings
+        grouping = next((found for found in groupings if query.dimensions <= found.columns.keys()), None)
+        if query.exact or not grouping or (not expired_days(self.periods(query)) and self._is_small(query)):
+            return self.plan_rows(query)
+        return self._plan_rollups(query, grouping)
+
+    def plan_rows(self, query: Query) -> Plan:
+        """For a question that needs single rows."""
+        notes = []
+        if expired := expired_days(self.periods(query)):
+            rows = query.dataset.table
+            notes.append(
+                f"{rows.capitalize()} before {format_time(max(expired) + DAY_MS)} are left out: "
+                f"this question needs raw {rows}, and theirs have expired."
+            )
+        large = not (query.exact or self._is_small(query))
+        return Plan(query, Coverage(raw=[(query.start_ms, query.end_ms)]), large=large, notes=tuple(notes))
+
+    def periods(self, query: Query) -> Sequence[Period]:
+        return self._read_ledger(self.store, query.start_ms, query.end_ms, ledger=query.dataset.ledger)
+
+    def _plan_rollups(self, asked: Query, grouping: Grouping) -> Plan:
+        periods, rows = self.periods(asked), asked.dataset.table
+        query = self._aligned(asked, expired_days(periods))
+        notes, widened = [], f"was widened to whole hours, because raw {rows}"
+        if query.step_ms != asked.step_ms:
+            notes.append(f"The step {widened} in this range have expired.")
+        if (query.start_ms, query.end_ms) != (asked.start_ms, asked.end_ms):
+            notes.append(f"The range {widened} at its edge have expired.")
+        tiers_ms = [ms for ms in query.dataset.tiers_ms if (query.step_ms or 0) % ms == 0]
+        spans = pairwise(sorted({query.start_ms, *query.window_starts_ms, query.end_ms}))
+        return Plan(query, cover(spans, periods, tiers_ms, self._clock()), grouping, True, tuple(notes))
+
+    def _aligned(self, query: Query, expired: set[int]) -> Query:
+        """Where raw rows have expired, only whole hours can be told apart."""
+
+        def is_expired(time_ms: int) -> bool:
+            return time_ms - time_ms % DAY_MS in expired
+
+        end_ms, step_ms = query.end_ms, query.step_ms
+        starts_ms = [
+            ms - ms % HOUR_MS if is_expired(ms) else ms for ms in query.window_starts_ms or [query.start_ms]
+        ]
+        # A window that starts inside a minute reads that minute raw, which is most of a busy site's cost.
+        if query.window_starts_ms and not self._is_small(replace(query, start_ms=end_ms - _BUSY_SPAN_MS)):
+            starts_ms = [_nearest_minute(ms) if end_ms - ms >= _BUSY_SPAN_MS else ms for ms in starts_ms]
+        return replace(
+            query,
+            start_ms=min(starts_ms),
+            end_ms=end_ms + -end_ms % HOUR_MS if is_expired(end_ms) else end_ms,
+            step_ms=step_ms + -step_ms % HOUR_MS if step_ms and expired else step_ms,
+            window_starts_ms=tuple(starts_ms) if query.window_starts_ms else (),
+        )
+
+    def _is_small(self, query: Query) -> bool:
+        limit = self.settings.limits.exact_events
+        return self._count(query.dataset, query.apps, query.during, limit) <= limit
+
+    def _count_rows(self, dataset: Dataset, apps: tuple[str, ...] | None, during: str, limit: int) -> int:
+        """Up to one over the limit. Filters are left out, because they spare the engine no reading."""
+        of_apps = "1" if apps is None else "app IN {apps:Array(String)}"
+        rows = f"SELECT 1 FROM {dataset.table} WHERE {of_apps} AND {during} LIMIT {limit + 1}"
+        return int(self.store.query(f"SELECT count() FROM ({rows})", {"apps": list(apps or ())})[0][0])
+
+
+def _nearest_minute(time_ms: int) -> int:
+    return (time_ms + MINUTE_MS // 2) // MINUTE_MS * MINUTE_MS

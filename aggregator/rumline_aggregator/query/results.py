@@ -1,0 +1,92 @@
+"""The figures of groups of events and of vitals."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+
+from rumline_aggregator.query.query import TIME, Query
+from rumline_core.model.apdex import SMALL_SAMPLE, Apdex
+from rumline_core.model.vitals import CORE_VITALS, Vital
+
+PERCENTILES = (50, 75, 90, 95, 99)
+
+
+@dataclass(frozen=True)
+class StageFigures:
+    """Of a stage or a network phase."""
+
+    mean_ms: float
+    events: int | None = None  # the ok events that have it; None for unaccounted and (other)
+    percentiles_ms: Mapping[int, int] | None = None
+
+
+@dataclass(frozen=True)
+class Group:
+    key: Mapping[str, Any]
+    apdex: Apdex
+    outcomes: Mapping[str, int]
+    slow: int
+    # The rest describe ok events.
+    mean_ms: float | None
+    percentiles_ms: Mapping[int, int]
+    bands: tuple[tuple[int | None, int], ...]  # upper edge and count
+    stages: Mapping[str, StageFigures]
+    network: Mapping[str, StageFigures]
+
+    @property
+    def events(self) -> int:
+        return sum(self.outcomes.values())
+
+
+@dataclass(frozen=True)
+class VitalFigures:
+    vital: Vital
+    p75: float  # in the vital's unit
+    counts: Mapping[str, int]  # by rating
+
+    @property
+    def count(self) -> int:
+        return sum(self.counts.values())
+
+    @property
+    def shares(self) -> dict[str, float]:
+        return {rating: count / self.count for rating, count in self.counts.items()}
+
+    @property
+    def rating(self) -> str:
+        return self.vital.rating(self.p75)
+
+    @property
+    def small_sample(self) -> bool:
+        return self.count < SMALL_SAMPLE
+
+
+@dataclass(frozen=True)
+class VitalGroup:
+    key: Mapping[str, Any]
+    vitals: Mapping[str, VitalFigures]  # by metric; one with no samples is absent
+
+    @property
+    def samples(self) -> int:
+        return sum(figures.count for figures in self.vitals.values())
+
+    @property
+    def not_good(self) -> int:
+        """How many samples of the Core Web Vitals fell short."""
+        core = (figures for metric, figures in self.vitals.items() if metric in CORE_VITALS)
+        return sum(figures.count - figures.counts["good"] for figures in core)
+
+
+AnyGroup = TypeVar("AnyGroup", Group, VitalGroup)
+
+
+@dataclass(frozen=True)
+class Summary(Generic[AnyGroup]):
+    query: Query  # as it was answered: its range and step may be wider than those asked for
+    groups: list[AnyGroup]  # busiest first, or with a step in order of time
+    approximate: bool = False
+    notes: tuple[str, ...] = ()
+
+    def by(self, *dimensions: str) -> list[AnyGroup]:
+        """The groups of one level."""
+        return [group for group in self.groups if group.key.keys() - {TIME} == set(dimensions)]

@@ -1,0 +1,133 @@
+"""Recomputing the rollup of each period that has had arrivals since it was last rolled up.
+
+A rollup is never added to, so doing one twice, or being killed during one, changes no figure.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from rumline_aggregator.query.buckets import compacted_sql
+from rumline_aggregator.query.coverage import cover
+from rumline_aggregator.query.histograms import Histograms
+from rumline_aggregator.query.layouts import LAYOUTS
+from rumline_aggregator.query.plan import Plan
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.sql import Bindings
+from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
+from rumline_core.model.datasets import Dataset
+from rumline_core.store import QueryLimitError, Store
+from rumline_core.store.periods import MINUTES_KEPT_MS, STRAGGLER_AGE_MS, Period, read_periods, write_periods
+
+MAX_VALUES = {"name": 2000, "release": 200, STAGE: STAGES_PER_APP}  # of an app; the rest count as one
+
+# By tier: how long after its end a period is left to fill; the least time between two of its rollups,
+# while queries read the finer tiers instead; and how many are rolled up in one statement.
+_SETTLING_MS = {MINUTE_MS: STRAGGLER_AGE_MS + 5000, HOUR_MS: MINUTE_MS, DAY_MS: 2 * MINUTE_MS}
+_PAUSE_MS = {MINUTE_MS: 0, HOUR_MS: 5 * MINUTE_MS, DAY_MS: 15 * MINUTE_MS}
+_AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
+_PAUSE_AFTER_LIMIT_MS = HOUR_MS
+_BLOCK_ROWS = 4096  # a row holds a whole histogram
+
+
+class RollupWriter:
+    def __init__(
+        self,
+        store: Store,
+        dataset: Dataset,
+        clock: Clock = now_ms,
+        roll: Callable[[Store, Dataset, Sequence[Period], int], None] | None = None,
+    ) -> None:
+        self._dataset = dataset
+        self._roll = roll or roll_up
+        self._store = store
+        self._clock = clock
+        self._paused_until_ms: dict[tuple[int, int], int] = {}
+        self._one_at_a_time: set[int] = set()  # tiers
+
+    def step(self) -> bool:
+        """Roll up some of the periods that are due, finest first, and say whether there were any."""
+        now = self._clock()
+        self._paused_until_ms = {key: until for key, until in self._paused_until_ms.items() if until > now}
+        due = [
+            period
+            for period in read_periods(self._store, 0, now, only_outdated=True, ledger=self._dataset.ledger)
+            if period.end_ms + _SETTLING_MS[period.tier_ms] <= now
+            and (period.tier_ms, period.start_ms) not in self._paused_until_ms
+            and (period.tier_ms != MINUTE_MS or period.start_ms >= now - MINUTES_KEPT_MS)
+        ]
+        if not due:
+            return False
+        tier_ms = min(period.tier_ms for period in due)
+        batch = [period for period in due if period.tier_ms == tier_ms][-_AT_ONCE[tier_ms] :]
+        if tier_ms in self._one_at_a_time:
+            if len(batch) == 1:
+                self._one_at_a_time.remove(tier_ms)
+            batch = batch[-1:]
+        pause_ms = _PAUSE_MS[tier_ms]
+        try:
+            self._roll(self._store, self._dataset, batch, now)
+        except QueryLimitError:
+            # A batch that is too much is split up, and a period that is does not hold up the others.
+            self._one_at_a_time.add(tier_ms)
+            pause_ms = 0 if len(batch) > 1 else _PAUSE_AFTER_LIMIT_MS
+            raise
+        finally:
+            self._paused_until_ms |= {(tier_ms, period.start_ms): now + pause_ms for period in batch}
+        return True
+
+
+def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -> None:
+    """`batch` holds periods of one tier, oldest first, as read from the ledger before this call."""
+    tier_ms, layout = batch[0].tier_ms, LAYOUTS[dataset]
+    query = Query(dataset, None, batch[0].start_ms, batch[-1].end_ms, step_ms=tier_ms)
+    ledger = read_periods(store, query.start_ms, query.end_ms, ledger=dataset.ledger)
+    finer_ms = [finer for finer in dataset.tiers_ms if finer < tier_ms]
+    coverage = cover(((period.start_ms, period.end_ms) for period in batch), ledger, finer_ms, now)
+    condition = "straggler = 0" if tier_ms == MINUTE_MS else "1"
+    tables = [
+        Histograms(
+            Plan(query, coverage, grouping), tuple(grouping.columns), grouping.bucketed, condition=condition
+        )
+        for grouping in layout.groupings
+    ]
+    # Every grouping keeps the same values.
+    limits = {name: n for name, n in MAX_VALUES.items() if name != STAGE or "stage" in layout.parts}
+    top = TopN(tables[0], limits).exceeded(store, in_background=True)
+    for histograms in tables:
+        _insert(store, histograms, top, batch)
+    write_periods(store, (replace(p, arrivals=0, rolled=p.arrivals) for p in batch), dataset.ledger)
+
+
+def _insert(store: Store, histograms: Histograms, top: TopN, batch: Sequence[Period]) -> None:
+    plan, bind, tier_ms = histograms.plan, Bindings(), batch[0].tier_ms
+    layout, grouping = plan.layout, plan.grouping
+    assert grouping
+    stored = {"part": "part", "label": "top_label", "events": "all_events", "sum_ms": "all_ms"}
+    columns = {"app": "app", "start": "period"}
+    columns |= {column: f"top_{name}" for name, column in grouping.columns.items()}
+    columns |= {column: stored[figure] for column, figure in layout.written.items()}
+    key = ", ".join(["app", "period", "part", *(f"top_{name}" for name in (*grouping.columns, STAGE))])
+    rows = f"""(
+        SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period, part,
+            {", ".join(f"{top.sql(name, bind)} AS top_{name}" for name in (*grouping.columns, STAGE))},
+            events, sum_ms, arrayMap(x -> {layout.bucket_sql("x")}, buckets) AS edges, counts AS weights
+        FROM {histograms.sql(bind, *layout.parts)})"""
+    # Each row is compacted before it joins the others too, which bounds the memory of a busy name.
+    joined = f"""(
+        SELECT {key}, sum(events) AS all_events, sum(sum_ms) AS all_ms,
+            groupArrayArray(compact_edges) AS edges, groupArrayArray(compact_weights) AS weights
+        FROM {compacted_sql(rows, f"{key}, events, sum_ms")} GROUP BY {key})"""
+    starts = bind([period.start_ms // 1000 for period in batch], "Array(UInt32)")
+    versions = bind([period.arrivals for period in batch], "Array(UInt64)")
+    store.execute(
+        f"""
+        INSERT INTO {plan.query.dataset.rollups}
+            (tier, {layout.grouping_column}, {", ".join(columns)}, buckets, counts, version)
+        SELECT {tier_ms // 1000}, '{grouping.name}', {", ".join(columns.values())},
+            compact_edges, compact_weights, transform(period, {starts}, {versions}, toUInt64(0))
+        FROM {compacted_sql(joined, f"{key}, all_events, all_ms")}
+        SETTINGS max_block_size = {_BLOCK_ROWS}
+        """,
+        bind.values,
+    )

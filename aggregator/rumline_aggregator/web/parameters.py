@@ -1,0 +1,125 @@
+"""A request's query parameters. A misspelt one is refused, or the answer would mislead."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from typing import Annotated, Any, ClassVar, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from rumline_aggregator.query.query import MAX_GROUPS, Query
+from rumline_core.clock import parse_span_ms, parse_time_ms
+from rumline_core.errors import InputError
+from rumline_core.model.datasets import TIMINGS, Dataset
+from rumline_core.model.dimensions import KINDS
+from rumline_core.text import quoted
+
+_TIMES = {"since": "from", "until": "to"}
+
+Span = Annotated[int | None, BeforeValidator(lambda text, info: parse_span_ms(text, info.field_name))]
+Time = Annotated[int | None, BeforeValidator(lambda text, info: parse_time_ms(text, _TIMES[info.field_name]))]
+Flag = Annotated[bool, Field(description="true or false")]
+Whole = Annotated[int, BeforeValidator(float)]
+
+
+def count_field(default: int, maximum: int) -> Any:
+    return Field(default, ge=1, le=maximum, description=f"a whole number from 1 to {maximum}")
+
+
+def choices(name: str, text: str, allowed: Collection[str]) -> tuple[str, ...]:
+    """Values separated by commas."""
+    given = text.split(",") if text else []
+    for value in given:
+        if value not in allowed:
+            raise InputError(f"{name} must be one of {', '.join(allowed)}, not {quoted(value)}")
+    return tuple(dict.fromkeys(given))
+
+
+class Parameters(BaseModel):
+    """An empty value counts as not given. A field's description says what it must be.
+
+    An excluded field is no parameter, but is made from them.
+    """
+
+    model_config = ConfigDict(frozen=True)
+
+    given: dict[str, str] = Field({}, exclude=True)  # every parameter, as it was written
+
+    @classmethod
+    def known(cls) -> tuple[str, ...]:
+        return tuple(field.alias or name for name, field in cls.model_fields.items() if not field.exclude)
+
+    @classmethod
+    def parse(cls, pairs: Iterable[tuple[str, str]]) -> Self:
+        given: dict[str, str] = {}
+        for name, value in pairs:
+            if name not in (known := cls.known()):
+                raise InputError(f"unknown parameter {quoted(name)}; known are {', '.join(known) or 'none'}")
+            if value and given.setdefault(name, value) != value:
+                raise InputError(f"{name} is given twice")
+        try:
+            return cls.model_validate({**given, "given": given})
+        except ValidationError as error:
+            problem = error.errors()[0]
+        if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
+            raise cause
+        name = str(problem["loc"][0])
+        if problem["type"] == "missing":
+            raise InputError(f"{name} is missing")
+        raise InputError(f"{name} must be {cls.model_fields[name].description}, not {quoted(given[name])}")
+
+
+class RangeParameters(Parameters):
+    window: Span = None
+    since: Time = Field(None, alias="from")
+    until: Time = Field(None, alias="to")
+
+    @property
+    def has_range(self) -> bool:
+        return (self.window, self.since, self.until) != (None, None, None)
+
+    def range_ms(self, now_ms: int, default_window: str = "1h") -> tuple[int, int]:
+        if self.since is not None and self.window:
+            raise InputError("give window or from, not both")
+        end_ms = now_ms + 1 if self.until is None else self.until
+        window_ms = self.window or parse_span_ms(default_window, "window")
+        start_ms = max(0, end_ms - window_ms) if self.since is None else self.since
+        if start_ms >= end_ms:
+            raise InputError("from must be before to" if self.until else "from must not be in the future")
+        return start_ms, end_ms
+
+
+class QueryParameters(RangeParameters):
+    """An app, a range, and a filter for each dimension."""
+
+    dataset: ClassVar[Dataset] = TIMINGS
+    unfiltered: ClassVar[Collection[str]] = ()  # the dataset's dimensions that are no filter here
+
+    app: str
+    filters: dict[str, tuple[str, ...]] = Field({}, exclude=True)
+
+    @classmethod
+    def known(cls) -> tuple[str, ...]:
+        return (*super().known(), *(name for name in cls.dataset.dimensions if name not in cls.unfiltered))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _gather_filters(cls, values: dict[str, Any]) -> dict[str, Any]:
+        filters = {
+            name: choices(name, text, KINDS) if name == "kind" else (text,)
+            for name, text in values.items()
+            if name in cls.dataset.dimensions
+        }
+        return values | {"filters": filters}
+
+    def query(self, now_ms: int, default_window: str = "1h") -> Query:
+        return Query(self.dataset, (self.app,), *self.range_ms(now_ms, default_window), self.filters)
+
+
+class GroupingParameters(QueryParameters):
+    by: str = ""
+    limit: Whole = count_field(MAX_GROUPS, 2 * MAX_GROUPS)
+    exact: Flag = False
+
+    def grouped_query(self, now_ms: int) -> Query:
+        by = choices("by", self.by, self.dataset.dimensions)
+        return replace(self.query(now_ms).by(*by), limits=dict.fromkeys(by, self.limit), exact=self.exact)
