@@ -1,3 +1,5 @@
+import threading
+
 import httpx
 import pytest
 from playwright.sync_api import expect
@@ -10,13 +12,14 @@ from rumline_core.server import ThreadedServer
 from rumline_core.settings.model import DEFAULT_T_MS
 
 COLLECTOR = "http://127.0.0.1:8470"
+SLOW_AUDIENCE = threading.Event()
 
 
 @pytest.fixture(scope="module")
 def mail():
     with (
         listen("127.0.0.1", 0, "--demo-port") as listener,
-        serving_mail(listener, COLLECTOR, "http://127.0.0.1:8471") as url,
+        serving_mail(listener, COLLECTOR, "http://127.0.0.1:8471", SLOW_AUDIENCE) as url,
         httpx.Client(base_url=url, trust_env=False) as client,
     ):
         yield client
@@ -66,6 +69,15 @@ def test_a_double_click_sends_one_message(phone, mail):
 def test_a_switch_at_its_default_delay_frustrates(phone, mail):
     load(phone, str(mail.base_url))
     assert int(phone.input_value("[name=delay]")) == DEFAULT_DELAY_MS > 4 * DEFAULT_T_MS["transition"]
+
+
+def test_the_switch_of_the_simulated_app_reaches_it_and_survives_a_reload(phone, mail):
+    load(phone, str(mail.base_url))
+    for wanted in (True, False):
+        with phone.expect_response("**/slow-audience"):
+            phone.set_checked("#slow-audience", wanted)
+        load(phone, str(mail.base_url))
+        assert (SLOW_AUDIENCE.is_set(), phone.is_checked("#slow-audience")) == (wanted, wanted)
 
 
 def test_a_release_from_the_address_stays_text(mail):

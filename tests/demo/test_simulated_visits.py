@@ -32,6 +32,18 @@ def test_a_period_has_the_same_visits_however_it_is_cut():
     }
 
 
+def test_the_switch_slows_the_requests_of_one_audience_and_nothing_else():
+    period = NOW_MS - HOUR_MS, NOW_MS, NOW_MS
+    changed = {
+        (usual.envelope.audience[3], stage)
+        for usual, slowed in zip(visits(*period), visits(*period, slow_audience=True), strict=True)
+        for before, after in zip(usual.events, slowed.events, strict=True)
+        for stage in before.stages
+        if before.stages[stage] != after.stages[stage]
+    }
+    assert changed == {("ios", "request")}
+
+
 def test_a_restart_adds_only_the_time_since(tmp_path):
     spool = tmp_path / "spool"
     spool.mkdir()

@@ -77,8 +77,8 @@ def _serve(settings: "Settings", demo_port: int, history: bool) -> None:
     with (
         listen(settings.host, demo_port, "--demo-port") as listener,
         service,
-        growing_history(settings.data_dir, settings.spool_dir) if history else nullcontext(),
-        serving_mail(listener, service.public_url, service.admin_url) as mail_url,
+        growing_history(settings.data_dir, settings.spool_dir) if history else nullcontext() as slow_audience,
+        serving_mail(listener, service.public_url, service.admin_url, slow_audience) as mail_url,
     ):
         report = f"rumline report --url {service.admin_url} --app"
         lines = [

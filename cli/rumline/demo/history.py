@@ -1,5 +1,6 @@
 """Keeps the simulated app's history complete up to the present, through the spool."""
 
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -18,17 +19,21 @@ from rumline_core.text import quoted
 HISTORY_MS = clock.DAY_MS
 LAST_RELEASE_AGE_MS = 3 * clock.HOUR_MS
 
+# While the demo runs there is this much more traffic, so that an incident takes minutes to find, not hours.
+LIVE_TRAFFIC = 15
+
 _BOOKMARK = "simulated-history.json"
 _BOOKMARK_VERSION = 1
 
 
-def extend_history(data_dir: Path, spool_dir: Path, now_ms: int) -> int:
+def extend_history(data_dir: Path, spool_dir: Path, now_ms: int, slow_audience: bool = False) -> int:
     """Spool the visits since the last call, also one of an earlier run. Gives the number of events."""
     bookmark = data_dir / _BOOKMARK
     until_ms, last_release_ms = _read_bookmark(bookmark)
     if until_ms < now_ms - HISTORY_MS:
         until_ms, last_release_ms = now_ms - HISTORY_MS, now_ms - LAST_RELEASE_AGE_MS
-    new = list(visits(until_ms, now_ms, last_release_ms))
+    traffic = LIVE_TRAFFIC if now_ms - until_ms < clock.MINUTE_MS else 1
+    new = list(visits(until_ms, now_ms, last_release_ms, traffic=traffic, slow_audience=slow_audience))
     if not new:
         return 0
 
@@ -43,15 +48,19 @@ def extend_history(data_dir: Path, spool_dir: Path, now_ms: int) -> int:
 
 
 @contextmanager
-def growing_history(data_dir: Path, spool_dir: Path) -> Iterator[None]:
-    """Fill in the last day, then add to it until exit, so that trailing windows never run empty."""
+def growing_history(data_dir: Path, spool_dir: Path) -> Iterator[threading.Event]:
+    """Fill in the last day, then add to it until exit, so that trailing windows never run empty.
+
+    Gives the switch that slows one audience.
+    """
+    slow_audience = threading.Event()
 
     def extend() -> None:
-        extend_history(data_dir, spool_dir, clock.now_ms())
+        extend_history(data_dir, spool_dir, clock.now_ms(), slow_audience.is_set())
 
     extend()
     with Repeating("simulating visits", extend, STEP_MS / 1000):
-        yield
+        yield slow_audience
 
 
 def _read_bookmark(path: Path) -> tuple[int, int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from rumline_core.clock import HOUR_MS
-from rumline_core.model.events import Envelope, Event
+from rumline_core.model.events import Envelope, Event, Target
 
 # A name of its own keeps simulated events out of every real figure.
 SIMULATED_APP = "mail-simulated"
@@ -15,6 +15,8 @@ STEP_MS = 5_000
 
 RELEASES = ("2.12.0", "2.13.0", "2.14.0")
 SLOWED_NAME, SLOWED_STAGE, SLOWED_BY_MS = "open-message", "template", 260
+# What the switch for one audience does: their requests take this many times as long.
+SLOWED_OS, SLOWED_OS_FACTOR = "ios", 8
 
 _FIRST_RELEASE_LEAD_MS = 13 * HOUR_MS
 _VISITS_A_STEP = 0.7
@@ -39,20 +41,22 @@ _TRANSITION_STAGES = {
     "send": {"prepare": 16, "request": 260, "template": 14, "dom": 10, "handlers": 4, "paint": 20},
 }
 _NETWORK_STAGES = {"static-files", "request"}
+_REQUESTS = {"open-message": "messages/:id", "search": "search", "send": "outbox"}  # else a folder's
 
 # Shares of the traffic.
 _TRANSITIONS = {"open-message": 56, "open-folder": 24, "search": 12, "send": 8}
 _LOADS = {"/inbox": 80, "/message/:id": 20}
 _CLIENTS = {
-    ("chrome", "desktop"): 36,
-    ("edge", "desktop"): 9,
-    ("firefox", "desktop"): 8,
-    ("safari", "desktop"): 6,
-    ("chrome", "mobile"): 19,
-    ("safari", "mobile"): 15,
-    ("samsung", "mobile"): 3,
-    ("safari", "tablet"): 4,
+    ("chrome", "desktop", "windows"): 36,
+    ("edge", "desktop", "windows"): 9,
+    ("firefox", "desktop", "linux"): 8,
+    ("safari", "desktop", "macos"): 6,
+    ("chrome", "mobile", "android"): 19,
+    ("safari", "mobile", "ios"): 15,
+    ("samsung", "mobile", "android"): 3,
+    ("safari", "tablet", "ios"): 4,
 }
+_PLANS = {"free": 70, "pro": 24, "team": 6}
 _COUNTRIES = {"DE": 26, "US": 24, "GB": 14, "FR": 11, "IN": 10, "BR": 8, "JP": 7}
 
 # Multiples of the medians.
@@ -71,8 +75,10 @@ class Visit:
     events: list[Event]
 
 
-def visits(from_ms: int, to_ms: int, last_release_ms: int) -> Iterator[Visit]:
-    """The visits of every step that ends after `from_ms` and no later than `to_ms`.
+def visits(
+    from_ms: int, to_ms: int, last_release_ms: int, *, traffic: int = 1, slow_audience: bool = False
+) -> Iterator[Visit]:
+    """The visits of every step that ends after `from_ms` and no later than `to_ms`, times `traffic`.
 
     Each step is seeded by its time, so a period gives the same visits however it is cut up.
     """
@@ -81,14 +87,15 @@ def visits(from_ms: int, to_ms: int, last_release_ms: int) -> Iterator[Visit]:
         at_ms = step * STEP_MS
         release = RELEASES[(at_ms >= last_release_ms - _FIRST_RELEASE_LEAD_MS) + (at_ms >= last_release_ms)]
         busyness = 1 + 0.45 * math.cos(2 * math.pi * (at_ms / HOUR_MS - 14) / 24)  # peaks at 14:00 UTC
-        for _ in range(int(_VISITS_A_STEP * busyness + dice.random())):
-            yield visit(dice, at_ms, release)
+        for _ in range(int(_VISITS_A_STEP * traffic * busyness + dice.random())):
+            yield visit(dice, at_ms, release, slow_audience)
 
 
-def visit(dice: random.Random, received_ms: int, release: str) -> Visit:
-    browser, device = _pick(dice, _CLIENTS)
+def visit(dice: random.Random, received_ms: int, release: str, slow_audience: bool = False) -> Visit:
+    browser, device, system = _pick(dice, _CLIENTS)
     country = _pick(dice, _COUNTRIES)
-    envelope = Envelope(SIMULATED_APP, release, (browser, device, country))
+    visit_id, tags = f"{dice.getrandbits(48):012x}", {"plan": _pick(dice, _PLANS)}
+    envelope = Envelope(SIMULATED_APP, release, (browser, device, country, system), visit_id, tags)
     # A visitor's connection and machine stay the same from click to click.
     network = _NETWORK_SLOWNESS[country] * dice.lognormvariate(0, 0.3)
     machine = _DEVICE_SLOWNESS[device] * dice.lognormvariate(0, 0.25)
@@ -99,6 +106,8 @@ def visit(dice: random.Random, received_ms: int, release: str) -> Visit:
             slowness, spread = (network, 0.45) if stage in _NETWORK_STAGES else (machine, 0.25)
             if (release, name, stage) == (RELEASES[-1], SLOWED_NAME, SLOWED_STAGE):
                 median_ms += SLOWED_BY_MS
+            if slow_audience and (system, stage) == (SLOWED_OS, "request"):
+                median_ms *= SLOWED_OS_FACTOR
             stages[stage] = round(median_ms * slowness * dice.lognormvariate(0, spread))
         outcome, stages = _outcome(dice, stages)
         return Event(
@@ -110,12 +119,28 @@ def visit(dice: random.Random, received_ms: int, release: str) -> Visit:
             outcome=outcome,
             stages=stages,
             network=_network_phases(dice, network) if kind == "load" else {},
+            trace=f"{dice.getrandbits(128):032x}",
+            attribution=_targets(name, stages),
         )
 
     names = [_pick(dice, _TRANSITIONS) for _ in range(dice.randint(1, 5))]
     events = [event("load", _pick(dice, _LOADS), _LOAD_STAGES)]
     events += [event("transition", name, _TRANSITION_STAGES[name]) for name in names]
     return Visit(received_ms, envelope, events)
+
+
+def _targets(name: str, stages: dict[str, int]) -> list[Target]:
+    def target(kind: str, url: str, stage: str, share: float, third_party: bool = False) -> Target:
+        return Target(kind, url, round(share * stages.get(stage, 0)), stage, third_party)
+
+    targets = [
+        target("request", f"api.example.com/{_REQUESTS.get(name, 'folders/:id')}", "request", 0.95),
+        target("resource", "mail.example.com/mail.css", "static-files", 0.55),
+        target("resource", "fonts.example.net/sans.css", "static-files", 0.4, third_party=True),
+        target("script", "mail.example.com/templates.js", "template", 0.9),
+    ]
+    # A browser tells of a script only in a frame of over 50 ms.
+    return sorted((target for target in targets if target.ms > 50), key=lambda target: -target.ms)
 
 
 def _outcome(dice: random.Random, stages: dict[str, int]) -> tuple[str, dict[str, int]]:
@@ -138,6 +163,7 @@ def _network_phases(dice: random.Random, slowness: float) -> dict[str, int]:
         "dns": phase(22, 0.4),
         "connect": phase(55, 0.6),
         "server": phase(130, 1),
+        "other": phase(6, 1),
     }
 
 

@@ -14,6 +14,7 @@ from rumline.demo.simulation import RELEASES, SIMULATED_APP, Visit, visit
 from rumline.terminal import print_notice
 from rumline_core.clock import now_ms
 from rumline_core.errors import InputError, NotMeasuredError
+from rumline_core.model.events import Target
 from rumline_core.text import quoted
 
 MAX_DURATION_S = 7 * 86_400
@@ -97,7 +98,7 @@ def _beacon_address(url: str) -> SplitResult:
 
 def _post(address: SplitResult, sent: Visit) -> str | None:
     """Gives the cause of a failure that may pass, and raises one that will not."""
-    browser, device, country = sent.envelope.audience
+    browser, device, country, *_ = sent.envelope.audience
     headers = {
         "Content-Type": "text/plain",
         "User-Agent": _USER_AGENTS[browser, device],
@@ -130,9 +131,12 @@ def _beacon(sent: Visit) -> bytes:
             "outcome": event.outcome,
             "stages": event.stages,
             "network": event.network,
+            "trace": event.trace,
+            "attribution": [Target(*target)._asdict() for target in event.attribution],
         }
         for event in sent.events
     ]
+    app, release, _, visit_id, tags = sent.envelope
     return orjson.dumps(
-        {"v": 1, "app": sent.envelope.app, "release": sent.envelope.release, "events": events}
+        {"v": 1, "app": app, "release": release, "visit": visit_id, "tags": tags, "events": events}
     )

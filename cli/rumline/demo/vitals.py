@@ -4,7 +4,10 @@ import random
 
 from rumline.demo.simulation import Visit
 from rumline_collector.records import vitals_record
+from rumline_core.model.events import Target
 from rumline_core.model.vitals import VITALS, VitalReport
+
+_ELEMENTS = {"LCP": "main>article>h2", "INP": "#list>button.row", "CLS": "aside>div.banner"}
 
 
 def vitals_of(visit: Visit) -> bytes:
@@ -21,7 +24,23 @@ def vitals_of(visit: Visit) -> bytes:
             "CLS": dice.lognormvariate(-3.4 if load.name == "/inbox" else -2.4, 0.8),
         }
     rows = [
-        VitalReport(load.id, metric, load.name, load.age_ms, VITALS[metric].to_millionths(value))
+        VitalReport(
+            load.id,
+            metric,
+            load.name,
+            load.age_ms,
+            VITALS[metric].to_millionths(value),
+            [Target("element", _ELEMENTS[metric])] if metric in _ELEMENTS else [],
+            _phases(metric, round(value), first_byte_ms),
+        )
         for metric, value in values.items()
     ]
     return vitals_record(visit.envelope, visit.received_ms * 1_000_000, rows)
+
+
+def _phases(metric: str, value_ms: int, first_byte_ms: int) -> dict[str, int]:
+    if metric == "LCP":  # of text, so nothing is loaded for it
+        return {"ttfb": first_byte_ms, "render_delay": value_ms - first_byte_ms}
+    if metric == "INP":
+        return {"input_delay": value_ms // 8, "processing": 5 * value_ms // 8, "presentation": value_ms // 4}
+    return {}

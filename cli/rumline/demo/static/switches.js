@@ -1,6 +1,6 @@
 // The switches live in the page's query string, so they survive a reload and affect one tab only.
 const form = document.getElementById("switches");
-const boxes = [...form.querySelectorAll("[role=switch]")];
+const boxes = [...form.querySelectorAll("[role=switch][name]")];
 const delay = form.elements.delay;
 
 const initial = new URLSearchParams(location.search);
@@ -19,6 +19,11 @@ form.addEventListener("change", () => {
   }
   query.set("delay", delayMs());
   history.replaceState(null, "", `?${query}`);
+});
+
+// This one is the server's, since it slows the simulated users and not this tab.
+document.getElementById("slow-audience")?.addEventListener("change", ({ target }) => {
+  fetch("slow-audience", { method: target.checked ? "PUT" : "DELETE" });
 });
 
 /** The query string that tells the back end how to misbehave. A static server ignores it. */
