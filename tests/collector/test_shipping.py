@@ -102,9 +102,9 @@ def test_of_two_copies_that_collectors_stored_at_once_the_later_is_retracted(sto
     def insert_without_seeing_the_first(batch, table, columns, _):
         insert(batch, table, columns, "SELECT * FROM batch")
         after_the_race.extend(totals(store, app))
+        monkeypatch.setattr(type(store), "shared", True)
 
     monkeypatch.setattr(Batch, "insert", insert_without_seeing_the_first)
-    monkeypatch.setattr(type(store), "shared", True)
     put(store, record([event(2, id="a")], time_ms + 500, app=app))
     assert (after_the_race, totals(store, app)) == ([1, 2], [1])
 

@@ -6,9 +6,10 @@ import ssl
 import subprocess
 import sys
 import threading
+from collections import deque, namedtuple
 from contextlib import closing, contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from urllib.parse import quote, unquote_plus, urlsplit
+from urllib.parse import parse_qsl, quote, unquote_plus, urlsplit
 
 from tests.support.clickhouse_front import read_body
 from tests.support.shared import ROOT
@@ -42,12 +43,16 @@ def clickhouse_server(directory, *, password=""):
             yield new_database(front)
 
 
+Request = namedtuple("Request", "fields body")
+
+
 class _Relay(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
 
     def do_POST(self):
         proxy, body = self.server, read_body(self)
+        proxy.requests.append(Request(dict(parse_qsl(urlsplit(self.path).query)), body))
         proxy.flowing.wait()
         if proxy.down:
             self.close_connection = True
@@ -78,12 +83,13 @@ class _Relay(BaseHTTPRequestHandler):
 
 class FaultyProxy(ThreadingHTTPServer):
     """Set `down` to cut every request off, clear `flowing` to stall them, and set `losing` to the share
-    of inserts that are carried out but never answered."""
+    of inserts that are carried out but never answered. `requests` holds the latest that were sent."""
 
     def __init__(self, target_url, certificate=None):
         super().__init__(("127.0.0.1", 0), _Relay)
         self.target = urlsplit(target_url)
         self.down, self.losing, self.lost = False, 0, 0
+        self.requests = deque(maxlen=1000)
         self.random = random.Random(1)
         self.flowing = threading.Event()
         self.flowing.set()

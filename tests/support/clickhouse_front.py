@@ -1,7 +1,9 @@
 """As much of ClickHouse's HTTP interface as the real client uses, in front of the embedded engine.
 
 Run as `python -m tests.support.clickhouse_front DIRECTORY PORT PASSWORD [CONFIG]`. It prints its port, and
-stops when its standard input closes.
+stops when its standard input closes. With no CONFIG it knows the clusters of tests.support.clusters.
+
+Like a server it limits the size of a field, and like a load balancer it keeps nothing between requests.
 """
 
 import base64
@@ -11,15 +13,17 @@ import re
 import sys
 import tempfile
 import threading
-import time
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
 import lz4.frame
 
-SESSION_IDLE_S = 60
+from tests.support.clusters import LocalCluster, cluster_config
+
+MAX_FIELD_BYTES = 131_072
 NOT_SETTINGS = re.compile(
-    r"query|query_id|database|session_.*|param_.*|wait_end_of_query|client_protocol_version|.*http.*"
+    r"query|query_id|database|.*_structure|beacons_format|param_.*|wait_end_of_query|client_protocol_version|.*http.*"
 )
 
 
@@ -33,36 +37,46 @@ def read_body(handler):
     return b"".join(chunks)
 
 
-class Session:
-    def __init__(self, location):
+class Connection:
+    def __init__(self, location, cluster):
         import chdb
 
-        self.connection = chdb.connect(location)
-        self.lock = threading.Lock()
-        self.used_s = time.monotonic()
+        self.engine, self.cluster = chdb.connect(location), cluster
         self.settings = {}
-        self.database = None
 
-    def run(self, fields, sql, data):
-        self.used_s = time.monotonic()
+    def run(self, fields, sql, data, tables):
+        database = fields.get("database", "default")
         settings = {name: value for name, value in fields.items() if not NOT_SETTINGS.fullmatch(name)}
+        settings = self.cluster.settings(database, settings)
         changes = [f"{name} = DEFAULT" for name in self.settings.keys() - settings.keys()]
-        changes += [f"{name} = '{value}'" for name, value in settings.items() - self.settings.items()]
+        changes += [
+            f"{name} = {value if value.startswith('{') else repr(value)}"
+            for name, value in settings.items() - self.settings.items()
+        ]
         if changes:
-            self.connection.query(f"SET {', '.join(changes)}")
+            self.engine.query(f"SET {', '.join(changes)}")
             self.settings = settings
-        if fields.get("database", self.database) != self.database:
-            self.connection.query(f"USE {fields['database']}")
-            self.database = fields["database"]
+        self.engine.query(f"USE {database}")
         parameters = {name[6:]: value for name, value in fields.items() if name.startswith("param_")}
         statement, data_format = re.fullmatch(r"(.*?)(?:\sFORMAT (\w+)\s*)?", sql, re.DOTALL).groups()
-        if not data:
-            return self.connection.query(statement, data_format or "TabSeparated", params=parameters).bytes()
+        if data:
+            self.insert(statement, data, data_format)
+            return b""
+        try:
+            for name, rows in tables.items():
+                self.engine.query(f"CREATE TEMPORARY TABLE {name} ({fields[f'{name}_structure']})")
+                self.insert(f"INSERT INTO {name}", rows, fields[f"{name}_format"])
+            statement = self.cluster.statement(statement)
+            return self.engine.query(statement, data_format or "TabSeparated", params=parameters).bytes()
+        finally:
+            for name in [*tables, *re.findall(r"TEMPORARY TABLE (\w+)", statement)]:
+                self.engine.query(f"DROP TEMPORARY TABLE IF EXISTS {name}")
+
+    def insert(self, statement, data, data_format):
         with tempfile.NamedTemporaryFile() as file:
             file.write(data)
             file.flush()
-            self.connection.query(f"{statement} FROM INFILE '{file.name}' FORMAT {data_format}")
-        return b""
+            self.engine.query(f"{statement} FROM INFILE '{file.name}' FORMAT {data_format}")
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -81,9 +95,13 @@ class Handler(BaseHTTPRequestHandler):
             return
         if self.headers.get("content-encoding") == "lz4":
             body = unpack_frames(body)
+        tables = {}
         if self.headers.get_content_type() == "multipart/form-data":
-            fields |= form_fields(self.headers["content-type"], body)
-            body = b""
+            form, tables = form_parts(self.headers["content-type"], body)
+            fields, body = fields | form, b""
+        if any(len(value.encode()) > MAX_FIELD_BYTES for value in fields.values()):
+            self.fail("Poco::Exception. Code: 1000, HTML Form Exception: Field value too long")
+            return
         if "query" in fields:
             sql, data = fields["query"], body
         elif insert := re.match(rb"(INSERT INTO .* FORMAT \w+)\n", body):
@@ -91,16 +109,13 @@ class Handler(BaseHTTPRequestHandler):
         else:
             sql, data = body.decode(), b""
 
-        session = self.server.session(fields.get("session_id", ""))
-        if not session.lock.acquire(blocking="session_id" not in fields):
-            self.fail("Code: 373. DB::Exception: Session is locked by a concurrent client.")
-            return
+        connection = self.server.take_connection()
         try:
-            result = session.run(fields, sql, data)
+            result = connection.run(fields, sql, data, tables)
         except Exception as error:
             result = error
         finally:
-            session.lock.release()
+            self.server.idle.append(connection)
         if isinstance(result, Exception):
             self.fail(str(result))
         else:
@@ -130,41 +145,45 @@ def unpack_frames(data):
     return b"".join(plain)
 
 
-def form_fields(content_type, body):
+def form_parts(content_type, body):
+    """The fields and the files."""
     message = email.message_from_bytes(
         f"Content-Type: {content_type}\r\n\r\n".encode(), policy=email.policy.HTTP
     )
-    fields = {}
+    fields, files = {}, {}
     for part in body.split(b"--" + message.get_boundary().encode())[1:-1]:
         head, _, value = part.partition(b"\r\n\r\n")
-        fields[re.search(rb'name="([^"]+)"', head)[1].decode()] = value[:-2].decode()
-    return fields
+        name = re.search(rb'name="([^"]+)"', head)[1].decode()
+        if b"filename=" in head:
+            files[name] = value[:-2]
+        else:
+            fields[name] = value[:-2].decode()
+    return fields, files
 
 
 class Front(ThreadingHTTPServer):
-    def __init__(self, location, port, password):
-        super().__init__(("127.0.0.1", port), Handler)
-        self.location, self.password = location, password
-        self.sessions = {"": Session(location)}
-        self.lock = threading.Lock()
+    def __init__(self, directory, port, password, config=None):
+        super().__init__(("127.0.0.1", int(port)), Handler)
+        if not config:
+            config = Path(f"{directory}.xml")
+            config.parent.mkdir(parents=True, exist_ok=True)
+            config.write_text(cluster_config(self.server_port))
+        self.location, self.password = f"{directory}?config-file={config}", password
+        self.cluster = LocalCluster()
+        self.idle = [Connection(self.location, self.cluster)]
 
-    def session(self, name):
-        with self.lock:
-            for old, session in list(self.sessions.items()):
-                if old and time.monotonic() - session.used_s > SESSION_IDLE_S and not session.lock.locked():
-                    self.sessions.pop(old).connection.close()
-            if name not in self.sessions:
-                self.sessions[name] = Session(self.location)
-            self.sessions[name].used_s = time.monotonic()
-            return self.sessions[name]
+    def take_connection(self):
+        try:
+            return self.idle.pop()
+        except IndexError:
+            return Connection(self.location, self.cluster)
 
     def handle_error(self, *_):
         """Clients are killed in the middle of requests here."""
 
 
 if __name__ == "__main__":
-    directory, port, password, *config = sys.argv[1:]
-    front = Front(f"{directory}?config-file={config[0]}" if config else directory, int(port), password)
+    front = Front(*sys.argv[1:])
     print(front.server_port, flush=True)
     threading.Thread(target=front.serve_forever, daemon=True).start()
     sys.stdin.read()

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from clickhouse_connect.driver import Client
+from clickhouse_connect.driver.external import ExternalData
 
 from rumline_core.model.dimensions import AUDIENCES, UNKNOWN
 from rumline_core.store.store import Row, Store
@@ -20,6 +21,7 @@ TARGET_COLUMNS = {
     "target_third_party": "third_party",
 }
 
+_FORMAT = "JSONCompactEachRow"
 _RECORD = """app String, release String, audience Array(String), visit_id String, tag_map Map(String, String),
     received Int64, serial UInt64"""
 _AUDIENCES = ", ".join(
@@ -38,10 +40,13 @@ _TARGETS = ", ".join(
 
 
 class Batch:
-    def __init__(self, store: Store, client: Client, columns: str) -> None:
+    def __init__(
+        self, store: Store, client: Client, columns: str, sent_along: ExternalData | None = None
+    ) -> None:
         self.store = store
         self.parameters: dict[str, Any] = {}
         self._client = client
+        self._sent_along = sent_along
         self._with = f"""WITH {_RECORDS}, batch AS (
             SELECT app, release, {", ".join(AUDIENCES)}, visit, tags, item.name AS name, {_TARGETS},
                 {columns},
@@ -50,13 +55,15 @@ class Batch:
 
     def query(self, select: str) -> Sequence[Row]:
         sql = f"{self._with} SELECT * FROM ({select})"
-        return self._client.query(sql, self.parameters).result_rows
+        return self._client.query(sql, self.parameters, external_data=self._sent_along).result_rows
 
     def insert(self, table: str, columns: str, select: str) -> None:
         """`columns` names those of the SELECT that go into the table's of the same names."""
         sql = f"INSERT INTO {table} ({columns}) {self._with} SELECT {columns} FROM ({select})"
         # One thread keeps the order of the spool, so that of two copies the first is stored.
-        self._client.command(f"{sql} SETTINGS max_threads = 1", self.parameters)
+        self._client.command(
+            f"{sql} SETTINGS max_threads = 1", self.parameters, external_data=self._sent_along
+        )
 
 
 @contextmanager
@@ -64,7 +71,14 @@ def open_batch(store: Store, rows: bytes, item: str, columns: str) -> Iterator[B
     """`rows` has a record a line. `item` is the type of a measurement, and `columns` are made of one."""
     record = f"{_RECORD}, items Array({item})"
     with store.session() as client:
+        if store.shared:
+            # A temporary table would be on one server, and the next request may reach another.
+            table = ExternalData(
+                file_name="beacons", data=rows, fmt=_FORMAT, structure=" ".join(record.split())
+            )
+            yield Batch(store, client, columns, table)
+            return
         client.command(f"CREATE OR REPLACE TEMPORARY TABLE beacons ({record}) ENGINE = Memory")
-        client.raw_insert("beacons", insert_block=rows, fmt="JSONCompactEachRow")
+        client.raw_insert("beacons", insert_block=rows, fmt=_FORMAT)
         yield Batch(store, client, columns)
         client.command("DROP TEMPORARY TABLE beacons")

@@ -3,6 +3,7 @@
 import logging
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from textwrap import shorten
@@ -22,7 +23,8 @@ MAX_STATEMENT_S = 600
 # ClickHouse's error codes.
 _LIMIT_CODES = {158, 159, 160, 241, 307, 396}
 _DATA_CODES = {6, 25, 26, 27, 38, 41, 53, 69, 70, 72, 117, 128, 130, 131, 190, 321, 349, 469, 691}
-_ACCESS_CODES = {192, 193, 194, 497, 516}
+_ACCESS_CODES = {192, 193, 194, 516}
+_NO_GRANT_CODE = 497
 # The part of urllib3's messages that says what happened.
 _NETWORK_CAUSES = re.compile(
     r"(?<=\d\] )[A-Z][a-z ]+|CERTIFICATE_VERIFY_FAILED[^(]*[^( ]|(?:Read )?timed out"
@@ -42,21 +44,22 @@ _SESSION_SETTINGS: dict[str, Any] = {
     "enable_shared_storage_snapshot_in_query": 1,
     "prefer_column_name_to_alias": 0,
     "max_query_size": 4 << 20,
+    # A busy day can be over the 50 GB that a server drops by default.
+    "max_partition_size_to_drop": 0,
     "compile_expressions": 0,
     "compile_aggregate_expressions": 0,
     "compile_sort_description": 0,
-}
-# A write is done when most replicas have it, and a read never asks a replica that lacks such a write.
-# Without this a rollup could be computed from a replica that lags.
-_CLUSTER_SETTINGS: dict[str, Any] = {
-    "insert_quorum": "auto",
-    "insert_quorum_parallel": 0,
-    "select_sequential_consistency": 1,
 }
 
 # The driver logs a warning for each failed attempt; the callers report an outage once.
 logging.getLogger("clickhouse_connect").setLevel(logging.CRITICAL)
 logging.getLogger("urllib3").setLevel(logging.CRITICAL)
+
+
+def apply_settings(client: Client, settings: Mapping[str, Any]) -> None:
+    for name, value in settings.items():
+        if name in client.server_settings:
+            client.set_client_setting(name, value)
 
 
 @dataclass(frozen=True)
@@ -91,6 +94,8 @@ class Connector:
             "password": password.get_secret_value() if password else unquote(url.password or ""),
             "connect_timeout": 3,
             "query_retries": 0,
+            # Each request stands alone, so a load balancer may send it to any server.
+            "autogenerate_session_id": False,
             "form_encode_query_params": True,
         }
         if settings.clickhouse_ca_file:
@@ -102,7 +107,7 @@ class Connector:
         """At most how many threads a statement should use; a server's size is not ours to know."""
         return (os.cpu_count() or 1) if self.embedded else 64
 
-    def connect(self, timeout_s: float) -> Client:
+    def connect(self, timeout_s: float, settings: Mapping[str, Any]) -> Client:
         """`timeout_s` is how long a server may stay silent."""
         arguments = self.arguments if self.embedded else {**self.arguments, "send_receive_timeout": timeout_s}
         try:
@@ -111,9 +116,7 @@ class Connector:
             raise StoreSetupError(
                 "the embedded store (chdb) is not installed on this platform; give a server with --clickhouse"
             ) from None
-        for name, value in (_SESSION_SETTINGS | (_CLUSTER_SETTINGS if self.cluster else {})).items():
-            if name in client.server_settings:
-                client.set_client_setting(name, value)
+        apply_settings(client, {**_SESSION_SETTINGS, **settings})
         return client
 
     def explain(self, error: Exception) -> RumlineError:
@@ -124,6 +127,8 @@ class Connector:
         if code is None and (causes := _NETWORK_CAUSES.findall(text)):
             return StoreError(f"cannot reach ClickHouse ({self.label}): {causes[-1]}")
         text = shorten(re.sub(r" \((version|for url) .*", "", text), 300, placeholder=" …")
+        if code == _NO_GRANT_CODE:
+            return StoreSetupError(f"the user of ClickHouse ({self.label}) lacks a grant: {text}")
         if code in _ACCESS_CODES:
             return StoreSetupError(f"ClickHouse ({self.label}) refused the user or password: {text}")
         kind = (

@@ -73,15 +73,16 @@ def for_topology(statement: str, database: str, cluster: str | None) -> list[str
 
 
 def migrate(client: Client, database: str, cluster: str | None) -> list[str]:
-    # A user who may not create databases can still use one that exists.
-    if cluster or not client.query(f"EXISTS DATABASE {database}").result_rows[0][0]:
-        on_cluster = f" ON CLUSTER '{cluster}'" if cluster else ""
-        client.command(f"CREATE DATABASE IF NOT EXISTS {database}{on_cluster}")
-    client.database = database
     ledger = client.query(
         "SELECT engine FROM system.tables WHERE database = {database:String} AND name = 'migrations'",
         {"database": database},
     ).result_rows
+    # ON CLUSTER waits for every server, so a start with nothing to change sends none.
+    # A user who may not create databases can still use one that exists.
+    if not ledger and (cluster or not client.query(f"EXISTS DATABASE {database}").result_rows[0][0]):
+        on_cluster = f" ON CLUSTER '{cluster}'" if cluster else ""
+        client.command(f"CREATE DATABASE IF NOT EXISTS {database}{on_cluster}")
+    client.database = database
     if not ledger:
         _run(client, _LEDGER, database, cluster)
     elif (ledger[0][0] == "Distributed") != bool(cluster):

@@ -11,8 +11,10 @@ from clickhouse_connect.driver.exceptions import StreamFailureError
 from urllib3.exceptions import HTTPError
 
 from rumline_core.settings import Settings
-from rumline_core.store.connection import MAX_STATEMENT_S, Connector
+from rumline_core.store.connection import MAX_STATEMENT_S, Connector, apply_settings
+from rumline_core.store.parameters import split_long_arrays
 from rumline_core.store.schema import migrate
+from rumline_core.store.topology import topology_settings
 
 Row = Sequence[Any]
 Parameters = Mapping[str, Any]
@@ -31,6 +33,7 @@ class Store:
         self._lock = threading.Lock()
         self._migration_lock = threading.Lock()
         self._migrated = False
+        self._topology: dict[str, Any] = {}
         self._closed = False
         self._anchor: Client | None = None
 
@@ -55,7 +58,10 @@ class Store:
                 return []
             client = None
             try:
-                client = self._connector.connect(_WRITE_TIMEOUT_S)
+                client = self._connector.connect(_WRITE_TIMEOUT_S, {})
+                if self.shared:
+                    self._topology = topology_settings(client, self._connector.cluster)
+                    apply_settings(client, self._topology)
                 applied = migrate(client, self._connector.database, self._connector.cluster)
                 if self._connector.embedded:
                     # The engine shuts down with its last client, and failed clients are discarded.
@@ -79,14 +85,14 @@ class Store:
         reusable = False
         try:
             if client is None:
-                client = self._connector.connect(timeout_s)
+                client = self._connector.connect(timeout_s, self._topology)
                 client.database = self._connector.database
             yield client
             reusable = True
         except _FAILURES as error:
             raise self._connector.explain(error) from None
         finally:
-            # After a lost reply the server may still be busy in that session, so it is not used again.
+            # A client that failed may hold a temporary table or half a reply, so it is not used again.
             with self._lock:
                 if client is not None and reusable and not self._closed:
                     idle.append(client)
@@ -101,7 +107,7 @@ class Store:
         """Read, within the limits of memory and, if somebody is waiting, of time."""
         seconds = MAX_STATEMENT_S if in_background else self._limits.query_seconds
         with self.session(seconds + 2) as client:
-            return client.query(sql, dict(parameters or {}), settings=self._bounds(seconds)).result_rows
+            return client.query(*self._bind(sql, parameters), settings=self._bounds(seconds)).result_rows
 
     def query_json_lines(self, sql: str, parameters: Parameters) -> bytes:
         """Read as `query` does, and leave the formatting to the engine."""
@@ -113,17 +119,22 @@ class Store:
             **({"wait_end_of_query": 1} if self.shared else {}),
         }
         with self.session(seconds + 2) as client:
-            return client.raw_query(sql, dict(parameters), self._bounds(seconds) | formats, "JSONEachRow")
+            return client.raw_query(
+                *self._bind(sql, parameters), self._bounds(seconds) | formats, "JSONEachRow"
+            )
 
     def execute(self, sql: str, parameters: Parameters | None = None) -> None:
         """Run a statement that may take long, within the limit of memory."""
         with self.session(MAX_STATEMENT_S + 2) as client:
-            client.command(sql, dict(parameters or {}), settings=self._bounds(MAX_STATEMENT_S))
+            client.command(*self._bind(sql, parameters), settings=self._bounds(MAX_STATEMENT_S))
 
     def insert(self, table: str, columns: Mapping[str, str], rows: Sequence[Row]) -> None:
         """`columns` maps each name to its type."""
         with self.session() as client:
             client.insert(table, rows, list(columns), column_type_names=list(columns.values()))
+
+    def _bind(self, sql: str, parameters: Parameters | None) -> tuple[str, dict[str, Any]]:
+        return split_long_arrays(sql, parameters) if self.shared else (sql, dict(parameters or {}))
 
     def _bounds(self, seconds: float) -> dict[str, Any]:
         memory = self._limits.query_memory_bytes
