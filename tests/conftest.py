@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 
 from tests.support.browser import chromium  # noqa: F401
 from tests.support.shared import SHARED
+from tests.support.topologies import store  # noqa: F401
 
 # The same examples at every run, and no deadline, which a busy machine would miss at random.
 settings.register_profile(

@@ -2,15 +2,18 @@
 
 import logging
 import time
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from rumline_collector.counters import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, SharedCounters
 from rumline_collector.records import DATASET_OF_TAG, Contents, read_records
 from rumline_collector.spool import list_segments, read_sealed, set_aside
+from rumline_core.model.datasets import Dataset
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, RejectedDataError, Store
-from rumline_core.store.ingest import ingest
+from rumline_core.store.ingest import Stored, ingest
 
 log = logging.getLogger("rumline")
 
@@ -25,6 +28,10 @@ class Shipper:
         self._max_age_ms = settings.limits.age_ms
         self._store = store
         self._shared = shared
+        # By a record's tag. Each must be safe to cut off and run again.
+        self.handlers: dict[bytes, Callable[[list[bytes]], Stored]] = {
+            tag: partial(self._ingest, dataset) for tag, dataset in DATASET_OF_TAG.items()
+        }
         self.working = True
         self.measure_spool()
 
@@ -80,8 +87,11 @@ class Shipper:
                 path.unlink(missing_ok=True)
 
     def _store_rows(self, batch: Batch) -> None:
-        for tag, dataset in DATASET_OF_TAG.items():
+        for tag, handle in self.handlers.items():
             if rows := [row for _, contents in batch for row in contents.rows.get(tag, ())]:
-                stored = ingest(self._store, dataset, b"\n".join(rows), self._max_age_ms)
+                stored = handle(rows)
                 self._shared.parent[SHIPPED] += stored.events
                 self._shared.parent[DROPS[Drop.EXPIRED]] += stored.expired
+
+    def _ingest(self, dataset: Dataset, rows: list[bytes]) -> Stored:
+        return ingest(self._store, dataset, b"\n".join(rows), self._max_age_ms)

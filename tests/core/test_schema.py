@@ -5,16 +5,9 @@ import re
 import pytest
 
 from rumline_core.store.schema import for_topology, migrations
-from tests.support.store import open_store
 
 STATEMENTS = [statement for migration in migrations() for statement in migration.statements]
 CREATES = [statement for statement in STATEMENTS if "CREATE TABLE" in statement]
-
-
-@pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    with open_store(tmp_path_factory.mktemp("store")) as store:
-        yield store
 
 
 def test_migrations_are_numbered_without_gaps():
@@ -23,9 +16,10 @@ def test_migrations_are_numbered_without_gaps():
 
 def test_every_statement_can_run_twice(store):
     tables = store.query("SHOW TABLES")
+    [(database,)] = store.query("SELECT currentDatabase()")
     for statement in STATEMENTS:
-        [sql] = for_topology(statement, "unused", None)
-        store.execute(sql)
+        for sql in for_topology(statement, database, store.cluster):
+            store.execute(sql)
     assert store.query("SHOW TABLES") == tables
     assert {"events", "rollups", "periods", "releases", "collectors", "migrations"} <= {
         name for (name,) in tables

@@ -26,17 +26,11 @@ from rumline_core.store import QueryLimitError, Store, StoreError
 from rumline_core.store.ingest import ingest
 from rumline_core.store.periods import read_periods
 from tests.support.clickhouse import clickhouse_server
-from tests.support.store import envelope, open_store, roll_all
+from tests.support.store import envelope, roll_all
 
 MIDNIGHT = parse_time_ms("2026-03-10T00:00:00Z", "a time")
 NOW = MIDNIGHT + 3 * DAY_MS
 FROM_ROLLUPS = {"exact_events": 0}
-
-
-@pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    with open_store(tmp_path_factory.mktemp("vitals")) as opened:
-        yield opened
 
 
 def vital(value, id="", metric="LCP", name="/inbox", age_ms=0):
@@ -143,7 +137,7 @@ class Interrupted:
 
     def __init__(self, store, writes):
         self._store, self._left = store, writes
-        self.query = store.query
+        self.query, self.shared = store.query, store.shared
 
     def _write(self):
         self._left -= 1
@@ -162,10 +156,10 @@ class Interrupted:
     def _reads(self):
         return {"query": self._client.query, "raw_insert": self._client.raw_insert}
 
-    def _command(self, sql, *parameters):
+    def _command(self, sql, *parameters, **options):
         if sql.lstrip().startswith("INSERT"):
             self._write()
-        return self._client.command(sql, *parameters)
+        return self._client.command(sql, *parameters, **options)
 
 
 def test_a_kill_before_any_write_neither_loses_nor_doubles_a_vital_that_was_rolled_up(store):

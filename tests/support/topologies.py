@@ -1,6 +1,6 @@
 """The fixture `store`, which runs a module's tests on one engine and again through two shards.
 
-Import it into the module or its conftest. `-k one_engine` or `-k two_shards` chooses one.
+`-k one_engine` or `-k two_shards` chooses one.
 """
 
 import atexit

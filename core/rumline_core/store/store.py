@@ -46,10 +46,13 @@ class Store:
         """Whether other processes may be writing too."""
         return not self._connector.embedded
 
+    @property
+    def cluster(self) -> str | None:
+        return self._connector.cluster
+
     def local_table(self, table: str) -> str:
         """What ALTER TABLE must name to reach a table's rows on every server."""
-        cluster = self._connector.cluster
-        return f"{table}_local ON CLUSTER '{cluster}'" if cluster else table
+        return f"{table}_local ON CLUSTER '{self.cluster}'" if self.cluster else table
 
     def migrate(self) -> list[str]:
         """Apply the migrations that are due, and return their names."""
@@ -60,9 +63,9 @@ class Store:
             try:
                 client = self._connector.connect(_WRITE_TIMEOUT_S, {})
                 if self.shared:
-                    self._topology = topology_settings(client, self._connector.cluster)
+                    self._topology = topology_settings(client, self.cluster)
                     apply_settings(client, self._topology)
-                applied = migrate(client, self._connector.database, self._connector.cluster)
+                applied = migrate(client, self._connector.database, self.cluster)
                 if self._connector.embedded:
                     # The engine shuts down with its last client, and failed clients are discarded.
                     self._anchor, client = client, None
