@@ -24,11 +24,11 @@ from rumline_core.settings import Settings
 
 def beacon_formats(settings: Settings) -> dict[str, Format]:
     """By route."""
-    checks = Checks(settings)
+    checks, max_bytes = Checks(settings), settings.limits.body_bytes
     return {
-        "/beacon": partial(read_native, checks),
-        "/beacon/web-vitals": partial(read_web_vitals, checks),
-        "/beacon/boomerang": partial(read_boomerang, checks),
+        "/beacon": Format(partial(read_native, checks), max_bytes),
+        "/beacon/web-vitals": Format(partial(read_web_vitals, checks), max_bytes),
+        "/beacon/boomerang": Format(partial(read_boomerang, checks), max_bytes),
     }
 
 
@@ -49,13 +49,13 @@ class PublicApp(Starlette):
         super().__init__(routes=[Route("/healthz", healthz), Route("/readyz", readyz), *scripts])
         # A browser does not follow a redirect with its beacon, so the trailing slash is a route too.
         self._formats = {
-            route + slash: read for route, read in beacon_formats(settings).items() for slash in ("", "/")
+            route + slash: form for route, form in beacon_formats(settings).items() for slash in ("", "/")
         }
         self._intake = Intake(settings, spool, shared, worker, rate_key)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if read := self._formats.get(scope.get("path", "")):
-            await self._intake(read, scope, receive, send)
+        if form := self._formats.get(scope.get("path", "")):
+            await self._intake(form, scope, receive, send)
         else:
             await super().__call__(scope, receive, send)
 

@@ -3,6 +3,8 @@
 This is plain ASGI: Starlette's request and response objects would cost a third of each beacon's time.
 """
 
+from collections import Counter
+from collections.abc import Sequence
 from time import time_ns
 
 from starlette.types import Receive, Scope, Send
@@ -10,16 +12,16 @@ from starlette.types import Receive, Scope, Send
 from rumline_collector.agents import Agents
 from rumline_collector.apps import Apps
 from rumline_collector.counters import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, SharedCounters
-from rumline_collector.formats.beacon import Beacon, Format, UnusableError
+from rumline_collector.formats.beacon import Beacon, Format, Headers, Reply, UnusableError
 from rumline_collector.formats.decoding import decompress
 from rumline_collector.records import events_record, vitals_record
 from rumline_collector.senders import Senders
+from rumline_collector.tags import Tags
 from rumline_collector.writer import SpoolFullError, SpoolWriter
 from rumline_core.model.drops import Drop
-from rumline_core.model.events import EnvelopeRow
 from rumline_core.settings import Settings
 
-Headers = list[tuple[bytes, bytes]]
+ReplyHeaders = list[tuple[bytes, bytes]]
 
 _STATUSES = {
     Drop.APP_NOT_ALLOWED: 403,
@@ -31,8 +33,8 @@ _STATUSES = {
     Drop.SPOOL_FULL: 503,
 }
 _RETRY_AFTER_S = {429: b"1", 503: b"5"}
-_METHODS = b"GET, POST, OPTIONS"
 _NO_BODY = {"type": "http.response.body"}
+_NO_TAGS: dict[str, str] = {}
 _NOT_CACHED = (b"cache-control", b"no-store")
 # sendBeacon always sends credentials, and a wildcard origin fails its preflight. No cookie is ever read.
 _WITH_CREDENTIALS = (b"access-control-allow-credentials", b"true")
@@ -42,136 +44,149 @@ class Intake:
     def __init__(
         self, settings: Settings, spool: SpoolWriter, shared: SharedCounters, worker: int, rate_key: bytes
     ) -> None:
-        self._body_bytes = settings.limits.body_bytes
         self._spool = spool
         self._counters = shared.row(worker)
         self._senders = Senders(settings, shared, rate_key)
         self._agents = Agents(settings.keep_bots)
         self._apps = Apps(settings)
+        self._tags = Tags(settings)
 
-    async def __call__(self, read: Format, scope: Scope, receive: Receive, send: Send) -> None:
+    async def __call__(self, form: Format, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
         origin = headers.get(b"origin")
-        reply: Headers = []
+        reply_headers: ReplyHeaders = []
         if origin and origin.isascii() and origin.decode().isprintable():
-            reply = [(b"access-control-allow-origin", origin), _WITH_CREDENTIALS]
+            reply_headers = [(b"access-control-allow-origin", origin), _WITH_CREDENTIALS]
         method = scope["method"]
-        if method == "GET":
-            reply.append(_NOT_CACHED)
-        elif method != "POST":
-            await _answer_other_method(method, headers, reply, send)
-            return
+        if method != "POST":
+            if method not in form.methods:
+                await _send(_reply_to_other_method(form, method, headers, reply_headers), reply_headers, send)
+                return
+            reply_headers.append(_NOT_CACHED)
 
-        counters = self._counters
-        counters[BEACONS] += 1
-        beacon = None
+        self._counters[BEACONS] += 1
+        beacons: Sequence[Beacon] = ()
         try:
             peer = scope["client"]
             country = self._senders.admit(peer[0] if peer else "::1", scope["headers"], time_ns() // 10**9)
             if country is None:
                 raise UnusableError(Drop.RATE_LIMITED, "too many requests from this address")
             length = headers.get(b"content-length", b"")
-            if length.isdigit() and float(length) > self._body_bytes:
-                raise self._too_large()
+            if length.isdigit() and float(length) > form.max_bytes:
+                raise _too_large(form.max_bytes)
             message = await receive()
             body = message.get("body", b"")
             if message.get("more_body") or message["type"] != "http.request":
-                body = await self._rest_of_body(message["type"], body, receive)
-            if len(body) > self._body_bytes:
-                raise self._too_large()
+                body = await _rest_of_body(message["type"], body, receive, form.max_bytes)
+            if len(body) > form.max_bytes:
+                raise _too_large(form.max_bytes)
             if b"content-encoding" in headers:
-                body = decompress(body, headers[b"content-encoding"], self._body_bytes)
-            beacon = read(scope["query_string"], body)
-            if beacon.events or beacon.vitals or not beacon.problem:
-                self._spool_beacon(beacon, headers, country)
+                body = decompress(body, headers[b"content-encoding"], form.max_bytes)
+            beacons = form.read(scope["query_string"], body, headers)
+            self._spool_beacons(beacons, headers, country)
         except UnusableError as error:
             # Bad events are counted when the beacon is sent again, so a refusal counts only the good ones.
-            counters[DROPS[error.reason]] += max(1, beacon.measurements) if beacon else 1
-            await _refuse(_STATUSES.get(error.reason, 400), error.cause, reply, send)
-            return
+            self._counters[DROPS[error.reason]] += max(1, sum(beacon.measurements for beacon in beacons))
+            reply = form.replies.refused(_STATUSES.get(error.reason, 400), error.cause, headers)
+        else:
+            for beacon in beacons:
+                if beacon.dropped:
+                    reply_headers.append((b"rumline-dropped", self._count_drops(beacons)))
+                    break
+            reply = form.replies.accepted(beacons, headers)
+        if reply.status != 204:
+            await _send(reply, reply_headers, send)
+        else:  # the usual case, without the cost of one more coroutine
+            await send({"type": "http.response.start", "status": reply.status, "headers": reply_headers})
+            await send(_NO_BODY)
 
-        if beacon.dropped:
-            for reason, count in beacon.dropped.items():
-                counters[DROPS[reason]] += count
-            listed = ", ".join(f"{reason}={count}" for reason, count in beacon.dropped.items())
-            reply.append((b"rumline-dropped", listed.encode()))
-            if beacon.problem and not beacon.measurements:
-                await _refuse(400, beacon.problem, reply, send)
-                return
-        await send({"type": "http.response.start", "status": 204, "headers": reply})
-        await send(_NO_BODY)
-
-    def _spool_beacon(self, beacon: Beacon, headers: dict[bytes, bytes], country: str) -> None:
+    def _spool_beacons(self, beacons: Sequence[Beacon], headers: Headers, country: str) -> None:
+        """In one write, so that a full spool refuses all of a request or none of it."""
         agent = self._agents.describe(headers.get(b"user-agent", b""))
         if agent is None:
-            if beacon.measurements:
-                beacon.drop(Drop.BOT, beacon.measurements)
+            for beacon in beacons:
+                if beacon.measurements:
+                    beacon.drop(Drop.BOT, beacon.measurements)
             return
-        now_ms = time_ns() // 1_000_000
+        audience = (*agent[:2], country, *agent[2:])
+        now_ns = time_ns()
+        now_ms = now_ns // 1_000_000
+        lines, accepted, route_changes = b"", 0, 0
         try:
-            self._apps.admit(beacon.app, headers, now_ms)
-            envelope: EnvelopeRow = (beacon.app, beacon.release, (*agent[:2], country, *agent[2:]), "", {})
-            if beacon.vitals:
-                self._spool_with_vitals(beacon, envelope, now_ms)
-            elif beacon.events:
-                self._spool.append(events_record(envelope, now_ms, beacon.events))
+            for beacon in beacons:
+                if beacon.problem and not beacon.measurements:
+                    continue
+                self._apps.admit(beacon.app, headers, now_ms)
+                tags = self._tags.admit(beacon, now_ms) if beacon.tags else _NO_TAGS
+                envelope = (beacon.app, beacon.release, audience, beacon.visit, tags)
+                if beacon.vitals:
+                    lines += vitals_record(envelope, now_ns, beacon.vitals)
+                    accepted += len(beacon.vitals)
+                if beacon.events:
+                    lines += events_record(envelope, now_ms, beacon.events)
+                    accepted += len(beacon.events)
+                    route_changes += beacon.route_changes
+            if lines:
+                self._spool.append(lines)
         except (SpoolFullError, OSError):
             raise UnusableError(Drop.SPOOL_FULL, "the spool is full; try again later") from None
-        self._counters[ACCEPTED] += len(beacon.events)
-        if beacon.route_changes:
-            self._counters[ROUTE_CHANGES] += beacon.route_changes
+        self._counters[ACCEPTED] += accepted
+        if route_changes:
+            self._counters[ROUTE_CHANGES] += route_changes
 
-    def _spool_with_vitals(self, beacon: Beacon, envelope: EnvelopeRow, now_ms: int) -> None:
-        """In one write, so that a full spool refuses all of the beacon or none of it."""
-        lines = vitals_record(envelope, time_ns(), beacon.vitals)
-        if beacon.events:
-            lines += events_record(envelope, now_ms, beacon.events)
-        self._spool.append(lines)
-        self._counters[ACCEPTED] += len(beacon.vitals)
-
-    async def _rest_of_body(self, message_type: str, start: bytes, receive: Receive) -> bytes:
-        body = bytearray(start)
-        while message_type == "http.request":
-            if len(body) > self._body_bytes:
-                raise self._too_large()
-            message = await receive()
-            message_type = message["type"]
-            body += message.get("body", b"")
-            if message_type == "http.request" and not message.get("more_body"):
-                return bytes(body)
-        raise UnusableError(Drop.SLOW_BODY, "the body did not arrive in time")
-
-    def _too_large(self) -> UnusableError:
-        return UnusableError(Drop.TOO_LARGE, f"the body is over {self._body_bytes} bytes")
+    def _count_drops(self, beacons: Sequence[Beacon]) -> bytes:
+        """Returns them as the reply lists them."""
+        dropped = Counter[Drop]()
+        for beacon in beacons:
+            dropped.update(beacon.dropped)
+        for reason, count in dropped.items():
+            self._counters[DROPS[reason]] += count
+        return ", ".join(f"{reason}={count}" for reason, count in dropped.items()).encode()
 
 
-async def _answer_other_method(method: str, headers: dict[bytes, bytes], reply: Headers, send: Send) -> None:
-    reply.append((b"allow", _METHODS))
+async def _rest_of_body(message_type: str, start: bytes, receive: Receive, max_bytes: int) -> bytes:
+    body = bytearray(start)
+    while message_type == "http.request":
+        if len(body) > max_bytes:
+            raise _too_large(max_bytes)
+        message = await receive()
+        message_type = message["type"]
+        body += message.get("body", b"")
+        if message_type == "http.request" and not message.get("more_body"):
+            return bytes(body)
+    raise UnusableError(Drop.SLOW_BODY, "the body did not arrive in time")
+
+
+def _too_large(max_bytes: int) -> UnusableError:
+    return UnusableError(Drop.TOO_LARGE, f"the body is over {max_bytes} bytes")
+
+
+def _reply_to_other_method(form: Format, method: str, headers: Headers, reply_headers: ReplyHeaders) -> Reply:
+    methods = ", ".join((*form.methods, "OPTIONS")).encode()
+    reply_headers.append((b"allow", methods))
     if method != "OPTIONS":
-        await _refuse(405, "send beacons by POST or GET", reply, send)
-        return
+        return form.replies.refused(405, f"send beacons by {' or '.join(reversed(form.methods))}", headers)
     asked = headers.get(b"access-control-request-headers", b"")
-    reply += [
-        (b"access-control-allow-methods", _METHODS),
+    reply_headers += [
+        (b"access-control-allow-methods", methods),
         (b"access-control-allow-headers", asked if asked.decode("latin-1").isprintable() else b""),
         (b"access-control-max-age", b"86400"),
         (b"vary", b"origin"),
     ]
-    await send({"type": "http.response.start", "status": 204, "headers": reply})
-    await send(_NO_BODY)
+    return Reply(204)
 
 
-async def _refuse(status: int, cause: str, reply: Headers, send: Send) -> None:
-    body = f"{cause}\n".encode()
-    reply += [
-        (b"content-type", b"text/plain; charset=utf-8"),
-        (b"content-length", b"%d" % len(body)),
-        (b"x-content-type-options", b"nosniff"),
-    ]
-    if status in _RETRY_AFTER_S:
-        reply += [
-            (b"retry-after", _RETRY_AFTER_S[status]),
+async def _send(reply: Reply, headers: ReplyHeaders, send: Send) -> None:
+    if reply.status != 204:
+        headers += [
+            (b"content-type", reply.content_type),
+            (b"content-length", b"%d" % len(reply.body)),
+            (b"x-content-type-options", b"nosniff"),
+        ]
+    if reply.status in _RETRY_AFTER_S:
+        headers += [
+            (b"retry-after", _RETRY_AFTER_S[reply.status]),
             (b"access-control-expose-headers", b"retry-after"),
         ]
-    await send({"type": "http.response.start", "status": status, "headers": reply})
-    await send({"type": "http.response.body", "body": body})
+    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+    await send({"type": "http.response.body", "body": reply.body})

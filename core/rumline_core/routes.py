@@ -14,7 +14,7 @@ _BUNDLE = re.compile(r"[a-z]+[.-](?=.*\.(js|css)\Z)", re.DOTALL)
 _EXTENSION = re.compile(r"\.[a-z]{2,4}\Z")
 _ID = re.compile(
     r"""
-      = | %3[dD]                          # a key=value, or base64's padding
+      ^[^ ]* (= | %3[dD])                 # a key=value, or base64's padding
     | ^\d+\Z | ^\d{5} | \d{5}\Z | \d{6}   # a number; beside words, one too long for a year
     | ^(?=.*\d) [\da-fA-F-]{8,} \Z        # a date, UUID or hash
     | \b (?=[a-zA-F]*\d) ([\da-z]{16} | [\da-fA-F]{8,}\b)  # a hash beside words
@@ -29,6 +29,7 @@ _RARITY = re.compile(r"[jkqvwxzJKQVWXZ]|[A-Z][^a-z]")
 _SYLLABLE = re.compile(r"[aeiouAEIOU][cdlmnrstCDLMNRST]|\W|[aeio][a-z]")
 # The highest score that leaves under one nanoid in 2,000 below it. docs/route-names.md has both error rates.
 _MIN_TOKEN_SCORE = 6
+_MAX_SEGMENTS = 250  # more would not fit in a name, so they are spared the work
 _ESCAPED_ESCAPE = re.compile(r"%(25)+(?=[0-9a-fA-F]{2})")
 _BROKEN_ESCAPE = re.compile(r"%(?![0-9a-fA-F]{2})")
 # decodeURI leaves the escapes of # $ & + , / : ; = ? @ alone, so decoding cannot change a path's shape.
@@ -56,7 +57,7 @@ class Routes:
     def name(self, path: str) -> str:
         """`path` may have a fragment. One that starts with a slash is a hash router's path."""
         path = _PARAMETERS.sub("", _HASH_ROUTE.sub("/", path, count=1))
-        segments = [_decoded(segment) for segment in path.split("/")]
+        segments = [_decoded(segment) for segment in path.split("/", _MAX_SEGMENTS)[:_MAX_SEGMENTS]]
         for pattern, wanted in self._patterns:
             if _matches(wanted, list(filter(None, segments))):
                 return pattern

@@ -4,7 +4,7 @@ import { guard } from "./guard";
 
 /** A key=value, a number, a date or UUID, or a long number or hash among other text. */
 const ID =
-  /=|%3[dD]|^\d+$|^\d{5}|\d{5}$|\d{6}|^(?=.*\d)[\da-fA-F-]{8,}$|\b(?=[a-zA-F]*\d)([\da-z]{16}|[\da-fA-F]{8,}\b)/;
+  /^[^ ]*(=|%3[dD])|^\d+$|^\d{5}|\d{5}$|\d{6}|^(?=.*\d)[\da-fA-F-]{8,}$|\b(?=[a-zA-F]*\d)([\da-z]{16}|[\da-fA-F]{8,}\b)/;
 
 /** Random text changes between letters, capitals and digits more often than words do, and has few syllables. */
 const isToken = (stem: string): boolean => {

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from rumline_collector.app import beacon_formats
 from rumline_core.errors import InputError
 from rumline_core.routes import Routes
-from rumline_core.settings import Settings, load_settings
+from rumline_core.settings import load_settings
+from tests.support.intake import parsers
 
 PATTERNS = ["/users/new", "/users/:name", "/users/:name/repos/:repo", "/docs/*", "/404", "/café/:dish"]
 
@@ -34,7 +34,7 @@ def test_the_first_pattern_that_matches_is_the_name(path, name):
 
 
 def test_patterns_apply_to_every_format_and_only_to_their_own_app():
-    formats = beacon_formats(Settings(apps={"hub": {"routes": PATTERNS}, "plain": {}}))
+    formats = parsers(apps={"hub": {"routes": PATTERNS}, "plain": {}})
 
     def names(app, path):
         sent = {"name": path, "total": 5, "metric": "LCP", "value": 5}
@@ -62,7 +62,7 @@ def test_a_bad_pattern_stops_the_start(tmp_path, pattern):
 
 def test_a_setting_merges_names_that_differ_by_a_trailing_slash():
     def names(**settings):
-        read = beacon_formats(Settings(**settings))["/beacon"]
+        read = parsers(**settings)["/beacon"]
         events = [{"name": name, "total": 5} for name in ("/about/", "/about", "/", "/a/12//", "open/")]
         return [event[2] for event in read(b"", json.dumps({"app": "a", "events": events}).encode()).events]
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from rumline_collector.formats.checks import Checks
+from rumline_collector.formats.names import Names
 from rumline_core.settings import Settings
 from tests.support.shared import ROOT
 
@@ -23,8 +23,8 @@ CASES = {row[0]: row[-1] for row in (line.split("\t") for line in lines("cases.t
 
 
 def in_collector(paths):
-    checks = Checks(Settings())
-    return [checks.name("app", path) for path in paths]
+    names = Names(Settings())
+    return [names.name("app", path) for path in paths]
 
 
 def in_snippet(paths):

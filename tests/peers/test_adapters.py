@@ -7,14 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rumline_collector.app import beacon_formats
 from rumline_collector.formats.beacon import UnusableError
 from rumline_collector.records import events_record, vitals_record
 from rumline_core.model.events import Event
 from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS
-from rumline_core.settings import Settings
+from tests.support.intake import parsers
 
-FORMATS = beacon_formats(Settings())
+FORMATS = parsers()
 LCP = {"name": "LCP", "value": 1234.5, "id": "v5-1"}
 T0 = 1_798_000_000_000
 LOAD = {

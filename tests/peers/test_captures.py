@@ -4,10 +4,9 @@ import json
 
 import pytest
 
-from rumline_collector.app import beacon_formats
 from rumline_collector.records import record
-from rumline_core.settings import Settings
 from tests.support.command import eventually
+from tests.support.intake import parsers
 from tests.support.shared import DATA, needs_shared
 
 pytestmark = needs_shared
@@ -77,7 +76,7 @@ def test_boomerang(replayed, app):
 
 def test_no_query_string_reaches_the_spool():
     """The store is made from the spool alone. Its files are compressed, so they cannot be searched."""
-    formats, spooled, sent = beacon_formats(Settings()), b"", ""
+    formats, spooled, sent = parsers(), b"", ""
     for path in (DATA / "peer-beacons").glob("*.json"):
         read = formats["/beacon/boomerang" if path.stem in EVENTS else "/beacon/web-vitals"]
         for request in json.loads(path.read_text())["requests"]:

@@ -7,7 +7,7 @@ from types import SimpleNamespace
 
 import orjson
 
-from rumline_collector.app import PublicApp
+from rumline_collector.app import PublicApp, beacon_formats
 from rumline_collector.counters import DROPS, SharedCounters
 from rumline_collector.records import EVENTS, read_records
 from rumline_collector.spool import prepare_spool, read_sealed
@@ -15,6 +15,19 @@ from rumline_collector.writer import SpoolWriter
 from rumline_core.model.dimensions import AUDIENCES
 from rumline_core.model.events import Envelope, Event
 from rumline_core.settings import Settings
+
+
+def parsers(**settings):
+    """By route, a function from a query string and a body to the request's one beacon."""
+
+    def parser(form):
+        def parse(query, body, headers=None):
+            [beacon] = form.read(query, body, headers or {})
+            return beacon
+
+        return parse
+
+    return {route: parser(form) for route, form in beacon_formats(Settings(**settings)).items()}
 
 
 @dataclass

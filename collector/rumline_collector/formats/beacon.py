@@ -1,10 +1,14 @@
-"""What a format makes of a request."""
+"""What a format makes of a request, and how it answers."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import EventRow
 from rumline_core.model.vitals import VitalRow
+
+Headers = dict[bytes, bytes]
 
 
 class UnusableError(Exception):
@@ -17,16 +21,20 @@ class UnusableError(Exception):
 
 
 class Beacon:
-    __slots__ = ("app", "dropped", "events", "problem", "release", "route_changes", "vitals")
+    """The measurements of a request that share an app, a release, a visit and tags."""
+
+    # Defaults on the class, since most beacons leave these alone and setting each would cost time.
+    visit = ""
+    tags: Any = None  # as sent: they are checked once the app is admitted
+    vitals: Sequence[VitalRow] = ()
+    route_changes = 0  # among the events
+    problem: str | None = None  # why the first unusable event was so
 
     def __init__(self, app: str, release: str) -> None:
         self.app = app
         self.release = release
         self.events: list[EventRow] = []
-        self.vitals: Sequence[VitalRow] = ()
-        self.route_changes = 0  # among the events
         self.dropped: dict[Drop, int] = {}
-        self.problem: str | None = None  # why the first unusable event was so
 
     @property
     def measurements(self) -> int:
@@ -37,5 +45,33 @@ class Beacon:
         self.problem = self.problem or cause
 
 
-# From the query string and the body.
-Format = Callable[[bytes, bytes], Beacon]
+class Reply(NamedTuple):
+    status: int
+    body: bytes = b""
+    content_type: bytes = b"text/plain; charset=utf-8"
+
+
+class Replies:
+    """How a route answers. These are the replies of Rumline's own beacon."""
+
+    success = Reply(204)
+
+    def accepted(self, beacons: Sequence[Beacon], headers: Headers) -> Reply:
+        """The beacons are in the spool, except what they count as dropped."""
+        for beacon in beacons:
+            if beacon.problem and not any(other.measurements for other in beacons):
+                return self.refused(400, beacon.problem, headers)
+        return self.success
+
+    def refused(self, status: int, cause: str, headers: Headers) -> Reply:
+        return Reply(status, f"{cause}\n".encode())
+
+
+@dataclass(frozen=True, slots=True)
+class Format:
+    read: Callable[
+        [bytes, bytes, Headers], Sequence[Beacon]
+    ]  # from the query string, the body and the headers
+    max_bytes: int  # of the body, and of what it decompresses to
+    replies: Replies = Replies()  # noqa: RUF009 (it has no state)
+    methods: tuple[str, ...] = ("GET", "POST")

@@ -4,9 +4,9 @@ import math
 from hashlib import blake2s
 from typing import Any
 
-from rumline_collector.formats.beacon import Beacon, UnusableError
+from rumline_collector.formats.beacon import Beacon, Headers, UnusableError
 from rumline_collector.formats.checks import Checks
-from rumline_collector.formats.decoding import form_number, is_json, read_form
+from rumline_collector.formats.decoding import form_json, form_number, form_tags, is_json, read_form
 from rumline_collector.formats.urls import page_path
 from rumline_core.model.drops import Drop
 
@@ -34,17 +34,17 @@ _PHASES = {
 _SENDING_DELAY_MS = 1000
 
 
-def read_boomerang(checks: Checks, query: bytes, body: bytes) -> Beacon:
+def read_boomerang(checks: Checks, query: bytes, body: bytes, _: Headers) -> tuple[Beacon]:
     if is_json(body) or (body.strip() and b"=" not in body):
         raise UnusableError(Drop.MALFORMED, "the body is not a form")
     fields = dict(read_form(body) + read_form(query))
     if not fields.get("app"):
         raise UnusableError(Drop.BAD_APP, "app is missing: send to /beacon/boomerang?app=NAME")
-    beacon = checks.beacon(fields["app"], fields.get("release"))
+    beacon = checks.beacon(fields["app"], fields.get("release"), fields.get("pid"), form_tags(fields.items()))
     kind = _KINDS.get(fields.get("http.initiator", ""))
     aborted = "rt.abld" in fields
     if "early" in fields or ("rt.quit" in fields and not aborted):
-        return beacon  # it announces or repeats a page view that has a beacon of its own
+        return (beacon,)  # it announces or repeats a page view that has a beacon of its own
     if kind is None:
         beacon.drop(Drop.NOT_A_PAGE_VIEW)
     elif _was_hidden(fields, kind, aborted):
@@ -54,7 +54,7 @@ def read_boomerang(checks: Checks, query: bytes, body: bytes) -> Beacon:
             beacon.events.append(checks.event(beacon, _event(fields, kind, aborted)))
         except UnusableError as error:
             beacon.drop(error.reason, cause=error.cause)
-    return beacon
+    return (beacon,)
 
 
 def _event(fields: Fields, kind: str, aborted: bool) -> dict[str, Any]:
@@ -70,6 +70,8 @@ def _event(fields: Fields, kind: str, aborted: bool) -> dict[str, Any]:
         "outcome": "aborted" if aborted else "ok",
         "stages": _stages(fields.get("t_other", "")),
         "network": _network(fields) if kind == "load" else None,
+        "trace": fields.get("trace"),
+        "attribution": form_json(fields.get("attribution")),
     }
 
 

@@ -1,55 +1,56 @@
 """The limits and privacy rules that every format's values pass."""
 
 import math
+from collections.abc import Sequence
 from typing import Any
 
+from rumline_collector.formats.attribution import Attribution, trace_id
 from rumline_collector.formats.beacon import Beacon, UnusableError
-from rumline_collector.formats.urls import ORIGIN, shortened, split_url, without_secrets
+from rumline_collector.formats.names import Names
+from rumline_collector.formats.values import checked_ms, checked_text, default_choice, is_unicode
+from rumline_collector.formats.vital_attribution import vital_entries, vital_phases
 from rumline_core.model.dimensions import KINDS, NO_RELEASE
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED, EventRow
-from rumline_core.model.vitals import MAX_MILLIONTHS, NO_PAGE, VITALS, VitalRow
-from rumline_core.routes import Routes
+from rumline_core.model.vitals import MAX_MILLIONTHS, NO_PAGE, PHASES, VITALS, VitalRow
 from rumline_core.settings import Settings
 from rumline_core.text import quoted
 
 ID_LENGTH = 64
 
-_REMEMBERED_TEXTS = 10_000
 _NO_DURATIONS: dict[str, int] = {}
 
 
 class Checks:
-    """Remembers the texts that passed unchanged, since nearly every beacon repeats earlier ones."""
+    """Each value is first tested for its usual form in line, since a call for each would cost more."""
 
     def __init__(self, settings: Settings) -> None:
-        limits, merge = settings.limits, settings.merge_trailing_slash
-        self.most_events = limits.events_per_beacon
-        self._most_stages = limits.stages_per_event
+        limits = settings.limits
+        self.max_events = limits.events_per_beacon
+        self.names = Names(settings)
+        self.attribution = Attribution(settings)
+        self._max_stages = limits.stages_per_event
         self._label_length = limits.label_length
-        self._name_length = limits.name_length
-        self._longest_ms = limits.duration_ms
-        self._oldest_ms = limits.age_ms
+        self._max_ms = limits.duration_ms
+        self._max_age_ms = limits.age_ms
         self._labels: set[str] = set()
         self._releases: set[str] = set()
-        self._names: set[str] = set()
-        self._routes = {app: Routes(own.routes, merge) for app, own in settings.apps.items() if own.routes}
-        self._no_patterns = Routes((), merge)
-        self._route_names: dict[tuple[str, str], str] = {}  # by app and path
+        self._unchanged_names = self.names.unchanged
 
-    def beacon(self, app: Any, release: Any) -> Beacon:
+    def beacon(self, app: Any, release: Any, visit: Any = None, tags: Any = None) -> Beacon:
         if type(app) is not str or app not in self._labels:
-            app = self._text(app, "app", self._label_length, Drop.BAD_APP, self._labels)
+            app = checked_text(app, "app", self._label_length, Drop.BAD_APP, self._labels)
         if type(release) is not str or release not in self._releases:
             release = self._release(release)
-        return Beacon(app, release)
-
-    def _release(self, value: Any) -> str:
-        # One that a build read from a file ends in a line break.
-        value = str(value).strip() if type(value) in (str, int) else value
-        if value is None or value == "":
-            return NO_RELEASE
-        return self._text(value, "release", self._label_length, Drop.BAD_RELEASE, self._releases)
+        beacon = Beacon(app, release)
+        if visit is not None:
+            try:
+                beacon.visit = checked_id(visit)
+            except UnusableError:
+                beacon.drop(Drop.BAD_VISIT)
+        if tags:
+            beacon.tags = tags
+        return beacon
 
     def event(self, beacon: Beacon, fields: Any) -> EventRow:
         """`fields` has the keys of an event of version 1. A null counts as left out."""
@@ -58,159 +59,115 @@ class Checks:
         get = fields.get
         name, total, age, stages = get("name"), get("total"), get("age"), get("stages")
         event_id, kind, outcome, network = get("id"), get("kind"), get("outcome"), get("network")
-        if type(name) is not str or name not in self._names:
-            name = self.name(beacon.app, name)
-        if type(total) is not int or not 0 <= total <= self._longest_ms:
+        trace, targets = get("trace"), get("attribution")
+        if type(name) is not str or name not in self._unchanged_names:
+            name = self.names.name(beacon.app, name)
+        if type(total) is not int or not 0 <= total <= self._max_ms:
             total = self.duration_ms(total, "total", Drop.BAD_DURATION)
-        if type(age) is not int or not 0 <= age <= self._oldest_ms:
+        if type(age) is not int or not 0 <= age <= self._max_age_ms:
             age = self.age_ms(age)
         if type(event_id) is not str or len(event_id) > ID_LENGTH or not event_id.isascii():
-            event_id = self.id(event_id)
+            event_id = checked_id(event_id)
         if kind not in KINDS:
-            kind = _choice(kind, "kind", KINDS, Drop.BAD_KIND)
+            kind = default_choice(kind, "kind", KINDS, Drop.BAD_KIND)
         if outcome not in OUTCOMES:
-            outcome = _choice(outcome, "outcome", OUTCOMES, Drop.BAD_OUTCOME)
+            outcome = default_choice(outcome, "outcome", OUTCOMES, Drop.BAD_OUTCOME)
         stages = _NO_DURATIONS if stages is None else self._stages(stages)
-        network = _NO_DURATIONS if network is None else self._network(beacon, network)
-        return event_id, kind, name, age, total, outcome, stages, network, "", ()
+        network = _NO_DURATIONS if network is None else self.network(beacon, network)
+        trace = "" if trace is None else trace_id(beacon, trace)
+        targets = () if targets is None else self.attribution.entries(beacon, targets)
+        return event_id, kind, name, age, total, outcome, stages, network, trace, targets
 
-    def add_vitals(self, beacon: Beacon, reports: list[Any]) -> None:
-        """Each report has the keys of a vital of version 1."""
-        if len(reports) > self.most_events:
-            beacon.drop(Drop.TOO_MANY_EVENTS, len(reports) - self.most_events)
+    def add_vitals(self, beacon: Beacon, reports: list[Any], page_url: str) -> None:
+        if len(reports) > self.max_events:
+            beacon.drop(Drop.TOO_MANY_EVENTS, len(reports) - self.max_events)
         vitals = []
-        for fields in reports[: self.most_events]:
+        for fields in reports[: self.max_events]:
             try:
-                vitals.append(self._vital(beacon.app, fields))
+                vitals.append(self.vital(beacon, fields, page_url))
             except UnusableError as error:
                 beacon.drop(error.reason, cause=error.cause)
         beacon.vitals = vitals
 
-    def _vital(self, app: str, fields: Any) -> VitalRow:
+    def vital(self, beacon: Beacon, fields: Any, page_url: str) -> VitalRow:
+        """`fields` has the keys of a vital of version 1. `page_url` tells third parties from the site."""
         if type(fields) is not dict:
             raise UnusableError(Drop.MALFORMED, "a vital must be an object")
         metric, value, name = fields.get("metric"), fields.get("value"), fields.get("name")
         vital = VITALS.get(metric) if type(metric) is str else None
         if vital is None:
             raise UnusableError(Drop.BAD_METRIC, f"the metric must be one of {', '.join(VITALS)}")
-        most = min(vital.from_millionths(MAX_MILLIONTHS), self._longest_ms if vital.unit else math.inf)
-        if (type(value) is not int and type(value) is not float) or not 0 <= value <= most:
-            raise UnusableError(
-                Drop.BAD_VALUE, f"the value of {metric} must be a number from 0 to {most:.0f}"
-            )
-        if type(name) is not str or name not in self._names:
-            name = NO_PAGE if name is None else self.name(app, name)
-        vital_id, age_ms = self.id(fields.get("id")), self.age_ms(fields.get("age"))
-        return vital_id, vital.metric, name, age_ms, vital.to_millionths(value), (), _NO_DURATIONS
+        top = min(vital.from_millionths(MAX_MILLIONTHS), self._max_ms if vital.unit else math.inf)
+        if (type(value) is not int and type(value) is not float) or not 0 <= value <= top:
+            raise UnusableError(Drop.BAD_VALUE, f"the value of {metric} must be a number from 0 to {top:.0f}")
+        if type(name) is not str or name not in self._unchanged_names:
+            name = NO_PAGE if name is None else self.names.name(beacon.app, name)
+        vital_id, age_ms = checked_id(fields.get("id")), self.age_ms(fields.get("age"))
 
-    def name(self, app: str, value: Any) -> str:
-        if type(value) is str and (value.startswith("/") or ORIGIN.match(value)):
-            return self._route_names.get((app, value)) or self._route_name(app, value)
-        return self._text(value, "name", self._name_length, Drop.BAD_NAME, self._names)
-
-    def _route_name(self, app: str, value: str) -> str:
-        origin, path = split_url(value)
-        if path:
-            # A name has no room for more segments than characters, so the others are spared the work.
-            segments = path.split("/", self._name_length + 1)[: self._name_length + 1]
-            path = self._routes.get(app, self._no_patterns).name("/".join(segments))
-        name = shortened(origin + path, self._name_length)
-        # What is in _names skips this method for every app, so it must be a name that no app renames.
-        same_for_all = name == value and not self._routes
-        passed = self._names if same_for_all else set()
-        name = self._text(name, "name", self._name_length, Drop.BAD_NAME, passed)
-        if "?" not in value and len(value) <= self._name_length and not same_for_all:
-            if len(self._route_names) >= _REMEMBERED_TEXTS:
-                self._route_names.clear()
-            self._route_names[app, value] = name
-        return name
-
-    def id(self, value: Any) -> str:
-        text = "" if value is None else str(value) if type(value) is int else value
-        if type(text) is not str or len(text) > ID_LENGTH or not _is_unicode(text):
-            raise UnusableError(Drop.BAD_ID, f"id must be text of up to {ID_LENGTH} characters")
-        return text
+        targets, phases = fields.get("attribution"), fields.get("phases")
+        if type(targets) is dict:
+            phases = vital_phases(vital.metric, targets)
+            targets = vital_entries(targets, page_url) or None
+        # An element answers for the whole value.
+        whole_ms = round(value) if vital.unit else 0
+        targets = () if targets is None else self.attribution.entries(beacon, targets, whole_ms)
+        phases = self._phases(beacon, phases or {}, PHASES.get(vital.metric, ()), Drop.BAD_ATTRIBUTION)
+        return vital_id, vital.metric, name, age_ms, vital.to_millionths(value), targets, phases
 
     def duration_ms(self, value: Any, what: str, reason: Drop) -> int:
-        return _milliseconds(value, what, self._longest_ms, reason)
+        return checked_ms(value, what, self._max_ms, reason)
 
     def age_ms(self, value: Any) -> int:
-        return 0 if value is None else _milliseconds(value, "age", self._oldest_ms, Drop.BAD_AGE)
+        return 0 if value is None else checked_ms(value, "age", self._max_age_ms, Drop.BAD_AGE)
+
+    def network(self, beacon: Beacon, phases: Any) -> dict[str, int]:
+        return self._phases(beacon, phases, NETWORK_PHASES, Drop.BAD_NETWORK_PHASE)
+
+    def _release(self, value: Any) -> str:
+        # One that a build read from a file ends in a line break.
+        value = str(value).strip() if type(value) in (str, int) else value
+        if value is None or value == "":
+            return NO_RELEASE
+        return checked_text(value, "release", self._label_length, Drop.BAD_RELEASE, self._releases)
 
     def _stages(self, stages: Any) -> dict[str, int]:
         if type(stages) is not dict:
             raise UnusableError(Drop.BAD_STAGE, "stages must be an object of names and durations")
-        if len(stages) > self._most_stages:
-            raise UnusableError(Drop.BAD_STAGE, f"an event may have {self._most_stages} stages at most")
-        longest_ms = self._longest_ms
+        if len(stages) > self._max_stages:
+            raise UnusableError(Drop.BAD_STAGE, f"an event may have {self._max_stages} stages at most")
+        max_ms = self._max_ms
         if self._labels.issuperset(stages) and UNACCOUNTED not in stages:
             for value in stages.values():
-                if type(value) is not int or not 0 <= value <= longest_ms:
+                if type(value) is not int or not 0 <= value <= max_ms:
                     break
             else:
                 return stages
         checked: dict[str, int] = {}
         for key, value in stages.items():
             if value is not None and key != UNACCOUNTED:
-                stage = self._text(key, "a stage's name", self._label_length, Drop.BAD_STAGE, self._labels)
+                stage = checked_text(key, "a stage's name", self._label_length, Drop.BAD_STAGE, self._labels)
                 value = self.duration_ms(value, f"stage {quoted(stage)}", Drop.BAD_STAGE)
                 if stage != UNACCOUNTED:
                     checked[stage] = checked.get(stage, 0) + value
         return checked
 
-    def _network(self, beacon: Beacon, phases: Any) -> dict[str, int]:
-        """Browsers get these wrong at times, and the event is sound without them."""
+    def _phases(self, beacon: Beacon, phases: Any, known: Sequence[str], reason: Drop) -> dict[str, int]:
+        """Browsers get these wrong at times, and the measurement is sound without them."""
         if type(phases) is not dict:
-            beacon.drop(Drop.BAD_NETWORK_PHASE)
+            beacon.drop(reason)
             return _NO_DURATIONS
         checked = {}
-        for phase in NETWORK_PHASES:
+        for phase in known:
             if phases.get(phase) is not None:
                 try:
-                    checked[phase] = self.duration_ms(phases[phase], phase, Drop.BAD_NETWORK_PHASE)
+                    checked[phase] = self.duration_ms(phases[phase], phase, reason)
                 except UnusableError:
-                    beacon.drop(Drop.BAD_NETWORK_PHASE)
+                    beacon.drop(reason)
         return checked
 
-    def _text(self, value: Any, what: str, length: int, reason: Drop, passed: set[str]) -> str:
-        if value is None:
-            raise UnusableError(reason, f"{what} is missing")
-        if type(value) is not str:
-            raise UnusableError(reason, f"{what} must be text")
-        text = without_secrets(value)
-        if not text.strip():
-            raise UnusableError(reason, f"{what} is empty")
-        if len(text) > length:
-            raise UnusableError(reason, f"{what} is longer than {length} characters")
-        if not _is_unicode(text):
-            raise UnusableError(reason, f"{what} is not valid UTF-8")
-        if text == value:
-            if len(passed) >= _REMEMBERED_TEXTS:
-                passed.clear()
-            passed.add(text)
-        return text
 
-
-def _milliseconds(value: Any, what: str, most_ms: int, reason: Drop) -> int:
-    if value is None:
-        raise UnusableError(reason, f"{what} is missing")
-    if type(value) is not int and type(value) is not float:
-        raise UnusableError(reason, f"{what} must be a number of milliseconds")
-    if not 0 <= value < most_ms + 0.5:
-        raise UnusableError(reason, f"{what} must be from 0 to {most_ms} ms, not {value:g}")
-    return math.floor(value + 0.5)
-
-
-def _choice(value: Any, what: str, choices: tuple[str, ...], reason: Drop) -> str:
-    """The first choice is the default."""
-    if value is None:
-        return choices[0]
-    raise UnusableError(reason, f"{what} must be one of {', '.join(choices)}")
-
-
-def _is_unicode(text: str) -> bool:
-    try:
-        text.encode()
-    except UnicodeEncodeError:
-        return False
-    return True
+def checked_id(value: Any) -> str:
+    text = "" if value is None else str(value) if type(value) is int else value
+    if type(text) is not str or len(text) > ID_LENGTH or not (text.isascii() or is_unicode(text)):
+        raise UnusableError(Drop.BAD_ID, f"id must be text of up to {ID_LENGTH} characters")
+    return text

@@ -4,6 +4,7 @@ import codecs
 import json
 import re
 import zlib
+from collections.abc import Iterable
 from typing import Any
 from urllib.parse import parse_qsl
 
@@ -13,7 +14,9 @@ from rumline_collector.formats.beacon import UnusableError
 from rumline_core.model.drops import Drop
 from rumline_core.text import quoted
 
-_MOST_FORM_FIELDS = 1000
+TAG_PREFIX = "tag."
+
+_MAX_FORM_FIELDS = 1000
 _NUMBER = re.compile(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?")
 
 
@@ -58,15 +61,27 @@ def read_form(data: bytes) -> list[tuple[str, str]]:
             data.decode("utf-8", "surrogateescape").strip(),
             keep_blank_values=True,
             errors="surrogateescape",
-            max_num_fields=_MOST_FORM_FIELDS,
+            max_num_fields=_MAX_FORM_FIELDS,
         )
     except ValueError:
-        raise UnusableError(Drop.MALFORMED, f"the form has over {_MOST_FORM_FIELDS} fields") from None
+        raise UnusableError(Drop.MALFORMED, f"the form has over {_MAX_FORM_FIELDS} fields") from None
 
 
 def form_number(text: str) -> float | str:
     """The number that a form field spells, or else its text, for a check to refuse."""
     return float(text) if len(text) <= 40 and _NUMBER.fullmatch(text) else text
+
+
+def form_json(text: str | None) -> Any:
+    """The JSON value that a form field spells, or else its text, for a check to refuse."""
+    try:
+        return orjson.loads(text) if text else None
+    except orjson.JSONDecodeError:
+        return text
+
+
+def form_tags(fields: Iterable[tuple[str, str]]) -> dict[str, str]:
+    return {key.removeprefix(TAG_PREFIX): text for key, text in fields if key.startswith(TAG_PREFIX)}
 
 
 def _whole_number(digits: str) -> float:

@@ -4,6 +4,8 @@ import re
 
 ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*")
 
+_HOST = re.compile(r"https?://(?:[^/?#@]*@)?([^/?#:]+)", re.IGNORECASE)
+_SECOND_LEVELS = ("ac", "co", "com", "edu", "gov", "ne", "net", "or", "org")
 _CREDENTIALS = re.compile(r"(?:(?<=^//)|(?<=://))[^/?#\s]*@")
 # From a URL, all from "?" or "#" goes. Other text, such as "C# editor", is cut only at a key=value.
 _URL_SECRETS = re.compile(r"[?#].*|;jsessionid=[^/?#]*", re.IGNORECASE | re.DOTALL)
@@ -34,3 +36,26 @@ def page_path(page: str) -> str:
 
 def shortened(text: str, length: int) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def page_origin(headers: dict[bytes, bytes]) -> str:
+    """A GET by an image has a Referer and no Origin, and after a redirect the Origin is null."""
+    origin = headers.get(b"origin", b"").decode("latin-1")
+    if origin in ("", "null") and (referer := ORIGIN.match(headers.get(b"referer", b"").decode("latin-1"))):
+        origin = referer[0]
+    return origin.lower()
+
+
+def is_third_party(url: str, page_url: str) -> bool:
+    """False where either host is not known."""
+    theirs, ours = _HOST.match(url), _HOST.match(page_url)
+    return bool(theirs and ours and _site(theirs[1]) != _site(ours[1]))
+
+
+def _site(host: str) -> list[str]:
+    """The last two labels, or three under the likes of co.uk: near enough without the public suffix list."""
+    labels = host.lower().split(".")
+    if labels[-1].isdigit():
+        return labels
+    under_a_country = len(labels) > 2 and len(labels[-1]) == 2 and labels[-2] in _SECOND_LEVELS
+    return labels[-3:] if under_a_country else labels[-2:]

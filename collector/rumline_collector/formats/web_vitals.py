@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from rumline_collector.formats.beacon import Beacon, UnusableError
+from rumline_collector.formats.beacon import Beacon, Headers, UnusableError
 from rumline_collector.formats.checks import Checks
-from rumline_collector.formats.decoding import form_number, is_json, read_form, read_json
-from rumline_collector.formats.urls import page_path
+from rumline_collector.formats.decoding import form_number, form_tags, is_json, read_form, read_json
+from rumline_collector.formats.urls import page_origin, page_path
 from rumline_core.model.drops import Drop
 from rumline_core.model.vitals import NO_PAGE
 
@@ -14,7 +14,7 @@ from rumline_core.model.vitals import NO_PAGE
 _PAGE_KEYS = ("page", "navigationURL", "page_location", "url", "href")
 
 
-def read_web_vitals(checks: Checks, query: bytes, body: bytes) -> Beacon:
+def read_web_vitals(checks: Checks, query: bytes, body: bytes, headers: Headers) -> tuple[Beacon]:
     parameters = dict(read_form(query))
     if is_json(body):
         document = read_json(body)
@@ -27,12 +27,14 @@ def read_web_vitals(checks: Checks, query: bytes, body: bytes) -> Beacon:
         }
     if not parameters.get("app"):
         raise UnusableError(Drop.BAD_APP, "app is missing: send to /beacon/web-vitals?app=NAME")
-    beacon = checks.beacon(parameters["app"], parameters.get("release"))
+    beacon = checks.beacon(
+        parameters["app"], parameters.get("release"), parameters.get("visit"), form_tags(parameters.items())
+    )
     metrics = document if type(document) is list else [document]
     if not metrics:
         raise UnusableError(Drop.MALFORMED, "the list of metrics is empty")
-    checks.add_vitals(beacon, [_as_vital(metric) for metric in metrics])
-    return beacon
+    checks.add_vitals(beacon, [_as_vital(metric) for metric in metrics], page_origin(headers))
+    return (beacon,)
 
 
 def _as_vital(metric: Any) -> Any:
@@ -45,6 +47,7 @@ def _as_vital(metric: Any) -> Any:
         "value": get("value"),
         "age": get("age"),
         "name": _page(metric),
+        "attribution": get("attribution"),
     }
 
 

@@ -21,6 +21,7 @@ class Drop(StrEnum):
     BAD_AGE = "bad_age"
     BAD_STAGE = "bad_stage"
     BAD_NETWORK_PHASE = "bad_network_phase"
+    BAD_VISIT = "bad_visit"
     BAD_TAG = "bad_tag"
     BAD_TRACE = "bad_trace"
     BAD_ATTRIBUTION = "bad_attribution"
@@ -61,6 +62,7 @@ DROP_EXPLANATIONS = {
     Drop.BAD_AGE: "The age was negative, too great or not a number.",
     Drop.BAD_STAGE: "A stage had a bad name or duration, or there were too many.",
     Drop.BAD_NETWORK_PHASE: "A network phase was unusable. Its event was kept without it.",
+    Drop.BAD_VISIT: "A visit's id was too long or not text. Its events were kept without it.",
     Drop.BAD_TAG: "A tag was unusable, not listed or over a limit. Its events were kept without it.",
     Drop.BAD_TRACE: "A trace id was not a W3C one. Its event was kept without it.",
     Drop.BAD_ATTRIBUTION: "An attribution entry was unusable or over a limit. Its event was kept without it.",

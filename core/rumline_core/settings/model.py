@@ -26,6 +26,7 @@ from rumline_core.routes import check_pattern
 
 DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "load": 2000.0}
 DEFAULT_TARGET = 0.9
+TAG_KEY = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,63}")
 
 
 def _listed(value: Any) -> Any:
@@ -63,6 +64,14 @@ def _origin(value: str) -> str:
     return re.sub(r"^(https://.+):443$|^(http://.+):80$", r"\1\2", origin)
 
 
+def _tag_key(key: str) -> str:
+    if not TAG_KEY.fullmatch(key):
+        raise ValueError(
+            "a tag's key is a letter and up to 63 more letters, digits, dots, dashes or underscores"
+        )
+    return key
+
+
 def _window(value: str) -> str:
     parse_span_ms(value, "a window")
     return value
@@ -88,6 +97,10 @@ class Limits(_Section):
     body_seconds: Positive = 10
     events_per_beacon: Count = 200
     stages_per_event: Count = 32
+    targets_per_event: Count = 5
+    target_length: Count = 200
+    tag_keys: Count = 8
+    tag_values: Count = 1000
     label_length: Count = 64
     name_length: Count = 200
     duration_ms: Annotated[_Whole, Field(ge=1, le=DAY_MS)] = 10 * MINUTE_MS
@@ -114,6 +127,7 @@ class AppSettings(_Section):
     target: Annotated[_Number, Field(gt=0, lt=1)] = DEFAULT_TARGET
     names: dict[str, NameSettings] = {}
     routes: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = ()
+    tags: tuple[Annotated[str, AfterValidator(_tag_key)], ...] | None = None
 
 
 class Settings(BaseSettings):
