@@ -1,7 +1,6 @@
 """Wiring a collector, an aggregator or both to a store and to their ports."""
 
 import errno
-import html
 import logging
 import signal
 import socket
@@ -21,6 +20,7 @@ from rumline_collector.metrics import HealthMetrics
 from rumline_core.data_dir import own_data_dir
 from rumline_core.errors import InputError
 from rumline_core.logs import log_to_stderr
+from rumline_core.script_tag import script_tag
 from rumline_core.server import ThreadedServer
 from rumline_core.settings import Settings
 from rumline_core.store import Store, StoreError
@@ -124,8 +124,7 @@ class Service:
             lines.append(f"  Figures  {self.admin_url}/")
         lines += [f"  Metrics  {self.admin_url}/metrics", f"  Store    {self._store.label}"]
         if self._collects:
-            source = html.escape(f"{self.public_url}/rumline.js")
-            tag = f'<script src="{source}" data-app="{html.escape(app)}" data-release="1.0.0"></script>'
+            tag = script_tag(self.public_url, app)
             lines += ["", "Paste this at the top of your pages' <head>:", f"  {tag}"]
         return "\n".join(lines)
 
