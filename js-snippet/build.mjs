@@ -9,11 +9,18 @@ import { minify_sync as minifySync } from "terser";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const STATIC = "../collector/rumline_collector/static";
-const MAX_GZIPPED_BYTES = { "rumline.js": 4000, "rumline-spa.js": 4000 };
+const MAX_GZIPPED_BYTES = { "rumline.js": 4000, "rumline-spa.js": 4000, "rumline-auto.js": 9000 };
+/** Properties that never leave one script: not of the API, the beacon, the inline queue or the browser. */
+const INTERNAL_PROPERTIES = /Ms$|^entry$/;
 
 const INIT_TYPE = `
 /** Starts measuring. Later calls return the first result; on a server, the result does nothing. */
 export declare function init(options: Options): Rumline;
+`;
+const AUTO_TYPE = `import type { AutoOptions, Rumline } from "./rumline.js";
+
+/** Like \`init\` of "rumline", with route changes, automatic load stages and attribution. */
+export declare function init(options: AutoOptions): Rumline;
 `;
 const SPA_TYPE = `import type { RouteOptions, Routes, Rumline } from "./rumline.js";
 
@@ -42,6 +49,7 @@ function bundle(entry, format, minify = false) {
     target: "es2021",
     format,
     minify,
+    mangleProps: minify ? INTERNAL_PROPERTIES : undefined,
     // tsconfig.json would add "use strict", on which nothing here depends.
     tsconfigRaw: {},
   });
@@ -49,8 +57,7 @@ function bundle(entry, format, minify = false) {
 }
 
 /**
- * esbuild and then terser gzip smaller than either alone. No property is renamed: each belongs to
- * the API, the beacon, the inline queue or the browser, and private records are tuples.
+ * esbuild and then terser gzip smaller than either alone.
  *
  * @param {string} entry
  * @param {"iife" | "esm"} format
@@ -71,6 +78,10 @@ const built = {
   [`${STATIC}/rumline.js`]: minified("script.ts", "iife"),
   [`${STATIC}/rumline-spa.js`]: minified("routes-script.ts", "iife"),
   [`${STATIC}/rumline.mjs`]: minified("served-module.ts", "esm"),
+  [`${STATIC}/rumline-auto.js`]: minified("auto-script.ts", "iife"),
+  [`${STATIC}/rumline-auto.mjs`]: minified("auto-served-module.ts", "esm"),
+  "dist/auto.mjs": bundle("auto-module.ts", "esm"),
+  "dist/auto.d.ts": AUTO_TYPE,
   "dist/rumline.mjs": bundle("module.ts", "esm"),
   "dist/rumline.d.ts": readFileSync(join(HERE, "src/api.ts"), "utf8") + INIT_TYPE,
   "dist/spa.mjs": bundle("routes-module.ts", "esm"),

@@ -1,5 +1,8 @@
 export type Outcome = "ok" | "error" | "timeout" | "aborted";
 
+/** A tag that is `null`, `undefined` or empty is not sent. */
+export type TagValue = string | number | boolean | null | undefined;
+
 export interface Options {
   /** The app's name in Rumline. */
   app: string;
@@ -15,6 +18,8 @@ export interface Options {
   name?: string;
   /** Milliseconds after which an open measurement ends as `timeout`. Default: 30,000. */
   timeout?: number;
+  /** The site's own dimensions, such as `{ plan: "pro" }`. */
+  tags?: Record<string, TagValue>;
 }
 
 export interface StartOptions {
@@ -37,6 +42,8 @@ export interface Measurement {
   add(this: void, name: string, durationMs: number): void;
   /** Replaces the name, for a route that is only known after the start. Default: the current path. */
   rename(this: void, name?: string): void;
+  /** Links the measurement to a back-end trace: a W3C trace id, or a whole `traceparent`. */
+  trace(this: void, id: string): void;
   /** The content is in the DOM. Ends after the next frame, and adds the wait as the stage `paint`. */
   end(this: void, options?: EndOptions): void;
   /** Ends now as `error`, or as `timeout` if the reason is `"timeout"`. The reason is not sent. */
@@ -59,6 +66,8 @@ export interface Metric {
   value: number;
   navigationType?: string;
   navigationURL?: string;
+  /** From the attribution build. Its element and its phases are sent. */
+  attribution?: object;
 }
 
 export interface Rumline {
@@ -70,6 +79,8 @@ export interface Rumline {
   report(this: void, name: string, marks: Marks, outcome?: Outcome): void;
   /** Reports a metric of the web-vitals library: `onLCP(rumline.vital)`. */
   vital(this: void, metric: Metric): void;
+  /** Sets a tag for everything that has not been sent yet. */
+  tag(this: void, key: string, value: TagValue): void;
   /** Sends what has finished. Resolves when all requests under way have been answered or have failed. */
   flush(this: void): Promise<void>;
 }
@@ -77,6 +88,11 @@ export interface Rumline {
 export interface RouteOptions {
   /** A regular expression for addresses that no route change waits for, such as long polls and analytics. */
   ignore?: string;
+}
+
+export interface AutoOptions extends Options, RouteOptions {
+  /** `off` times no route changes, for an app that starts its transitions itself. */
+  routes?: "auto" | "off";
 }
 
 export interface Routes {

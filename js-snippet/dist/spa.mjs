@@ -1,7 +1,7 @@
 // src/guard.ts
 var guard = (action) => (...args) => {
   try {
-    const root = self.Zone?.root;
+    const root = window.Zone?.root;
     return root ? root.run(() => action(...args)) : action(...args);
   } catch {
   }

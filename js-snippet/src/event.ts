@@ -1,32 +1,43 @@
 import type { Outcome } from "./api";
 import { type Mark, jumped } from "./clock";
-import { overlapsDialog } from "./dialogs";
+import { explainer } from "./explainer";
 import { text } from "./names";
 import { type Durations, activationMs, networkPhases } from "./navigation";
-import { type DropReason, type Kind, submit } from "./outbox";
-import { overlapsHidden, whenActive } from "./visibility";
+import { type BeaconEvent, type DropReason, type Kind, submit } from "./outbox";
+import { randomId } from "./view";
+import { interruptionBetween, whenActive } from "./visibility";
 
 /** `added` marks a duration that was measured elsewhere, and so has no place in time. */
 export type Span = [stage: string, from: Mark, to: Mark, added?: boolean];
 
-/** Turns marks into an event. This is the only place where they are subtracted. */
-export const record = (
-  name: string,
-  kind: Kind,
-  outcome: Outcome,
-  start: Mark,
-  end: Mark,
-  spans: Span[],
-  reason?: DropReason | false,
-  route?: boolean,
-): unknown =>
+/** The fields of an event that are not worked out from its marks. */
+export interface Labels {
+  name: string;
+  kind: Kind;
+  outcome: Outcome;
+  trace?: string;
+  route?: boolean;
+}
+
+export type Finished = [start: Mark, end: Mark, spans: Span[], waitedFor?: PerformanceResourceTiming[]];
+
+/** Turns marks into an event, or counts why there is none. This is the only place where they are subtracted. */
+export const record = (labels: Labels, finished: Finished, reason?: DropReason | false): unknown =>
   whenActive(() => {
-    const openedMs = activationMs();
-    const beforeOpening = (mark: Mark): boolean => openedMs > 0 && mark[1] < openedMs;
+    const [start, end, spans] = finished;
+    const beforeOpening = (mark: Mark): boolean => activationMs() > 0 && mark[1] < activationMs();
     const duration = (from: Mark, to: Mark): number =>
-      Math.round(beforeOpening(from) ? to[1] - openedMs : to[0] - from[0]);
+      Math.round(beforeOpening(from) ? to[1] - activationMs() : to[0] - from[0]);
     // No prototype, so that a stage may be called "constructor".
     const stages = { __proto__: null } as unknown as Durations;
+    const event: BeaconEvent = {
+      ...labels,
+      id: randomId(),
+      name: text(labels.name),
+      total: duration(start, end),
+      stages,
+      network: labels.kind == "load" ? networkPhases(start[1]) : undefined,
+    };
 
     for (const [stage, from, to, added] of spans) {
       const stageMs = duration(from, to);
@@ -36,22 +47,11 @@ export const record = (
         reason ||= jumped(start, to) && "clock";
       }
     }
-    submit(
-      {
-        id: crypto.getRandomValues(new Uint32Array(3)).join(""),
-        name: text(name),
-        kind,
-        total: duration(start, end),
-        outcome,
-        stages,
-        network: kind == "load" ? networkPhases() : undefined,
-        route,
-      },
-      end[1],
-      reason ||
-        (jumped(start, end) && "clock") ||
-        // An end before the start is a page that was hidden before this began, and then closed.
-        ((end[1] < start[1] || beforeOpening(end) || overlapsHidden(start[1], end[1])) && "hidden") ||
-        (overlapsDialog(start[1], end[1]) && "dialog"),
-    );
+    reason ||=
+      (jumped(start, end) && "clock") ||
+      // An end before the start is a page that was hidden before this began, and then closed.
+      ((end[1] < start[1] || beforeOpening(end)) && "hidden") ||
+      interruptionBetween(start[1], end[1]);
+    if (explainer && !reason) explainer(event, finished, () => submit(event, end[1]));
+    else submit(event, end[1], reason);
   });

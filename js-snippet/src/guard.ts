@@ -11,7 +11,7 @@ export const guard =
   <Args extends unknown[], Result>(action: (...args: Args) => Result) =>
   (...args: Args): Result | undefined => {
     try {
-      const root = (self as { Zone?: Partial<Zone> }).Zone?.root;
+      const root = (window as { Zone?: Partial<Zone> }).Zone?.root;
       return root ? root.run(() => action(...args)) : action(...args);
     } catch {
       // The caller sees no result.

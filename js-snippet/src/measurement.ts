@@ -11,36 +11,37 @@ import type { RouteEnd, RouteMeasurement, RouteStart } from "./route-api";
 import { options } from "./view";
 import { prerendering, whenActive } from "./visibility";
 
-type Finish = (outcome: Outcome, end: Mark, reason?: DropReason) => void;
+export type Finish = (outcome: Outcome, end: Mark, reason?: DropReason | false, passed?: RouteEnd) => void;
 
 const DEFAULT_TIMEOUT_MS = 30000;
 /** The collector takes ten minutes at most, and a timer fires a little late. */
 const MAX_TIMEOUT_MS = 590000;
 
-/** The measurements that leaving the page would cut short. */
-export const open = new Map<Finish, (() => void) | undefined>();
+/** The measurements that leaving the page would cut short, each with its last chance to end first. */
+export const open = new Map<Finish, RouteStart["settle"]>();
 
 /**
- * Opens a measurement, or an inert one if there is no start. The second result ends it at a time that
- * the browser recorded, unless the app has begun to mark its stages.
+ * Opens a measurement, or an inert one if there is no start. The second result ends it from outside,
+ * unless the app has begun to mark its stages.
  */
 export const measure = (
   start?: Mark | false,
   kind?: Kind,
   name?: string,
   given?: RouteStart,
-): [measurement: RouteMeasurement, endUnlessStaged: (end: Mark) => unknown] => {
+): [measurement: RouteMeasurement, finishUnlessStaged: Finish] => {
   const spans: Span[] = [];
-  const settle = given?.settle && guard(given.settle);
   let previous = start as Mark;
   let ended = !start;
   let timer: number | undefined;
+  let trace: string | undefined;
 
-  const finish: Finish = (outcome, end, reason) => {
+  const finish: Finish = (outcome, end, reason, passed) => {
     ended = true;
     if (open.delete(finish)) {
       clearTimeout(timer);
-      record(name!, kind!, outcome, start as Mark, end, spans, reason, settle && true);
+      const route = given?.settle && kind != "load";
+      record({ name: name!, kind: kind!, outcome, trace, route }, [start as Mark, end, spans, passed?.waitedFor], reason);
     }
   };
   const whileRunning = <Args extends unknown[]>(action: (mark: Mark, ...args: Args) => unknown) =>
@@ -52,12 +53,13 @@ export const measure = (
     // Bound now: by the end, the address may be the next route's.
     name ||= pathName();
     const timeoutMs = given?.timeout || options.timeout;
-    open.set(finish, settle);
+    open.set(finish, given?.settle);
     whenActive(() => {
       timer = setTimeout(
         guard(() => {
-          settle?.();
-          finish("timeout", now());
+          given?.settle?.();
+          // The app was done and no frame came, as in an iframe that nobody sees.
+          finish("timeout", now(), ended && window != top && "no_paint");
         }),
         Math.min(timeoutMs! > 0 ? timeoutMs! : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) +
           Math.max(start[1], activationMs()) -
@@ -73,10 +75,11 @@ export const measure = (
         spans.push([text(stage), near(mark, mark[1] - durationMs), mark, true]),
       ),
       rename: whileRunning((_, newName?: string) => (name = newName || pathName())),
-      end: whileRunning((mark, ending?: RouteEnd) => {
-        const endMs = ending?.endTime as number;
+      trace: whileRunning((_, id?: string) => (trace = id && text(id))),
+      end: whileRunning((mark, passed?: RouteEnd) => {
+        const endMs = passed?.endTime as number;
         // Not any value: `.then(t.end)` may pass a record of the app's that has an `endTime` of its own.
-        if (endMs >= (start as Mark)[1] && endMs <= mark[1]) return finish("ok", near(mark, endMs));
+        if (endMs >= (start as Mark)[1] && endMs <= mark[1]) return finish("ok", near(mark, endMs), false, passed);
         const earlyFrame = !prerendering() && replaying?.[4];
         ended = true;
         // Nobody waited for a transition that was over before the page was opened.
@@ -90,12 +93,12 @@ export const measure = (
             .catch(() => {}),
         );
       }),
-      fail: whileRunning((mark, reason?: unknown, ending?: RouteEnd) =>
-        finish(reason === "timeout" ? reason : "error", near(mark, ending?.endTime || mark[1])),
+      fail: whileRunning((mark, reason?: unknown, passed?: RouteEnd) =>
+        finish(reason === "timeout" ? reason : "error", near(mark, passed?.endTime || mark[1]), false, passed),
       ),
-      drop: whileRunning((mark) => finish("aborted", mark, "unmeasured")),
       abort: whileRunning((mark) => finish("aborted", mark)),
+      drop: whileRunning((mark) => finish("aborted", mark, "unmeasured")),
     },
-    (end) => ended || previous != start || finish("ok", end),
+    (...result) => ended || previous != start || finish(...result),
   ];
 };

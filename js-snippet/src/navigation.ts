@@ -1,5 +1,6 @@
 import { type Mark, sinceNavigation } from "./clock";
 import { guard } from "./guard";
+import { pathName } from "./names";
 
 export type Durations = Record<string, number>;
 
@@ -8,7 +9,8 @@ interface Navigation extends PerformanceNavigationTiming {
   finalResponseHeadersStart?: number;
 }
 
-const navigation = (): Partial<Navigation> => performance.getEntriesByType("navigation")[0] || {};
+export const navigation = (): Partial<Navigation> =>
+  guard(() => performance.getEntriesByType("navigation")[0])() || {};
 
 /** With Early Hints, `responseStart` is the interim response and not the document's. */
 const finalResponseMs = (entry: Partial<Navigation>): number | undefined =>
@@ -17,9 +19,14 @@ const finalResponseMs = (entry: Partial<Navigation>): number | undefined =>
 /** When the user opened a prerendered page; 0 for any other. */
 export const activationMs = (): number => navigation().activationStart || 0;
 
-/** The path that was loaded. By the time a late script runs, a router may have changed the address. */
-export const loadedPath = (): string =>
-  (guard(() => new URL(navigation().name!))() || location).pathname;
+/** With the fragment, which holds the route under a hash router. */
+export const urlName = (address: string): string => {
+  const url = new URL(address);
+  return pathName(url.pathname + url.hash);
+};
+
+/** The name of the path that was loaded. By the time a late script runs, a router may have changed the address. */
+export const loadedName = (): string => guard(() => urlName(navigation().name!))() || pathName();
 
 /** Where the first load begins, if the browser says. Only the deprecated API has `domLoading`. */
 export const loadStart = (): Mark | undefined => {
@@ -29,17 +36,20 @@ export const loadStart = (): Mark | undefined => {
 };
 
 /** The phases before `domLoading`. Browsers give 0 for a time they withhold, and some give negative ones. */
-export const networkPhases = (): Durations => {
+export const networkPhases = (domLoadingMs: number): Durations => {
   const entry = navigation();
   const phases: Durations = {};
+  let otherMs = Math.round(domLoadingMs - activationMs());
   const add = (name: string, from = 0, to = 0): void => {
     // Nobody waited for what a prerendered page did before it was opened.
-    if (from > activationMs() && to >= from) phases[name] = Math.round(to - from);
+    if (from > activationMs() && to >= from) otherMs -= phases[name] = Math.round(to - from);
   };
   // Firefox starts a redirect at 0. One that is withheld has no end either.
   add("redirect", entry.redirectStart || 0.1, entry.redirectEnd);
   add("dns", entry.domainLookupStart, entry.domainLookupEnd);
   add("connect", entry.connectStart, entry.connectEnd);
   add("server", entry.requestStart, finalResponseMs(entry));
+  // Such as a service worker's start, or a redirect across origins. With it, the phases add up to the wait.
+  if (otherMs >= 0) phases.other = otherMs;
   return phases;
 };

@@ -1,22 +1,28 @@
-import type { Outcome } from "./api";
+import type { TagValue } from "./api";
+import type { Labels } from "./event";
 import { guard } from "./guard";
+import { text } from "./names";
 import type { Durations } from "./navigation";
-import { options, sampled } from "./view";
+import { options, sampled, visit } from "./view";
 import { prerendering } from "./visibility";
 
 export type Kind = "load" | "transition" | "restore";
 export type DropReason = "hidden" | "clock" | "overflow" | "dialog" | "no_paint" | "unmeasured";
 
-export interface BeaconEvent {
+export interface BeaconEvent extends Labels {
   id: string;
-  name: string;
-  kind: Kind;
   total: number;
-  outcome: Outcome;
   stages: Durations;
   network?: Durations;
-  /** Set by the add-on's events, so that the collector knows the share that went unmeasured. */
-  route?: boolean;
+  attribution?: Target[];
+}
+
+export interface Target {
+  type: "request" | "resource" | "script";
+  target: string;
+  ms: number;
+  stage?: string;
+  third_party?: boolean;
 }
 
 export interface BeaconVital {
@@ -24,9 +30,10 @@ export interface BeaconVital {
   metric: string;
   value: number;
   name: string;
+  attribution?: object;
 }
 
-type Letter = [item: BeaconEvent | BeaconVital, endMs: number, bytes: number, failures: number];
+type Pending = [item: BeaconEvent | BeaconVital, endMs: number, bytes: number, failures: number];
 type DropCounts = Partial<Record<DropReason, number>>;
 
 const FLUSH_DELAY_MS = 1000;
@@ -34,15 +41,26 @@ const FLUSH_DELAY_MS = 1000;
 const BATCH_BYTES = 14000;
 const MAX_WAITING = 1000;
 const MAX_RETRIES = 3;
+/** With no answer at all, the user is often offline. These retries span at least half an hour. */
+const MAX_UNANSWERED_RETRIES = 12;
 const MAX_RETRY_AFTER_S = 300;
+/** Above the collector's limit, so that it counts a longer value, and far below the size of a beacon. */
+const MAX_TAG_LENGTH = 99;
 
 let timer: number | undefined;
 let underWay: unknown;
 let dropped: DropCounts | undefined;
-const waiting: Letter[] = [];
+let tags: Record<string, string | undefined> | undefined;
+const waiting: Pending[] = [];
+
+/** Reads each value afresh: old Prototype.js gives arrays a `toJSON` that turns them into strings. */
+const json = (value: object): string =>
+  JSON.stringify(value, function (this: Record<string, unknown>, key) {
+    return this[key];
+  });
 
 const schedule = (delayMs = FLUSH_DELAY_MS): void => {
-  timer ||= setTimeout(guard(flush), delayMs);
+  timer ||= setTimeout(guard(sendWaiting), delayMs);
 };
 
 const cancelTimer = (): void => {
@@ -55,21 +73,21 @@ const count = (reason: DropReason, amount = 1): void => {
   dropped[reason] = (dropped[reason] || 0) + amount;
 };
 
-const hold = (letter: Letter): unknown =>
-  waiting.length < MAX_WAITING && letter[2] < BATCH_BYTES && letter[3] <= MAX_RETRIES
-    ? waiting.push(letter)
+const hold = (pending: Pending, maxRetries = MAX_RETRIES): unknown =>
+  waiting.length < MAX_WAITING && pending[2] < BATCH_BYTES && pending[3] <= maxRetries
+    ? waiting.push(pending)
     : count("overflow");
 
 /** Queues an event or a vital that ended at a page time, or counts the reason why there is none. */
-export const submit = (item: Letter[0], endMs: number, reason?: DropReason | false): void => {
+export const submit = (item: Pending[0], endMs: number, reason?: DropReason | false): void => {
   if (sampled) {
     if (reason) count(reason);
-    else hold([item, endMs, new TextEncoder().encode(JSON.stringify(item)).length, 0]);
+    else hold([item, endMs, new TextEncoder().encode(json(item)).length, 0]);
     schedule();
   }
 };
 
-const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<void> => {
+const send = async (batch: Pending[], counts: DropCounts | undefined): Promise<void> => {
   const listed = (having: "total" | "metric"): object[] =>
     batch
       .filter(([item]) => having in item)
@@ -82,10 +100,12 @@ const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<vo
       credentials: "omit",
       referrerPolicy: "origin",
       keepalive,
-      body: JSON.stringify({
+      body: json({
         v: 1,
         app: options.app,
         release: options.release,
+        visit,
+        tags,
         dropped: counts,
         events: listed("total"),
         vitals: listed("metric")[0] && listed("metric"),
@@ -98,14 +118,14 @@ const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<vo
   if (!response || response.status == 429 || response.status > 501) {
     let failures = 0;
     for (const reason in counts) count(reason as DropReason, counts[reason as DropReason]);
-    for (const letter of batch) {
-      failures = Math.max(failures, ++letter[3]);
-      hold(letter);
+    for (const pending of batch) {
+      failures = Math.max(failures, ++pending[3]);
+      hold(pending, response ? MAX_RETRIES : MAX_UNANSWERED_RETRIES);
     }
     // Counts alone wait for the next beacon, so that a page never keeps knocking at a dead collector.
     if (waiting[0]) {
-      const askedS = Math.min(+(response?.headers.get("Retry-After") as string) || 0, MAX_RETRY_AFTER_S);
       cancelTimer();
+      const askedS = Math.min(+(response?.headers.get("Retry-After") as string) || 0, MAX_RETRY_AFTER_S);
       // The random part keeps all open pages from returning at the same moment.
       schedule(Math.max(askedS * 1000, 250 << failures) * (1 + Math.random() / 2));
     }
@@ -115,7 +135,7 @@ const send = async (batch: Letter[], counts: DropCounts | undefined): Promise<vo
 /** In Firefox, a request made as the page entered the back/forward cache is delivered and never answered. */
 export const forgetRequests = (): unknown => (underWay = 0);
 
-export const flush = async (): Promise<void> => {
+const sendWaiting = async (): Promise<void> => {
   // The timer may just have sent what the caller is waiting for.
   const requests = [underWay];
   cancelTimer();
@@ -128,3 +148,20 @@ export const flush = async (): Promise<void> => {
   }
   return (underWay = Promise.allSettled(requests).then(() => {}));
 };
+
+export let flush = sendWaiting;
+
+/** For a part that holds events back. The outbox's own timer does not hurry it. */
+export const beforeFlush = (release: () => void): void => {
+  flush = () => {
+    release();
+    return sendWaiting();
+  };
+};
+
+export const tag = guard((key: string, given: TagValue): void => {
+  const value = text(`${given ?? ""}`.slice(0, MAX_TAG_LENGTH)) || undefined;
+  // Tags travel with the beacon, and what has finished keeps the value that it had.
+  if (tags?.[key] && tags[key] != value) void flush();
+  tags = { ...tags, [text(key)]: value };
+});

@@ -1,12 +1,13 @@
 import type { Measurement, Metric, Options, Rumline, StartOptions } from "./api";
 import { callTime } from "./calls";
-import { near, now, sinceNavigation } from "./clock";
+import { near, now } from "./clock";
 import { watchDialogs } from "./dialogs";
+import { measureFirstLoad } from "./first-load";
 import { guard, listen } from "./guard";
 import { measure, open } from "./measurement";
 import { pathName } from "./names";
-import { loadStart, loadedPath } from "./navigation";
-import { flush, forgetRequests } from "./outbox";
+import { loadedName, urlName } from "./navigation";
+import { flush, forgetRequests, tag } from "./outbox";
 import { report } from "./report";
 import { beginPageView } from "./view";
 import { hiddenSince, restoreAt, watchVisibility, whenActive } from "./visibility";
@@ -22,45 +23,42 @@ const start = guard((name?: string, given?: StartOptions) => {
 /** Starts to measure this page. `replayEarlyCalls` runs before the first load can end by itself. */
 export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
   beginPageView(options);
-  whenActive(() => 
+  for (const key in options.tags) tag(key, options.tags[key]);
+  whenActive(() =>
     watchVisibility(() => {
       open.forEach((settle) => settle?.());
       void flush();
     }),
   );
-  watchDialogs();
+  guard(watchDialogs)();
 
-  const loadPath = loadedPath();
-  const pageName = (path = location.pathname): string => (path == loadPath && options.name) || pathName(path);
+  const loadPath = loadedName();
+  const pageName = (path = pathName()): string => (path == loadPath && options.name) || path;
   const loadName = pageName(loadPath);
   let restoreName: string | undefined;
   // A vital can be final long after its page view began, when the address is another route's.
   const vitalPage = (metric: Metric): string => {
-    if (metric.navigationType == "soft-navigation") return pathName(new URL(metric.navigationURL!).pathname);
+    if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL!);
     if (metric.navigationType != "back-forward-cache") return loadName;
     // TTFB comes during pageshow, perhaps ahead of the listener below. navigationURL is the first visit's.
     return (metric.name != "TTFB" && restoreName) || pageName();
   };
-  const [load, endLoad] = measure(options.load != "off" && loadStart(), "load", loadName);
+  const [load, endLoadByItself] = measureFirstLoad(loadName);
   const rumline: Rumline = {
     load,
     start: (name, given) => start(name, given) || inert(),
     report: guard(report),
     vital: guard((metric) => vital(metric, vitalPage(metric))),
-    flush,
+    tag,
+    flush: guard(flush) as typeof flush,
   };
-  const endLoadAtFirstPaint = guard(() => {
-    const paint = performance.getEntriesByName("first-contentful-paint", "paint")[0];
-    if (paint && options.load != "manual") endLoad(sinceNavigation(paint.startTime));
-  });
 
   // No unload listener: it would keep the page out of the back/forward cache. Safari may skip
   // visibilitychange on closing, so this flushes too.
   listen("pagehide", () => {
-    endLoadAtFirstPaint();
-    // A closing tab is hidden first, and that is when the user stopped waiting.
     open.forEach((settle, finish) => {
       settle?.();
+      // A closing tab is hidden first, and that is when the user stopped waiting.
       finish("aborted", hiddenSince || now());
     });
     void flush();
@@ -78,9 +76,9 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
   });
   // Notices a jump of the clock before the app takes marks of its own, rather than among them.
   listen("click", now);
+  listen("online", flush);
 
   replayEarlyCalls?.(rumline);
-  endLoadAtFirstPaint();
-  guard(() => new PerformanceObserver(endLoadAtFirstPaint).observe({ type: "paint" }))();
+  endLoadByItself();
   return rumline;
 };

@@ -5,7 +5,7 @@ import { nextFrame } from "./frame";
 
 type StandIn = Record<string, unknown>;
 
-const MEASUREMENT_METHODS = "stage add rename end fail abort";
+const MEASUREMENT_METHODS = "stage add rename trace end fail abort";
 /** The script may be blocked and never arrive. */
 const MAX_CALLS = 1000;
 
@@ -17,7 +17,7 @@ const standIn = (methods: string, target: StandIn = {}): StandIn => {
     target[method] = (...args: unknown[]) => {
       const result = method == "start" && standIn(MEASUREMENT_METHODS);
       if (calls.length < MAX_CALLS) {
-        calls.push([target, method, args, now(), method == "end" && nextFrame().then(now), result, location.pathname]);
+        calls.push([target, method, args, now(), method == "end" && nextFrame().then(now), result, location.pathname + location.hash]);
       }
       return result || Promise.resolve();
     };
@@ -25,7 +25,7 @@ const standIn = (methods: string, target: StandIn = {}): StandIn => {
   return target;
 };
 
-(window as { rumline?: object }).rumline ||= standIn("start report vital flush", {
+(window as { rumline?: object }).rumline ||= standIn("start report vital tag flush", {
   q: calls,
   load: standIn(MEASUREMENT_METHODS),
 });

@@ -15,5 +15,5 @@ export const report = (name: string, marks: Marks, outcome: Outcome = "ok"): voi
   // The app's marks have no second clock to be checked against, so any jump noticed since their
   // start counts against them.
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
-  record(name || pathName(), "transition", outcome, mark("start"), mark("end"), spans, clockInDoubt && "clock");
+  record({ name: name || pathName(), kind: "transition", outcome }, [mark("start"), mark("end"), spans], clockInDoubt && "clock");
 };

@@ -2,8 +2,10 @@
 export const ownScript = (file: string): HTMLScriptElement | null =>
   (document.currentScript as HTMLScriptElement | null) || document.querySelector(`script[src*="${file}"]`);
 
+export const parseQuery = (query?: string): Record<string, string> => Object.fromEntries(new URLSearchParams(query));
+
 /** A tag's `data-` attributes, over the query of its address: some tag managers strip attributes. */
 export const scriptOptions = (script: HTMLScriptElement | null): Record<string, string | undefined> => ({
-  ...Object.fromEntries(new URLSearchParams(script?.src.split("?")[1])),
+  ...parseQuery(script?.src.split("?")[1]),
   ...script?.dataset,
 });

@@ -1,6 +1,6 @@
-// The ES module as the collector serves it. Only this copy can tell the collector from its own address.
+// /rumline.mjs
 import type { Options, Rumline } from "./api";
-import { init as initModule } from "./module";
+import { initOnce, servedFrom } from "./init";
+import { watchPage } from "./page";
 
-export const init = (options?: Options): Rumline =>
-  initModule({ ...options!, endpoint: options?.endpoint || new URL("/beacon", import.meta.url).href });
+export const init = (options?: Options): Rumline => initOnce(watchPage, servedFrom(import.meta.url, options));

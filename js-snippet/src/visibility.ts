@@ -2,7 +2,10 @@ import { type Mark, now, sinceNavigation } from "./clock";
 import { guard, listen } from "./guard";
 import { activationMs } from "./navigation";
 
-const pastPeriods: [fromMs: number, toMs: number][] = [];
+type Interruption = "hidden" | "dialog";
+
+/** The past periods in which the user was not waiting for the page. */
+export const interruptions: [fromMs: number, toMs: number, by: Interruption][] = [];
 
 /** When the page was hidden, for as long as it stays so. */
 export let hiddenSince: Mark | undefined;
@@ -14,17 +17,19 @@ export const whenActive = (action: () => unknown): unknown =>
   prerendering() ? listen("prerenderingchange", action) : guard(action)();
 
 export const setHidden = (hidden: boolean, mark: Mark): void => {
-  if (hiddenSince && !hidden) pastPeriods.push([hiddenSince[1], mark[1]]);
+  if (hiddenSince && !hidden) interruptions.push([hiddenSince[1], mark[1], "hidden"]);
   hiddenSince = hidden ? hiddenSince || mark : undefined;
 };
 
-export const overlapsHidden = (fromMs: number, toMs: number): boolean | undefined =>
-  (hiddenSince && hiddenSince[1] < toMs) || pastPeriods.some((period) => period[0] < toMs && period[1] > fromMs);
+export const interruptionBetween = (fromMs: number, toMs: number): Interruption | undefined =>
+  hiddenSince && hiddenSince[1] < toMs
+    ? "hidden"
+    : interruptions.find((period) => period[0] < toMs && period[1] > fromMs)?.[2];
 
 /** A restore begins at the user's action, a little before the browser calls the page visible again. */
 export const restoreAt = (mark: Mark): void => {
   setHidden(false, mark);
-  for (const period of pastPeriods) period[1] = Math.min(period[1], mark[1]);
+  for (const period of interruptions) period[1] = Math.min(period[1], mark[1]);
   setHidden(document.hidden, mark);
 };
 

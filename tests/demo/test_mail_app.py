@@ -90,7 +90,7 @@ def test_a_release_from_the_address_stays_text(mail):
 )
 def test_the_collector_is_named_as_the_browser_names_the_app(mail, host, collector):
     answer = mail.get("/", headers={"Host": host})
-    assert f'src="http://{collector}:8470/rumline.js"' in answer.text
+    assert f'src="http://{collector}:8470/rumline-auto.js"' in answer.text
     assert f"connect-src 'self' http://{collector}:8470;" in answer.headers["content-security-policy"]
 
 

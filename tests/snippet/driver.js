@@ -1,6 +1,7 @@
 // What a test page needs to drive itself. Times are read from the browser's own monotonic clock,
 // so that tests compare the snippet with what really happened on a busy machine.
 const realFetch = fetch.bind(window);
+const RealChannel = MessageChannel;
 const note = (name, value = null) =>
   realFetch("/note", { method: "POST", body: JSON.stringify({ [name]: value }), keepalive: true });
 const clock = () => performance.now();
@@ -11,7 +12,7 @@ const frames = async (count = 2) => {
   await sleep(0);
   // In WebKit a message goes by way of another process, so the snippet's own may still be under way.
   await new Promise((onmessage) => {
-    const channel = new MessageChannel();
+    const channel = new RealChannel();
     channel.port1.onmessage = onmessage;
     channel.port2.postMessage(0);
   });

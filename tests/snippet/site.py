@@ -146,7 +146,7 @@ class Site:
 
     def _collect(self, request, body):
         if request.command == "GET":
-            return Reply((STATIC / request.path.lstrip("/")).read_text(), delay_s=self.script_delay_s)
+            return Reply((STATIC / urlsplit(request.path).path[1:]).read_text(), delay_s=self.script_delay_s)
         with self._changed:
             if request.command == "OPTIONS":
                 self.preflights += 1
@@ -159,9 +159,9 @@ class Site:
             self._changed.notify_all()
         return Reply(status=status, headers=headers)
 
-    def tag(self, flags="", **data):
+    def tag(self, flags="", file="rumline.js", **data):
         attributes = " ".join(f'data-{name}="{value}"' for name, value in ({"app": "mail"} | data).items())
-        return f'<script src="{self.collector_url}/rumline.js" {attributes} {flags}></script>'
+        return f'<script src="{self.collector_url}/{file}" {attributes} {flags}></script>'
 
     def page(self, path, script="", *, head=None, before="", body="<h1>Inbox</h1>", data=None, **reply):
         """Serves a page whose script runs as an async function. Unless told, no load is measured."""

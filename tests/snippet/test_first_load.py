@@ -25,7 +25,8 @@ def test_with_no_calls_the_load_runs_from_dom_loading_to_the_first_contentful_pa
     assert event["total"] == pytest.approx(truth_ms, abs=2)
     assert event["total"] >= 150
     [beacon] = site.beacons
-    assert beacon.body | {"events": []} == {"v": 1, "app": "mail", "release": "2.14.0", "events": []}
+    assert set(beacon.body) == {"v", "app", "release", "visit", "events"}
+    assert (beacon.body["v"], beacon.body["app"], beacon.body["release"]) == (1, "mail", "2.14.0")
     assert "secret" not in str(beacon)
 
 
@@ -82,7 +83,7 @@ def test_redirect_and_server_wait_are_network_phases_outside_the_total(site, ear
     site.open("/old")
     truth_ms = site.note("done")
     event = site.event("/")
-    assert set(event["network"]) == {"redirect", "dns", "connect", "server"}
+    assert set(event["network"]) == {"redirect", "dns", "connect", "server", "other"}
     # WebKit tells only of the interim response.
     assert event["network"]["server"] >= (0 if early_hints and site.browser.name == "webkit" else 298)
     assert event["network"]["redirect"] >= 98
@@ -118,8 +119,8 @@ def test_with_no_known_start_there_is_no_load(site):
 def test_unknown_and_negative_phases_are_left_out_and_a_true_zero_is_kept(site):
     fields = """{redirectStart: 0, redirectEnd: 0, domainLookupStart: 9, domainLookupEnd: 4,
         connectStart: 12, connectEnd: 12, requestStart: 0, responseStart: 80}"""
-    site.run("await firstPaint();", before=fake_navigation(fields), data={})
-    assert site.event("/")["network"] == {"connect": 0}
+    before_ms = site.run("await firstPaint(); return domLoading();", before=fake_navigation(fields), data={})
+    assert site.event("/")["network"] == {"connect": 0, "other": before_ms}
 
 
 def test_a_time_origin_that_has_drifted_from_the_wall_clock_does_not_bend_the_load(site):

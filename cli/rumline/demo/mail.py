@@ -46,7 +46,7 @@ def mail_app(collector_url: str, admin_url: str, slow_audience: threading.Event 
         collector = _as_seen_by(request, collector_url)
         release = request.query_params.get("release") or RELEASE
         tag = (
-            f'<script src="{escape(collector)}/rumline.js" data-app="{APP}" '
+            f'<script src="{escape(collector)}/rumline-auto.js" data-app="{APP}" '
             f'data-release="{escape(release)}" data-load="manual"></script>'
         )
         figures = _figures_link(admin_url, APP, "See the figures")
