@@ -13,6 +13,7 @@ from rumline_gate.changes.analysis import analyse
 from rumline_gate.changes.history import Layout, read_history
 from rumline_gate.tables import table_from_rows
 
+LARGE_STEPS = {"a doubling": 2.0, "a step of 10 sd": 1.2}
 STAIRCASES = {"alone": (0, 0), "after flat history": (200, 0), "between flat stretches": (200, 200)}
 
 
@@ -22,6 +23,20 @@ def indexes(values):
 
 def is_found(changes):
     return any(abs(change.index - SIDE) <= 5 for change in changes)
+
+
+def points_to_confirm(rng, factor, length=20):
+    """How many points of a slower stretch, and then of the old level, until each change is confirmed."""
+    values = simulated.excursion(rng, factor, length)
+
+    def wait(index):
+        for points in range(1, length):
+            changes = find_changes(values[: index + points])
+            if any(change.index == index and change.status == "confirmed" for change in changes):
+                return points
+        return np.inf
+
+    return wait(simulated.HISTORY), wait(simulated.HISTORY + length)
 
 
 def commits_off(rows, commits):
@@ -47,6 +62,15 @@ def cases(rng, runs):
     print(f"a 3 sd step is reported after 12 points: {np.mean(early):.1%}")
 
 
+def confirmation(rng, runs):
+    for name, factor in LARGE_STEPS.items():
+        waits = np.array([points_to_confirm(rng, factor) for _ in range(runs)])
+        start, end = np.quantile(waits, 0.95, axis=0, method="higher")
+        print(f"points until {name} in 2% noise is confirmed in 95% of runs: {start:.0f}; its end: {end:.0f}")
+    found = [find_changes(simulated.excursion(rng, 10, rng.integers(1, 4))) for _ in range(runs)]
+    print(f"a tenfold spike of 1 to 3 points is a change: {np.mean([*map(bool, found)]):.1%}")
+
+
 def staircases(rng, runs):
     for name, flats in STAIRCASES.items():
         kinds = [[each.kind for each in find_changes(simulated.staircase(rng, *flats))] for _ in range(runs)]
@@ -61,7 +85,7 @@ def commits(rng, runs):
 
 
 def main():
-    parts = {part.__name__: part for part in (noise, cases, staircases, commits)}
+    parts = {part.__name__: part for part in (noise, cases, confirmation, staircases, commits)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=2026)

@@ -4,6 +4,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 SIDE = 200
+HISTORY = 60
 
 
 def autoregressive(rng, size, correlation=0.5):
@@ -54,6 +55,12 @@ def staircase(rng, history, future, steps=10, tread=5):
         [np.zeros(history), np.repeat(np.arange(1, steps + 1), tread), np.full(future, steps)]
     )
     return 100 + 4 * level + rng.normal(size=len(level))
+
+
+def excursion(rng, factor, length, after=40):
+    """2% noise, with `length` points that are `factor` times as large."""
+    level = np.repeat([100, 100 * factor, 100], [HISTORY, length, after])
+    return level * rng.normal(1, 0.02, len(level))
 
 
 def latency(rng, size=4000):

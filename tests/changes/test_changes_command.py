@@ -13,6 +13,7 @@ from rumline_core.errors import InputError, NotMeasuredError
 
 SAMPLES = Path(__file__).parent / "samples"
 STEP = (np.repeat([100, 120], 100) + np.random.default_rng(7).normal(size=200)).round(3)
+SMALL_STEP = STEP - np.repeat([0, 16], 100)  # provisional for some 30 points
 
 
 @pytest.fixture(autouse=True)
@@ -33,8 +34,8 @@ def run(*flags, file="runs.csv"):
     return result.exit_code, json.loads(result.stdout)
 
 
-def with_ledger(numbers, *flags):
-    write("commit,value", [(f"c{at}", STEP[at]) for at in numbers])
+def with_ledger(numbers, *flags, values=STEP):
+    write("commit,value", [(f"c{at}", values[at]) for at in numbers])
     return run("--ledger", "ledger.json", *flags)
 
 
@@ -60,7 +61,7 @@ def test_a_column_a_series_newest_first():
 
 
 def test_a_change_keeps_its_id_and_is_announced_once():
-    runs = [with_ledger(range(size)) for size in (110, 150, 150, 200)]
+    runs = [with_ledger(range(size), values=SMALL_STEP) for size in (110, 150, 150, 200)]
     assert [code for code, _ in runs] == [0, 1, 0, 0]
     changes = [change for _, result in runs for change in result["changes"]]
     assert [change["status"] for change in changes] == ["provisional", *["confirmed"] * 3]
@@ -68,7 +69,8 @@ def test_a_change_keeps_its_id_and_is_announced_once():
 
 
 def test_failing_early_does_not_fail_again():
-    assert [with_ledger(range(size), "--fail-on-provisional")[0] for size in (110, 115, 200)] == [1, 0, 0]
+    runs = [with_ledger(range(size), "--fail-on-provisional", values=SMALL_STEP) for size in (110, 115, 200)]
+    assert [code for code, _ in runs] == [1, 0, 0]
 
 
 def test_a_backfill_narrows_the_suspects_and_announces_nothing():

@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.changes import labelled, simulated
-from benchmarks.changes.simulated import CASES, NOISES, SIDE
+from benchmarks.changes.accuracy import points_to_confirm
+from benchmarks.changes.simulated import CASES, HISTORY, NOISES, SIDE
 from rumline import find_changes
 from tests.support.shared import DATA, needs_shared
 
@@ -52,6 +53,38 @@ def test_a_step_is_provisional_at_once_and_confirmed_later(rng):
     assert (early.status, late.status) == ("provisional", "confirmed")
     assert abs(early.index - 200) <= 1
     assert late.magnitude == pytest.approx(0.03, abs=0.006)
+
+
+@pytest.mark.parametrize(("factor", "points"), [(2, 8), (0.5, 8), (1.2, 12)])
+def test_a_large_step_is_confirmed_within_a_few_points_and_so_is_its_end(rng, factor, points):
+    waits = np.array([points_to_confirm(rng, factor) for _ in range(20)])
+    assert ((waits <= points).mean(axis=0) >= 0.95).all()
+
+
+def test_a_faint_change_does_not_hold_up_a_large_one(rng):
+    values = levels(rng, (100, 100), (103, 15), (200, 8))
+    assert [(each.index, each.status) for each in find_changes(values)] == [
+        (100, "confirmed"),
+        (115, "confirmed"),
+    ]
+
+
+def test_a_regression_that_comes_back_is_confirmed_as_quickly(rng):
+    last = find_changes(levels(rng, (100, 60), (200, 40), (100, 60), (200, 8)))[-1]
+    assert (last.index, last.status) == (160, "confirmed")
+
+
+def test_a_stretch_under_load_is_placed_where_the_values_rise(rng):
+    values = levels(rng, (100, 150), (101, 30), (100, 50), (100, 150))
+    values[180:230] += rng.uniform(50, 150, 50) * (rng.random(50) < 0.85)
+    assert [each.index for each in find_changes(values)][-2:] == pytest.approx([180, 230], abs=2)
+
+
+@pytest.mark.parametrize("length", [1, 2, 3])
+@pytest.mark.parametrize("factor", [0.1, 1.2, 10])
+def test_a_short_spike_is_no_change_at_any_time(rng, factor, length):
+    values = simulated.excursion(rng, factor, length)
+    assert not any(find_changes(values[:size]) for size in range(HISTORY, len(values), 3))
 
 
 @pytest.mark.parametrize("at", [0, 100, 196, 199])

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rumline_core.errors import NotMeasuredError
-from rumline_core.stats.changes.detector import FEWEST_POINTS, Change, find_changes
-from rumline_core.stats.changes.splits import MIN_SIDE
+from rumline_core.stats.changes.detector import Change, find_changes
+from rumline_core.stats.changes.splits import MIN_POINTS, MIN_SIDE
 from rumline_gate.changes.grouping import Finding, group
 from rumline_gate.changes.history import History, Series
 from rumline_gate.changes.ledger import Entry
@@ -55,7 +55,7 @@ class Analysis:
 
     @property
     def too_short(self) -> list[Series]:
-        return [series for series in self.history.series if len(series.values) < FEWEST_POINTS]
+        return [series for series in self.history.series if len(series.values) < MIN_POINTS]
 
     def ledger_entries(self) -> list[Entry]:
         """The ledger once this result has been delivered."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from rumline_core.stats.changes.detector import Change, Status, confidence_of, describe_split, find_changes
 from rumline_core.stats.changes.pooling import Profile, common_signal, locate, profile, shift_evidence
-from rumline_core.stats.changes.steps import THRESHOLD
+from rumline_core.stats.changes.splits import THRESHOLD
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.tracking import Tracked
 

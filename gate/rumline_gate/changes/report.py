@@ -1,8 +1,8 @@
 """The result of `rumline changes` for people."""
 
 from rumline_core.reports.model import Block, Case, Column, Details, Report, Table, Text, Tone
-from rumline_core.stats.changes.detector import FEWEST_POINTS, Change
-from rumline_core.stats.changes.splits import MIN_SIDE
+from rumline_core.stats.changes.detector import Change
+from rumline_core.stats.changes.splits import MIN_POINTS, MIN_SIDE
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.charts import series_chart, slot_label
@@ -30,7 +30,7 @@ def changes_report(analysis: Analysis) -> Report:
     if short := analysis.too_short:
         names = _listed([series.name for series in short])
         blocks.append(
-            Text(f"Too short to judge, with fewer than {FEWEST_POINTS} points: {names}.", "warning")
+            Text(f"Too short to judge, with fewer than {MIN_POINTS} points: {names}.", "warning")
         )
     # A regression that makes the benchmark time out leaves no values, and so no change.
     if silent := [series.name for series in analysis.history.series if series.empty_at_end >= MIN_SIDE]:
@@ -176,7 +176,7 @@ def _cases(analysis: Analysis) -> list[Case]:
         Case(series.name, "failure", f"new regression: {'; '.join(failures[series.name])}")
         if series.name in failures
         else Case(series.name, "skipped", "too short to judge")
-        if len(series.values) < FEWEST_POINTS
+        if len(series.values) < MIN_POINTS
         else Case(series.name, "passed")
         for series in analysis.history.series
     ]

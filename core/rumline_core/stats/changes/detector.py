@@ -16,19 +16,16 @@ from rumline_core.stats.changes.kinds import (
     level_difference,
     name,
 )
+from rumline_core.stats.changes.minor import MinorChanges
 from rumline_core.stats.changes.noise import deviation
-from rumline_core.stats.changes.scan import Find, scan
+from rumline_core.stats.changes.scan import Candidate, scan
 from rumline_core.stats.changes.spacing import chains
-from rumline_core.stats.changes.splits import MIN_SIDE, Floats
-from rumline_core.stats.changes.steps import THRESHOLD
-from rumline_core.stats.changes.trifles import Trifles
+from rumline_core.stats.changes.splits import MIN_SIDE, THRESHOLD, Floats
 from rumline_core.stats.samples import as_samples
 
 Status: TypeAlias = Literal["provisional", "confirmed"]
 
-FEWEST_POINTS = 15
-"""In a shorter series not even a perfect step is evidence enough."""
-
+_CANCELLED_SHARE = 0.25  # close changes cancel out if no more than this share of the largest remains
 _LARGEST_VALUE = 1e100  # sums of squares must stay finite
 
 
@@ -87,14 +84,14 @@ def find_changes(
     series = _as_series(values)
     positions = np.flatnonzero(~np.isnan(series))
     present = series[positions]
-    trifles = Trifles(present)
+    minor = MinorChanges(present)
     changes = []
     for chain, horizon in chains(scan(present), min_distance):
         difference = _difference(present, chain)
         if difference and not keep_trifles:
-            difference = trifles.sift(chain[0], difference)
+            difference = minor.reportable(chain[0], difference)
         if difference:
-            status: Status = "confirmed" if horizon <= len(present) else "provisional"
+            status: Status = "confirmed" if max(horizon, minor.horizon) <= len(present) else "provisional"
             changes.append(_describe(present, positions, chain, difference, status, higher_is_better))
     return changes
 
@@ -104,7 +101,7 @@ def describe_split(
 ) -> Change:
     """A provisional change at a place that other series have pointed to."""
     high = min(stretch.stop, len(values))
-    chain = [Find(stretch.start, index, index, high, index, index, evidence, high, high)]
+    chain = [Candidate(stretch.start, index, index, high, index, index, evidence, high, high)]
     difference = level_difference(values[stretch.start : index], values[index:high])
     return _describe(values, np.arange(len(values)), chain, difference, "provisional", higher_is_better)
 
@@ -120,23 +117,18 @@ def _as_series(values: Iterable[float | None]) -> Floats:
     return series
 
 
-def _difference(values: Floats, chain: list[Find]) -> Difference | None:
+def _difference(values: Floats, chain: list[Candidate]) -> Difference | None:
     parts = [
-        Difference("drift", "fitted level", find.ramp.before, find.ramp.after)
-        if find.ramp
-        else compare(
-            values[find.low : min(find.index, find.high - 1)],
-            values[min(find.end, find.high - 1) : find.high],
-        )
-        for find in chain
+        Difference("drift", "fitted level", candidate.ramp.before, candidate.ramp.after)
+        if candidate.ramp
+        else compare(*candidate.sides(values))
+        for candidate in chain
     ]
     if len(chain) == 1:
         return parts[0]
-    first, last = chain[0], chain[-1]
-    before, after = values[first.low : first.index], values[min(last.end, last.high - 1) : last.high]
-    net = compare(before, after)
+    net = compare(chain[0].sides(values)[0], chain[-1].sides(values)[1])
     moves = [part.after - part.before for part in parts]
-    if abs(net.after - net.before) <= 0.25 * max(map(abs, moves)):
+    if abs(net.after - net.before) <= _CANCELLED_SHARE * max(map(abs, moves)):
         return None  # a short excursion
     if net.shape == "level" and (min(moves) > 0 or max(moves) < 0):
         return Difference("drift", net.figure, net.before, net.after)
@@ -146,7 +138,7 @@ def _difference(values: Floats, chain: list[Find]) -> Difference | None:
 def _describe(
     values: Floats,
     positions: np.ndarray,
-    chain: list[Find],
+    chain: list[Candidate],
     difference: Difference,
     status: Status,
     higher_is_better: bool,
@@ -157,7 +149,7 @@ def _describe(
     relative = difference.before != 0 and not old.min() < 0 < old.max()
     shift = difference.after - difference.before
     unit = abs(difference.before) if relative else deviation(old) or abs(shift) or 1.0
-    evidence = max(find.evidence for find in chain)
+    evidence = max(candidate.evidence for candidate in chain)
     index, end, earliest, latest = (
         int(positions[min(point, len(positions) - 1)])
         for point in (first.index, last.end if kind == "drift" else first.index, first.earliest, last.latest)

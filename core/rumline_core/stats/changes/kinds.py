@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from rumline_core.stats.changes.noise import deviation, quantile, winsorised
+from rumline_core.stats.changes.noise import deviation, quantile, resolution, winsorised
 from rumline_core.stats.changes.splits import Floats
 
 Kind: TypeAlias = Literal["regression", "improvement", "mixed", "spread", "tail", "drift"]
@@ -13,6 +13,14 @@ Direction: TypeAlias = Literal["worse", "better", "neither"]
 Shape: TypeAlias = Literal["level", "mixed", "spread", "tail", "drift"]
 
 _CLEAR = 2.5  # standard errors
+_LOW, _HIGH = 0.15, 0.85  # about a deviation from the median: in the flanks, and still well populated
+# When the width changes, the flanks move apart; each then needs less evidence, since both must show it.
+_FLANK_MOVED = 1.5  # standard errors
+_COMPARABLE = 0.3  # of two moves, the smaller is more than a side effect from this share of the larger on
+# Points that leave for the tail drag the median a little way with them. The level has moved only if the
+# median did so nearly half as clearly as the upper flank, and by a fifth as far as p90.
+_MEDIAN_TO_FLANK, _TAIL_TO_MEDIAN = 0.45, 5.0
+_VALLEY = 1.5  # deviations between the inner flanks of two modes
 _MODE_SEPARATION = 4.2  # deviations between modes; halving a normal sample gives 2.7, a uniform one 3.5
 
 
@@ -26,19 +34,18 @@ class Difference:
 
 def compare(before: Floats, after: Floats) -> Difference:
     pooled = np.concatenate([before, after])
-    lower, middle, upper = (_rise_at(quantile(pooled, share), before, after) for share in (0.15, 0.5, 0.85))
-    apart = quantile(before, 0.85) < quantile(after, 0.15) or quantile(after, 0.85) < quantile(before, 0.15)
+    lower, middle, upper = (_rise_at(quantile(pooled, share), before, after) for share in (_LOW, 0.5, _HIGH))
+    apart = quantile(before, _HIGH) < quantile(after, _LOW) or quantile(after, _HIGH) < quantile(before, _LOW)
     if apart or min(lower, middle, upper) > _CLEAR or max(lower, middle, upper) < -_CLEAR:
         return level_difference(before, after)
     if modal := _compare_modes(before, after):
         return modal
-    opposed = lower * upper < 0 and min(abs(lower), abs(upper)) > max(1.5, 0.3 * max(abs(lower), abs(upper)))
-    if opposed:
+    lesser, greater = sorted((abs(lower), abs(upper)))
+    if lower * upper < 0 and lesser > max(_FLANK_MOVED, _COMPARABLE * greater):
         return Difference("spread", "p90 - p10", _width(before), _width(after))
-    # Points that leave for the tail drag the median a little way with them.
     at_median, at_p90 = (abs(quantile(after, share) - quantile(before, share)) for share in (0.5, 0.9))
-    tail_alone = abs(lower) < _CLEAR < abs(upper) and at_p90 > 5 * at_median
-    if abs(middle) > max(_CLEAR, 0.45 * abs(upper)) and not tail_alone:
+    tail_alone = abs(lower) < _CLEAR < abs(upper) and at_p90 > _TAIL_TO_MEDIAN * at_median
+    if abs(middle) > max(_CLEAR, _MEDIAN_TO_FLANK * abs(upper)) and not tail_alone:
         return level_difference(before, after)
     shares = (0.9, 0.95, 0.99) if abs(upper) >= abs(lower) or abs(lower) < _CLEAR else (0.1, 0.05, 0.01)
     share = max(shares, key=lambda share: abs(_rise_at(quantile(pooled, share), before, after)))
@@ -83,7 +90,7 @@ def _compare_modes(before: Floats, after: Floats) -> Difference | None:
         return None
     pairs = [(old[0], new[0]), (old[-1], new[-1])]
     moves = [float(np.median(now) - np.median(was)) for was, now in pairs]
-    if moves[0] * moves[1] > 0 and min(map(abs, moves)) > 0.3 * max(map(abs, moves)):
+    if moves[0] * moves[1] > 0 and min(map(abs, moves)) > _COMPARABLE * max(map(abs, moves)):
         return level_difference(before, after)
     noise = max(deviation(mode) for mode in (*old, *new))
     if len(old) == len(new) and max(map(abs, moves)) <= noise:  # the modes stayed, and their shares changed
@@ -108,11 +115,9 @@ def _modes(values: Floats) -> list[Floats]:
     if not fewest <= cut <= size - fewest:
         return [ordered]
     lower, upper = ordered[:cut], ordered[cut:]
-    gaps = np.diff(ordered)
     # Neighbouring whole numbers are not modes.
-    resolution = float(gaps[gaps > 0].min(initial=np.inf))
-    noise = max(((deviation(lower) ** 2 + deviation(upper) ** 2) / 2) ** 0.5, resolution / 2)
+    noise = max(((deviation(lower) ** 2 + deviation(upper) ** 2) / 2) ** 0.5, resolution(ordered) / 2)
     apart = np.median(upper) - np.median(lower) > _MODE_SEPARATION * noise
     # A long tail can lie far from the bulk too, but there is no valley before it.
-    valley = quantile(upper, 0.1) - quantile(lower, 0.9) > 1.5 * noise
+    valley = quantile(upper, 0.1) - quantile(lower, 0.9) > _VALLEY * noise
     return [lower, upper] if apart and valley else [ordered]

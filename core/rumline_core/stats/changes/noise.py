@@ -4,7 +4,9 @@ import numpy as np
 
 from rumline_core.stats.changes.splits import Floats
 
-_MAX_CORRELATION = 0.97
+_MAX_CORRELATION = 0.97  # keeps the correlation time finite
+# What normal noise with a standard deviation of 1 gives: winsorised by a tenth, and as a median distance.
+_WINSORISED_SD, _MEDIAN_DISTANCE = 0.82, 0.6745
 
 
 def quantile(values: Floats, share: float) -> float:
@@ -22,7 +24,18 @@ def winsorised(values: Floats) -> Floats:
 
 def deviation(values: Floats) -> float:
     """The standard deviation, were the noise normal, from the winsorised values."""
-    return float(winsorised(values).std()) / 0.82
+    return float(winsorised(values).std()) / _WINSORISED_SD
+
+
+def median_deviation(values: Floats) -> float:
+    """The same from the median distance to the median, which up to half of the points cannot upset."""
+    return float(np.median(np.abs(values - np.median(values)))) / _MEDIAN_DISTANCE
+
+
+def resolution(ordered: Floats) -> float:
+    """The smallest gap between sorted values. Rounding hides noise of about half of it."""
+    gaps = np.diff(ordered)
+    return float(gaps[gaps > 0].min(initial=np.inf))
 
 
 def correlation_time(residuals: Floats) -> float:

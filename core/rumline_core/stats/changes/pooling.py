@@ -8,12 +8,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rumline_core.stats.changes.noise import correlation_time
-from rumline_core.stats.changes.splits import MIN_SIDE, Floats, mean_ratios, normal_scores, ratios
+from rumline_core.stats.changes.splits import (
+    LEVEL_PRIOR,
+    MAX_EXPLAINED,
+    MIN_SIDE,
+    PLAUSIBLE,
+    Floats,
+    mean_ratios,
+    normal_scores,
+    ratios,
+)
 
 Slots: TypeAlias = NDArray[np.int64]
-
-_MEAN_PRIOR = 4.0
-_PLAUSIBLE = 0.95
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,11 +40,11 @@ def profile(values: Floats, slots: Slots) -> Profile:
     if len(values) >= 2 * MIN_SIDE:
         features, table = ratios(values)
         # Without the cap that guards against false alarms: it would only blur the place.
-        table[0] = mean_ratios(features[0], MIN_SIDE) + _MEAN_PRIOR
+        table[0] = mean_ratios(features[0], MIN_SIDE) + LEVEL_PRIOR
         # Tied values level the mean score off around a clean step, so only the shares can place it.
         if np.count_nonzero(table[0] == table[0].max()) > 1:
             table = table[1:]
-        combined[MIN_SIDE:-MIN_SIDE] = np.logaddexp.reduce(table) - _MEAN_PRIOR
+        combined[MIN_SIDE:-MIN_SIDE] = np.logaddexp.reduce(table) - LEVEL_PRIOR
     return Profile(slots, combined)
 
 
@@ -50,7 +56,8 @@ def shift_evidence(values: Floats, split: int) -> float:
     before, after = np.split(normal_scores(values), [split])
     residuals = np.concatenate([before - before.mean(), after - after.mean()])
     between = float(after.mean() - before.mean()) ** 2 * split * (size - split) / size
-    ratio = size / 2 * float(np.log1p(between / max(float(residuals @ residuals), between / 3, 1e-12)))
+    explained = between / max(between + float(residuals @ residuals), 1e-12)
+    ratio = -size / 2 * float(np.log1p(-min(explained, MAX_EXPLAINED)))
     return ratio / correlation_time(residuals)
 
 
@@ -59,7 +66,7 @@ def locate(summed: Floats) -> tuple[int, int, int]:
     weights = np.exp(summed - summed.max())
     likeliest = len(summed) - 1 - int(summed[::-1].argmax())
     cumulative = np.cumsum(weights)
-    first, last = np.searchsorted(cumulative, np.array([1 - _PLAUSIBLE, 1 + _PLAUSIBLE]) / 2 * cumulative[-1])
+    first, last = np.searchsorted(cumulative, np.array([1 - PLAUSIBLE, 1 + PLAUSIBLE]) / 2 * cumulative[-1])
     return min(int(first), likeliest), likeliest, max(int(last), likeliest)
 
 

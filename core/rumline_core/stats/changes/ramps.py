@@ -9,9 +9,11 @@ from rumline_core.stats.changes.noise import correlation_time, deviation
 from rumline_core.stats.changes.splits import MIN_SIDE, Floats
 
 _SHORTEST = 2 * MIN_SIDE
-_GRID = 96
-_MARGIN_OVER_STEP = 6.0
-_MIN_RISE_DEVIATIONS = 2.0
+_GRID = 96  # corners tried in the coarse search, which bounds its cost
+# Log-likelihood by which a ramp must beat one step, the simpler account, and may trail two.
+_MARGIN_OVER_STEP, _SLACK_TO_TWO_STEPS = 6.0, 1.0
+_MIN_RISE_DEVIATIONS = 2.0  # a lower rise has no shape that the noise would let one see
+_TREND_EXPLAINED = 0.6  # share of the variance; the best single step explains as much of a clear slope
 
 
 @dataclass(frozen=True)
@@ -39,7 +41,7 @@ def is_trending(values: Floats) -> bool:
     level = despiked(values)
     level = level - level.mean()
     time = np.arange(len(level)) - (len(level) - 1) / 2
-    return bool((level @ time) ** 2 > 0.6 * (level @ level) * (time @ time))
+    return bool((level @ time) ** 2 > _TREND_EXPLAINED * (level @ level) * (time @ time))
 
 
 def fit_ramp(values: Floats, low: int, high: int) -> Ramp | None:
@@ -66,7 +68,7 @@ def fit_ramp(values: Floats, low: int, high: int) -> Ramp | None:
         top - foot < _SHORTEST
         or abs(rise) < _MIN_RISE_DEVIATIONS * noise
         or worth * (one_step / error - 1) < _MARGIN_OVER_STEP
-        or worth * (two_steps / error - 1) < -1
+        or worth * (two_steps / error - 1) < -_SLACK_TO_TWO_STEPS
     ):
         return None
     before = mean - rise * float(shape.mean())

@@ -13,6 +13,23 @@ Floats: TypeAlias = NDArray[np.float64]
 MIN_SIDE = 5
 """The fewest points that make a regime. Anything shorter is a spike."""
 
+MIN_POINTS = 3 * MIN_SIDE
+"""A shorter series is not judged: it says too little about its noise."""
+
+THRESHOLD = 16.0
+"""The evidence, a log-likelihood ratio, at which a change is reported. It allows for every split, feature
+and window that a long series offers to chance."""
+
+LEVEL_PRIOR = 4.0
+"""The log odds that a change is one of level, against any one of the other features."""
+
+PLAUSIBLE = 0.95
+"""How much of the posterior a change's range of places covers."""
+
+# Two tied values can be separated perfectly, which is worth no more than a coin's entropy a point.
+MAX_EXPLAINED = 0.75
+# With heavy ties the scores are a yes-or-no feature too, and the normal likelihood overstates it.
+_MAX_MEAN_OVER_SHARE = 1.5
 _CUTS = np.array([0.05, 0.12, 0.22, 0.35, 0.5, 0.65, 0.78, 0.88, 0.95])
 # Pairs of positions in _CUTS. Central bands see a spread or a split; outer ones see a mode move.
 _BAND_LOWS, _BAND_HIGHS = np.array([(2, 6), (1, 7), (1, 3), (5, 7)]).T
@@ -79,8 +96,7 @@ def mean_ratios(scores: Floats, first: int) -> Floats:
     between = (
         np.cumsum(centred, axis=-1)[..., first - 1 : size - MIN_SIDE] ** 2 * size / (left * (size - left))
     )
-    # Two tied values can be separated perfectly, which is worth no more than a coin's entropy a point.
-    return np.asarray(-size / 2 * np.log1p(-np.minimum(between / total, 0.75)), dtype=np.float64)
+    return np.asarray(-size / 2 * np.log1p(-np.minimum(between / total, MAX_EXPLAINED)), dtype=np.float64)
 
 
 def ratios(window: Floats, first: int = MIN_SIDE) -> tuple[Floats, Floats]:
@@ -89,8 +105,7 @@ def ratios(window: Floats, first: int = MIN_SIDE) -> tuple[Floats, Floats]:
     features = indicators(window[None])[0]
     means = mean_ratios(scores, first)
     shares = share_ratios(features, first)
-    # With heavy ties the scores are a yes-or-no feature too, and the normal likelihood overstates it.
-    means = np.minimum(means, 1.5 * shares.max(axis=0))
+    means = np.minimum(means, _MAX_MEAN_OVER_SHARE * shares.max(axis=0))
     return np.vstack([scores, features]), np.vstack([means, shares])
 
 

@@ -1,26 +1,39 @@
-"""Weighing and locating one step in a window."""
+"""The best step in a window: its evidence and its place."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_core.stats.changes.cliffs import edges, is_clear, jump_evidence
-from rumline_core.stats.changes.noise import correlation_time
-from rumline_core.stats.changes.splits import MIN_SIDE, Floats, normal_scores, ratios, share_ratios
-
-THRESHOLD = 16.0
-"""The evidence, a log-likelihood ratio, at which a change is reported."""
+from rumline_core.stats.changes.noise import (
+    correlation_time,
+    deviation,
+    median_deviation,
+    resolution,
+    winsorised,
+)
+from rumline_core.stats.changes.splits import (
+    LEVEL_PRIOR,
+    MIN_SIDE,
+    PLAUSIBLE,
+    THRESHOLD,
+    Floats,
+    normal_scores,
+    ratios,
+    share_ratios,
+)
 
 SCREEN = 10.0
 """A window whose best share ratio is below this is not looked at further."""
 
 LONGEST_WINDOW = 576
-_CLIFF_DISCOUNT = 3.0
-_YOUNG = 32
+_NEARBY = 24  # the points on each side whose medians give a step's height
+# Neither a wander nor a long tail moves a median this far, so such a step needs no discount.
+_LARGE_DEVIATIONS = 12.0
+# One cut is tried for a large step and 17 features otherwise, which lowers the bar by about log(17).
+_ONE_CUT_CREDIT = 3.0
+_NORMAL_THEORY_DISCOUNT = 3.0  # real noise has longer tails than a t statistic allows for
 _SHARP_POINTS = 1
-_SHARP_POWER = 0.4
-_MEAN_PRIOR = 4.0
-_PLAUSIBLE = 0.95
+_SHARP_POWER = 0.4  # of the product of two discounts: a little below their geometric mean
 
 
 @dataclass(frozen=True)
@@ -35,23 +48,25 @@ class Step:
     evidence: float
     ratio: float
     """The evidence before the discount for autocorrelation."""
+    is_large: bool = False
 
 
-def weigh(values: Floats, start: int, low: int, high: int) -> Step | None:
+def best_step(values: Floats, start: int, low: int, high: int) -> Step | None:
     """The best step in values[low:high], if it passes the screen. The regime began at `start`."""
     if high - low < 2 * MIN_SIDE:
         return None
     first = first_split(start, low, high)
-    if sharp := _first_cliff(values, start, low, high, first):
-        return sharp
     features, table = ratios(values[low:high], first)
     feature, offset = np.unravel_index(table.argmax(), table.shape)
     ratio = float(table[feature, offset])
     if ratio < SCREEN:
         return None
+    if large := _large_step(values, low, high, first):
+        return large
     split = low + first + int(offset)
 
     before, after = values[low:split], values[split:high]
+    table[0] += LEVEL_PRIOR
     earliest, index, latest = (low + first + position for position in _locate(table))
 
     # The noise is judged on all of the regime that is at hand: a short window hides a slow wander.
@@ -62,15 +77,47 @@ def weigh(values: Floats, start: int, low: int, high: int) -> Step | None:
     if latest - earliest <= _SHARP_POINTS and ratio >= THRESHOLD:
         # A wander seldom has a sharp edge, so here the window's own noise has a say, and counts for less.
         discount = min(discount, (discount * _rank_correlation(before, after)) ** _SHARP_POWER)
-    evidence = ratio / discount
-    cliff = np.inf if is_clear(before, after) else jump_evidence(before, after, of_ranks) / _CLIFF_DISCOUNT
-    evidence = max(evidence, min(cliff, ratio + _credit(split - start)))
+    of_height = _height_evidence(before, after, of_ranks) / _NORMAL_THEORY_DISCOUNT
+    evidence = max(ratio / discount, min(of_height, ratio + _ONE_CUT_CREDIT))
     return Step(low, high, index, earliest, latest, evidence, ratio)
 
 
 def first_split(start: int, low: int, high: int) -> int:
     """A sliding window's oldest points have had their turn, with more history before them than now."""
     return MIN_SIDE if low == start else max(MIN_SIDE, (high - low) // 4)
+
+
+def _large_step(values: Floats, low: int, high: int, first: int) -> Step | None:
+    """A step that dwarfs the noise of its quieter side, though the other may overlap it, as under load.
+
+    It is placed where the values cross the middle of their range. Ranks would place it at the first faint
+    sign, which can come long before.
+    """
+    window = values[low:high]
+    ordered = np.sort(window)
+    crossing = share_ratios(window > (ordered[MIN_SIDE - 1] + ordered[-MIN_SIDE]) / 2, first)
+    ratio = float(crossing.max())
+    if ratio + _ONE_CUT_CREDIT < THRESHOLD:
+        return None
+    earliest, split, latest = (first + position for position in _locate(crossing[None].astype(np.float64)))
+    before, after = window[:split][-_NEARBY:], window[split:][:_NEARBY]
+    # A side of a few points can look quiet by chance.
+    enough = min(_NEARBY // 2, max(len(before), len(after)))
+    noise = min(median_deviation(side) for side in (before, after) if len(side) >= enough)
+    if abs(np.median(after) - np.median(before)) <= _LARGE_DEVIATIONS * max(noise, resolution(ordered) / 2):
+        return None
+    return Step(low, high, low + split, low + earliest, low + latest, ratio + _ONE_CUT_CREDIT, ratio, True)
+
+
+def _height_evidence(before: Floats, after: Floats, correlation: float) -> float:
+    """Half the squared t of the step. However correlated, a mean is no less sure than a single point."""
+    shift = float(winsorised(after).mean() - winsorised(before).mean())
+    # The wider side sets the scale, or a run within one mode of two would pass for a step.
+    noise = max(deviation(before), deviation(after), abs(shift) * 1e-6)
+    if noise == 0:
+        return 0.0
+    variance = min(1.0, correlation / len(before)) + min(1.0, correlation / len(after))
+    return (shift / noise) ** 2 / variance / 2
 
 
 def _rank_correlation(before: Floats, after: Floats) -> float:
@@ -81,27 +128,9 @@ def _centred(values: Floats) -> Floats:
     return values - float(values.mean())
 
 
-def _first_cliff(values: Floats, start: int, low: int, high: int, first: int) -> Step | None:
-    """Judged up to where the new level ends, since a short excursion is no single step of the window."""
-    window = values[low:high]
-    for split, end, cut in edges(window, first):
-        ratio = float(share_ratios(window[:end] > cut, split)[0])
-        evidence = ratio + _credit(low + split - start)
-        if evidence >= THRESHOLD and is_clear(window[:split], window[split:end]):
-            return Step(low, low + end, low + split, low + split, low + split, evidence, ratio)
-    return None
-
-
-def _credit(points_before: int) -> float:
-    """What a cliff's height adds to its ranks. A young regime has too few points for ranks alone."""
-    return THRESHOLD - SCREEN if points_before < _YOUNG else 2.0
-
-
 def _locate(table: Floats) -> tuple[int, int, int]:
-    """The 95% range and the median of the split's posterior, averaged over features."""
-    weights = np.exp(table - table.max())
-    weights[0] *= np.exp(_MEAN_PRIOR)
-    cumulative = np.cumsum(weights.sum(axis=0))
-    shares = np.array([(1 - _PLAUSIBLE) / 2, 0.5, (1 + _PLAUSIBLE) / 2])
+    """The plausible range and the median of the split's posterior, averaged over features."""
+    cumulative = np.cumsum(np.exp(table - table.max()).sum(axis=0))
+    shares = np.array([(1 - PLAUSIBLE) / 2, 0.5, (1 + PLAUSIBLE) / 2])
     earliest, median, latest = np.searchsorted(cumulative, shares * cumulative[-1])
     return int(earliest), int(median), int(latest)
