@@ -10,19 +10,19 @@ from rumline_aggregator.api.routes import api_routes
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.snapshot import Snapshot
 from rumline_aggregator.page.routes import page_routes
-from rumline_aggregator.rollups.retention import apply_retention
+from rumline_aggregator.rollups.retention import Retention
 from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_aggregator.web.queue import QueryQueue
-from rumline_core.background import Repeating
+from rumline_core.background import Repeating, Step, when_changed
 from rumline_core.model.datasets import DATASETS
 
 ROLLUP_INTERVAL_S = 10
-RETENTION_INTERVAL_S = 600
+QUIET_INTERVAL_S = 29  # just under three turns
 _FIRST_REFRESH_TIMEOUT_S = 2
 
 
 def admin_routes(context: Context) -> list[BaseRoute]:
-    queue = QueryQueue()
+    queue = QueryQueue(context.catch_up)
     return [*api_routes(context, queue), *page_routes(context, queue)]
 
 
@@ -36,13 +36,28 @@ class Aggregator:
 
     def __enter__(self) -> Self:
         context = self._context
-        writers = [(data.name, RollupWriter(context.store, data, context.clock)) for data in DATASETS]
+        # A few rows are read raw in any case, so their minutes are rolled up many at a time.
+        min_rows = context.settings.limits.exact_events // 100
+        rollups = {
+            dataset.name: self._when_needed(
+                RollupWriter(context.store, dataset, context.clock, min_rows=min_rows).step
+            )
+            for dataset in DATASETS
+        }
+        # A refresh that was asked for by name is kept to.
+        chosen = "refresh" in context.settings.model_fields_set
+        refresh = self._refresh if chosen else self._when_needed(self._refresh)
         with ExitStack() as stack:
             # Each rests for as long as it has worked, so that neither can take a whole core from ingestion.
             for work in (
-                Repeating("refreshing the metrics", self._refresh, context.settings.refresh, rest=1),
-                *(Repeating(f"rolling up {n}", w.step, ROLLUP_INTERVAL_S, rest=1) for n, w in writers),
-                Repeating("applying retention", self._retain, RETENTION_INTERVAL_S),
+                Repeating("refreshing the metrics", refresh, context.settings.refresh, rest=1),
+                *(
+                    Repeating(f"rolling up {name}", step, ROLLUP_INTERVAL_S, rest=1)
+                    for name, step in rollups.items()
+                ),
+                Repeating(
+                    "applying retention", Retention(context.store, context.settings, context.clock).step, 1
+                ),
             ):
                 stack.enter_context(work)
             self._refreshed.wait(_FIRST_REFRESH_TIMEOUT_S)
@@ -52,11 +67,16 @@ class Aggregator:
     def __exit__(self, *_: object) -> None:
         self._stack.close()
 
+    def _when_needed(self, step: Step) -> Step:
+        """Only this process writes to an embedded store, so it knows when there is nothing new."""
+        health = self._context.local_health
+        if self._context.store.shared or not health:
+            return step
+        return when_changed(step, lambda: health().events_shipped, QUIET_INTERVAL_S, self._context.catch_up)
+
     def _refresh(self) -> None:
         try:
+            self._context.catch_up()
             self.snapshot.refresh()
         finally:
             self._refreshed.set()
-
-    def _retain(self) -> None:
-        apply_retention(self._context.store, self._context.settings, self._context.clock())

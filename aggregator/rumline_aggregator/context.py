@@ -22,6 +22,7 @@ class Context:
     clock: Clock = now_ms
     public_url: str | None = None  # where pages send their beacons, if that is known
     local_health: Callable[[], Health] | None = None  # of a collector in this process
+    catch_up: Callable[[], None] = lambda: None  # has that collector store the beacons that wait
 
     def engine(self) -> Engine:
         """For one request or refresh."""

@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
+from dataclasses import replace
 from typing import Self
 
 from prometheus_client import CollectorRegistry, generate_latest
@@ -18,8 +19,10 @@ from rumline_aggregator.context import Context
 from rumline_collector.collector import Collector
 from rumline_collector.metrics import HealthMetrics
 from rumline_core.data_dir import own_data_dir
+from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
 from rumline_core.logs import log_to_stderr
+from rumline_core.resources import raise_file_limit
 from rumline_core.script_tag import script_tag
 from rumline_core.server import ThreadedServer
 from rumline_core.settings import Settings
@@ -65,9 +68,12 @@ class Service:
         settings = self._settings
         check_admin_exposure(settings)
         log_to_stderr()
+        raise_file_limit()
         with ExitStack() as stack:
             if self._collects:
                 stack.enter_context(own_data_dir(settings.data_dir))
+                if not settings.clickhouse:
+                    adjust_reserve(settings.data_dir)
                 public = stack.enter_context(listen(settings.host, settings.port, "--port"))
                 self.public_url = self.public_url or _url(public)
             admin = stack.enter_context(listen(settings.admin_host, settings.admin_port, "--admin-port"))
@@ -76,16 +82,18 @@ class Service:
             _prepare(store)
 
             metrics: list[Callable[[], bytes]] = []
-            health = None
             if self._collects:
                 self._collector = stack.enter_context(Collector(settings, store, public))
-                health = self._collector.health
                 registry = CollectorRegistry()
-                registry.register(HealthMetrics(health))
+                registry.register(HealthMetrics(self._collector.health))
                 metrics.append(lambda: generate_latest(registry))
             routes = []
             if self._aggregates:
-                context = Context(settings, store, public_url=self.public_url or None, local_health=health)
+                context = Context(settings, store, public_url=self.public_url or None)
+                if self._collects:
+                    context = replace(
+                        context, local_health=self._collector.health, catch_up=self._collector.catch_up
+                    )
                 metrics.append(stack.enter_context(Aggregator(context)).snapshot.exposition)
                 routes = admin_routes(context)
             stack.enter_context(ThreadedServer(admin_app(settings, routes, metrics), admin))
@@ -113,7 +121,7 @@ class Service:
     def wait(self) -> None:
         # With a timeout, because a signal that one of the engine's threads receives wakes nobody.
         while not self._stopping.is_set():
-            time.sleep(0.1)
+            time.sleep(0.25)
 
     def banner(self, app: str | None = None) -> str:
         app = app or next(iter(self._settings.apps), "my-app")

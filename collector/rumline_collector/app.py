@@ -18,7 +18,7 @@ from rumline_collector.formats.checks import Checks
 from rumline_collector.formats.native import read_native
 from rumline_collector.formats.web_vitals import read_web_vitals
 from rumline_collector.intake import Intake
-from rumline_collector.writer import SpoolWriter
+from rumline_collector.writer import SpoolWriter, explain_refusal
 from rumline_core.settings import Settings
 
 
@@ -40,9 +40,9 @@ class PublicApp(Starlette):
             return PlainTextResponse("ok\n")
 
         async def readyz(_: Request) -> Response:
-            if spool.has_room:
+            if spool.refusal is None:
                 return PlainTextResponse("ready\n")
-            return PlainTextResponse("the spool is full\n", 503, {"retry-after": "5"})
+            return PlainTextResponse(f"{explain_refusal(spool.refusal)}\n", 503, {"retry-after": "5"})
 
         static = (files(__package__) / "static").iterdir()
         scripts = [_script(file.name, file.read_bytes()) for file in static if file.is_file()]

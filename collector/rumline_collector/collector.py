@@ -3,10 +3,13 @@
 import logging
 import socket
 import threading
+import time
 from contextlib import ExitStack, closing
+from queue import SimpleQueue
 from typing import Self
 
 from rumline_collector import counters
+from rumline_collector.pacing import MAX_WAIT_S, Pacing
 from rumline_collector.pool import WorkerPool
 from rumline_collector.priority import lower_priority
 from rumline_collector.senders import open_geoip
@@ -14,6 +17,7 @@ from rumline_collector.shipper import Shipper
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
 from rumline_core.background import Repeating
 from rumline_core.clock import now_ms
+from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import RumlineError
 from rumline_core.health import Health
 from rumline_core.settings import Settings
@@ -22,9 +26,8 @@ from rumline_core.store.collectors import write_health
 
 log = logging.getLogger("rumline")
 
-SHIP_INTERVAL_S = 1
-# Most of a batch's cost is fixed. A collector that has just shipped this many events skips a turn.
-BUSY_EVENTS = 500
+_TURN_S = 1
+_CATCH_UP_TIMEOUT_S = 1
 DRAIN_TIMEOUT_S = 10
 _REPORT_INTERVAL_S = 10
 
@@ -39,7 +42,9 @@ class Collector:
         self._name = f"{socket.gethostname()}:{listener.getsockname()[1]}"
         self._started_ms = now_ms()
         self._shipping = threading.Lock()
-        self._skips_turn = False
+        max_wait_s = MAX_WAIT_S["shared" if store.shared else "embedded"]
+        self._pacing = Pacing(max_wait_s, settings.limits.spool_bytes)
+        self._readers: SimpleQueue[threading.Event] = SimpleQueue()
 
     def __enter__(self) -> Self:
         settings = self._settings
@@ -50,12 +55,14 @@ class Collector:
             self._shared = stack.enter_context(closing(counters.SharedCounters.create(settings.workers)))
             self._shipper = Shipper(settings, self._store, self._shared)
             stack.callback(self._drain)
-            stack.enter_context(Repeating("shipping the spool", self._ship, SHIP_INTERVAL_S))
+            self._ship_loop = stack.enter_context(Repeating("shipping the spool", self._ship, _TURN_S))
+            if not self._store.shared:
+                stack.enter_context(Repeating("keeping room on the disk", self._keep_room, _TURN_S))
             pool = stack.enter_context(WorkerPool(settings, self._listener, self._shared))
             # While this stays open, new connections queue up for workers that are leaving.
             stack.callback(self._listener.close)
             pool.wait_until_ready()
-            self._replacing = stack.enter_context(Repeating("replacing workers", pool.replace_dead, 0.2))
+            self._replacing = stack.enter_context(Repeating("replacing workers", pool.replace_dead, 0.5))
             if self._store.shared:
                 stack.enter_context(Repeating("reporting health", self._report, _REPORT_INTERVAL_S))
             self._stack = stack.pop_all()
@@ -67,6 +74,13 @@ class Collector:
     def put_workers_first(self) -> None:
         """Lower the priority of this process, except the thread whose priority new workers inherit."""
         lower_priority(except_thread=self._replacing.thread_id)
+
+    def catch_up(self) -> None:
+        """Have a trickle of beacons shipped before a reader looks. A busy spool is shipped soon anyway."""
+        if self._shared.spool_bytes and self._shipper.working and self._pacing.is_gathering(time.monotonic()):
+            self._readers.put(shipped := threading.Event())
+            self._ship_loop.wake()
+            shipped.wait(_CATCH_UP_TIMEOUT_S)
 
     def health(self) -> Health:
         total = self._shared.total
@@ -91,14 +105,24 @@ class Collector:
         )
 
     def _ship(self) -> bool:
-        if self._skips_turn:
-            self._skips_turn = False
-            return False
-        with self._shipping:
-            before = self._shared.total(counters.SHIPPED)
-            more = self._shipper.ship()
-            self._skips_turn = not more and self._shared.total(counters.SHIPPED) - before >= BUSY_EVENTS
+        readers = [self._readers.get() for _ in range(self._readers.qsize())]
+        try:
+            with self._shipping:
+                self._shipper.measure_spool()
+                began_s, freed_bytes = time.monotonic(), self._shared.parent[counters.FREED_BYTES]
+                if not (self._pacing.is_due(began_s, self._shared.spool_bytes) or readers):
+                    return False
+                more = self._shipper.ship()
+        finally:
+            for reader in readers:
+                reader.set()
+        shipped_bytes = self._shared.parent[counters.FREED_BYTES] - freed_bytes
+        if shipped_bytes > 0:
+            self._pacing.shipped(began_s, shipped_bytes, more)
         return more
+
+    def _keep_room(self) -> None:
+        self._shared.parent[counters.DISK_FULL] = adjust_reserve(self._settings.data_dir)
 
     def _report(self) -> None:
         write_health(self._store, self.health())

@@ -11,13 +11,15 @@ from typing import Self
 from rumline_core.model.drops import Drop
 
 BEACONS, ACCEPTED, SHIPPED, SPOOLED_BYTES, RESTARTS, READY = range(6)
-# In the parent's row: the bytes that have left the spool, less those it began with; the waiting segments.
-FREED_BYTES, BACKLOG = 6, 7
-ROUTE_CHANGES = 8
-DROPS = {reason: column for column, reason in enumerate(Drop, start=9)}
+ROUTE_CHANGES = 6
+# In the parent's row only.
+FREED_BYTES = 7  # that have left the spool, less those it began with
+BACKLOG = 8  # segments that wait for a store that is away
+DISK_FULL = 9  # 1 while the room that is left is for the embedded store
+DROPS = {reason: column for column, reason in enumerate(Drop, start=10)}
 RATE_CELLS = 1 << 16
 
-_COLUMNS = 9 + len(DROPS)
+_COLUMNS = max(DROPS.values()) + 1
 _CELL_BYTES = 8
 
 

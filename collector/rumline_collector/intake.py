@@ -17,7 +17,7 @@ from rumline_collector.formats.decoding import decompress
 from rumline_collector.records import events_record, vitals_record
 from rumline_collector.senders import Senders
 from rumline_collector.tags import Tags
-from rumline_collector.writer import SpoolFullError, SpoolWriter
+from rumline_collector.writer import SpoolWriter, explain_refusal
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 
@@ -128,8 +128,8 @@ class Intake:
                     route_changes += beacon.route_changes
             if lines:
                 self._spool.append(lines)
-        except (SpoolFullError, OSError):
-            raise UnusableError(Drop.SPOOL_FULL, "the spool is full; try again later") from None
+        except OSError as error:
+            raise UnusableError(Drop.SPOOL_FULL, f"{explain_refusal(error)}; try again later") from None
         self._counters[ACCEPTED] += accepted
         if route_changes:
             self._counters[ROUTE_CHANGES] += route_changes

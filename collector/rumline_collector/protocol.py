@@ -8,9 +8,14 @@ from collections.abc import Callable
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
+from rumline_core.connections import ConnectionLimit, LimitedProtocol
+from rumline_core.resources import file_limit
 
-class GuardedProtocol(HttpToolsProtocol):
-    """`guarded_protocol` sets the limit."""
+_FILES_FOR_THE_SPOOL = 128
+
+
+class GuardedProtocol(LimitedProtocol):
+    """`guarded_protocol` sets the limits."""
 
     head_limit_bytes: int
     count_too_large: Callable[[], None]
@@ -75,6 +80,7 @@ class GuardedProtocol(HttpToolsProtocol):
 
 def guarded_protocol(limit_bytes: int, on_too_large: Callable[[], None]) -> type[GuardedProtocol]:
     class Limited(GuardedProtocol):
+        limit = ConnectionLimit("public port", max(file_limit() - _FILES_FOR_THE_SPOOL, file_limit() // 2))
         head_limit_bytes = limit_bytes
         count_too_large = staticmethod(on_too_large)
 

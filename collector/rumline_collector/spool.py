@@ -78,10 +78,10 @@ def list_segments(directory: Path) -> list[Segment]:
     return sorted(segments, key=lambda segment: segment.path.name)
 
 
-def read_sealed(directory: Path) -> Iterator[tuple[Path, bytes]]:
-    for segment in list_segments(directory):
+def read_sealed(segments: Iterable[Segment]) -> Iterator[tuple[Path, bytes]]:
+    for segment in segments:
         # A new segment is empty and unlocked for an instant before its writer takes it.
-        if not segment.size and now_ms() - segment.created_ms < MINUTE_MS:
+        if not segment.size and abs(now_ms() - segment.created_ms) < MINUTE_MS:
             continue
         try:
             with segment.path.open("rb") as file:

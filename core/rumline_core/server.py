@@ -7,15 +7,22 @@ from typing import Self
 import uvicorn
 from starlette.types import ASGIApp
 
+from rumline_core.connections import ConnectionLimit, LimitedProtocol
 from rumline_core.errors import NotMeasuredError
+from rumline_core.resources import file_limit
 
 
 class ThreadedServer:
     """Serves an app on a listening socket for the length of a `with` block."""
 
     def __init__(self, app: ASGIApp, listener: socket.socket) -> None:
+        class Protocol(LimitedProtocol):
+            # The rest are for the store, which opens a file for each column that it reads.
+            limit = ConnectionLimit("admin port", file_limit() // 4)
+
         config = uvicorn.Config(
             app,
+            http=Protocol,
             log_config=None,
             access_log=False,
             server_header=False,

@@ -12,7 +12,7 @@ from rumline_collector import records
 from rumline_collector.shipper import Shipper
 from rumline_collector.spool import list_segments, write_segment
 from rumline_core.clock import DAY_MS, MINUTE_MS, now_ms
-from rumline_core.store import StoreError, ingest
+from rumline_core.store import QueryLimitError, StoreError, ingest
 from rumline_core.store.batch import Batch
 from tests.support.store import event, put, record
 
@@ -119,9 +119,10 @@ def test_a_write_that_the_disk_cuts_short_is_refused_and_damages_nothing(intake,
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
         signal.signal(signal.SIGXFSZ, handler)
-    assert (cut_short.status, cut_short.headers[b"retry-after"], intake.writer.has_room) == (503, b"5", False)
+    assert (cut_short.status, cut_short.headers[b"retry-after"]) == (503, b"5")
+    assert intake.writer.refusal
     asyncio.run(intake.writer.sync())
-    assert intake.writer.has_room
+    assert not intake.writer.refusal
     assert intake.send({"name": "a", "total": 3}, app=app).status == 204
     intake.writer.close()
     shipper.ship()
@@ -136,3 +137,52 @@ def test_a_full_disk_is_a_503(intake, monkeypatch):
         patch.setattr("rumline_collector.writer.open_segment", full)
         assert intake.send({"name": "a", "total": 1}).status == 503
     assert intake.send({"name": "a", "total": 1}).status == 204
+
+
+def test_too_few_descriptors_are_not_called_a_full_spool(intake, monkeypatch):
+    def exhausted(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    monkeypatch.setattr("rumline_collector.writer.open_segment", exhausted)
+    answer = intake.send({"name": "a", "total": 1})
+    assert answer.status == 503
+    assert answer.text.startswith("the spool cannot be written: Too many open files")
+
+
+def limited(shipper, is_too_much):
+    store_rows = shipper.handlers[records.EVENTS]
+
+    def within_the_limit(rows):
+        if is_too_much(rows):
+            raise QueryLimitError("memory limit exceeded")
+        return store_rows(rows)
+
+    shipper.handlers[records.EVENTS] = within_the_limit
+
+
+def test_a_segment_that_meets_a_limit_is_split(intake, store, shipper, app):
+    limited(shipper, lambda rows: len(rows) > 2)
+    write_segment(intake.settings.spool_dir, [record([event(total)], app=app) for total in range(5)])
+    shipper.ship()
+    assert (totals(store, app), list_segments(intake.settings.spool_dir)) == ([0, 1, 2, 3, 4], [])
+
+
+def test_a_record_that_always_meets_a_limit_holds_up_no_other_and_is_set_aside(intake, store, shipper, app):
+    spool = intake.settings.spool_dir
+    limited(shipper, lambda rows: any(b"huge" in row for row in rows))
+    write_segment(spool, [record([event(9, "huge")], app=app)])
+    # While nothing else gets through, it may be the store that is short of memory.
+    for _ in range(5):
+        with pytest.raises(QueryLimitError):
+            shipper.ship()
+    write_segment(spool, [record([event(1)], app=app)])
+    with pytest.raises(QueryLimitError):
+        shipper.ship()
+    assert (totals(store, app), list_segments(spool / "rejected")) == ([1], [])
+    write_segment(spool, [record([event(2)], app=app)])
+    shipper.ship()
+    assert (totals(store, app), list_segments(spool), len(list_segments(spool / "rejected"))) == (
+        [1, 2],
+        [],
+        1,
+    )

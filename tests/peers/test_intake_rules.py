@@ -30,7 +30,7 @@ class Spool(list):
 
     def append(self, record):
         if self.full:
-            raise SpoolFullError
+            raise SpoolFullError("the disk is full")
         super().append(record)
 
 

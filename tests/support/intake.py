@@ -10,7 +10,7 @@ import orjson
 from rumline_collector.app import PublicApp, beacon_formats
 from rumline_collector.counters import DROPS, SharedCounters
 from rumline_collector.records import EVENTS, read_records
-from rumline_collector.spool import prepare_spool, read_sealed
+from rumline_collector.spool import list_segments, prepare_spool, read_sealed
 from rumline_collector.writer import SpoolWriter
 from rumline_core.model.dimensions import AUDIENCES
 from rumline_core.model.events import Envelope, Event
@@ -64,7 +64,7 @@ class Intake:
         """What has been spooled since the last call."""
         self.writer.close()
         data = b""
-        for path, content in read_sealed(self.settings.spool_dir):
+        for path, content in read_sealed(list_segments(self.settings.spool_dir)):
             data += content
             path.unlink()
         return data

@@ -4,6 +4,7 @@ import os
 import re
 import signal
 import subprocess
+import sys
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -77,9 +78,12 @@ def clean_environment(**variables):
 
 
 @contextmanager
-def running_service(directory, *flags, config="", env=None, command="serve", embedded=False):
+def running_service(
+    directory, *flags, config="", env=None, command="serve", embedded=False, prefix=(), python=sys.executable
+):
     """`config` is the text of rumline.toml. Unless the test has killed it, it must stop cleanly.
 
+    `prefix` is a command that runs it, such as prlimit.
     With RUMLINE_TEST_CLICKHOUSE_URL it stores in a new database there, unless `embedded` is asked for.
     """
     directory = Path(directory)
@@ -98,7 +102,7 @@ def running_service(directory, *flags, config="", env=None, command="serve", emb
     with (
         log.open("wb") as output,
         subprocess.Popen(
-            [*RUMLINE, command, *map(str, flags)],
+            [*prefix, python, *RUMLINE[1:], command, *map(str, flags)],
             cwd=directory,
             env=environment | (env or {}),
             stdout=output,

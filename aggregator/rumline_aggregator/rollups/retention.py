@@ -4,9 +4,10 @@ A day's raw events go in two steps, a call apart. First it is closed to new even
 have every event, it is marked as expired and dropped. Until then nothing is dropped, however old.
 """
 
+import time
 from datetime import UTC, datetime
 
-from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -16,11 +17,36 @@ from rumline_core.store.periods import MINUTES_KEPT_MS, Period, read_periods, wr
 _RAW_TABLES = {TIMINGS.ledger: ("events",), WEB_VITALS.ledger: ("vitals", "vital_reports")}
 
 
-def apply_retention(store: Store, settings: Settings, now_ms: int) -> None:
-    for ledger in _RAW_TABLES:
-        _expire_raw_rows(store, ledger, now_ms - settings.raw_days * DAY_MS)
-    # Queries read a day's rollups in place of its raw events, so the rollups must not go first.
+INTERVAL_S = 600
+# Between closing a day and dropping it, a batch that saw it open must have been stored.
+# A batch for a server can be held up for minutes.
+EMBEDDED_STEP_S = 10
+
+
+class Retention:
+    def __init__(self, store: Store, settings: Settings, clock: Clock) -> None:
+        self._store = store
+        self._settings = settings
+        self._clock = clock
+        self._due_s = 0.0
+
+    def step(self) -> None:
+        if time.monotonic() < self._due_s:
+            return
+        finished = False
+        try:
+            finished = apply_retention(self._store, self._settings, self._clock())
+        finally:
+            self._due_s = time.monotonic() + (
+                INTERVAL_S if finished or self._store.shared else EMBEDDED_STEP_S
+            )
+
+
+def apply_retention(store: Store, settings: Settings, now_ms: int) -> bool:
+    """Say whether all that has passed retention is gone."""
     oldest_raw_ms = now_ms - settings.raw_days * DAY_MS
+    finished = [_expire_raw_rows(store, ledger, oldest_raw_ms) for ledger in _RAW_TABLES]
+    # Queries read a day's rollups in place of its raw events, so the rollups must not go first.
     year, month = divmod(min(_month(now_ms) - settings.rollup_months, _month(oldest_raw_ms)), 12)
     first_month = year * 100 + month + 1
     # The margin is for statements that were planned a moment ago.
@@ -35,13 +61,14 @@ def apply_retention(store: Store, settings: Settings, now_ms: int) -> None:
     if months_dropped:
         cutoff_ms = int(datetime(year, month + 1, 1, tzinfo=UTC).timestamp()) * 1000
         store.execute(f"ALTER TABLE {store.local_table('releases')} DELETE WHERE last_ms < {cutoff_ms}")
+    return all(finished)
 
 
 def day_partition(time_ms: int) -> int:
     return int(f"{_date(time_ms):%Y%m%d}")
 
 
-def _expire_raw_rows(store: Store, ledger: str, cutoff_ms: int) -> None:
+def _expire_raw_rows(store: Store, ledger: str, cutoff_ms: int) -> bool:
     periods = [p for p in read_periods(store, 0, cutoff_ms, ledger=ledger) if p.tier_ms != MINUTE_MS]
     days = [period for period in periods if period.tier_ms == DAY_MS and period.end_ms <= cutoff_ms]
     expired = {day_partition(day.start_ms) for day in days if day.expired}
@@ -60,6 +87,7 @@ def _expire_raw_rows(store: Store, ledger: str, cutoff_ms: int) -> None:
         for (partition,) in store.query(old):
             if int(partition) in expired:
                 _drop(store, table, partition)
+    return len(expired) == len(days)
 
 
 def _drop(store: Store, table: str, partition_id: str) -> None:

@@ -12,7 +12,7 @@ from rumline_aggregator.query.histograms import Histograms
 from rumline_aggregator.query.layouts import LAYOUTS
 from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
-from rumline_aggregator.query.sql import Bindings
+from rumline_aggregator.query.sql import Bindings, between
 from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
 from rumline_core.model.datasets import Dataset
@@ -27,6 +27,7 @@ _SETTLING_MS = {MINUTE_MS: STRAGGLER_AGE_MS + 5000, HOUR_MS: MINUTE_MS, DAY_MS: 
 _PAUSE_MS = {MINUTE_MS: 0, HOUR_MS: 5 * MINUTE_MS, DAY_MS: 15 * MINUTE_MS}
 _AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
 _PAUSE_AFTER_LIMIT_MS = HOUR_MS
+_GATHERING_MS = 30 * MINUTE_MS
 _BLOCK_ROWS = 4096  # a row holds a whole histogram
 
 
@@ -37,7 +38,10 @@ class RollupWriter:
         dataset: Dataset,
         clock: Clock = now_ms,
         roll: Callable[[Store, Dataset, Sequence[Period], int], None] | None = None,
+        min_rows: int = 0,
     ) -> None:
+        """Minutes that have fewer than `min_rows` between them are left to gather for a while."""
+        self._min_rows = min_rows
         self._dataset = dataset
         self._roll = roll or roll_up
         self._store = store
@@ -56,6 +60,8 @@ class RollupWriter:
             and (period.tier_ms, period.start_ms) not in self._paused_until_ms
             and (period.tier_ms != MINUTE_MS or period.start_ms >= now - MINUTES_KEPT_MS)
         ]
+        if self._can_wait([period for period in due if period.tier_ms == MINUTE_MS], now):
+            due = [period for period in due if period.tier_ms != MINUTE_MS]
         if not due:
             return False
         tier_ms = min(period.tier_ms for period in due)
@@ -75,6 +81,13 @@ class RollupWriter:
         finally:
             self._paused_until_ms |= {(tier_ms, period.start_ms): now + pause_ms for period in batch}
         return True
+
+    def _can_wait(self, minutes: Sequence[Period], now: int) -> bool:
+        if not (self._min_rows and minutes and now - minutes[0].start_ms < _GATHERING_MS):
+            return False
+        during = between(minutes[0].start_ms, minutes[-1].end_ms)
+        [(rows,)] = self._store.query(f"SELECT count() FROM {self._dataset.table} WHERE {during}")
+        return bool(rows < self._min_rows)
 
 
 def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -> None:

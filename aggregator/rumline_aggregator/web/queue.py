@@ -18,10 +18,16 @@ class BusyError(NotMeasuredError):
 
 
 class QueryQueue:
-    def __init__(self) -> None:
+    def __init__(self, prepare: Callable[[], None]) -> None:
+        """`prepare` runs before each piece of work."""
+        self._prepare = prepare
         self._limiter = CapacityLimiter(RUNNING)
 
     async def run(self, work: Callable[[], Result]) -> Result:
         if self._limiter.statistics().tasks_waiting >= WAITING:
             raise BusyError("too many queries are waiting; try again shortly")
-        return await to_thread.run_sync(work, limiter=self._limiter)
+        return await to_thread.run_sync(self._prepared, work, limiter=self._limiter)
+
+    def _prepared(self, work: Callable[[], Result]) -> Result:
+        self._prepare()
+        return work()

@@ -14,6 +14,7 @@ import clickhouse_connect
 from clickhouse_connect.driver import Client, httputil
 
 from rumline_core.errors import RumlineError
+from rumline_core.resources import check_memory_for_engine
 from rumline_core.settings import Settings
 from rumline_core.store.errors import QueryLimitError, RejectedDataError, StoreError, StoreSetupError
 
@@ -75,6 +76,7 @@ class Connector:
     @classmethod
     def from_settings(cls, settings: Settings) -> "Connector":
         if settings.clickhouse is None:
+            check_memory_for_engine()
             path = (settings.data_dir / "clickhouse").resolve()
             if "?" in str(path):
                 raise StoreSetupError(f"the embedded store cannot live in {path}: the path holds a '?'")

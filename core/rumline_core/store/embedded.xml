@@ -8,7 +8,8 @@
     <query_condition_cache_size>0</query_condition_cache_size>
     <compiled_expression_cache_size>8388608</compiled_expression_cache_size>
     <merges_mutations_memory_usage_soft_limit>268435456</merges_mutations_memory_usage_soft_limit>
-    <max_partition_size_to_drop>0</max_partition_size_to_drop>
+    <!-- Looking at the memory in use twenty times a second is much of what an idle engine costs. -->
+    <memory_worker_period_ms>1000</memory_worker_period_ms>
     <!-- Merged parts hold memory until they are cleared, which could otherwise wait for five minutes. -->
     <merge_tree>
         <max_cleanup_delay_period>30</max_cleanup_delay_period>
