@@ -1,10 +1,12 @@
 -- Adding a column rewrites no part: rows from before read its default.
--- visit is a hash, and 0 for an event that is a visit of its own. tags is a JSON object with sorted keys, or
+-- visit is a hash, and 0 for an event that is a visit of its own. Below level 5, ZSTD finds no repeats as short
+-- as its four bytes.
+-- tags is a JSON object with sorted keys, or
 -- empty; one dictionary-encoded text is filtered several times faster than a Map.
 -- trace is the 16 bytes of a W3C trace id, or empty. The target columns are parallel arrays, longest first.
 ALTER TABLE events
     ADD COLUMN IF NOT EXISTS os LowCardinality(String) DEFAULT 'unknown' CODEC(ZSTD(1)),
-    ADD COLUMN IF NOT EXISTS visit UInt32 CODEC(ZSTD(1)),
+    ADD COLUMN IF NOT EXISTS visit UInt32 CODEC(ZSTD(5)),
     ADD COLUMN IF NOT EXISTS tags LowCardinality(String) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS trace String CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS target_types Array(LowCardinality(String)) CODEC(ZSTD(1)),
@@ -15,7 +17,7 @@ ALTER TABLE events
 
 ALTER TABLE vital_reports
     ADD COLUMN IF NOT EXISTS os LowCardinality(String) DEFAULT 'unknown' CODEC(ZSTD(1)),
-    ADD COLUMN IF NOT EXISTS visit UInt32 CODEC(ZSTD(1)),
+    ADD COLUMN IF NOT EXISTS visit UInt32 CODEC(ZSTD(5)),
     ADD COLUMN IF NOT EXISTS tags LowCardinality(String) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS target_types Array(LowCardinality(String)) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS targets Array(LowCardinality(String)) CODEC(ZSTD(1)),
@@ -28,7 +30,7 @@ ALTER TABLE vital_reports
 -- A vital has the audience, visit and tags of its first report, and the targets and phases of its last.
 ALTER TABLE vitals
     ADD COLUMN IF NOT EXISTS os LowCardinality(String) DEFAULT 'unknown' CODEC(ZSTD(1)),
-    ADD COLUMN IF NOT EXISTS visit UInt32 CODEC(ZSTD(1)),
+    ADD COLUMN IF NOT EXISTS visit UInt32 CODEC(ZSTD(5)),
     ADD COLUMN IF NOT EXISTS tags LowCardinality(String) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS target_types Array(LowCardinality(String)) CODEC(ZSTD(1)),
     ADD COLUMN IF NOT EXISTS targets Array(LowCardinality(String)) CODEC(ZSTD(1)),
