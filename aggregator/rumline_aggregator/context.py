@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+from rumline_aggregator.query.causes import UsualStages
 from rumline_aggregator.query.engine import Engine
-from rumline_aggregator.query.slow import UsualStages
 from rumline_core.clock import MINUTE_MS, Clock, now_ms
 from rumline_core.health import Health
 from rumline_core.settings import Settings

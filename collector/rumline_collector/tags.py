@@ -10,10 +10,9 @@ from rumline_collector.formats.beacon import Beacon, UnusableError
 from rumline_collector.formats.values import CACHED_TEXTS, checked_text
 from rumline_collector.register import Register
 from rumline_core.clock import DAY_MS, HOUR_MS
-from rumline_core.model.dimensions import OTHER
+from rumline_core.model.dimensions import OTHER, TAG_KEY
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
-from rumline_core.settings.model import TAG_KEY
 
 _EMAIL_ADDRESS = re.compile(r"[^\s@]@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b")
 

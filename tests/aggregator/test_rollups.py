@@ -150,7 +150,13 @@ def test_a_period_that_is_over_the_limits_holds_up_no_other(store):
         if start_ms + HOUR_MS in [period.start_ms for period in batch]:
             raise QueryLimitError("out of memory")
         done.extend((period.start_ms - start_ms) // HOUR_MS for period in batch)
-        write_periods(store, (replace(period, arrivals=0, rolled=period.arrivals) for period in batch))
+        write_periods(
+            store,
+            (
+                replace(period, arrivals=0, rolled=period.arrivals, groupings=writer._contents(TIMINGS))
+                for period in batch
+            ),
+        )
 
     roller = RollupWriter(store, TIMINGS, lambda: start_ms + 12 * HOUR_MS, roll=roll)
     for _ in range(5):
@@ -223,4 +229,4 @@ def test_rollups_stay_while_their_raw_events_do_also_after_a_short_month(store):
 
 def test_a_range_far_into_the_future_is_not_divided_into_minutes():
     span = NOW_MS, NOW_MS + 400 * DAY_MS
-    assert cover([span], [], [MINUTE_MS], NOW_MS).raw == [span]
+    assert cover([span], [], [MINUTE_MS], "", NOW_MS).raw == [span]

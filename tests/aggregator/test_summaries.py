@@ -152,3 +152,21 @@ def test_the_cause_of_a_slow_event_is_the_stage_furthest_over_its_usual_value(st
     found = latest_slow_events(Engine(store, Settings()), selection(app))
     assert [one.cause and one.cause.stage for one in found] == ["template", "unaccounted", "request", None]
     assert (found[0].cause.ms, found[0].cause.usual_ms) == (800, 100)
+
+
+@pytest.mark.parametrize(("fast", "slow"), [(3, 8), (1, 200), (0, 8)])
+def test_slow_events_do_not_drag_up_the_usual_value(store, app, fast, slow):
+    usual = [event(150, request=100, dom=20, paint=25)] * fast
+    slowed = [event(2660 + n % 7, request=2600 - n % 3, dom=20 + n % 5, paint=25) for n in range(slow)]
+    put(store, record([*usual, *slowed], NOW_MS, app=app))
+    found = latest_slow_events(Engine(store, Settings()), selection(app))
+    assert [(one.cause.stage, one.cause.usual_ms) for one in found] == [
+        ("request", 100 if fast else None)
+    ] * slow
+
+
+def test_the_share_failed_is_of_the_events_that_the_count_holds(store, app):
+    sent = [event(100), event(100, outcome="error"), event(50, outcome="aborted")]
+    put(store, record(sent, NOW_MS, app=app))
+    [group] = summarise(store, app)
+    assert (group.apdex.count, group.failed_share) == (2, 0.5)

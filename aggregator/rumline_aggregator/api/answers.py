@@ -16,6 +16,7 @@ def rounded(digits: int) -> PlainSerializer:
 
 Time = Annotated[int, PlainSerializer(format_time)]
 Milliseconds = Annotated[float, rounded(3)]
+Share = Annotated[float, rounded(4)]
 
 
 class Answer(BaseModel):
@@ -27,6 +28,7 @@ class RangeAnswer(Answer):
     start_ms: Time = Field(serialization_alias="from")
     end_ms: Time = Field(serialization_alias="to")
     approximate: bool
+    sampled: bool
     notes: Sequence[str]
 
     @classmethod
@@ -35,7 +37,7 @@ class RangeAnswer(Answer):
 
 
 class ApdexAnswer(Answer):
-    score: Annotated[float, rounded(4)] | None
+    score: Share | None
     t_ms: Annotated[float, PlainSerializer(lambda ms: int(ms) if ms.is_integer() else ms)] | None
     satisfied: int
     tolerating: int
@@ -55,6 +57,14 @@ class StageAnswer(Answer):
     percentiles_ms: Mapping[int, int] | None = None
 
 
+class IntervalsAnswer(Answer):
+    count: tuple[int, int]
+    apdex: tuple[Share, Share]
+    slow: tuple[int, int]
+    mean_ms: tuple[Milliseconds, Milliseconds] | None
+    percentiles_ms: Mapping[int, tuple[int, int] | None]
+
+
 class GroupAnswer(Answer):
     time: Time | None = None
     key: Mapping[str, str]
@@ -67,6 +77,7 @@ class GroupAnswer(Answer):
     bands: Sequence[BandAnswer]
     stages: Mapping[str, StageAnswer]
     network: Mapping[str, StageAnswer]
+    intervals: IntervalsAnswer | None = None
 
     @classmethod
     def of(cls, group: Group) -> Self:

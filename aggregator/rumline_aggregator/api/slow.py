@@ -1,17 +1,38 @@
-"""/api/slow"""
+"""/api/slow and /api/event"""
 
 from collections.abc import Mapping, Sequence
+from typing import Annotated
 
-from pydantic import ConfigDict
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
+from starlette.exceptions import HTTPException
 
 from rumline_aggregator.api.answers import Answer, Milliseconds, RangeAnswer, Time
 from rumline_aggregator.context import Context
-from rumline_aggregator.query.slow import EXAMINED_EVENTS, SlowEvent, read_slow_events
-from rumline_aggregator.web.parameters import QueryParameters, Whole, count_field
+from rumline_aggregator.query.slow import EXAMINED_EVENTS, ExplainedEvent, Sort, find_event, read_slow_events
+from rumline_aggregator.web.parameters import Parameters, QueryParameters, Whole, count_field
+from rumline_core.clock import parse_time_ms
+
+_MAX_OFFSET = 100_000
 
 
 class SlowParameters(QueryParameters):
+    sort: Sort = Field("newest", description="newest, oldest or slowest")
     limit: Whole = count_field(100, EXAMINED_EVENTS)
+    offset: Whole = Field(0, ge=0, le=_MAX_OFFSET, description=f"a whole number from 0 to {_MAX_OFFSET}")
+
+
+class EventParameters(Parameters):
+    app: str
+    id: str = Field(pattern="^[0-9a-fA-F]{16}$", description="the 16 hex digits that /api/slow gives")
+    time: Annotated[int, BeforeValidator(lambda text: parse_time_ms(text, "time"))]
+
+
+class TargetAnswer(Answer):
+    type: str
+    target: str
+    ms: int
+    stage: Annotated[str | None, AfterValidator(lambda stage: stage or None)]
+    third_party: bool
 
 
 class CauseAnswer(Answer):
@@ -23,9 +44,16 @@ class CauseAnswer(Answer):
 class EventAnswer(Answer):
     model_config = ConfigDict(extra="allow")  # for the event's dimensions and outcome
 
+    id: str
     time: Time
     total_ms: int
     stages: Mapping[str, int]
+    network: Mapping[str, int]
+    tags: Mapping[str, str]
+    trace: str | None
+    trace_url: str | None
+    attribution: Sequence[TargetAnswer]
+    usual_stages: Mapping[str, int]
     cause: str | None
     cause_ms: int | None
     usual_ms: Milliseconds | None
@@ -34,29 +62,50 @@ class EventAnswer(Answer):
 class SlowAnswer(RangeAnswer):
     slow_ms: int
     count: int
+    count_interval: tuple[int, int] | None = None
     examined: int
     causes: Sequence[CauseAnswer]
     events: Sequence[EventAnswer]
 
 
 def slow(context: Context, given: SlowParameters) -> SlowAnswer:
-    found = read_slow_events(context.engine(), given.query(context.clock()))
+    found = read_slow_events(
+        context.engine(), given.query(context.clock()), given.sort, given.limit, given.offset
+    )
+    intervals = next((group.intervals for group in found.summary.groups), None)
     return SlowAnswer.of(
         found.summary,
         slow_ms=context.settings.slow_ms,
         count=found.count,
+        count_interval=intervals and intervals.slow,
         examined=len(found.examined),
         causes=[CauseAnswer(name=name, stage=stage, count=count) for name, stage, count in found.causes],
-        events=[_event(event) for event in found.examined[: given.limit]],
+        events=[_event_answer(context, one) for one in found.events],
     )
 
 
-def _event(event: SlowEvent) -> EventAnswer:
+def event(context: Context, given: EventParameters) -> EventAnswer:
+    found = find_event(context.engine(), given.app, given.time, int(given.id, 16))
+    if found is None:
+        raise HTTPException(404, "no event has this id and time; its raw row may have expired")
+    return _event_answer(context, found)
+
+
+def _event_answer(context: Context, event: ExplainedEvent) -> EventAnswer:
     cause = event.cause
-    why = {
-        "cause": cause and cause.stage,
-        "cause_ms": cause and cause.ms,
-        "usual_ms": cause and cause.usual_ms,
-    }
-    figures = {"time": event.time_ms, "total_ms": event.total_ms, "stages": event.stages}
-    return EventAnswer.model_validate({**figures, **event.labels, **why})
+    return EventAnswer(
+        **event.labels,
+        id=event.id,
+        time=event.time_ms,
+        total_ms=event.total_ms,
+        stages=event.stages,
+        network=event.network,
+        tags=event.tags,
+        trace=event.trace,
+        trace_url=context.settings.trace_link(event.trace),
+        attribution=[TargetAnswer.model_validate(target) for target in event.targets],
+        usual_stages=event.usual_ms,
+        cause=cause.stage if cause else None,
+        cause_ms=cause.ms if cause else None,
+        usual_ms=cause.usual_ms if cause else None,
+    )

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, AliasPath, Field
 
-from rumline_aggregator.api.answers import Answer, RangeAnswer, rounded
+from rumline_aggregator.api.answers import Answer, RangeAnswer, Share, rounded
 from rumline_aggregator.context import Context
 from rumline_aggregator.web.parameters import GroupingParameters
 from rumline_core.model.datasets import WEB_VITALS
@@ -20,6 +20,12 @@ class ThresholdsAnswer(Answer):
     poor_above: int | float
 
 
+class VitalIntervalsAnswer(Answer):
+    count: tuple[int, int]
+    p75: tuple[float, float] | None
+    shares: Mapping[str, tuple[Share, Share]]
+
+
 class VitalAnswer(Answer):
     count: int
     p75: float
@@ -31,6 +37,7 @@ class VitalAnswer(Answer):
     counts: Mapping[str, int]
     shares: Mapping[str, Annotated[float, rounded(6)]]
     thresholds: ThresholdsAnswer = Field(validation_alias="vital")
+    intervals: VitalIntervalsAnswer | None = None
 
 
 class VitalGroupAnswer(Answer):

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
-from rumline_core.clock import DAY_MS, MINUTE_MS
+from rumline_aggregator.query.layouts import SAMPLE
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.store.periods import MINUTES_KEPT_MS, Period
 
 Span = tuple[int, int]
@@ -14,13 +15,17 @@ class Coverage:
     rollups: list[Period] = field(default_factory=list)
     raw: list[Span] = field(default_factory=list)
     stragglers: list[Span] = field(default_factory=list)  # read beside the minutes, which lack them
+    lacking: list[Period] = field(default_factory=list)  # expired, and rolled up without the grouping
+    sample: list[Span] = field(default_factory=list)
 
 
 def expired_days(periods: Iterable[Period]) -> set[int]:
     return {period.start_ms for period in periods if period.expired and period.tier_ms == DAY_MS}
 
 
-def cover(spans: Iterable[Span], periods: Sequence[Period], tiers_ms: Sequence[int], now_ms: int) -> Coverage:
+def cover(
+    spans: Iterable[Span], periods: Sequence[Period], tiers_ms: Sequence[int], grouping: str, now_ms: int
+) -> Coverage:
     """Use the coarsest current rollups that fit in a span, of `tiers_ms`, which run from coarse to fine."""
     known = {(period.tier_ms, period.start_ms): period for period in periods}
     coverage = Coverage()
@@ -35,16 +40,26 @@ def cover(spans: Iterable[Span], periods: Sequence[Period], tiers_ms: Sequence[i
         for begin_ms in range(since_ms - since_ms % tier_ms, until_ms, tier_ms):
             part = max(begin_ms, since_ms), min(begin_ms + tier_ms, until_ms)
             period = known.get((tier_ms, begin_ms))
-            if part[1] - part[0] < tier_ms or (period and not period.current):
+            if part[1] - part[0] < tier_ms or (period and not (period.expired or period.holds(grouping))):
                 fill(*part, tiers[1:])
                 continue
             if period:
-                coverage.rollups.append(period)
+                (coverage.rollups if period.holds(grouping) else coverage.lacking).append(period)
             if tier_ms == MINUTE_MS:
                 _append(coverage.stragglers, *part)
 
     for span in spans:
         fill(*span, tiers_ms)
+    return coverage
+
+
+def cover_with_sample(start_ms: int, end_ms: int, periods: Iterable[Period]) -> Coverage:
+    """The hours whose sample is not current are left to the raw rows."""
+    coverage = Coverage()
+    for period in periods:
+        if period.tier_ms == HOUR_MS and not period.expired:
+            span = max(start_ms, period.start_ms), min(end_ms, period.end_ms)
+            _append(coverage.sample if period.holds(SAMPLE) else coverage.raw, *span)
     return coverage
 
 

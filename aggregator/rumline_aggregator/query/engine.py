@@ -1,7 +1,8 @@
 """Answering a query: how fast were these events, and how good were these vitals?"""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 
 from rumline_aggregator.query.buckets import is_edge
 from rumline_aggregator.query.histograms import Histograms
@@ -9,9 +10,10 @@ from rumline_aggregator.query.layouts import PARTS
 from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.planner import Planner
 from rumline_aggregator.query.query import MAX_GROUPS, TIME, Query
-from rumline_aggregator.query.results import Group, Summary, VitalGroup
+from rumline_aggregator.query.results import AnyGroup, Group, Summary, VitalGroup
+from rumline_aggregator.query.sampling import plan_rare_groups, sample_note
 from rumline_aggregator.query.sql import Bindings
-from rumline_aggregator.query.timings import group_of, read_rows
+from rumline_aggregator.query.timings import estimated_group, group_of, read_rows
 from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
 from rumline_aggregator.query.vitals import Levels, read_vital_groups
 from rumline_core.model.apdex import TOLERATING_FACTOR
@@ -24,28 +26,15 @@ class Engine(Planner):
     def timings(
         self, query: Query, *, t_ms: float | None = None, max_stages: int = MAX_STAGES
     ) -> Summary[Group]:
-        """`max_stages=0` leaves out stages and network phases, which are most of the work."""
-        settings, plan = self.settings, self.plan(query)
-        rolled = bool(plan.coverage.rollups)
-        bucketed = plan.grouping.bucketed if rolled and plan.grouping else PARTS
-        # T depends on these.
-        needed = ("kind", "name") if any(app.names for app in settings.apps.values()) else ("kind",)
-        histograms = Histograms(plan, _dimensions(query, *needed), bucketed)
-        top = self._top_n(histograms, {STAGE: STAGES_PER_APP} if max_stages else {})
-        grouped = read_rows(self.store, settings, top, t_ms, max_stages > 0)
-        only_sums = "stage" not in bucketed
-        groups = [group_of(key, rows, settings.bands_ms, max_stages, only_sums) for key, rows in grouped]
-        groups.sort(key=lambda group: (group.key.get(TIME, 0), -group.events))
+        """`max_stages=0` leaves out stages and network phases, which are most of the work.
 
-        notes = list(plan.notes)
-        if rolled and not query.window_starts_ms:  # windows are for metrics, which have no place for notes
-            notes += self._rounding_notes(
-                {t for _, rows in grouped for row in rows for t in row.thresholds_ms}
-            )
-            if only_sums and max_stages:
-                notes.append("Rollups by audience hold no percentiles of stages or phases.")
-            notes += self._overflow_notes(plan)
-        return Summary(plan.query, groups, rolled, tuple(notes))
+        The whole wait never has them: they are those of the same query without it.
+        """
+        plan = self.plan(query)
+        read = partial(self._read_timings, t_ms=t_ms, max_stages=0 if query.whole_wait else max_stages)
+        summary = self._with_rare_groups(plan, read(plan), [query.group_by], read)
+        summary.groups.sort(key=lambda group: (group.key.get(TIME, 0), -group.events))
+        return summary
 
     def vitals(self, query: Query, levels: Levels | None = None) -> Summary[VitalGroup]:
         """Each of `levels` replaces the query's grouping. One reading serves all, so their counts agree."""
@@ -54,19 +43,69 @@ class Engine(Planner):
         if not self.periods(query):
             return Summary(query, [])
         plan = self.plan(query)
+        summary = self._with_rare_groups(plan, self._read_vitals(plan, levels), levels, self._read_vitals)
+        summary.groups.sort(key=lambda group: (group.key.get(TIME, 0), -group.samples))
+        return summary
+
+    def _read_timings(self, plan: Plan, t_ms: float | None, max_stages: int) -> Summary[Group]:
+        settings, rolled = self.settings, plan.reads_rollups
+        bucketed = plan.grouping.bucketed if rolled and plan.grouping else PARTS
+        # T depends on these.
+        needed = ("kind", "name") if any(app.names for app in settings.apps.values()) else ("kind",)
+        histograms = Histograms(plan, _dimensions(plan.query, *needed), bucketed)
+        top = self._top_n(histograms, {STAGE: STAGES_PER_APP} if max_stages else {})
+        grouped = read_rows(self.store, settings, top, t_ms, max_stages > 0)
+        only_sums = "stage" not in bucketed
+        groups = []
+        for key, rows in grouped:
+            group = group_of(key, rows, settings.bands_ms, max_stages, only_sums)
+            groups.append(estimated_group(group, rows, plan.weight) if plan.sampled else group)
+
+        notes = list(plan.notes)
+        if rolled and not plan.query.window_starts_ms:  # windows are for metrics, which have no notes
+            thresholds_ms = {t for _, rows in grouped for row in rows for t in row.thresholds_ms}
+            notes += self._rounding_notes(thresholds_ms)
+            if only_sums and max_stages:
+                notes.append("Rollups by audience hold no percentiles of stages or phases.")
+            notes += self._overflow_notes(plan)
+        return Summary(plan.query, groups, rolled or plan.sampled, tuple(notes), plan.sampled)
+
+    def _read_vitals(self, plan: Plan, levels: Levels | None = None) -> Summary[VitalGroup]:
         # Rounding also bounds the memory: the percentile keeps a count for each distinct value.
-        histograms = Histograms(plan, _dimensions(query), rounded=plan.large)
-        groups = read_vital_groups(self.store, self._top_n(histograms, {}), levels)
-        groups.sort(key=lambda group: (group.key.get(TIME, 0), -group.samples))
+        histograms = Histograms(plan, _dimensions(plan.query), rounded=plan.large)
+        groups = read_vital_groups(self.store, self._top_n(histograms, {}), levels or [plan.query.group_by])
         notes = list(plan.notes)
         if plan.large:
-            notes.append("A p75 of vitals may be up to 1% too high. Counts, shares and ratings are exact.")
+            exact = "" if plan.sampled else " Counts, shares and ratings are exact."
+            notes.append(f"A p75 of vitals may be up to 1% too high.{exact}")
         notes += self._overflow_notes(plan)
-        return Summary(plan.query, groups, plan.large, tuple(notes))
+        return Summary(plan.query, groups, plan.large or plan.sampled, tuple(notes), plan.sampled)
+
+    def _with_rare_groups(
+        self,
+        plan: Plan,
+        summary: Summary[AnyGroup],
+        levels: Levels,
+        read: Callable[[Plan], Summary[AnyGroup]],
+    ) -> Summary[AnyGroup]:
+        """The groups that a sample has missed or barely met are read from raw rows."""
+        if not plan.sampled:
+            return summary
+        groups = {tuple(group.key.items()): group for group in summary.groups}
+        complete = True
+        for level in dict.fromkeys(tuple(level) for level in levels if level or plan.query.step_ms):
+            # Beyond a limit, a rare value belongs to (other).
+            folded = any(OTHER in group.key.values() for group in summary.by(*level))
+            if folded or plan.query.window_starts_ms or not plan.query.rare_groups:
+                complete = False
+            elif rare := plan_rare_groups(self.store, replace(plan, query=plan.query.by(*level))):
+                groups |= {tuple(group.key.items()): group for group in read(rare).groups}
+        note = sample_note(plan, complete=complete)
+        return replace(summary, groups=list(groups.values()), notes=(note, *summary.notes))
 
     def _top_n(self, histograms: Histograms, other_limits: dict[str, int]) -> TopN:
         query = histograms.plan.query
-        open_ended = [name for name in _dimensions(query) if query.dataset.dimensions[name].values is None]
+        open_ended = [name for name in _dimensions(query) if query.dataset.dimension(name).values is None]
         limits = {name: query.limits.get(name, MAX_GROUPS) for name in open_ended}
         return TopN(histograms, limits | other_limits).exceeded(self.store)
 
@@ -85,7 +124,10 @@ class Engine(Planner):
         for name in ("name", "release"):
             if plan.coverage.rollups and name in plan.query.dimensions:
                 others, bind = replace(plan, query=replace(plan.query, filters={name: (OTHER,)})), Bindings()
-                if self.store.query(f"SELECT 1 FROM {others.rollup_rows(bind)} LIMIT 1", bind.values):
+                found = " UNION ALL ".join(
+                    f"(SELECT 1 FROM {rows} LIMIT 1)" for _, rows in others.rollup_rows(bind)
+                )
+                if self.store.query(found, bind.values):
                     rare = f"{plan.query.dataset.table} of rare ones"
                     yield f"Some periods had too many {name}s, so {rare} are counted under {OTHER}."
 

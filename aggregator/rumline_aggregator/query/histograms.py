@@ -22,12 +22,10 @@ class Histograms:
     dimensions: tuple[str, ...] = ()
     bucketed: tuple[Part, ...] = PARTS  # the other parts have only events and sum_ms
     rounded: bool = False  # raw values go into the rollups' buckets too
-    condition: str = "1"  # on raw rows
 
     def sql(self, bind: Bindings, *parts: Part) -> str:
         branches = [self._totals(bind) if part == "total" else self._lists(bind, part) for part in parts]
-        if self.plan.coverage.rollups:
-            branches.append(self._rolled(bind, parts))
+        branches += self._rolled(bind, parts)
         return f"({' UNION ALL '.join(f'({branch})' for branch in branches)})"
 
     @property
@@ -51,18 +49,19 @@ class Histograms:
 
     @property
     def _columns(self) -> str:
-        return "".join(f"{name}, " for name in self.dimensions)
+        return "".join(f"{self.plan.query.column(name)}, " for name in self.dimensions)
 
-    def _rolled(self, bind: Bindings, parts: tuple[Part, ...]) -> str:
-        plan = self.plan
-        assert plan.grouping
-        columns = "".join(f"{plan.grouping.columns[name]}, " for name in self.dimensions)
-        return f"""
-            SELECT app, toInt64(start) * 1000, {columns}{plan.layout.read}, buckets, counts
-            FROM {plan.rollup_rows(bind)} AND part IN {bind(list(parts), "Array(String)")}"""
+    def _rolled(self, bind: Bindings, parts: tuple[Part, ...]) -> list[str]:
+        return [
+            f"""
+            SELECT app, toInt64(start) * 1000, {"".join(f"{columns[name]}, " for name in self.dimensions)}
+                {self.plan.layout.read}, buckets, counts
+            FROM {rows} AND part IN {bind(list(parts), "Array(String)")}"""
+            for columns, rows in self.plan.rollup_rows(bind)
+        ]
 
     def _totals(self, bind: Bindings) -> str:
-        layout, value = self.plan.layout, self.plan.query.dataset.value
+        layout, value = self.plan.layout, self.plan.query.measured_sql
         if self.rounded:
             value = layout.bucket_sql(value)
         sums, apart = f"sum({value}) AS sum_ms, {_NO_BUCKETS}", ""
@@ -77,7 +76,7 @@ class Histograms:
         return f"""
             SELECT app, toInt64({self._slot}) AS time_ms, {self._columns}CAST('total' AS {PART_TYPE}) AS part,
                 CAST({layout.label} AS LowCardinality(String)) AS label, count() AS events, {sums}
-            FROM {self.plan.rows(bind)} WHERE {self.condition}
+            FROM {self.plan.rows(bind)}
             GROUP BY app, time_ms, {self._columns}{layout.label}{apart}"""
 
     def _lists(self, bind: Bindings, part: Part) -> str:
@@ -91,6 +90,6 @@ class Histograms:
             FROM (
                 SELECT app, toInt64({self._slot}) AS time_ms, {self._columns}{part}_names AS labels,
                     count() AS events, {gather}({part}_ms) AS lists
-                FROM {self.plan.rows(bind)} WHERE {self.condition} AND outcome = 'ok' AND notEmpty({part}_ms)
+                FROM {self.plan.rows(bind)} WHERE outcome = 'ok' AND notEmpty({part}_ms)
                 GROUP BY app, time_ms, {self._columns}labels{apart}
             ) ARRAY JOIN labels AS label, lists AS gathered"""

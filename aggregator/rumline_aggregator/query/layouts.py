@@ -8,6 +8,8 @@ from rumline_aggregator.query.buckets import duration_bucket_sql, vital_bucket_s
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.model.dimensions import AUDIENCES, DIMENSIONS
 
+SAMPLE = "sample"  # in the ledger, beside the names of the groupings
+
 Part = Literal["total", "stage", "network"]
 PARTS: tuple[Part, ...] = ("total", "stage", "network")
 PART_TYPE = "Enum8('total' = 1, 'stage' = 2, 'network' = 3)"
@@ -19,18 +21,24 @@ class Grouping:
 
     name: str
     columns: Mapping[str, str]  # by dimension, the column that holds it
+    parts: tuple[Part, ...] = ("total",)
     bucketed: tuple[Part, ...] = ("total",)  # the other parts have only a count and a sum
+    whole_wait: bool = False  # it holds only loads, since the others' whole wait is their total
 
 
 @dataclass(frozen=True)
 class Layout:
     grouping_column: str
     groupings: tuple[Grouping, ...]  # the first that has a query's dimensions answers it
-    parts: tuple[Part, ...]
     label: str  # the raw column that labels a total
     bucket_sql: Callable[[str], str]
     read: str  # a rollup row's part, label, events and sum_ms
     written: Mapping[str, str]  # by column of the rollups, which of those four it takes
+
+    @property
+    def base(self) -> Grouping:
+        """Every rollup ever written holds it."""
+        return self.groupings[0]
 
 
 def _own(*dimensions: str) -> dict[str, str]:
@@ -44,10 +52,10 @@ LAYOUTS = {
     TIMINGS: Layout(
         grouping_column="dimension",
         groupings=(
-            Grouping("", _BASE, PARTS),
-            *(Grouping(name, _BASE | {name: "audience"}) for name in _AUDIENCES),
+            Grouping("", _BASE, PARTS, PARTS),
+            Grouping("wait", _BASE, whole_wait=True),
+            *(Grouping(name, _BASE | {name: "audience"}, PARTS) for name in _AUDIENCES),
         ),
-        parts=PARTS,
         label="outcome",
         bucket_sql=duration_bucket_sql,
         read="part, label, events, sum_ms",
@@ -59,8 +67,12 @@ LAYOUTS = {
             Grouping("page", _own("name", "release", "device")),
             Grouping("browser", _own("browser", "device")),
             Grouping("country", _own("country", "device")),
+            *(
+                Grouping(name, {name: "audience", "device": "device"})
+                for name in _AUDIENCES
+                if name not in ("browser", "device", "country")
+            ),
         ),
-        parts=("total",),
         label="metric",
         bucket_sql=vital_bucket_sql,
         read=f"CAST('total' AS {PART_TYPE}) AS part, metric AS label, arraySum(counts), toUInt64(0)",

@@ -1,11 +1,16 @@
 """Where a query's rows are to be read."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
 from rumline_aggregator.query.coverage import Coverage
 from rumline_aggregator.query.layouts import LAYOUTS, Grouping, Layout
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings, between
+from rumline_core.model.dimensions import TAG_PREFIX, UNKNOWN
+from rumline_core.store.periods import Period
+
+STORED_SAMPLE_WEIGHT = 16
 
 
 @dataclass(frozen=True)
@@ -15,32 +20,90 @@ class Plan:
     grouping: Grouping | None = None  # of the rollups that are read
     large: bool = False  # there are too many rows, or too few are left, for every figure to be exact
     notes: tuple[str, ...] = ()
+    weight: int = 1  # how many rows each one that is read stands for; a power of two
+    condition: str = "1"  # on raw rows, besides the query's
+    skipped_groups: tuple[int, ...] = ()  # as hashed by the query
+    times_ms: tuple[int, ...] = ()  # if they are known, all the times at which selected rows are
 
     @property
     def layout(self) -> Layout:
         return LAYOUTS[self.query.dataset]
 
-    def rows(self, bind: Bindings) -> str:
-        """A table of the selected rows that are not read from rollups, each once."""
-        spans = [between(*span) for span in self.coverage.raw]
-        spans += [f"(straggler = 1 AND {between(*span)})" for span in self.coverage.stragglers]
-        return f"""(
-            SELECT * FROM {self.query.dataset.table} FINAL
-            WHERE retracted = 0 AND {self.query.matches(bind)} AND ({" OR ".join(spans) or "0"}))"""
+    @property
+    def sampled(self) -> bool:
+        return self.weight > 1
 
-    def rollup_rows(self, bind: Bindings) -> str:
-        """What follows FROM to read the rows of the periods' latest rollups."""
-        assert self.grouping
+    @property
+    def reads_rollups(self) -> bool:
+        return bool(self.coverage.rollups or self.coverage.lacking)
+
+    def selects(self, bind: Bindings) -> str:
+        """The condition on a raw row, whatever its time."""
+        conditions = [self.query.matches(bind), f"({self.condition})"]
+        if self.skipped_groups:
+            skipped = bind(list(self.skipped_groups), "Array(UInt64)")
+            conditions.append(f"{self.query.group_hash_sql} NOT IN {skipped}")
+        if self.sampled:
+            conditions.append(in_sample_sql(self.weight))
+        return " AND ".join(conditions)
+
+    def rows(self, bind: Bindings) -> str:
+        """A table of the selected rows that are not read from rollups, each once.
+
+        It has the raw table's columns, and one for each tag that the query groups by.
+        """
+        query, coverage = self.query, self.coverage
+        spans = [between(*span) for span in coverage.raw]
+        spans += [f"(straggler = 1 AND {between(*span)})" for span in coverage.stragglers]
+        tables = {query.dataset.table: spans}
+        if coverage.sample:
+            tables[query.dataset.sample] = [between(*span) for span in coverage.sample]
+        where = f"retracted = 0 AND {self.selects(bind)}"
+        if self.times_ms:
+            times = f"arrayJoin({bind(list(self.times_ms), 'Array(Int64)')})"
+            where += f" AND time IN (SELECT fromUnixTimestamp64Milli({times}, 'UTC'))"
+        tags = [name for name in query.group_by if name.startswith(TAG_PREFIX)]
+        columns = ", ".join(["*", *(f"{query.value_sql(name)} AS {query.column(name)}" for name in tags)])
+        selects = (
+            f"SELECT {columns} FROM {table} FINAL WHERE {where} AND ({' OR '.join(own) or 0})"
+            for table, own in tables.items()
+        )
+        return f"({' UNION ALL '.join(selects)})"
+
+    def rollup_rows(self, bind: Bindings) -> list[tuple[Mapping[str, str], str]]:
+        """For each set of rollup rows, the expression of each dimension, and what follows FROM."""
+        grouping, base, coverage = self.grouping, self.layout.base, self.coverage
+        if grouping is None:
+            return []
+        sets = [(grouping, coverage.rollups, "1")]
+        if grouping.whole_wait:
+            sets.append((base, coverage.rollups, "kind != 'load'"))
+        else:
+            # Only a rollup from before a dimension existed lacks its grouping.
+            unknown = dict.fromkeys(grouping.columns, f"toLowCardinality('{UNKNOWN}')")
+            sets.append((replace(base, columns=unknown | dict(base.columns)), coverage.lacking, "1"))
+        return [
+            (own.columns, f"{self._latest_rollups(own, periods, bind)} AND {condition}")
+            for own, periods, condition in sets
+            if periods
+        ]
+
+    def _latest_rollups(self, grouping: Grouping, periods: Sequence[Period], bind: Bindings) -> str:
         tiers = []
         for tier_ms in self.query.dataset.tiers_ms:
-            if periods := [period for period in self.coverage.rollups if period.tier_ms == tier_ms]:
-                starts = bind([period.start_ms // 1000 for period in periods], "Array(UInt32)")
-                versions = bind([period.rolled for period in periods], "Array(UInt64)")
+            if own := [period for period in periods if period.tier_ms == tier_ms]:
+                starts = bind([period.start_ms // 1000 for period in own], "Array(UInt32)")
+                versions = bind([period.rolled for period in own], "Array(UInt64)")
                 # An earlier rollup may have left rows under keys that the latest does not have.
                 tiers.append(
                     f"(tier = {tier_ms // 1000} AND start IN {starts} "
                     f"AND version >= transform(start, {starts}, {versions}, toUInt64(0)))"
                 )
         return f"""{self.query.dataset.rollups} FINAL
-            WHERE {self.layout.grouping_column} = {bind(self.grouping.name, "String")}
-                AND ({" OR ".join(tiers)}) AND {self.query.matches(bind, self.grouping.columns)}"""
+            WHERE {self.layout.grouping_column} = {bind(grouping.name, "String")}
+                AND ({" OR ".join(tiers)}) AND {self.query.matches(bind, grouping.columns)}"""
+
+
+def in_sample_sql(weight: int) -> str:
+    """One row in `weight`. Rows are drawn one by one, so those of a visit do not come or go together."""
+    return f"id < {2**64 // weight}"

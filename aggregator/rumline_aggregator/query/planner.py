@@ -1,14 +1,16 @@
-"""Choosing what answers a query: raw rows where that is cheap, and rollups where it is not."""
+"""Choosing what answers a query: raw rows where that is cheap, else rollups, else a sample."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 from itertools import pairwise
+from math import inf
 
 from rumline_aggregator.query.coverage import Coverage, cover, expired_days
 from rumline_aggregator.query.layouts import LAYOUTS, Grouping
 from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.sampling import SAMPLE_ROWS, plan_sample
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
 from rumline_core.model.datasets import Dataset
 from rumline_core.settings import Settings
@@ -29,23 +31,42 @@ class Planner:
         self._count = cache(self._count_rows)
 
     def plan(self, query: Query) -> Plan:
-        groupings = LAYOUTS[query.dataset].groupings
-        grouping = next((found for found in groupings if query.dimensions <= found.columns.keys()), None)
+        grouping = next(
+            (
+                grouping
+                for grouping in LAYOUTS[query.dataset].groupings
+                if query.dimensions <= grouping.columns.keys() and grouping.whole_wait == query.whole_wait
+            ),
+            None,
+        )
         if query.exact or not grouping or (not expired_days(self.periods(query)) and self._is_small(query)):
             return self.plan_rows(query)
         return self._plan_rollups(query, grouping)
 
-    def plan_rows(self, query: Query) -> Plan:
-        """For a question that needs single rows."""
+    def plan_rows(self, query: Query, condition: str = "1", max_rows: int | None = None) -> Plan:
+        """For a question that needs single rows: those that meet `condition`, or a sample of them.
+
+        `max_rows` is for a caller that needs fewer than the settings allow.
+        """
+        periods, rows = self.periods(query), query.dataset.table
         notes = []
-        if expired := expired_days(self.periods(query)):
-            rows = query.dataset.table
+        if expired := expired_days(periods):
             notes.append(
                 f"{rows.capitalize()} before {format_time(max(expired) + DAY_MS)} are left out: "
                 f"this question needs raw {rows}, and theirs have expired."
             )
-        large = not (query.exact or self._is_small(query))
-        return Plan(query, Coverage(raw=[(query.start_ms, query.end_ms)]), large=large, notes=tuple(notes))
+        everything = Coverage(raw=[(query.start_ms, query.end_ms)])
+        plan = Plan(query, everything, notes=tuple(notes), condition=condition)
+        if query.exact:
+            return plan
+        plan = replace(plan, large=not self._is_small(query))
+        if self.count(query) <= min(self.settings.limits.sample_above_millions * 1e6, max_rows or inf):
+            return plan
+        return plan_sample(self.store, plan, periods, self.count(query), max_rows or SAMPLE_ROWS)
+
+    def count(self, query: Query) -> int:
+        """The raw rows of the apps in the range, some perhaps twice. Filters spare the engine no reading."""
+        return self._count(query.dataset, query.apps, query.during)
 
     def periods(self, query: Query) -> Sequence[Period]:
         return self._read_ledger(self.store, query.start_ms, query.end_ms, ledger=query.dataset.ledger)
@@ -60,7 +81,13 @@ class Planner:
             notes.append(f"The range {widened} at its edge have expired.")
         tiers_ms = [ms for ms in query.dataset.tiers_ms if (query.step_ms or 0) % ms == 0]
         spans = pairwise(sorted({query.start_ms, *query.window_starts_ms, query.end_ms}))
-        return Plan(query, cover(spans, periods, tiers_ms, self._clock()), grouping, True, tuple(notes))
+        coverage = cover(spans, periods, tiers_ms, grouping.name, self._clock())
+        if coverage.lacking and query.whole_wait:
+            notes.append(
+                f"Events before {format_time(coverage.lacking[-1].end_ms)} are left out: "
+                "their raw events have expired, and their rollups do not hold the whole wait."
+            )
+        return Plan(query, coverage, grouping, large=True, notes=tuple(notes))
 
     def _aligned(self, query: Query, expired: set[int]) -> Query:
         """Where raw rows have expired, only whole hours can be told apart."""
@@ -84,14 +111,12 @@ class Planner:
         )
 
     def _is_small(self, query: Query) -> bool:
-        limit = self.settings.limits.exact_events
-        return self._count(query.dataset, query.apps, query.during, limit) <= limit
+        return self.count(query) <= self.settings.limits.exact_events
 
-    def _count_rows(self, dataset: Dataset, apps: tuple[str, ...] | None, during: str, limit: int) -> int:
-        """Up to one over the limit. Filters are left out, because they spare the engine no reading."""
+    def _count_rows(self, dataset: Dataset, apps: tuple[str, ...] | None, during: str) -> int:
         of_apps = "1" if apps is None else "app IN {apps:Array(String)}"
-        rows = f"SELECT 1 FROM {dataset.table} WHERE {of_apps} AND {during} LIMIT {limit + 1}"
-        return int(self.store.query(f"SELECT count() FROM ({rows})", {"apps": list(apps or ())})[0][0])
+        sql = f"SELECT count() FROM {dataset.table} WHERE {of_apps} AND {during}"
+        return int(self.store.query(sql, {"apps": list(apps or ())})[0][0])
 
 
 def _nearest_minute(time_ms: int) -> int:

@@ -6,6 +6,7 @@ from typing import Self
 
 from rumline_aggregator.query.sql import Bindings, between
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.errors import InputError
 from rumline_core.model.datasets import Dataset
 
 TIME = "time_ms"  # the key of a series' points
@@ -35,10 +36,13 @@ class Query:
     exact: bool = False  # read raw rows, however many
     limits: Mapping[str, int] = field(default_factory=dict)  # how many of a dimension's values an app keeps
     window_starts_ms: tuple[int, ...] = ()  # of windows that all run to the end, and are read in one pass
+    whole_wait: bool = False  # a load's total includes its network phases
+    # A sample can miss a rare group, and looking for those among the raw rows takes about as long again.
+    rare_groups: bool = True
 
     def __post_init__(self) -> None:
-        if unknown := self.dimensions - set(self.dataset.dimensions):
-            raise ValueError(f"not dimensions of {self.dataset.name}: {unknown}")
+        if unknown := [name for name in self.dimensions if not self.dataset.has(name)]:
+            raise InputError(f"{self.dataset.name} have no {' or '.join(unknown)}")
 
     @property
     def dimensions(self) -> set[str]:
@@ -55,11 +59,19 @@ class Query:
     def by(self, *dimensions: str) -> Self:
         return replace(self, group_by=dimensions)
 
+    def column(self, name: str) -> str:
+        """What a plan's rows call a dimension, or the app."""
+        return name if name == "app" else self.dataset.dimension(name).column
+
+    def value_sql(self, name: str) -> str:
+        """A dimension, or the app, in a raw row."""
+        return name if name == "app" else self.dataset.dimension(name).sql
+
     def matches(self, bind: Bindings, stored_as: Mapping[str, str] | None = None) -> str:
         """The condition on everything but time."""
         wanted = {} if self.apps is None else {"app": self.apps}
         conditions = [
-            f"{(stored_as or {}).get(name, name)} IN {bind(list(values), 'Array(String)')}"
+            f"{(stored_as or {}).get(name) or self.value_sql(name)} IN {bind(list(values), 'Array(String)')}"
             for name, values in (wanted | dict(self.filters)).items()
         ]
         return " AND ".join(conditions) or "1"
@@ -67,6 +79,19 @@ class Query:
     @property
     def during(self) -> str:
         return between(self.start_ms, self.end_ms)
+
+    @property
+    def measured_sql(self) -> str:
+        value = self.dataset.value
+        return f"toUInt32({value} + (kind = 'load') * arraySum(network_ms))" if self.whole_wait else value
+
+    @property
+    def group_hash_sql(self) -> str:
+        """Of a raw row. Each value is hashed by itself, which the engine does once for each distinct one."""
+        parts = [f"cityHash64({self.value_sql(name)})" for name in self.group_by]
+        if self.step_ms:
+            parts.append(f"intDiv(toUnixTimestamp64Milli(time), {self.step_ms:d})")
+        return f"cityHash64({', '.join(parts)})"
 
     def raw_rows(self, bind: Bindings) -> str:
         """What follows FROM to read each selected row once."""

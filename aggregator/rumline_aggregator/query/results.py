@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar
 
+from rumline_aggregator.query.intervals import Interval
 from rumline_aggregator.query.query import TIME, Query
 from rumline_core.model.apdex import SMALL_SAMPLE, Apdex
 from rumline_core.model.vitals import CORE_VITALS, Vital
@@ -21,6 +22,17 @@ class StageFigures:
 
 
 @dataclass(frozen=True)
+class Intervals:
+    """At 95%, of a group that was read from a sample. None where the sample is too small for one."""
+
+    count: tuple[int, int]  # of APDEX's events
+    apdex: Interval
+    slow: tuple[int, int]
+    mean_ms: Interval | None
+    percentiles_ms: Mapping[int, tuple[int, int] | None]
+
+
+@dataclass(frozen=True)
 class Group:
     key: Mapping[str, Any]
     apdex: Apdex
@@ -32,10 +44,24 @@ class Group:
     bands: tuple[tuple[int | None, int], ...]  # upper edge and count
     stages: Mapping[str, StageFigures]
     network: Mapping[str, StageFigures]
+    intervals: Intervals | None = None  # None if every event was read
 
     @property
     def events(self) -> int:
         return sum(self.outcomes.values())
+
+    @property
+    def failed_share(self) -> float | None:
+        """Of the events that APDEX counts, which is the count shown beside it."""
+        failed = self.outcomes["error"] + self.outcomes["timeout"]
+        return failed / self.apdex.count if self.apdex.count else None
+
+
+@dataclass(frozen=True)
+class VitalIntervals:
+    count: tuple[int, int]
+    p75: Interval | None
+    shares: Mapping[str, Interval]
 
 
 @dataclass(frozen=True)
@@ -43,6 +69,7 @@ class VitalFigures:
     vital: Vital
     p75: float  # in the vital's unit
     counts: Mapping[str, int]  # by rating
+    intervals: VitalIntervals | None = None  # None if every vital was read
 
     @property
     def count(self) -> int:
@@ -78,15 +105,17 @@ class VitalGroup:
 
 
 AnyGroup = TypeVar("AnyGroup", Group, VitalGroup)
+Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
-class Summary(Generic[AnyGroup]):
+class Summary(Generic[Item]):
     query: Query  # as it was answered: its range and step may be wider than those asked for
-    groups: list[AnyGroup]  # busiest first, or with a step in order of time
+    groups: list[Item]  # busiest first, or with a step in order of time
     approximate: bool = False
     notes: tuple[str, ...] = ()
+    sampled: bool = False
 
-    def by(self, *dimensions: str) -> list[AnyGroup]:
+    def by(self: "Summary[AnyGroup]", *dimensions: str) -> list[AnyGroup]:
         """The groups of one level."""
         return [group for group in self.groups if group.key.keys() - {TIME} == set(dimensions)]

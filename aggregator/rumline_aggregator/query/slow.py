@@ -1,58 +1,38 @@
-"""Slow events, and the stage that made each one slow."""
+"""Slow events, each with its cause."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Literal
 
+from rumline_aggregator.query.causes import USUAL_SPAN_MS, Cause, UsualStages, find_cause
+from rumline_aggregator.query.coverage import Coverage
 from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.events import StoredEvent, read_events
+from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
-from rumline_aggregator.query.results import Group, StageFigures, Summary
-from rumline_aggregator.query.sql import Bindings
-from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
-from rumline_core.model.apdex import SMALL_SAMPLE
-from rumline_core.model.dimensions import DIMENSIONS, OTHER
-from rumline_core.model.events import UNACCOUNTED
-from rumline_core.store import Store
+from rumline_aggregator.query.results import Group, Summary
+from rumline_core.clock import MINUTE_MS
+from rumline_core.model.datasets import TIMINGS
 
 EXAMINED_EVENTS = 2000
-# Long enough that an incident does not become its own usual value within the hour.
-USUAL_SPAN_MS = DAY_MS
 
-_USUAL_KEPT_MS = 5 * MINUTE_MS
-_LABELS = (*DIMENSIONS, "outcome")
-
-Key = tuple[str, str]  # kind and name
+Sort = Literal["newest", "oldest", "slowest"]
+_ORDERS: Mapping[Sort, str] = {"newest": "time DESC", "oldest": "time", "slowest": "total_ms DESC, time DESC"}
 
 
 @dataclass(frozen=True)
-class Cause:
-    stage: str
-    ms: int
-    usual_ms: float | None  # None when no ok event has had this stage
-
-
-@dataclass(frozen=True)
-class SlowEvent:
-    time_ms: int
-    labels: Mapping[str, str]
-    total_ms: int
-    stages: Mapping[str, int]
+class ExplainedEvent(StoredEvent):
+    usual_ms: Mapping[str, int]  # by stage; empty if all events of its name are slow
     cause: Cause | None  # None for an event with no stages
-
-    @property
-    def key(self) -> Key:
-        return self.labels["kind"], self.labels["name"]
 
 
 @dataclass(frozen=True)
 class SlowEvents:
     summary: Summary[Group]  # of all the selected events
-    examined: list[SlowEvent]
-
-    @property
-    def count(self) -> int:
-        return sum(group.slow for group in self.summary.groups)
+    count: int
+    examined: list[ExplainedEvent]  # the latest
+    events: list[ExplainedEvent]  # the page that was asked for
 
     @property
     def causes(self) -> list[tuple[str, str | None, int]]:
@@ -61,83 +41,63 @@ class SlowEvents:
         return [(name, stage, count) for (name, stage), count in causes.most_common()]
 
 
-class UsualStages:
-    """Each stage's median over the last day or more. One that rests on many events is kept for a while."""
-
-    def __init__(self) -> None:
-        self._kept: dict[tuple[str, ...], tuple[int, dict[str, float]]] = {}
-
-    def read(self, engine: Engine, query: Query, wanted: set[Key]) -> dict[Key, dict[str, float]]:
-        apps, end_ms = query.apps or (), query.end_ms
-        self._kept = {key: kept for key, kept in self._kept.items() if 0 <= end_ms - kept[0] < _USUAL_KEPT_MS}
-        usual = {key: self._kept[*apps, *key][1] for key in wanted if (*apps, *key) in self._kept}
-        if names := tuple({name for _, name in wanted - set(usual)}):
-            start_ms = max(0, min(query.start_ms, end_ms - USUAL_SPAN_MS))
-            wider = replace(
-                query,
-                start_ms=start_ms - start_ms % HOUR_MS,
-                filters={"name": names},
-                limits={"name": len(names)},
-            )
-            for group in engine.timings(wider.by("kind", "name")).groups:
-                key = group.key["kind"], group.key["name"]
-                usual[key] = {stage: _usual(share) for stage, share in group.stages.items() if stage != OTHER}
-                if group.outcomes["ok"] >= SMALL_SAMPLE:
-                    self._kept[*apps, *key] = end_ms, usual[key]
-        return usual
-
-
-def read_slow_events(engine: Engine, query: Query) -> SlowEvents:
-    events = latest_slow_events(engine, query)
+def read_slow_events(
+    engine: Engine, query: Query, sort: Sort = "newest", limit: int = 100, offset: int = 0
+) -> SlowEvents:
+    usual, everything = UsualStages(), _plan(engine, query)
+    examined = latest_slow_events(engine, query, usual)
+    if sort == "newest" and (offset + limit <= len(examined) or len(examined) < EXAMINED_EVENTS):
+        page = examined[offset : offset + limit]
+    else:
+        page = _explained(
+            engine, query, read_events(engine.store, everything, _ORDERS[sort], limit, offset), usual
+        )
     # Counted last, so that an event that arrives meanwhile cannot be listed and yet not counted.
     summary = engine.timings(query, max_stages=0)
-    unlisted = engine.plan_rows(replace(query, exact=True)).notes
+    count = max(len(examined), sum(group.slow for group in summary.groups))
+    if summary.sampled and len(examined) < EXAMINED_EVENTS:  # all were found, so nothing is estimated
+        summary, count = Summary(query, [], notes=everything.notes), len(examined)
+    unlisted = [note for note in everything.notes if note not in summary.notes]
     notes = (f"{note} That affects the list and the causes, not the count." for note in unlisted)
-    return SlowEvents(replace(summary, notes=(*summary.notes, *notes)), events)
+    return SlowEvents(replace(summary, notes=(*summary.notes, *notes)), count, examined, page)
 
 
-def latest_slow_events(engine: Engine, query: Query, usual: UsualStages | None = None) -> list[SlowEvent]:
-    """Up to EXAMINED_EVENTS of one app, newest first."""
-    found = [
-        SlowEvent(time_ms, dict(zip(_LABELS, labels, strict=True)), total_ms, dict(stages), None)
-        for time_ms, total_ms, stages, *labels in _latest_rows(engine.store, query, engine.settings.slow_ms)
-    ]
-    usual_ms = (usual or UsualStages()).read(engine, query, {event.key for event in found if event.stages})
+def latest_slow_events(
+    engine: Engine, query: Query, usual: UsualStages | None = None
+) -> list[ExplainedEvent]:
+    """Up to EXAMINED_EVENTS of one app, newest first.
+
+    It looks back in growing steps, so that a busy app's whole range is not read for its last few.
+    """
+    events: list[StoredEvent] = []
+    everything, end_ms, span_ms = _plan(engine, query), query.end_ms, 5 * MINUTE_MS
+    while end_ms > query.start_ms and len(events) < EXAMINED_EVENTS:
+        start_ms = max(query.start_ms, end_ms - span_ms)
+        part = replace(everything, coverage=Coverage(raw=[(start_ms, end_ms)]))
+        events += read_events(engine.store, part, _ORDERS["newest"], EXAMINED_EVENTS - len(events))
+        end_ms, span_ms = start_ms, span_ms * 12
+    return _explained(engine, query, events, usual or UsualStages())
+
+
+def find_event(engine: Engine, app: str, time_ms: int, event_id: int) -> ExplainedEvent | None:
+    """Slow or not. Events are stored by time, so the id alone would take a scan."""
+    query = Query(TIMINGS, (app,), time_ms, time_ms + 1, exact=True)
+    found = read_events(engine.store, engine.plan_rows(query, f"id = {event_id:d}"), "time", 1)
+    # An event at the start of a site's history has its usual values after it.
+    around = replace(query, end_ms=time_ms + USUAL_SPAN_MS // 2)
+    return next(iter(_explained(engine, around, found, UsualStages())), None)
+
+
+def _plan(engine: Engine, query: Query) -> Plan:
+    return engine.plan_rows(replace(query, exact=True), f"total_ms > {engine.settings.slow_ms:d}")
+
+
+def _explained(
+    engine: Engine, query: Query, events: Sequence[StoredEvent], usual: UsualStages
+) -> list[ExplainedEvent]:
+    usual_ms = usual.read(engine, query, {event.key for event in events if event.stages})
     return [
-        replace(event, cause=find_cause(event.total_ms, event.stages, usual_ms.get(event.key, {})))
-        for event in found
+        ExplainedEvent(**vars(event), usual_ms=own, cause=find_cause(event.total_ms, event.stages, own))
+        for event in events
+        for own in [usual_ms.get(event.key, {})]
     ]
-
-
-def find_cause(total_ms: int, stages: Mapping[str, int], usual_ms: Mapping[str, float]) -> Cause | None:
-    """The stage that exceeds its usual value by the most; where none exceeds it, the longest."""
-    if not stages:
-        return None
-    parts = {**stages, UNACCOUNTED: total_ms - sum(stages.values())}
-    stage = max(parts, key=lambda stage: (max(0, parts[stage] - usual_ms.get(stage, 0)), parts[stage]))
-    return Cause(stage, parts[stage], usual_ms.get(stage))
-
-
-def _latest_rows(store: Store, query: Query, slow_ms: int) -> list[Any]:
-    """Looks back in growing steps, so that a busy app's whole range is not read for its last few."""
-    rows: list[Any] = []
-    end_ms, span_ms = query.end_ms, 5 * MINUTE_MS
-    while end_ms > query.start_ms and len(rows) < EXAMINED_EVENTS:
-        part = replace(query, start_ms=max(query.start_ms, end_ms - span_ms), end_ms=end_ms)
-        bind = Bindings()
-        rows += store.query(
-            f"""
-            SELECT toUnixTimestamp64Milli(time), total_ms, arrayZip(stage_names, stage_ms),
-                {", ".join(_LABELS)}
-            FROM {part.raw_rows(bind)} AND total_ms > {slow_ms:d}
-            ORDER BY time DESC, id LIMIT {EXAMINED_EVENTS - len(rows)}
-            """,
-            bind.values,
-        )
-        end_ms, span_ms = part.start_ms, span_ms * 12
-    return rows
-
-
-def _usual(stage: StageFigures) -> float:
-    """The median; unaccounted time has only a mean."""
-    return stage.percentiles_ms[50] if stage.percentiles_ms else stage.mean_ms

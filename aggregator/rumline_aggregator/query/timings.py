@@ -2,9 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
-from rumline_aggregator.query.results import PERCENTILES, Group, StageFigures
+from rumline_aggregator.query.intervals import (
+    QUANTILE_LEVELS,
+    count_interval,
+    mean_interval,
+    quantile_interval,
+    score_interval,
+)
+from rumline_aggregator.query.results import PERCENTILES, Group, Intervals, StageFigures
 from rumline_aggregator.query.sql import Bindings
 from rumline_aggregator.query.thresholds import threshold_sql
 from rumline_aggregator.query.top_n import STAGE, TopN
@@ -18,6 +26,9 @@ from rumline_core.store import Store
 # where 0.07 * 100 is over 7. Slightly lower levels give the nearest rank up to 10^10 events.
 _LEVELS = ", ".join(repr(percentile / 100 - 1e-13) for percentile in PERCENTILES)
 _SUMS = f"sum(events), sum(sum_ms), quantilesExactWeightedArray({_LEVELS})(buckets, counts)"
+_SPREAD = f"""sum(arraySum((ms, n) -> toFloat64(ms) * ms * n, buckets, counts)),
+    quantilesExactWeightedArray({QUANTILE_LEVELS})(buckets, counts)"""
+_NO_SPREAD = "toFloat64(0), emptyArrayUInt32()"
 
 
 class Row(NamedTuple):
@@ -28,6 +39,9 @@ class Row(NamedTuple):
     percentiles_ms: Sequence[int]
     within: Sequence[int]  # of T, of 4T, of the slow limit, then of each band's edge
     thresholds_ms: Sequence[float]
+    # For a sample's intervals.
+    squares: float
+    quantiles_ms: Sequence[int]
 
 
 def read_rows(
@@ -35,7 +49,7 @@ def read_rows(
 ) -> list[tuple[dict[str, Any], list[Row]]]:
     """Each group's key and rows. It is one statement, so that totals and stages are of the same events."""
     histograms, bind = top.histograms, Bindings()
-    keys = {name: top.sql(name, bind) for name in histograms.plan.query.group_by} | histograms.time_key
+    keys = top.keys(bind)
     aliases = "".join(f"key{index}, " for index in range(len(keys))) + "part, top_label"
     columns = "".join(f"{key} AS key{index}, " for index, key in enumerate(keys.values()))
     columns += f"part, {top.sql(STAGE, bind)} AS top_label, events, sum_ms, buckets, counts"
@@ -43,12 +57,13 @@ def read_rows(
     edges = ["t_ms", f"{TOLERATING_FACTOR} * t_ms", settings.slow_ms, *settings.bands_ms]
     within = ", ".join(f"sum(arraySum((ms, n) -> n * (ms <= {edge}), buckets, counts))" for edge in edges)
     sql = f"""
-        SELECT {aliases}, {_SUMS}, [{within}], groupUniqArray(t_ms)
+        SELECT {aliases}, {_SUMS}, [{within}], groupUniqArray(t_ms),
+            {_SPREAD if histograms.plan.sampled else _NO_SPREAD}
         FROM (SELECT {columns}, {threshold} AS t_ms FROM {histograms.sql(bind, "total")})
         GROUP BY {aliases}"""
     if with_stages:
         sql += f"""
-        UNION ALL SELECT {aliases}, {_SUMS}, emptyArrayUInt64(), emptyArrayFloat64()
+        UNION ALL SELECT {aliases}, {_SUMS}, emptyArrayUInt64(), emptyArrayFloat64(), {_NO_SPREAD}
         FROM (SELECT {columns} FROM {histograms.sql(bind, "stage", "network")})
         GROUP BY {aliases}"""
     grouped = defaultdict(list)
@@ -92,6 +107,36 @@ def group_of(
         bands=tuple((edge, upto - below) for edge, below, upto in bands),
         stages=stages,
         network={phase: phases[phase] for phase in NETWORK_PHASES if phase in phases},
+    )
+
+
+def estimated_group(seen: Group, rows: list[Row], weight: int) -> Group:
+    """What a sample's group says about all its events."""
+    apdex = seen.apdex
+    ok = next((row for row in rows if (row.part, row.label) == ("total", "ok")), None)
+
+    def scaled(stages: Mapping[str, StageFigures]) -> dict[str, StageFigures]:
+        return {name: replace(own, events=own.events and own.events * weight) for name, own in stages.items()}
+
+    zones = apdex.satisfied, apdex.tolerating, apdex.frustrated
+    return replace(
+        seen,
+        apdex=Apdex(zones[0] * weight, zones[1] * weight, zones[2] * weight, apdex.t_ms),
+        outcomes={outcome: count * weight for outcome, count in seen.outcomes.items()},
+        slow=seen.slow * weight,
+        bands=tuple((edge, count * weight) for edge, count in seen.bands),
+        stages=scaled(seen.stages),
+        network=scaled(seen.network),
+        intervals=Intervals(
+            count=count_interval(apdex.count, weight),
+            apdex=score_interval(*zones),
+            slow=count_interval(seen.slow, weight),
+            mean_ms=mean_interval(ok.events, ok.sum_ms, ok.squares) if ok else None,
+            percentiles_ms={
+                rank: quantile_interval(rank / 100, ok.events, ok.quantiles_ms) if ok else None
+                for rank in PERCENTILES
+            },
+        ),
     )
 
 

@@ -27,7 +27,8 @@ class TopN:
             return self
         bind = Bindings()
         counts = [
-            f"SELECT {index} AS of, uniqCombined64({name}) AS n FROM {self._counts(name, bind)} GROUP BY app"
+            f"SELECT {index} AS of, uniqCombined64({self._column(name)}) AS n "
+            f"FROM {self._counts(name, bind)} GROUP BY app"
             for index, name in enumerate(self.limits)
         ]
         sql = f"SELECT of, max(n) FROM ({' UNION ALL '.join(counts)}) GROUP BY of"
@@ -37,19 +38,26 @@ class TopN:
 
     def sql(self, name: str, bind: Bindings) -> str:
         """An expression over the histograms' columns."""
+        column = self._column(name)
         if name not in self.limits:
-            return name
+            return column
         busiest = (
-            f"SELECT app, {name} FROM {self._counts(name, bind)} WHERE {name} != '{OTHER}' "
-            f"GROUP BY app, {name} ORDER BY sum(events) DESC, {name} LIMIT {self.limits[name]:d} BY app"
+            f"SELECT app, {column} FROM {self._counts(name, bind)} WHERE {column} != '{OTHER}' "
+            f"GROUP BY app, {column} ORDER BY sum(events) DESC, {column} LIMIT {self.limits[name]:d} BY app"
         )
         spared = "part != 'stage' OR " if name == STAGE else ""
-        return f"if({spared}(app, {name}) IN ({busiest}), {name}, '{OTHER}')"
+        return f"if({spared}(app, {column}) IN ({busiest}), {column}, '{OTHER}')"
+
+    def keys(self, bind: Bindings) -> dict[str, str]:
+        """The expression of each part of a group's key."""
+        group_by = self.histograms.plan.query.group_by
+        return {name: self.sql(name, bind) for name in group_by} | self.histograms.time_key
+
+    def _column(self, name: str) -> str:
+        return name if name == STAGE else self.histograms.plan.query.column(name)
 
     def _counts(self, name: str, bind: Bindings) -> str:
         plan = self.histograms.plan
         timeless = replace(plan, query=replace(plan.query, step_ms=None, window_starts_ms=()))
-        counted = Histograms(
-            timeless, () if name == STAGE else (name,), (), condition=self.histograms.condition
-        )
+        counted = Histograms(timeless, () if name == STAGE else (name,), bucketed=())
         return counted.sql(bind, "stage" if name == STAGE else "total")

@@ -14,7 +14,10 @@ from rumline_core.store import Store
 from rumline_core.store.periods import MINUTES_KEPT_MS, Period, read_periods, write_periods
 
 # By ledger.
-_RAW_TABLES = {TIMINGS.ledger: ("events",), WEB_VITALS.ledger: ("vitals", "vital_reports")}
+_RAW_TABLES = {
+    TIMINGS.ledger: ("events", TIMINGS.sample),
+    WEB_VITALS.ledger: ("vitals", "vital_reports", WEB_VITALS.sample),
+}
 
 
 INTERVAL_S = 600

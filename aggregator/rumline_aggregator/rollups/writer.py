@@ -9,8 +9,8 @@ from dataclasses import replace
 from rumline_aggregator.query.buckets import compacted_sql
 from rumline_aggregator.query.coverage import cover
 from rumline_aggregator.query.histograms import Histograms
-from rumline_aggregator.query.layouts import LAYOUTS
-from rumline_aggregator.query.plan import Plan
+from rumline_aggregator.query.layouts import LAYOUTS, SAMPLE, Grouping
+from rumline_aggregator.query.plan import STORED_SAMPLE_WEIGHT, Plan, in_sample_sql
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings, between
 from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
@@ -55,7 +55,14 @@ class RollupWriter:
         self._paused_until_ms = {key: until for key, until in self._paused_until_ms.items() if until > now}
         due = [
             period
-            for period in read_periods(self._store, 0, now, only_outdated=True, ledger=self._dataset.ledger)
+            for period in read_periods(
+                self._store,
+                0,
+                now,
+                only_outdated=True,
+                groupings=_contents(self._dataset),
+                ledger=self._dataset.ledger,
+            )
             if period.end_ms + _SETTLING_MS[period.tier_ms] <= now
             and (period.tier_ms, period.start_ms) not in self._paused_until_ms
             and (period.tier_ms != MINUTE_MS or period.start_ms >= now - MINUTES_KEPT_MS)
@@ -91,25 +98,44 @@ class RollupWriter:
 
 
 def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -> None:
-    """`batch` holds periods of one tier, oldest first, as read from the ledger before this call."""
+    """`batch` holds periods of one tier, oldest first, as read from the ledger before this call.
+
+    A period that is current gains only the groupings that it lacks.
+    """
     tier_ms, layout = batch[0].tier_ms, LAYOUTS[dataset]
     query = Query(dataset, None, batch[0].start_ms, batch[-1].end_ms, step_ms=tier_ms)
     ledger = read_periods(store, query.start_ms, query.end_ms, ledger=dataset.ledger)
     finer_ms = [finer for finer in dataset.tiers_ms if finer < tier_ms]
-    coverage = cover(((period.start_ms, period.end_ms) for period in batch), ledger, finer_ms, now)
-    condition = "straggler = 0" if tier_ms == MINUTE_MS else "1"
-    tables = [
-        Histograms(
-            Plan(query, coverage, grouping), tuple(grouping.columns), grouping.bucketed, condition=condition
-        )
-        for grouping in layout.groupings
-    ]
+
+    def histograms(grouping: Grouping, periods: Sequence[Period]) -> Histograms:
+        coverage = cover(((p.start_ms, p.end_ms) for p in periods), ledger, finer_ms, grouping.name, now)
+        own = replace(query, filters={"kind": ("load",)}, whole_wait=True) if grouping.whole_wait else query
+        plan = Plan(own, coverage, grouping, condition="straggler = 0" if tier_ms == MINUTE_MS else "1")
+        return Histograms(plan, tuple(grouping.columns), grouping.bucketed)
+
     # Every grouping keeps the same values.
-    limits = {name: n for name, n in MAX_VALUES.items() if name != STAGE or "stage" in layout.parts}
-    top = TopN(tables[0], limits).exceeded(store, in_background=True)
-    for histograms in tables:
-        _insert(store, histograms, top, batch)
-    write_periods(store, (replace(p, arrivals=0, rolled=p.arrivals) for p in batch), dataset.ledger)
+    limits = {name: n for name, n in MAX_VALUES.items() if name != STAGE or "stage" in layout.base.parts}
+    top = TopN(histograms(layout.base, batch), limits).exceeded(store, in_background=True)
+    for grouping in layout.groupings:
+        if periods := [period for period in batch if not period.holds(grouping.name)]:
+            _insert(store, histograms(grouping, periods), top, periods)
+    if tier_ms == HOUR_MS:
+        _copy_sample(store, dataset, batch)
+    done = (Period(tier_ms, p.start_ms, rolled=p.arrivals, groupings=_contents(dataset)) for p in batch)
+    write_periods(store, done, dataset.ledger)
+
+
+def _contents(dataset: Dataset) -> frozenset[str]:
+    return frozenset([SAMPLE, *(grouping.name for grouping in LAYOUTS[dataset].groupings)])
+
+
+def _copy_sample(store: Store, dataset: Dataset, hours: Sequence[Period]) -> None:
+    """Retractions and newer values are copied too, and replace rows there as they do in the raw table."""
+    spans = " OR ".join(between(hour.start_ms, hour.end_ms) for hour in hours)
+    store.execute(
+        f"INSERT INTO {dataset.sample} SELECT * FROM {dataset.table} FINAL "
+        f"WHERE ({spans}) AND {in_sample_sql(STORED_SAMPLE_WEIGHT)}"
+    )
 
 
 def _insert(store: Store, histograms: Histograms, top: TopN, batch: Sequence[Period]) -> None:
@@ -125,7 +151,7 @@ def _insert(store: Store, histograms: Histograms, top: TopN, batch: Sequence[Per
         SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period, part,
             {", ".join(f"{top.sql(name, bind)} AS top_{name}" for name in (*grouping.columns, STAGE))},
             events, sum_ms, arrayMap(x -> {layout.bucket_sql("x")}, buckets) AS edges, counts AS weights
-        FROM {histograms.sql(bind, *layout.parts)})"""
+        FROM {histograms.sql(bind, *grouping.parts)})"""
     # Each row is compacted before it joins the others too, which bounds the memory of a busy name.
     joined = f"""(
         SELECT {key}, sum(events) AS all_events, sum(sum_ms) AS all_ms,

@@ -4,15 +4,23 @@ from collections.abc import Collection, Iterable
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    field_validator,
+)
 
 from rumline_aggregator.query.query import MAX_GROUPS, Query
 from rumline_core.clock import parse_span_ms, parse_time_ms
 from rumline_core.errors import InputError
 from rumline_core.model.datasets import TIMINGS, Dataset
-from rumline_core.model.dimensions import KINDS
+from rumline_core.model.dimensions import TAG_PREFIX
 from rumline_core.text import quoted
 
+_MAX_GROUPING = 16
 _TIMES = {"since": "from", "until": "to"}
 
 Span = Annotated[int | None, BeforeValidator(lambda text, info: parse_span_ms(text, info.field_name))]
@@ -42,22 +50,31 @@ class Parameters(BaseModel):
 
     model_config = ConfigDict(frozen=True)
 
-    given: dict[str, str] = Field({}, exclude=True)  # every parameter, as it was written
+    given: dict[str, str] = Field({}, exclude=True)  # every parameter, as it was last written
 
     @classmethod
     def known(cls) -> tuple[str, ...]:
         return tuple(field.alias or name for name, field in cls.model_fields.items() if not field.exclude)
 
     @classmethod
+    def is_filter(cls, name: str) -> bool:
+        return False
+
+    @classmethod
     def parse(cls, pairs: Iterable[tuple[str, str]]) -> Self:
         given: dict[str, str] = {}
+        filters: dict[str, list[str]] = {}
         for name, value in pairs:
-            if name not in (known := cls.known()):
+            if cls.is_filter(name):
+                filters[name] = [*filters.get(name, ()), value]
+            elif name not in (known := cls.known()):
                 raise InputError(f"unknown parameter {quoted(name)}; known are {', '.join(known) or 'none'}")
-            if value and given.setdefault(name, value) != value:
+            elif value and given.get(name, value) != value:
                 raise InputError(f"{name} is given twice")
+            if value:
+                given[name] = value
         try:
-            return cls.model_validate({**given, "given": given})
+            return cls.model_validate({**given, "given": given, "filters": filters})
         except ValidationError as error:
             problem = error.errors()[0]
         if isinstance(cause := problem.get("ctx", {}).get("error"), InputError):
@@ -89,7 +106,7 @@ class RangeParameters(Parameters):
 
 
 class QueryParameters(RangeParameters):
-    """An app, a range, and a filter for each dimension."""
+    """An app, a range, and a filter for each dimension. A repeated filter means any of its values."""
 
     dataset: ClassVar[Dataset] = TIMINGS
     unfiltered: ClassVar[Collection[str]] = ()  # the dataset's dimensions that are no filter here
@@ -99,17 +116,26 @@ class QueryParameters(RangeParameters):
 
     @classmethod
     def known(cls) -> tuple[str, ...]:
-        return (*super().known(), *(name for name in cls.dataset.dimensions if name not in cls.unfiltered))
+        return (
+            *super().known(),
+            *(name for name in cls.dataset.dimensions if name not in cls.unfiltered),
+            f"{TAG_PREFIX}KEY",
+        )
 
-    @model_validator(mode="before")
     @classmethod
-    def _gather_filters(cls, values: dict[str, Any]) -> dict[str, Any]:
-        filters = {
-            name: choices(name, text, KINDS) if name == "kind" else (text,)
-            for name, text in values.items()
-            if name in cls.dataset.dimensions
+    def is_filter(cls, name: str) -> bool:
+        return cls.dataset.has(name) and name not in cls.unfiltered
+
+    @field_validator("filters")
+    @classmethod
+    def _stored_values(cls, filters: dict[str, tuple[str, ...]]) -> dict[str, tuple[str, ...]]:
+        return {
+            name: tuple(
+                dict.fromkeys(v for text in texts if text for v in cls.dataset.dimension(name).parse(text))
+            )
+            for name, texts in filters.items()
+            if any(texts)
         }
-        return values | {"filters": filters}
 
     def query(self, now_ms: int, default_window: str = "1h") -> Query:
         return Query(self.dataset, (self.app,), *self.range_ms(now_ms, default_window), self.filters)
@@ -121,5 +147,17 @@ class GroupingParameters(QueryParameters):
     exact: Flag = False
 
     def grouped_query(self, now_ms: int) -> Query:
-        by = choices("by", self.by, self.dataset.dimensions)
+        by = parse_grouping(self.by, self.dataset)
         return replace(self.query(now_ms).by(*by), limits=dict.fromkeys(by, self.limit), exact=self.exact)
+
+
+def parse_grouping(text: str, dataset: Dataset, *others: str) -> tuple[str, ...]:
+    """Dimensions, or `others`, separated by commas."""
+    names = tuple(dict.fromkeys(text.split(",") if text else ()))
+    if len(names) > _MAX_GROUPING:
+        raise InputError(f"by takes at most {_MAX_GROUPING} dimensions, not {len(names)}")
+    for name in names:
+        if name not in others and not dataset.has(name):
+            known = ", ".join([*dataset.dimensions, f"{TAG_PREFIX}KEY", *others])
+            raise InputError(f"by must be one of {known}, not {quoted(name)}")
+    return names

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
-from rumline_core.model.dimensions import DIMENSIONS, KIND, Dimension
+from rumline_core.model.dimensions import DIMENSIONS, KIND, TAG_PREFIX, Dimension, tag
 
 
 @dataclass(frozen=True)
@@ -13,9 +13,16 @@ class Dataset:
     table: str  # of raw rows; read it with FINAL and `retracted = 0`
     value: str  # the raw table's column that is measured
     rollups: str
+    sample: str  # the table that holds a random part of the raw rows
     ledger: str  # the table that says which periods' rollups are current
     tiers_ms: tuple[int, ...]  # the lengths of the periods that are rolled up, longest first
-    dimensions: Mapping[str, Dimension] = field(compare=False, repr=False)
+    dimensions: Mapping[str, Dimension] = field(compare=False, repr=False)  # besides tags
+
+    def has(self, name: str) -> bool:
+        return name in self.dimensions or name.startswith(TAG_PREFIX)
+
+    def dimension(self, name: str) -> Dimension:
+        return tag(name) if name.startswith(TAG_PREFIX) else self.dimensions[name]
 
 
 TIMINGS = Dataset(
@@ -23,6 +30,7 @@ TIMINGS = Dataset(
     table="events",
     value="total_ms",
     rollups="rollups",
+    sample="events_sample",
     ledger="periods",
     tiers_ms=(DAY_MS, HOUR_MS, MINUTE_MS),
     dimensions=DIMENSIONS,
@@ -32,6 +40,7 @@ WEB_VITALS = Dataset(
     table="vitals",
     value="millionths",
     rollups="vital_rollups",
+    sample="vitals_sample",
     ledger="vital_periods",
     tiers_ms=(DAY_MS, HOUR_MS),
     dimensions={name: dimension for name, dimension in DIMENSIONS.items() if dimension is not KIND},

@@ -21,12 +21,11 @@ from pydantic import (
 from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource, SettingsConfigDict
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_span_ms
-from rumline_core.model.dimensions import KINDS
+from rumline_core.model.dimensions import KINDS, TAG_KEY
 from rumline_core.routes import check_pattern
 
 DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "load": 2000.0}
 DEFAULT_TARGET = 0.9
-TAG_KEY = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,63}")
 
 
 def _listed(value: Any) -> Any:
@@ -72,6 +71,13 @@ def _tag_key(key: str) -> str:
     return key
 
 
+def _trace_url(value: str) -> str:
+    """The id comes from a visitor, so it may not be part of the host."""
+    if not re.fullmatch(r"https?://[^\s/?#{}\\]+[/?#]\S*\{trace\}\S*", value):
+        raise ValueError("expected a URL with {trace} after its host: https://example.com/trace/{trace}")
+    return value
+
+
 def _window(value: str) -> str:
     parse_span_ms(value, "a window")
     return value
@@ -115,6 +121,7 @@ class Limits(_Section):
     query_seconds: Positive = 20
     query_memory_bytes: Annotated[_Whole, Field(ge=1 << 20)] = 400 << 20
     exact_events: Annotated[_Whole, Field(ge=0)] = 250_000
+    sample_above_millions: Positive = 3
 
 
 class NameSettings(_Section):
@@ -170,6 +177,7 @@ class Settings(BaseSettings):
         1000,
     )
     slow_ms: Count = 2000
+    trace_url: Annotated[str, AfterValidator(_trace_url)] | None = None
 
     limits: Limits = Limits()
     apps: dict[str, AppSettings] = {}
@@ -245,6 +253,10 @@ class Settings(BaseSettings):
             return ipaddress.ip_address(self.admin_host).is_loopback
         except ValueError:
             return self.admin_host == "localhost"
+
+    def trace_link(self, trace: str | None) -> str | None:
+        """`trace` is a stored id, which is only hex digits."""
+        return self.trace_url.replace("{trace}", trace) if self.trace_url and trace else None
 
     def target(self, app: str) -> float:
         return self.apps[app].target if app in self.apps else DEFAULT_TARGET

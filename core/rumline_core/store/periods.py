@@ -6,7 +6,7 @@ point, a period whose two numbers agree has every acknowledged row in its rollup
 """
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from rumline_core.clock import HOUR_MS, MINUTE_MS
@@ -29,6 +29,7 @@ _COLUMNS = {
     "closed": "UInt8",
     "expired": "UInt8",
     "nonce": "UInt32",
+    "groupings": "Array(String)",
 }
 
 
@@ -40,6 +41,7 @@ class Period:
     rolled: int = 0
     closed: bool = False  # it is past retention and takes no more events
     expired: bool = False  # its raw events are gone, so its rollup is final
+    groupings: frozenset[str] = frozenset()  # that its rollup holds
 
     @property
     def end_ms(self) -> int:
@@ -49,32 +51,55 @@ class Period:
     def current(self) -> bool:
         return self.expired or 0 < self.arrivals <= self.rolled
 
+    def holds(self, grouping: str) -> bool:
+        return self.current and grouping in self.groupings
+
 
 def read_periods(
-    store: Store, start_ms: int, end_ms: int, *, only_outdated: bool = False, ledger: str = TIMINGS.ledger
+    store: Store,
+    start_ms: int,
+    end_ms: int,
+    *,
+    only_outdated: bool = False,
+    groupings: Collection[str] = (),
+    ledger: str = TIMINGS.ledger,
 ) -> list[Period]:
-    """The periods that overlap a range and have had events, oldest first."""
+    """The periods that overlap a range and have had events, oldest first.
+
+    A period whose rollup lacks one of `groupings` is outdated too.
+    """
+    outdated = "HAVING (arrived > seen OR NOT hasAll(held, {groupings:Array(String)})) AND NOT gone"
     rows = store.query(
         f"""
-        SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(closed), max(expired) AS gone
+        SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(closed), max(expired) AS gone,
+            groupUniqArrayArray(groupings) AS held
         FROM {ledger}
         WHERE (toInt64(start) + tier) * 1000 > {{start:Int64}} AND toInt64(start) * 1000 < {{end:Int64}}
-        GROUP BY tier, start {"HAVING arrived > seen AND NOT gone" if only_outdated else ""}
+        GROUP BY tier, start {outdated if only_outdated else ""}
         ORDER BY start
         """,
-        {"start": start_ms, "end": end_ms},
+        {"start": start_ms, "end": end_ms, "groupings": list(groupings)},
     )
     return [
-        Period(tier * 1000, start * 1000, arrived, seen, bool(closed), bool(gone))
-        for tier, start, arrived, seen, closed, gone in rows
+        Period(tier * 1000, start * 1000, arrived, seen, bool(closed), bool(gone), frozenset(held))
+        for tier, start, arrived, seen, closed, gone, held in rows
     ]
 
 
 def write_periods(store: Store, changes: Iterable[Period], ledger: str = TIMINGS.ledger) -> None:
-    """Add to `arrivals`; raise `rolled`, `closed` and `expired`."""
+    """Add to `arrivals`; raise `rolled`, `closed` and `expired`; add to `groupings`."""
     nonce = secrets.randbits(32)
     rows = [
-        (p.tier_ms // 1000, p.start_ms // 1000, p.arrivals, p.rolled, int(p.closed), int(p.expired), nonce)
+        (
+            p.tier_ms // 1000,
+            p.start_ms // 1000,
+            p.arrivals,
+            p.rolled,
+            int(p.closed),
+            int(p.expired),
+            nonce,
+            sorted(p.groupings),
+        )
         for p in changes
     ]
     if rows:
