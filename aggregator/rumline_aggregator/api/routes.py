@@ -4,7 +4,7 @@ from functools import partial
 
 from starlette.routing import Route
 
-from rumline_aggregator.api import compare, slow, timings, vitals
+from rumline_aggregator.api import attribution, compare, slow, tags, timings, vitals
 from rumline_aggregator.api.ci_results import ci_result_route
 from rumline_aggregator.api.export import export_route
 from rumline_aggregator.context import Context
@@ -20,6 +20,9 @@ def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
         route("/api/summary", timings.SummaryParameters, timings.summary),
         route("/api/series", timings.SeriesParameters, timings.series),
         route("/api/slow", slow.SlowParameters, slow.slow),
+        route("/api/event", slow.EventParameters, slow.event),
+        route("/api/attribution", attribution.AttributionParameters, attribution.attribution),
+        route("/api/tags", tags.TagParameters, tags.tags),
         route("/api/vitals", vitals.VitalParameters, vitals.vitals),
         route("/api/compare", compare.CompareParameters, compare.compare),
         route("/api/status", Parameters, lambda context, _: status(context)),
