@@ -1,5 +1,6 @@
 """Writing exported events, a page at a time."""
 
+import codecs
 import csv
 import io
 import os
@@ -13,14 +14,19 @@ from typing import IO, Any
 import orjson
 
 from rumline_core.errors import InputError
+from rumline_core.model.dimensions import AUDIENCES
 from rumline_core.model.events import NETWORK_PHASES
 from rumline_core.text import spreadsheet_text
 
+# Columns keep their places, so later ones come after `stages`.
 _TEXTS = ("app", "release", "kind", "name", "outcome", "browser", "device", "country")
+_PHASES = ("redirect", "dns", "connect", "server")
+_LATER_TEXTS = (*(name for name in AUDIENCES if name not in _TEXTS), "trace")
+_LATER_PHASES = tuple(phase for phase in NETWORK_PHASES if phase not in _PHASES)
 _ROW_GROUP_EVENTS = 100_000
 
 
-def write_events(pages: Iterable[bytes], file_format: str, output: Path | None) -> int:
+def write_events(pages: Iterable[bytes], file_format: str, output: Path | None, *, bom: bool = False) -> int:
     """`pages` holds JSON Lines. Gives the number of events."""
     if file_format == "parquet" and output is None and sys.stdout.isatty():
         raise InputError("Parquet is not text: give --output FILE")
@@ -34,6 +40,8 @@ def write_events(pages: Iterable[bytes], file_format: str, output: Path | None) 
             yield page
 
     with _opened(output) as file:
+        if bom:
+            file.write(codecs.BOM_UTF8)
         write(counted(), file)
     return count
 
@@ -72,7 +80,18 @@ def _write_csv(pages: Iterable[bytes], file: IO[bytes]) -> None:
     text = io.StringIO()
     writer = csv.writer(text, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerow(
-        ["time", "id", *_TEXTS, "total_ms", *(f"{phase}_ms" for phase in NETWORK_PHASES), "stages"]
+        [
+            "time",
+            "id",
+            *_TEXTS,
+            "total_ms",
+            *(f"{phase}_ms" for phase in _PHASES),
+            "stages",
+            *(f"{phase}_ms" for phase in _LATER_PHASES),
+            *_LATER_TEXTS,
+            "tags",
+            "attribution",
+        ]
     )
     for page in pages:
         writer.writerows(
@@ -81,8 +100,12 @@ def _write_csv(pages: Iterable[bytes], file: IO[bytes]) -> None:
                 event["id"],
                 *(spreadsheet_text(event[column]) for column in _TEXTS),
                 event["total_ms"],
-                *(event["network"].get(phase) for phase in NETWORK_PHASES),
+                *(event["network"].get(phase) for phase in _PHASES),
                 orjson.dumps(event["stages"]).decode(),
+                *(event["network"].get(phase) for phase in _LATER_PHASES),
+                *(spreadsheet_text(event.get(column) or "") for column in _LATER_TEXTS),
+                orjson.dumps(event.get("tags", {})).decode(),
+                orjson.dumps(event.get("attribution", [])).decode(),
             ]
             for event in _events(page)
         )
@@ -97,6 +120,8 @@ def _write_parquet(pages: Iterable[bytes], file: IO[bytes]) -> None:
     from pyarrow import parquet
 
     durations = pa.map_(pa.string(), pa.uint32())
+    text, ms = pa.string(), pa.uint32()
+    target = pa.struct({"type": text, "target": text, "ms": ms, "stage": text, "third_party": pa.bool_()})
     schema = pa.schema(
         [
             ("time", pa.timestamp("ms", "UTC")),
@@ -104,6 +129,9 @@ def _write_parquet(pages: Iterable[bytes], file: IO[bytes]) -> None:
             ("total_ms", pa.uint32()),
             ("stages", durations),
             ("network", durations),
+            *((column, pa.string()) for column in _LATER_TEXTS),
+            ("tags", pa.map_(pa.string(), pa.string())),
+            ("attribution", pa.list_(target)),
         ]
     )
     with parquet.ParquetWriter(file, schema, compression="zstd") as writer:

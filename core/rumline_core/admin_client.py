@@ -2,7 +2,7 @@
 
 import ipaddress
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -12,6 +12,8 @@ import orjson
 
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.text import quoted
+
+WARNING_HEADER = "rumline-warning"  # for an answer whose body has no place for notes
 
 _TIMEOUT_S = 120
 
@@ -47,11 +49,13 @@ class AdminClient:
     def post(self, path: str, document: object, /, **parameters: object) -> Any:
         return self._document(path, parameters, orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY))
 
-    def stream(self, path: str, /, **parameters: object) -> Iterator[bytes]:
+    def stream(self, path: str, warn: Callable[[str], object], /, **parameters: object) -> Iterator[bytes]:
         """A body of JSON Lines, in pieces that end with a whole line."""
         with self._open(path, parameters, None) as response:
             if not response.headers.get("content-type", "").startswith("application/x-ndjson"):
                 raise self._not_rumline()
+            if warning := response.headers.get(WARNING_HEADER):
+                warn(warning)
             rest = b""
             for chunk in response.iter_bytes(1 << 20):
                 lines, newline, rest = (rest + chunk).rpartition(b"\n")

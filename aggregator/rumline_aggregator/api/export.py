@@ -1,6 +1,7 @@
 """/api/export"""
 
 from collections.abc import AsyncIterator
+from dataclasses import replace
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
@@ -10,12 +11,14 @@ from rumline_aggregator.context import Context
 from rumline_aggregator.query.export import export_pages
 from rumline_aggregator.web.parameters import QueryParameters
 from rumline_aggregator.web.queue import QueryQueue
+from rumline_core.admin_client import WARNING_HEADER
 
 
 def export_route(context: Context, queue: QueryQueue) -> Route:
     async def export(request: Request) -> Response:
         query = QueryParameters.parse(request.query_params.multi_items()).query(context.clock())
         pages = export_pages(context.store, query)
+        notes = (await queue.run(lambda: context.engine().plan_rows(replace(query, exact=True)))).notes
         # Read before the status is sent. A later failure breaks the connection, which clients notice.
         first = await queue.run(lambda: next(pages, None))
 
@@ -25,6 +28,7 @@ def export_route(context: Context, queue: QueryQueue) -> Route:
                 yield page
                 page = await queue.run(lambda: next(pages, None))
 
-        return StreamingResponse(body(), 200, {"x-content-type-options": "nosniff"}, "application/x-ndjson")
+        headers = {"x-content-type-options": "nosniff"} | ({WARNING_HEADER: " ".join(notes)} if notes else {})
+        return StreamingResponse(body(), 200, headers, "application/x-ndjson")
 
     return Route("/api/export", export)

@@ -3,20 +3,30 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from rumline_aggregator.query.events import ID_SQL, TRACE_SQL
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings
 from rumline_core.clock import HOUR_MS, SECOND_MS
+from rumline_core.model.dimensions import AUDIENCES
 from rumline_core.store import Store
 from rumline_core.store.periods import read_periods
 
 PAGE_EVENTS = 20_000
 
-_FIELDS = """
-    concat(replaceOne(toString(moment, 'UTC'), ' ', 'T'), 'Z') AS time,
-    leftPad(lower(hex(hash)), 16, '0') AS id,
-    app, release, kind, name, outcome, total_ms, browser, device, country,
-    mapFromArrays(stage_names, stage_ms) AS stages, mapFromArrays(network_names, network_ms) AS network
-"""
+_TARGET = "Tuple(type String, target String, ms UInt32, stage Nullable(String), third_party Bool)"
+# By field. None may have a column's name while it is worked out, which would hide that column.
+_FIELDS = {
+    "time": "concat(replaceOne(toString(time, 'UTC'), ' ', 'T'), 'Z')",
+    "id": ID_SQL,
+    **{name: name for name in ("app", "release", "kind", "name", "outcome", "total_ms", *AUDIENCES)},
+    "stages": "mapFromArrays(stage_names, stage_ms)",
+    "network": "mapFromArrays(network_names, network_ms)",
+    "tags": "JSONExtract(toString(tags), 'Map(String, String)')",
+    "trace": TRACE_SQL,
+    "attribution": f"""CAST(arrayZip(
+        target_types, targets, target_ms, arrayMap(s -> nullIf(toString(s), ''), target_stages),
+        target_third_party) AS Array({_TARGET}))""",
+}
 
 
 def export_pages(store: Store, query: Query) -> Iterator[bytes]:
@@ -26,9 +36,13 @@ def export_pages(store: Store, query: Query) -> Iterator[bytes]:
             start_ms, end_ms = max(query.start_ms, period.start_ms), min(query.end_ms, period.end_ms)
             for page in _pages(store, replace(query, start_ms=start_ms, end_ms=end_ms)):
                 bind = Bindings()
-                events = f"SELECT * EXCEPT (time, id), time AS moment, id AS hash FROM {page.raw_rows(bind)}"
+                fields = ", ".join(f"{sql} AS its_{name}" for name, sql in _FIELDS.items())
                 yield store.query_json_lines(
-                    f"SELECT {_FIELDS} FROM ({events}) ORDER BY moment, hash", bind.values
+                    f"""
+                    SELECT {", ".join(f"its_{name} AS {name}" for name in _FIELDS)}
+                    FROM (SELECT {fields} FROM {page.raw_rows(bind)}) ORDER BY its_time, its_id
+                    """,
+                    bind.values,
                 )
 
 

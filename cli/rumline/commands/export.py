@@ -6,7 +6,18 @@ from typing import Annotated
 
 import typer
 
-from rumline.commands.options import DEFAULT_URL, Kind, Name, Release, Since, Until, Url, Window
+from rumline.commands.options import (
+    DEFAULT_URL,
+    Filters,
+    Kind,
+    Name,
+    Release,
+    Since,
+    Until,
+    Url,
+    Window,
+    with_filters,
+)
 from rumline.terminal import print_notice
 from rumline_core.errors import InputError
 
@@ -22,6 +33,7 @@ def export(
     name: Name = None,
     kind: Kind = None,
     release: Release = None,
+    filters: Filters = None,
     window: Window = None,
     since: Since = None,
     until: Until = None,
@@ -32,6 +44,9 @@ def export(
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="FILE", help="[default: standard output]")
     ] = None,
+    bom: Annotated[
+        bool, typer.Option("--bom", help="Start a CSV with a byte-order mark, by which Excel knows UTF-8.")
+    ] = False,
     url: Url = DEFAULT_URL,
     as_json: Annotated[bool, typer.Option("--json", help="The same as --format jsonl.")] = False,
 ) -> None:
@@ -44,9 +59,14 @@ def export(
         raise InputError(f"--json and --format {file_format} contradict each other")
     by_ending = {f".{known}": known for known in Format}.get(output.suffix.lower()) if output else None
     chosen = Format.JSONL if as_json else file_format or by_ending or Format.JSONL
+    if bom and chosen != Format.CSV:
+        raise InputError(f"--bom is for CSV, not for {chosen}")
     client = AdminClient(url)
     question = {"name": name, "kind": kind, "release": release, "window": window, "from": since, "to": until}
-    pages = client.stream("/api/export", app=app or only_app(client), **question)
-    count = write_events(pages, chosen.value, output)
+    question = with_filters(question, filters)
+    pages = client.stream(
+        "/api/export", lambda note: print_notice(f"warning: {note}"), app=app or only_app(client), **question
+    )
+    count = write_events(pages, chosen.value, output, bom=bom)
     span = "that range" if since or until else f"the last {window or '1h'}"
     print_notice(f"exported {count:,} events of {span}")

@@ -1,9 +1,13 @@
 """Options that several commands share. None means that the flag was not given."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+from rumline_core.errors import InputError
+from rumline_core.model.datasets import TIMINGS
+from rumline_core.text import quoted
 
 DEFAULT_URL = "http://127.0.0.1:8471"
 
@@ -39,3 +43,26 @@ Window = Annotated[
 ]
 Since = Annotated[str | None, typer.Option("--from", metavar="TIME", help="Start: ISO 8601 or Unix time.")]
 Until = Annotated[str | None, typer.Option("--to", metavar="TIME", help="End. [default: now]")]
+Filters = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--filter",
+        metavar="KEY=VALUE",
+        help="Only this value, such as os=ios or tag.plan=pro. A repeated key means any of its values.",
+    ),
+]
+
+
+def with_filters(question: dict[str, Any], filters: list[str] | None) -> dict[str, Any]:
+    """The API's parameters, with those of --filter added to what other flags gave."""
+    question = dict(question)
+    for text in filters or ():
+        key, _, value = text.partition("=")
+        if not (key and value):
+            raise InputError(f"--filter takes KEY=VALUE, such as os=ios or tag.plan=pro, not {quoted(text)}")
+        if not TIMINGS.has(key):
+            known = ", ".join(TIMINGS.dimensions)
+            raise InputError(f"--filter takes {known} or tag.KEY, not {quoted(key)}")
+        earlier = question.get(key) or []
+        question[key] = [*([earlier] if isinstance(earlier, str) else earlier), value]
+    return question
