@@ -193,13 +193,16 @@ def test_a_cancelled_job_leaves_no_build_and_no_worktree(gate, tmp_path, scratch
         ("p95: 1.5 s", (1500, "ms")),
         ("\x1b[32m900ms\x1b[0m", (900, "ms")),
         ("1e3 kB", (1000, "kB")),
+        ("900 ops/s", (900, "ops/s")),
+        ("60 fps", (60, "ops/s")),
+        ("120 requests per minute", (2, "ops/s")),
     ],
 )
 def test_a_printed_number(line, read):
     assert read_printed("head", line) == read
 
 
-@pytest.mark.parametrize("line", ["", "1,234", "3 runs in 40 ms", "1e999", "900 ops/s", "60 fps", "1.2.3"])
+@pytest.mark.parametrize("line", ["", "1,234", "3 runs in 40 ms", "1e999", "1.2.3"])
 def test_a_line_that_could_be_misread_is_refused(line):
     with pytest.raises(Refusal):
         read_printed("head", line)

@@ -42,6 +42,12 @@ Tolerance = Annotated[
 Gated = Annotated[
     list[str] | None, typer.Option("--gate", metavar="METRIC", help="A metric that decides; may be repeated.")
 ]
+HigherIsBetter = Annotated[
+    bool, typer.Option("--higher-is-better", help="A fall is a regression, in every metric.")
+]
+HigherIsBetterFor = Annotated[
+    list[str] | None, typer.Option(metavar="PATTERN", help="The same for some metrics, such as '*score'.")
+]
 MaxPairs = Annotated[
     int | None, typer.Option(metavar="N", help="Give up after this many pairs. [default: 100]")
 ]
@@ -70,6 +76,7 @@ def run(
     config: Config = None,
     tolerance: Tolerance = None,
     gated: Gated = None,
+    higher_is_better: HigherIsBetter = False,
     max_pairs: MaxPairs = None,
     budget: Annotated[str | None, _text("SPAN", "Time for measuring. [default: 10m]")] = None,
     timeout: Annotated[
@@ -108,6 +115,8 @@ def run(
         raise InputError("--base-cmd and --head-cmd go together, and neither may be empty")
     if printed and not base_cmd:
         raise InputError("--printed needs --base-cmd and --head-cmd")
+    if higher_is_better and not printed:
+        raise InputError("--higher-is-better needs --printed; what the gate measures itself are times")
     if base_cmd and (cpu_slowdown or network):
         raise InputError("--cpu-slowdown and --network throttle a browser, not commands")
     if serve and folder:
@@ -116,6 +125,7 @@ def run(
     flags = {
         "tolerance": tolerance,
         "gate": gated or None,
+        "higher_is_better": ["*"] if higher_is_better else None,
         "site.build": build,
         "site.serve": serve,
         "site.dir": folder,
@@ -160,6 +170,8 @@ def check(
     config: Config = None,
     tolerance: Tolerance = None,
     gated: Gated = None,
+    higher_is_better: HigherIsBetter = False,
+    higher_is_better_for: HigherIsBetterFor = None,
     max_pairs: Annotated[
         int | None, _text("N", "For a CSV: use at most this many pairs. [default: 100]")
     ] = None,
@@ -183,14 +195,19 @@ def check(
 
     Exits with 0 for a pass, 1 for a regression, 2 for bad usage, 3 if inconclusive and 4 if not measured.
     """
-    from rumline_gate.pairs.checking import PairColumns, check_file, expected_commit
+    from rumline_gate.pairs.checking import check_file, expected_commit
     from rumline_gate.pairs.config import find_config, load_config
+    from rumline_gate.pairs.pair_tables import PairColumns
     from rumline_gate.tables import Spelling
 
     file = find_config(config)
-    settings = load_config(
-        file, {"tolerance": tolerance, "gate": gated or None, "protocol.max_pairs": max_pairs}
-    )
+    flags = {
+        "tolerance": tolerance,
+        "gate": gated or None,
+        "higher_is_better": ["*"] if higher_is_better else higher_is_better_for or None,
+        "protocol.max_pairs": max_pairs,
+    }
+    settings = load_config(file, flags)
     target = Push(push, push_app, push_suite)
     target.check()
     outputs = Outputs(as_json, markdown, junit, html)

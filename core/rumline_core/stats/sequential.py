@@ -43,6 +43,7 @@ class Pairs:
     head: Floats
     tolerance: float
     absolute: bool = False
+    higher_is_better: bool = False  # the tolerance is then the fall that is allowed
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,15 @@ class Look:
     change: Floats
     low: Floats
     high: Floats
-    fails: Flags
+    beyond: Flags  # the whole interval is beyond the tolerance
     passes: Flags
     slow_heads: Counts
     slow_bases: Counts
     tail_slower: Flags
+
+    @property
+    def fails(self) -> Flags:
+        return self.beyond & (self.pairs >= MIN_PAIRS)
 
     @property
     def tail_in_doubt(self) -> Flags:
@@ -112,13 +117,16 @@ def take_look(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> L
     base, head = metric.base[..., :pairs], metric.head[..., :pairs]
     pairs = base.shape[-1]
     step = np.minimum(_clock_step(base), _clock_step(head))
+    # From here on, more is worse.
+    sign = -1 if metric.higher_is_better else 1
     if metric.absolute:
-        differences = head - base
+        differences = sign * (head - base)
         limit, lopsided = metric.tolerance, _LOPSIDED_TOLERANCES * metric.tolerance
         smallest, largest = metric.tolerance / 16, metric.tolerance
     else:
-        differences = np.log(head) - np.log(base)
-        limit, lopsided = math.log1p(metric.tolerance), math.log(_LOPSIDED_RATIO)
+        differences = sign * (np.log(head) - np.log(base))
+        limit = sign * math.log1p(sign * metric.tolerance) if sign * metric.tolerance > -1 else math.inf
+        lopsided = math.log(_LOPSIDED_RATIO)
         smallest, largest = _MIN_SCALE, _MAX_CLOCK_STEP
         step = step / np.median(base, axis=-1)
     # Under a coarse clock most differences tie. A scale below one step would clip all the others,
@@ -138,13 +146,14 @@ def take_look(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> L
     slow_bases = np.sum(differences < (fit.location - reach)[..., np.newaxis], axis=-1)
 
     with np.errstate(over="ignore"):
-        shown = [value if metric.absolute else np.expm1(value) for value in (fit.location, low, high)]
+        signed = (sign * value for value in (fit.location, *(low, high)[::sign]))
+        shown = [value if metric.absolute else np.expm1(value) for value in signed]
     return Look(
         pairs,
         change=shown[0],
         low=shown[1],
         high=shown[2],
-        fails=(low > limit + _ROUNDING) & (pairs >= MIN_PAIRS),
+        beyond=low > limit + _ROUNDING,
         passes=(high < limit - _ROUNDING) & (pairs >= MIN_PAIRS),
         slow_heads=slow_heads,
         slow_bases=slow_bases,

@@ -37,6 +37,8 @@ def interval_chart(metric: MetricResult, result: GateResult) -> Plot:
         point(at.pairs, float(at.change), float(at.low), float(at.high)) for at in narrowing(metric, result)
     ]
     looks = [point(look.pairs, look.change, look.low, look.high) for look in metric.judgement.looks]
+    limit = factor * (metric.series.absolute_tolerance or result.tolerance)
+    within, beyond = ("over", "under") if metric.series.higher_is_better else ("under", "over")
     return Plot(
         f"{metric.series.key}: the interval as the pairs came",
         [
@@ -45,7 +47,7 @@ def interval_chart(metric: MetricResult, result: GateResult) -> Plot:
         ],
         Axis("pairs so far", include=[0]),
         Axis(f"change, {metric.series.unit if metric.absolute else '%'}", include=[0]),
-        [Level(factor * (metric.series.absolute_tolerance or result.tolerance), "tolerance", "red")],
-        caption="At a look, an interval wholly under the tolerance passes, and one wholly over it fails.",
+        [Level(-limit if metric.series.higher_is_better else limit, "tolerance", "red")],
+        caption=f"At a look, an interval wholly {within} the dashed line passes, and wholly {beyond} it fails.",
         height_px=160,
     )

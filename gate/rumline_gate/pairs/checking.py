@@ -1,9 +1,8 @@
 """Judging stored samples, after asking whether they answer the question that is being asked."""
 
-import math
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -11,11 +10,15 @@ from rumline_core.errors import InputError
 from rumline_core.text import quoted
 from rumline_gate.pairs.config import GateConfig
 from rumline_gate.pairs.harness import BROWSER, REVISIONS
-from rumline_gate.pairs.metrics import gated_keys
+from rumline_gate.pairs.metrics import gated_keys, matches_any
+from rumline_gate.pairs.pair_tables import PairColumns, read_pairs
 from rumline_gate.pairs.record import FORMAT, PairRecord, Refusal, Series, read_record
+from rumline_gate.pairs.remainder import heeding_remaining_pairs
 from rumline_gate.pairs.result import GateResult, percent
 from rumline_gate.pairs.verdict import judge_series
-from rumline_gate.tables import Spelling, read_table
+from rumline_gate.tables import Spelling
+from rumline_gate.tables.names import is_known
+from rumline_gate.tables.units import parse_unit
 
 _COMMIT_VARIABLES = ("GITHUB_SHA", "CI_COMMIT_SHA")
 _COMMIT = re.compile("[0-9a-f]{7,64}")
@@ -26,15 +29,6 @@ _JSON_START = re.compile(rb"(\xef\xbb\xbf|\xff\xfe|\xfe\xff)?[\s\x00]*(\{|$)")
 class Commit:
     sha: str
     origin: str  # the flag or variable that named it
-
-
-@dataclass(frozen=True)
-class PairColumns:
-    """The names that the user gives a table's columns. The others are found by their usual names."""
-
-    base: str | None = None
-    head: str | None = None
-    metric: str | None = None
 
 
 def expected_commit(flag: str | None) -> Commit | None:
@@ -65,8 +59,8 @@ def check_file(
                 raise Refusal(
                     "other-commit", f"{path} is a table, which names no commit to compare with --commit"
                 )
-            series = _chosen(_read_pairs(path, spelling, columns, notify), config)
-            return _noting_unused(judge_series(series, config.tolerance, config.protocol.max_pairs), config)
+            series = _chosen(read_pairs(path, spelling, columns, notify), config)
+            return _judge(series, config, config.protocol.max_pairs)
         record = read_record(path)
         _refuse_other_harness(record)
         _refuse_other_commit(record, commit)
@@ -89,7 +83,7 @@ def judge_record(record: PairRecord, config: GateConfig) -> GateResult:
                     f"{len(one.base)} base and {len(one.head)} head samples for {len(record.order)} pairs"
                 )
                 raise Refusal("missing-samples", f"{one.key} has {counts}")
-        result = judge_series(series, config.tolerance, record.rule.max_pairs)
+        result = _judge(series, config, record.rule.max_pairs)
     except Refusal as refusal:
         return GateResult.refused(refusal, config.tolerance, record)
 
@@ -118,6 +112,8 @@ def _chosen(series: Sequence[Series], config: GateConfig) -> list[Series]:
                 "absolute_tolerance": config.absolute_tolerance_of(one.scenario, one.metric)
                 if limits_stated
                 else one.absolute_tolerance,
+                "higher_is_better": one.higher_is_better
+                or matches_any(config.higher_is_better, one.scenario, one.metric),
             }
         )
         for one in series
@@ -176,33 +172,28 @@ def _is_table(path: Path) -> bool:
     return path.suffix.lower() != ".json" and not _JSON_START.match(start)
 
 
-def _read_pairs(
-    path: Path, spelling: Spelling, columns: PairColumns, notify: Callable[[str], None]
-) -> list[Series]:
-    try:
-        table = read_table(path, spelling)
-        base_column = table.require("base", chosen=columns.base, flag="--base-column")
-        head_column = table.require("head", chosen=columns.head, flag="--head-column")
-        if base_column == head_column:
-            raise InputError(f"{path}: the column {quoted(base_column.name)} cannot be both base and head")
-        base, head = base_column.durations_ms(), head_column.durations_ms()
-        column = table.find("metric", chosen=columns.metric, flag="--metric-column")
-        names = column.keywords(required=True) if column else ["value"] * len(table)
-    except InputError as error:
-        raise Refusal("unreadable", str(error)) from None
-    for notice in table.notices:
-        notify(notice)
-    series: dict[str, Series] = {}
-    for name, *pair in zip(names, base.tolist(), head.tolist(), strict=True):
-        if name not in series:
-            series[name] = Series(scenario="", metric=name, unit="", gated=True)
-        for samples, value in zip((series[name].base, series[name].head), pair, strict=True):
-            samples.append(None if math.isnan(value) else value)
-    return list(series.values())
+def _judge(series: Sequence[Series], config: GateConfig, max_pairs: int) -> GateResult:
+    result = judge_series(series, config.tolerance, max_pairs)
+    rows = max(len(one.base) for one in series)
+    if result.verdict == "inconclusive" and rows > max_pairs:
+        result = replace(
+            result, reason=f"{result.reason}; --max-pairs would let more of the {rows} pairs count"
+        )
+    return heeding_remaining_pairs(replace(result, warnings=(*result.warnings, *_direction_doubts(result))))
 
 
-def _noting_unused(result: GateResult, config: GateConfig) -> GateResult:
-    rows = max(len(metric.series.base) for metric in result.metrics)
-    if result.verdict != "inconclusive" or rows <= config.protocol.max_pairs:
-        return result
-    return replace(result, reason=f"{result.reason}; --max-pairs would let more of the {rows} pairs count")
+def _direction_doubts(result: GateResult) -> Iterator[str]:
+    """Only where the other direction would give another verdict."""
+    for metric in result.metrics:
+        series, unit = metric.series, parse_unit(metric.series.unit)
+        is_web_metric = series.metric != "value" and is_known(series.metric)
+        known = series.higher_is_better or is_web_metric or (unit and unit.higher_is_better is not None)
+        if (
+            series.gated
+            and not known
+            and metric.judgement.high < -(series.absolute_tolerance or result.tolerance)
+        ):
+            yield (
+                f"{series.key} changed by {metric.amount(metric.judgement.change)}, and its unit does not "
+                "say which way is better. Lower is assumed; if that is wrong, give --higher-is-better."
+            )

@@ -11,12 +11,11 @@ from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.metrics import PRINTED, WALL
 from rumline_gate.pairs.record import Refusal, SideName
 from rumline_gate.pairs.shell import running
-from rumline_gate.tables.units import factor_ms
+from rumline_gate.tables.units import parse_unit
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 # Digits inside a word, as in "p95", belong to the label.
 _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
-_RATE = re.compile(r"(/|per )s(ec(ond)?)?$|^([rqtf]ps|[kmg]?hz)$")
 
 
 class CommandSampler:
@@ -43,7 +42,7 @@ class CommandSampler:
 
 
 def read_printed(side: str, line: str) -> tuple[float, str]:
-    """The line's only number, and its unit. Times become milliseconds, as tools switch between s and ms."""
+    """The line's only number, and its unit. Times and rates are converted, as tools switch units."""
     line = _COLOUR.sub("", line)
     numbers = list(_NUMBER.finditer(line))
     if len(numbers) != 1 or re.search(r"\.\d+\.\d", line) or not math.isfinite(value := float(numbers[0][0])):
@@ -52,7 +51,9 @@ def read_printed(side: str, line: str) -> tuple[float, str]:
             f"the last line of the {side} command must hold exactly one number, not {quoted(line)}",
         )
     unit = next(iter(re.findall(r"^\s*((?:[^\W\d]|/)+(?: per \w+)?)", line[numbers[0].end() :])), "")
-    if _RATE.search(unit.casefold()):
-        raise Refusal("no-number", f"the {side} command prints a rate, {quoted(line)}; less must mean better")
-    factor = factor_ms(unit.casefold().partition("/")[0])
-    return (value * factor, "ms") if factor else (value, unit)
+    known = parse_unit(unit)
+    return (
+        (value * known.factor, known.base)
+        if known and (known.base == "ms" or known.higher_is_better)
+        else (value, unit)
+    )

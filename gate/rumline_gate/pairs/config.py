@@ -108,6 +108,7 @@ class GateConfig(_Table):
     tolerance: Annotated[float, BeforeValidator(parse_tolerance)] = DEFAULT_TOLERANCE
     gate: list[_Words] | None = Field(default=None, min_length=1)
     absolute_tolerance: dict[str, Annotated[float, Field(gt=0)]] = {}
+    higher_is_better: list[_Words] = []
     site: Site = Site()
     protocol: Protocol = Protocol()
     scenarios: list[Scenario] = Field(default=[Scenario(name="home")], alias="scenario", min_length=1)

@@ -29,7 +29,7 @@ class Interval:
 
 @dataclass(frozen=True)
 class Judgement:
-    """`change`, `low` and `high` are fractions of the base: 0.08 means 8% slower."""
+    """`change`, `low` and `high` are fractions of the base: 0.08 means 8% more."""
 
     verdict: Verdict
     pairs_used: int
@@ -48,8 +48,9 @@ def judge_pairs(
     tolerance: float = DEFAULT_TOLERANCE,
     *,
     max_pairs: int = DEFAULT_MAX_PAIRS,
+    higher_is_better: bool = False,
 ) -> Judgement:
-    """Is `head` slower than `base` by more than the tolerance?
+    """Is `head` slower than `base` by more than the tolerance? With `higher_is_better`: is it lower?
 
     Item i of each is one pair, measured back to back. Pairs are taken in order until the answer is
     clear. Fewer than 10 are always inconclusive. Raises ValueError unless the samples are finite,
@@ -60,7 +61,12 @@ def judge_pairs(
         raise InputError(f"tolerance must be a fraction from 0 to 1, such as 0.08, not {quoted(tolerance)}")
     if not isinstance(max_pairs, Integral) or not MIN_PAIRS <= max_pairs <= MAX_PAIRS:
         raise InputError(f"max_pairs must be from {MIN_PAIRS} to {MAX_PAIRS}, not {quoted(max_pairs)}")
-    pairs = Pairs(as_samples(base, "base"), as_samples(head, "head"), float(tolerance))
+    pairs = Pairs(
+        as_samples(base, "base"),
+        as_samples(head, "head"),
+        float(tolerance),
+        higher_is_better=bool(higher_is_better),
+    )
     if fault := sample_fault(pairs):
         raise InputError(fault[1])
     judgements, _ = judge_together([pairs], int(max_pairs))

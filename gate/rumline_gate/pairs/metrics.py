@@ -7,7 +7,7 @@ from rumline_core.text import quoted
 from rumline_gate.pairs.record import Refusal
 
 FIRST_LOAD = "first-load"
-TOTAL, STAGE = "total:", "stage:"
+TOTAL, STAGE, STEP = "total:", "stage:", "step:"
 WALL, PRINTED = "wall", "printed"
 
 # Each further metric makes a pass slower to reach, and FCP and load mostly repeat LCP.

@@ -14,6 +14,7 @@ from rumline_gate.pairs.judging import judge_together
 from rumline_gate.pairs.metrics import DEFAULT_GATE, TOTAL, gated_keys, matches_any
 from rumline_gate.pairs.record import Refusal, Series, SideName
 from rumline_gate.pairs.verdict import gated_pairs
+from rumline_gate.tables.units import parse_unit
 
 _OTHER: dict[SideName, SideName] = {"base": "head", "head": "base"}
 _UNLIKE_PAINT_RATIO = 2
@@ -99,11 +100,14 @@ class Pairing:
         gated = gated_keys(config.gate, found)
         for scenario, metric in found:
             base, head = warm[scenario]
+            unit = parse_unit(base.unit)
             series = Series(
                 scenario=scenario,
                 metric=metric,
                 unit=base.unit,
                 gated=(scenario, metric) in gated,
+                higher_is_better=bool(unit and unit.higher_is_better)
+                or matches_any(config.higher_is_better, scenario, metric),
                 stage_of=base.stage_of.get(metric),
                 absolute_tolerance=config.absolute_tolerance_of(scenario, metric),
             )

@@ -72,6 +72,7 @@ class Series(_Part):
     metric: str
     unit: str = "ms"
     gated: bool = False
+    higher_is_better: bool = False
     stage_of: str | None = None  # for a stage, the metric of its total
     absolute_tolerance: float | None = Field(default=None, gt=0, allow_inf_nan=False)
     base: list[float | None] = []
@@ -103,7 +104,8 @@ class PairRecord(_Part):
     series: list[Series] = []
 
     def to_json(self) -> str:
-        return self.model_dump_json(indent=1) + "\n"
+        usual = {at: {"higher_is_better"} for at, one in enumerate(self.series) if not one.higher_is_better}
+        return self.model_dump_json(indent=1, exclude={"series": usual}) + "\n"
 
 
 def is_record(document: object) -> bool:

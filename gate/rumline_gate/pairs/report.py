@@ -27,6 +27,7 @@ _TONES: dict[str, Tone] = {
     "not-measured": "warning",
 }
 _OUTCOMES: dict[str, Outcome] = {"pass": "passed", "fail": "failure", "inconclusive": "skipped"}
+_MAX_CHARTED_METRICS = 8  # the charts of one take up to 35 KB for 100 pairs
 _FIGURES = [Column(title, numeric=True) for title in ("Change", "95% interval", "Base", "Head")]
 
 
@@ -61,7 +62,7 @@ def _blocks(result: GateResult, gated: Sequence[MetricResult]) -> Iterator[Block
         yield _stage_table(sorted(slowed, key=lambda stage: -stage.judgement.change))
     if stages:
         yield Details("All stages", [_stage_table(stages)])
-    for metric in sorted(gated, key=lambda metric: metric.judgement.verdict != result.verdict):
+    for metric in gated[:_MAX_CHARTED_METRICS]:
         yield samples_chart(metric)
         if math.isfinite(metric.judgement.high):
             yield interval_chart(metric, result)

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from rumline_core.errors import ExitCode
-from rumline_core.reports.numbers import number
+from rumline_core.reports.numbers import number, signed, signed_percent
 from rumline_core.text import printable
 from rumline_core.verdicts import EXIT_CODES, Verdict
 from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, Judgement
@@ -33,6 +33,13 @@ class MetricResult:
     base_median: float
     head_median: float
     slowed_stage: str | None = None  # the key of the stage that explains a failure
+    withheld: str = ""  # why its pass does not stand
+
+    @property
+    def worsening(self) -> float:
+        """As a fraction of the base, so that metrics of any unit can be ranked."""
+        change = self.judgement.change / ((self.base_median or 1) if self.absolute else 1)
+        return -change if self.series.higher_is_better else change
 
     def value(self, value: float) -> str:
         return f"{number(value) if abs(value) >= 100 else f'{value:.3g}'} {self.series.unit}".rstrip()
@@ -41,9 +48,9 @@ class MetricResult:
         if not math.isfinite(change):
             return "?"
         if not self.absolute:
-            return f"{change:+.1%}"
+            return signed_percent(change)
         unit = self.series.unit
-        return f"{change:+,.1f} ms" if unit == "ms" else f"{change:+.4g} {unit}".rstrip()
+        return f"{signed(change, 1)} ms" if unit == "ms" else f"{change:+.4g} {unit}".rstrip()
 
     def interval(self) -> str:
         if not math.isfinite(self.judgement.high):
@@ -58,6 +65,7 @@ class MetricResult:
             "metric": self.series.metric,
             "unit": self.series.unit,
             "gated": self.series.gated,
+            "higher_is_better": self.series.higher_is_better,
             "verdict": judgement.verdict if self.series.gated else None,
             "pairs_used": judgement.pairs_used,
             "base_median": self.base_median,
@@ -81,7 +89,7 @@ class GateResult:
     tolerance: float
     code: str | None = None  # why nothing was measured
     pairs_used: int = 0
-    metrics: tuple[MetricResult, ...] = ()
+    metrics: tuple[MetricResult, ...] = ()  # the gated ones first, from the worst
     warnings: tuple[str, ...] = ()
     max_pairs: int = DEFAULT_MAX_PAIRS
     record: PairRecord | None = None  # None for a CSV file, and when there is none to read

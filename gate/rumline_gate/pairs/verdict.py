@@ -8,13 +8,13 @@ import numpy as np
 
 from rumline_core.stats.sequential import MIN_PAIRS, Floats, Look, Pairs, take_look
 from rumline_gate.pairs.judging import Judgement, judge_together, judgement_of, sample_fault
-from rumline_gate.pairs.metrics import FIRST_LOAD, STAGE, TOTAL
+from rumline_gate.pairs.metrics import FIRST_LOAD, STAGE, STEP, TOTAL
 from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.result import GateResult, MetricResult, percent
 
 _CLOCK_STEP_MS = 1.0  # the snippet's
 # A stage is named only if it accounts for this share of the metric's slowdown.
-_LEAST_SHARE = 0.25
+_MIN_SHARE = 0.25
 _FIRST_SHOWN_PAIRS = 6  # with fewer, the interval is too wide to share a chart
 
 
@@ -25,7 +25,13 @@ def gated_pairs(series: Sequence[Series], tolerance: float) -> list[Pairs]:
         if not one.gated:
             continue
         base, head = (np.array(side, dtype=np.float64) for side in (one.base, one.head))
-        pairs = Pairs(base, head, one.absolute_tolerance or tolerance, one.absolute_tolerance is not None)
+        pairs = Pairs(
+            base,
+            head,
+            one.absolute_tolerance or tolerance,
+            one.absolute_tolerance is not None,
+            one.higher_is_better,
+        )
         if fault := sample_fault(pairs):
             code, reason = fault
             if any(value is not None and math.isnan(value) for value in (*one.base, *one.head)):
@@ -53,10 +59,10 @@ def judge_series(series: Sequence[Series], tolerance: float, max_pairs: int) -> 
     stages = sum(one.stage_of is not None for one in series)
     others = [found for one in series if not one.gated and (found := _describe(one, used, max_pairs, stages))]
     gated = [replace(metric, slowed_stage=_slowed_stage(metric, others)) for metric in gated]
+    gated.sort(key=_rank)
 
-    verdicts = {metric.judgement.verdict for metric in gated}
     result = GateResult(
-        verdict="fail" if "fail" in verdicts else "pass" if verdicts == {"pass"} else "inconclusive",
+        verdict=gated[0].judgement.verdict,
         reason="",
         tolerance=tolerance,
         pairs_used=used,
@@ -65,6 +71,13 @@ def judge_series(series: Sequence[Series], tolerance: float, max_pairs: int) -> 
         warnings=tuple(_tail_warnings(gated)),
     )
     return replace(result, reason=_reason(result))
+
+
+def _rank(metric: MetricResult) -> tuple[int, bool, bool, float]:
+    """Within a verdict, what tells most: one with a stage, then a wait of the user's, then the largest."""
+    verdict = ("fail", "inconclusive", "pass").index(metric.judgement.verdict)
+    is_wait = metric.series.metric.startswith((TOTAL, STEP))
+    return verdict, metric.slowed_stage is None, not is_wait, -metric.worsening
 
 
 def narrowing(metric: MetricResult, result: GateResult) -> list[Look]:
@@ -114,7 +127,7 @@ def _slowed_stage(metric: MetricResult, others: Sequence[MetricResult]) -> str |
         and stage.series.stage_of is not None
         and (name == "cpu" or stage.series.stage_of == total)
         and has_slowed(stage)
-        and stage.judgement.change >= _LEAST_SHARE * slowdown
+        and stage.judgement.change >= _MIN_SHARE * slowdown
     ]
     return max(suspects, key=lambda stage: stage.judgement.change).series.key if suspects else None
 
@@ -142,12 +155,16 @@ def allowance(metric: MetricResult, tolerance: float) -> str:
 
 def finding(metric: MetricResult, result: GateResult) -> str:
     """One sentence on a gated metric."""
+    if metric.withheld:
+        return metric.withheld
     judgement = metric.judgement
     relation = {"pass": "within", "fail": "beyond", "inconclusive": "neither clearly within nor beyond"}
     words = (
         f"{metric.series.key} changed by {metric.amount(judgement.change)} ({metric.interval()}), "
         f"{relation[judgement.verdict]} the tolerance of {allowance(metric, result.tolerance)}"
     )
+    if metric.series.higher_is_better:
+        words += "; higher is better"
     for stage in result.metrics:
         if stage.series.key == metric.slowed_stage:
             event, name = stage_name(stage.series)
@@ -161,9 +178,4 @@ def _reason(result: GateResult) -> str:
         return f"all {len(deciding)} gated metrics are within the tolerance"
     if short := next((m for m in deciding if m.judgement.pairs_used < MIN_PAIRS), None):
         return f"a verdict needs {MIN_PAIRS} pairs, and {short.series.key} has {short.judgement.pairs_used}"
-    # The one that tells most: with a stage, then a total of the app, then the largest.
-    worst = max(
-        deciding,
-        key=lambda m: (m.slowed_stage is not None, m.series.metric.startswith(TOTAL), m.judgement.change),
-    )
-    return finding(worst, result)
+    return finding(deciding[0], result)

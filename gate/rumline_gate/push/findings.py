@@ -32,12 +32,13 @@ def _figure(kind: FigureKind, subject: str, part: Document, field: str) -> Figur
 
 
 def _gate(document: Document) -> Findings:
-    """A metric judged by its difference has no ratio to show; the verdict and the headline cover it."""
-    figures = [
-        _figure("gate_change", key, metric, "change")
-        for key, metric in sorted(document["metrics"].items(), key=lambda item: not item[1]["gated"])
-        if metric["scale"] == "ratio" and not metric["stage_of"]
-    ]
+    """A change that was judged as a difference is given as a fraction of the base's median."""
+    figures = []
+    for key, metric in document["metrics"].items():
+        whole = 1 if metric["scale"] == "ratio" else metric["base_median"]
+        if whole > 0 and not metric["stage_of"]:
+            shares = {name: metric[name] and metric[name] / whole for name in ("change", "low", "high")}
+            figures.append(_figure("gate_change", key, shares, "change"))
     # A record that was refused may be of another commit than the one that went unmeasured.
     run = document["run"] if document["verdict"] != "not-measured" else None
     return Findings(document["verdict"], figures, commit=run["head"]["commit"] if run else None)
