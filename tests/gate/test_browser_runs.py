@@ -62,6 +62,7 @@ def test_a_slowed_template_fails_with_that_stage_named(gate, tmp_path, collector
 
 def test_ctrl_c_leaves_no_browser_server_or_worktree(tmp_path, tmp_path_factory):
     commit(tmp_path, {"index.html": "<p>Hello</p>"}, tag="v1")
+    commit(tmp_path)
     scratch = tmp_path_factory.mktemp("scratch")
     log = Path("requests.log").absolute()
     log.touch()

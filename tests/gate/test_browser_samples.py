@@ -162,6 +162,11 @@ PAGE = {"lcp": 100.0, "cpu": 50.0}
             "unlike-sides",
             "home/total:open and the head does not",
         ),
+        (
+            *[Sample(PAGE, missing_code=frozenset({"404 for /a.js"}))] * 2,
+            "missing-code",
+            "both sides got 404",
+        ),
         (Sample(PAGE), Sample({"cpu": 1.0}), "unlike-sides", "home/lcp"),
         (Sample({"cpu": 1.0}), Sample({"cpu": 1.0}), "missing-samples", "painted no content"),
     ],

@@ -4,6 +4,7 @@ import json
 import os
 import signal
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -11,8 +12,8 @@ import httpx
 import psutil
 import pytest
 
+from rumline_gate.pairs.base_path import find_base_path
 from rumline_gate.pairs.commands import read_printed
-from rumline_gate.pairs.git import latest_release
 from rumline_gate.pairs.record import Refusal
 from rumline_gate.pairs.servers import serving_files
 from tests.gate.repository import commit, git
@@ -160,17 +161,9 @@ def test_bad_usage_leaves_an_earlier_record_alone(gate, tmp_path, arguments, wor
     assert words in ran.err
 
 
-def test_the_latest_release_is_the_highest_in_this_history(tmp_path):
-    for tag in ("v1.10.0", "v1.9.0", "v2.0.0-rc1", "nightly-20260101", "web-3.1", "web-4.0-beta"):
-        commit(tmp_path, tag=tag)
-    commit(tmp_path, tag="v3.0.0")
-    git(tmp_path, "checkout", "--quiet", "HEAD~")
-    assert latest_release(tmp_path, None) == "v1.10.0"
-    assert latest_release(tmp_path, "web-*") == "web-3.1"
-
-
 def test_a_cancelled_job_leaves_no_build_and_no_worktree(gate, tmp_path, scratch):
     commit(tmp_path, tag="v1")
+    commit(tmp_path)
     pid_file = tmp_path / "pid"
     build = f"sleep 60 & echo $! >{pid_file}.new; mv {pid_file}.new {pid_file}; wait"
     with subprocess.Popen([*RUMLINE, "gate", "run", "--build", build], start_new_session=True) as process:
@@ -215,3 +208,61 @@ def test_static_files_have_no_listing_and_fall_back_only_for_pages(tmp_path):
         assert client.get("/app").text == "app"
         assert client.get("/inbox/3", headers={"Sec-Fetch-Dest": "document"}).text == "app"
         assert client.get("/gone.js", headers={"Sec-Fetch-Dest": "script"}).status_code == 404
+
+
+@pytest.mark.parametrize(
+    ("page", "base_path"),
+    [
+        ('<base href="/shop/"><script src="assets/app.js"></script>', "/shop/"),
+        ("<BASE HREF=/shop/en/index.html>", "/shop/en/"),
+        (
+            '<script src="/tags.js"></script><script type=module src="/a/b/assets/app.js?v=2"></script>',
+            "/a/b/",
+        ),
+        ('<script src="/assets/app.js"></script>', "/"),
+        ('<base href="/assets/">', "/"),
+        ('<base href="./"><script src="//cdn.example.com/x/assets/app.js"></script>', "/"),
+    ],
+)
+def test_a_folder_is_served_under_the_path_that_it_was_built_for(tmp_path, page, base_path):
+    commit(tmp_path, {"index.html": page, "assets/app.js": "app"})
+    assert find_base_path(tmp_path) == base_path
+    with serving_files(tmp_path, None, base_path) as url, httpx.Client(trust_env=False) as client:
+        assert httpx.URL(url).path == base_path
+        assert (client.get(url).text, client.get(f"{url}assets/app.js").text) == (page, "app")
+
+
+FETCH = (
+    f"no_proxy='*' {sys.executable} -S -c "
+    "'import sys, urllib.request as r; print(r.urlopen(sys.argv[1]).read().decode())'"
+)
+SERVE = f"{sys.executable} -m http.server --bind 127.0.0.1 $PORT"
+
+
+@pytest.mark.parametrize(
+    ("flags", "address"),
+    [
+        (("--base", "v1", "--serve", f"cd site; {SERVE}"), "${RUMLINE_GATE_URL}"),
+        (("--base", "old", "--head", ".", "--dir", "site"), "${RUMLINE_GATE_URL}"),
+        (
+            ("--base", "old", "--head", "new", "--serve", f"cd ../$RUMLINE_GATE_SIDE; {SERVE}"),
+            "http://127.0.0.1:$PORT/",
+        ),
+    ],
+)
+def test_commands_are_given_the_address_of_their_side(gate, tmp_path, flags, address):
+    files = {"site/cost": "100", "old/cost": "100", "new/empty": "", "base/cost": "100", "head/cost": "200"}
+    commit(tmp_path, files, tag="v1")
+    commit(tmp_path, {"site/cost": "200"})
+    fetch = f"{FETCH} {address}cost"
+    ran = gate("run", *flags, "--base-cmd", fetch, "--head-cmd", fetch, "--printed", "--json")
+    assert (ran.code, ran.json["metrics"]["printed"]["change"]) == (1, pytest.approx(1)), ran.out
+
+
+def test_flags_and_sides_that_compare_nothing_are_pointed_out(gate, tmp_path):
+    commit(tmp_path, {"cost": "1", "a/cost": "1", "b/cost": "1"})
+    assert "Both sides run one command" in gate("run", *PRINT_COST).out
+    assert (
+        "--build has no effect"
+        in gate("run", "--base", "a", "--head", "b", "--build", "false", *PRINT_COST).out
+    )

@@ -60,9 +60,12 @@ def _text(metavar: str, help: str, *names: str) -> Any:
 @gate.command()
 def run(
     base: Annotated[
-        str | None, _text("SIDE", "A URL, folder or git ref. [default: the latest release tag]")
+        str | None, _text("SIDE", "A URL, folder or git ref. [default: the release before the head]")
     ] = None,
     head: Annotated[str | None, _text("SIDE", "A URL, folder or git ref. [default: this checkout]")] = None,
+    merge_base: Annotated[
+        str | None, _text("BRANCH", "In place of --base: the commit at which the head left this branch.")
+    ] = None,
     build: Annotated[str | None, _text("COMMAND", "Builds a checkout.")] = None,
     serve: Annotated[str | None, _text("COMMAND", "Serves a checkout on $PORT.")] = None,
     folder: Annotated[
@@ -119,6 +122,8 @@ def run(
         raise InputError("--higher-is-better needs --printed; what the gate measures itself are times")
     if base_cmd and (cpu_slowdown or network):
         raise InputError("--cpu-slowdown and --network throttle a browser, not commands")
+    if merge_base is not None and (base is not None or not merge_base.strip()):
+        raise InputError("--merge-base takes a branch, and stands in place of --base")
     if serve and folder:
         raise InputError("give --serve or --dir, not both")
     file = find_config(config)
@@ -146,6 +151,8 @@ def run(
         project=file.parent if file else Path(),
         base=base,
         head=head,
+        merge_base=merge_base,
+        site_flags=[name for name in ("build", "serve", "dir") if flags[f"site.{name}"]],
         commands={"base": base_cmd, "head": head_cmd} if base_cmd and head_cmd else None,
         printed=printed,
         commit=named.sha if named else None,

@@ -48,6 +48,6 @@ def interval_chart(metric: MetricResult, result: GateResult) -> Plot:
         Axis("pairs so far", include=[0]),
         Axis(f"change, {metric.series.unit if metric.absolute else '%'}", include=[0]),
         [Level(-limit if metric.series.higher_is_better else limit, "tolerance", "red")],
-        caption=f"At a look, an interval wholly {within} the dashed line passes, and wholly {beyond} it fails.",
+        caption=f"An interval wholly {within} the dashed line passes, and one wholly {beyond} it fails.",
         height_px=160,
     )

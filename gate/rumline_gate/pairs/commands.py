@@ -3,7 +3,9 @@
 import math
 import re
 from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from rumline_core.text import quoted
 from rumline_gate.pairs.harness import Sample
@@ -18,10 +20,17 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NUMBER = re.compile(r"(?<![\w.])[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?", re.ASCII)
 
 
+@dataclass(frozen=True)
+class Command:
+    line: str
+    folder: Path
+    address: str | None = None  # of the side's site, if it has one
+
+
 class CommandSampler:
     def __init__(
         self,
-        commands: Mapping[SideName, tuple[str, Path]],
+        commands: Mapping[SideName, Command],
         printed: bool,
         timeout_ms: int,
         interruption: Interruption,
@@ -32,7 +41,12 @@ class CommandSampler:
         self._interruption = interruption
 
     def sample(self, side: SideName, scenario: str, expected: Collection[str]) -> Sample:
-        with running(*self._commands[side], {"RUMLINE_GATE_SIDE": side}) as job:
+        command, variables = self._commands[side], {"RUMLINE_GATE_SIDE": str(side)}
+        if command.address:
+            variables["RUMLINE_GATE_URL"] = command.address
+            if port := urlsplit(command.address).port:
+                variables["PORT"] = str(port)
+        with running(command.line, command.folder, variables) as job:
             if fault := job.finish(self._timeout_ms, self._interruption):
                 raise Refusal("command-failed", f"the {side} command {fault}")
             if not self._printed:

@@ -7,8 +7,17 @@ import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
+from urllib.parse import quote
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from rumline_core.clock import MINUTE_MS, SECOND_MS, parse_span_ms
 from rumline_core.errors import InputError
@@ -31,6 +40,10 @@ def parse_tolerance(value: object) -> float:
     if not 0 <= number < (math.inf if text.endswith("%") else 1):
         raise InputError("it must be a fraction below 1 or a percentage, such as 0.08 or 8%")
     return number / 100 if text.endswith("%") else number
+
+
+def _between_slashes(path: str) -> str:
+    return f"/{quote(path.strip('/'), safe='/%')}/".replace("//", "/")
 
 
 _Words = Annotated[str, Field(min_length=1, pattern=r"^[^\x00]*$")]
@@ -76,6 +89,7 @@ class Site(_Table):
     serve: _Words | None = None
     dir: _Words | None = None
     fallback: _Words | None = None
+    base_path: Annotated[_Words, AfterValidator(_between_slashes)] | None = None
     tags: _Words | None = None
     build_timeout_ms: _SpanMs = Field(default=30 * MINUTE_MS, alias="build_timeout")
 

@@ -1,7 +1,6 @@
 """What the gate asks of git."""
 
 import os
-import re
 import shutil
 import subprocess
 import tempfile
@@ -12,8 +11,7 @@ from pathlib import Path
 from rumline_core.text import quoted
 from rumline_gate.pairs.record import Refusal
 
-_RELEASE = re.compile(r"(release[-/])?v?\d+(\.\d+)*", re.IGNORECASE)
-_PRERELEASE = re.compile(r"\d[-.]?(alpha|beta|rc|pre|dev|next|canary|nightly|[ab]\d+$)", re.IGNORECASE)
+_FETCH = "git fetch --tags origin '+refs/heads/*:refs/remotes/origin/*'"
 
 
 def commit_of(folder: Path, ref: str = "HEAD") -> str | None:
@@ -26,23 +24,24 @@ def is_dirty(folder: Path) -> bool:
     return bool(_answer(folder, "--no-optional-locks", "status", "--porcelain", "--untracked-files=no"))
 
 
-def latest_release(folder: Path, pattern: str | None) -> str:
-    """The highest release in this commit's history or, as in a shallow clone, the highest of all."""
+def fault(folder: Path) -> str | None:
+    """Git's own reason, if it cannot read a history here."""
     head = _git(folder, "rev-parse", "HEAD")
-    if head.returncode:
-        raise Refusal("no-base", f"give --base, as git finds no history here: {_complaint(head)}")
-    for reach in (["--merged", "HEAD"], []):
-        tags = _answer(folder, "tag", "--list", "--no-column", *reach, "--", pattern or "*").splitlines()
-        releases = [
-            tag for tag in tags if (not _PRERELEASE.search(tag) if pattern else _RELEASE.fullmatch(tag))
-        ]
-        if releases:
-            return max(releases, key=lambda tag: [int(number) for number in re.findall(r"\d+", tag)])
-    raise Refusal(
-        "no-base",
-        f"there is no release tag like {quoted(pattern or 'v1.2.3')} to compare with; "
-        "fetch the tags (in CI: a full clone), set site.tags, or give --base",
-    )
+    return _complaint(head) if head.returncode else None
+
+
+def how_to_fetch(folder: Path) -> str:
+    if _answer(folder, "rev-parse", "--is-shallow-repository") == "true":
+        return f"run `{_FETCH} --unshallow`, as this clone is shallow (in GitHub Actions: fetch-depth: 0)"
+    return f"run `{_FETCH}` if it has not been fetched"
+
+
+def tags(folder: Path, pattern: str | None, *conditions: str) -> list[str]:
+    return _answer(folder, "tag", "--list", "--no-column", *conditions, "--", pattern or "*").splitlines()
+
+
+def merge_base(folder: Path, one: str, other: str) -> str | None:
+    return _answer(folder, "merge-base", one, other) or None
 
 
 @contextmanager
@@ -92,4 +91,4 @@ def _answer(folder: Path, *arguments: str) -> str:
 
 
 def _complaint(done: subprocess.CompletedProcess[str]) -> str:
-    return " ".join(done.stderr.split())[:300]
+    return " ".join(done.stderr.split())[:600]

@@ -131,9 +131,6 @@ class Pairing:
             self.warnings += [f"In {where}, only the {side} {error}." for error in errors]
             if alone := [name for name in own.values if name not in other.values]:
                 self.warnings.append(f"In {where}, only the {side} reports {', '.join(alone)}: not compared.")
-        self.warnings += [
-            f"In {where}, both sides get {what}." for what in sorted(base.missing_code & head.missing_code)
-        ]
         small, large = sorted((base.largest_paint_px, head.largest_paint_px))
         if small and large > _UNLIKE_PAINT_RATIO * small:
             self.warnings.append(
@@ -148,6 +145,13 @@ def _refuse_missing_code(scenario: str, base: Sample, head: Sample) -> None:
         if len(own.missing_code) > len(other.missing_code):
             missing = min(own.missing_code - other.missing_code)
             raise Refusal("unlike-sides", f"in scenario {quoted(scenario)}, only the {side} got {missing}")
+    if head.missing_code:
+        raise Refusal(
+            "missing-code",
+            f"in scenario {quoted(scenario)}, both sides got {min(head.missing_code)}, so the app may not "
+            "have run; set site.base_path if it is built for a path, or add the file to protocol.block if "
+            "the app does not need it",
+        )
 
 
 def _refuse_other_unit(unit: str, *samples: Sample) -> None:

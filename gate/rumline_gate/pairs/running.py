@@ -3,9 +3,9 @@
 import os
 import platform
 import secrets
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rumline_core import VERSION
@@ -13,14 +13,14 @@ from rumline_core.chromium import find_chromium, launch_chromium
 from rumline_core.clock import format_time, now_ms
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.text import printable
-from rumline_gate.pairs import git
-from rumline_gate.pairs.commands import CommandSampler
+from rumline_gate.pairs.commands import Command, CommandSampler
 from rumline_gate.pairs.config import GateConfig, fingerprint_of
 from rumline_gate.pairs.harness import BROWSER, COMMAND, REVISIONS, Sampler
-from rumline_gate.pairs.interruption import deferred_signals
+from rumline_gate.pairs.interruption import Interruption, deferred_signals
 from rumline_gate.pairs.pairing import Pairing
 from rumline_gate.pairs.record import Harness, Machine, PairRecord, Problem, Refusal, Rule, Side, SideName
-from rumline_gate.pairs.sides import Source, Workshop, find_source
+from rumline_gate.pairs.releases import latest_release, merge_base
+from rumline_gate.pairs.sides import Builder, Source, find_source
 
 INTERRUPTED = "interrupted"
 
@@ -33,6 +33,8 @@ class Request:
     project: Path  # the folder of the settings file, where builds run
     base: str | None = None
     head: str | None = None
+    merge_base: str | None = None  # a branch, in place of `base`
+    site_flags: Collection[str] = ()  # those of build, serve and dir that were given as flags
     commands: Mapping[SideName, str] | None = None
     printed: bool = False
     commit: str | None = None  # the head's, for when git cannot tell
@@ -48,7 +50,7 @@ def run_gate(request: Request, notify: Callable[[str], None], progress: Progress
     with deferred_signals() as interruption:
         try:
             with ExitStack() as stack:
-                sampler = run.set_up(Workshop(request.config, request.project, stack, interruption, notify))
+                sampler = run.set_up(stack, interruption)
                 with progress(request.config.protocol.max_pairs) as advance:
                     stopped = run.pairing.take(sampler, interruption, advance)
         except Refusal as refusal:
@@ -71,13 +73,26 @@ class _Run:
         scenarios = [""] if request.commands else [scenario.name for scenario in request.config.scenarios]
         self.pairing = Pairing(request.config, scenarios, self._seed)
 
-    def set_up(self, workshop: Workshop) -> Sampler:
+    def set_up(self, stack: ExitStack, interruption: Interruption) -> Sampler:
         request = self._request
         head = self._source("head", request.head)
+        base = self._base(head)
+        # The flags would be for the checkout if there were one.
+        prebuilt = {base.kind, head.kind} <= {"folder", "url"}
+        serves_folders = prebuilt and "serve" in request.site_flags and "folder" in (base.kind, head.kind)
+        if unused := [
+            flag for flag in request.site_flags if prebuilt and not (flag == "serve" and serves_folders)
+        ]:
+            self.pairing.warnings.append(
+                f"--{unused[0]} has no effect, as neither side is a checkout or a ref."
+            )
+        builder = Builder(request.config, request.project, stack, interruption, self._notify, serves_folders)
         if request.commands:
-            return self._commands(request.commands, self._source("base", request.base), head, workshop)
-        given = request.base if request.base is not None else self._latest_release()
-        base = self._source("base", given)
+            return self._commands(request.commands, base, head, builder)
+        return self._browser_sampler(base, head, builder)
+
+    def _browser_sampler(self, base: Source, head: Source, builder: Builder) -> Sampler:
+        request = self._request
         if base.kind == head.kind == "checkout":
             raise InputError("--base and --head are both this checkout; to try the gate, give --base HEAD")
         if (base.kind, head.kind) in (
@@ -93,9 +108,11 @@ class _Run:
 
         try:
             find_chromium(request.chromium)  # before the builds, which take minutes
-            addresses = {source.name: workshop.address(source) for source in (base, head)}
-            workshop.interruption.check()
-            browser = workshop.stack.enter_context(launch_chromium(request.chromium, handle_signals=False))
+            addresses = {
+                source.name: builder.address(source, builder.folder(source)) for source in (base, head)
+            }
+            builder.interruption.check()
+            browser = builder.stack.enter_context(launch_chromium(request.chromium, handle_signals=False))
         except Refusal:
             raise
         except NotMeasuredError as error:
@@ -104,10 +121,21 @@ class _Run:
 
         self._browser = f"Chromium {browser.version}"
         self._notify(f"measuring {head.side.source} against {base.side.source} in {self._browser}")
-        return BrowserSampler(browser, addresses, request.config, request.snippets, workshop.interruption)
+        return BrowserSampler(browser, addresses, request.config, request.snippets, builder.interruption)
 
-    def _latest_release(self) -> str:
-        return f"git:{git.latest_release(self._request.project, self._request.config.site.tags)}"
+    def _base(self, head: Source) -> Source:
+        request = self._request
+        commit = head.side.commit if head.kind == "ref" and head.side.commit else "HEAD"
+        if request.merge_base:
+            base = self._source("base", f"git:{merge_base(request.project, request.merge_base, commit)}")
+            label = printable(f"the merge base with {request.merge_base}")
+            self._sides["base"] = base.side.model_copy(update={"source": label})
+            return replace(base, given=label, side=self._sides["base"])
+        if request.base is None and not request.commands:
+            return self._source(
+                "base", f"git:{latest_release(request.project, request.config.site.tags, commit)}"
+            )
+        return self._source("base", request.base)
 
     def _source(self, name: SideName, given: str | None) -> Source:
         source = find_source(name, given, self._request.project)
@@ -118,24 +146,31 @@ class _Run:
         return source
 
     def _commands(
-        self, commands: Mapping[SideName, str], base: Source, head: Source, workshop: Workshop
+        self, commands: Mapping[SideName, str], base: Source, head: Source, builder: Builder
     ) -> Sampler:
-        if "url" in (base.kind, head.kind):
-            raise InputError("commands run in a folder or a git ref, so --base and --head cannot be URLs")
-        folders: dict[SideName, Path] = {}
+        site, runnable = self._request.config.site, dict[SideName, Command]()
+        one_checkout = base.kind == head.kind == "checkout"
+        if (
+            one_checkout
+            and commands["base"] == commands["head"]
+            and "RUMLINE_GATE_SIDE" not in commands["base"]
+        ):
+            self.pairing.warnings.append("Both sides run one command in this checkout; --base names another.")
         for source in (base, head):
             command = printable(commands[source.name])
             label = (
                 command if source.kind == "checkout" else f"{command} in {self._sides[source.name].source}"
             )
             self._sides[source.name] = self._sides[source.name].model_copy(update={"source": label})
-            shared = source is head and base.kind == head.kind == "checkout"
-            folders[source.name] = folders["base"] if shared else workshop.folder(source)
+            folder = runnable["base"].folder if one_checkout and source is head else builder.folder(source)
+            has_site = source.kind == "url" or site.serve or site.dir
+            address = builder.address(source, folder) if has_site else None
+            runnable[source.name] = Command(commands[source.name], folder, address)
         return CommandSampler(
-            {side: (commands[side], folders[side]) for side in commands},
+            runnable,
             self._request.printed,
             self._request.config.protocol.timeout_ms,
-            workshop.interruption,
+            builder.interruption,
         )
 
     def record(self, stopped: str, problem: Problem | None) -> PairRecord:

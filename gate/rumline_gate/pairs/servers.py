@@ -31,7 +31,7 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def serving_files(folder: Path, fallback: str | None) -> Iterator[str]:
+def serving_files(folder: Path, fallback: str | None, base_path: str = "/") -> Iterator[str]:
     """`fallback` is the page for addresses that are no file, as a single-page app needs."""
 
     class Handler(SimpleHTTPRequestHandler):
@@ -42,6 +42,7 @@ def serving_files(folder: Path, fallback: str | None) -> Iterator[str]:
             super().__init__(*arguments, directory=str(folder))
 
         def translate_path(self, path: str) -> str:
+            path = "/" + path.removeprefix(base_path) if path.startswith(base_path) else path
             file = Path(found := super().translate_path(path))
             if file.exists():
                 return found
@@ -60,7 +61,7 @@ def serving_files(folder: Path, fallback: str | None) -> Iterator[str]:
     with _Server((_HOST, 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=(POLL_S,), daemon=True).start()
         try:
-            yield f"http://{_HOST}:{server.server_port}/"
+            yield f"http://{_HOST}:{server.server_port}{base_path}"
         finally:
             server.shutdown()
 
@@ -86,7 +87,7 @@ def serving_by_command(
                 fault = f"did not answer on $PORT ({port}) within {format_span(timeout_ms)}"
             else:
                 continue
-            raise Refusal("serve-failed", f"the serve command of the {side} {fault}{job.last_words()}")
+            raise Refusal("serve-failed", f"the serve command of the {side} {fault}{job.last_output()}")
         yield f"http://{host}:{port}/"
 
 

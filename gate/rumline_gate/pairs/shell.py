@@ -41,16 +41,16 @@ class Job:
         while not self.ended.wait(POLL_S):
             interruption.check()
             if time.monotonic() > deadline_s:
-                return f"did not end within {format_span(timeout_ms)}{self.last_words()}"
+                return f"did not end within {format_span(timeout_ms)}{self.last_output()}"
         return (
-            f"exited with {self.process.returncode}{self.last_words()}" if self.process.returncode else None
+            f"exited with {self.process.returncode}{self.last_output()}" if self.process.returncode else None
         )
 
     def printed(self) -> list[str]:
         """The last lines of standard output."""
         return _last_lines(self._files[0])
 
-    def last_words(self) -> str:
+    def last_output(self) -> str:
         lines = [line for file in self._files for line in _last_lines(file)][-_SHOWN_LINES:]
         return f"; its last output: {' | '.join(lines)[-_SHOWN_CHARACTERS:]}" if lines else ""
 

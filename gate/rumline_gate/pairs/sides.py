@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
 from rumline_gate.pairs import git
+from rumline_gate.pairs.base_path import find_base_path
 from rumline_gate.pairs.config import GateConfig
 from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.record import Refusal, Side, SideName
@@ -54,9 +55,10 @@ def find_source(name: SideName, given: str | None, project: Path) -> Source:
         commit = (git.commit_of(Path(given)) or git.commit_of(project)) if name == "head" else None
         return Source(name, "folder", given, Side(source=given, commit=commit))
     if not ref or not commit:
-        raise InputError(
-            f"--{name} {quoted(given, 200)} is not an http(s) URL, a folder, or a git ref of this repository"
-        )
+        unknown = f"--{name} {quoted(given, 200)} is not an http(s) URL"
+        if fault := git.fault(project):
+            raise InputError(f"{unknown} or a folder, and git cannot read refs here: {fault}")
+        raise InputError(f"{unknown}, a folder, or a git ref of this repository; {git.how_to_fetch(project)}")
     return Source(name, "ref", ref, Side(source=ref, commit=commit))
 
 
@@ -73,7 +75,7 @@ def _without_secrets(name: str, url: str) -> str:
 
 
 @dataclass(frozen=True)
-class Workshop:
+class Builder:
     """Checks out, builds and serves. Closing `stack` takes all of it down."""
 
     config: GateConfig
@@ -81,11 +83,12 @@ class Workshop:
     stack: ExitStack
     interruption: Interruption
     notify: Callable[[str], None]
+    serves_folders: bool = False  # by site.serve, which is otherwise for checkouts only
 
     def folder(self, source: Source) -> Path:
         """The side's files, built if they are a checkout."""
-        if source.kind == "folder":
-            return Path(source.given)
+        if source.kind in ("folder", "url"):
+            return Path(source.given) if source.kind == "folder" else self.project
         folder = self.project
         if source.kind == "ref" and source.side.commit:
             folder = self.stack.enter_context(git.worktree(self.project, source.side.commit))
@@ -98,19 +101,21 @@ class Workshop:
                     raise Refusal("build-failed", f"the build of the {source.name} {fault}")
         return folder
 
-    def address(self, source: Source) -> str:
+    def address(self, source: Source, folder: Path) -> str:
         if source.kind == "url":
             return source.given
-        site, folder = self.config.site, self.folder(source)
-        if source.kind != "folder" and site.serve:
+        site = self.config.site
+        if site.serve and (source.kind != "folder" or self.serves_folders):
             timeout_ms = self.config.protocol.timeout_ms
-            return self.stack.enter_context(
+            root = self.stack.enter_context(
                 serving_by_command(
                     source.name, site.serve, folder, source.variables, timeout_ms, self.interruption
                 )
             )
+            return root + (site.base_path or "/")[1:]
         if source.kind != "folder" and site.dir:
             folder /= site.dir
             if not folder.is_dir():
                 raise Refusal("build-failed", f"the {source.name} has no folder {quoted(site.dir)} to serve")
-        return self.stack.enter_context(serving_files(folder.absolute(), site.fallback))
+        base_path = site.base_path or find_base_path(folder)
+        return self.stack.enter_context(serving_files(folder.absolute(), site.fallback, base_path))

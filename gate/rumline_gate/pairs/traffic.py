@@ -81,7 +81,7 @@ class Traffic:
         what = f"{answer} for {_path(request.url)}"
         if request.is_navigation_request() and request.frame == self._page.main_frame:
             self.error_page = self.error_page or what
-        elif request.resource_type in _CODE and self._is_own(request.url):
+        elif request.resource_type in _CODE and self._is_own(request.url) and not self._snippet(request.url):
             self.missing_code.add(what)
         elif _path(request.url) != "/favicon.ico":
             self.errors.add(f"gets {what}")
@@ -92,7 +92,7 @@ class Traffic:
 
     def _paused(self, paused: dict[str, Any]) -> None:
         url, request = paused["request"]["url"], {"requestId": paused["requestId"]}
-        snippet = self._snippets.get(_path(url).rpartition("/")[2])
+        snippet = self._snippet(url)
         with suppress(Error):  # the tab may have closed
             if (paused["resourceType"] == "Document" and self._is_own(url)) or (
                 snippet and self._is_own(url)
@@ -114,6 +114,9 @@ class Traffic:
             "body": base64.b64encode(body).decode(),
         }
         self._session.send("Fetch.fulfillRequest", request | answer)
+
+    def _snippet(self, url: str) -> bytes | None:
+        return self._snippets.get(_path(url).rpartition("/")[2])
 
     def _is_own(self, url: str) -> bool:
         hosts = [urlsplit(address).netloc.rpartition("@")[2] for address in (url, self._page.url)]
