@@ -7,12 +7,13 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 @contextmanager
 def serving_pages(pages):
-    """`pages` maps a path to HTML, or to a status and HTML."""
+    """`pages` maps a path to HTML, to a status and HTML, or to a function that gives either."""
 
     class Handler(BaseHTTPRequestHandler):
         def do_GET(self):
             server.asked.append(self.path)
             page = pages.get(self.path.partition("?")[0], (404, ""))
+            page = page(self) if callable(page) else page
             status, text = (200, page) if isinstance(page, str) else page
             with suppress(ConnectionError):
                 self.send_response(status)

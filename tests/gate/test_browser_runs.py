@@ -4,6 +4,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -98,3 +99,49 @@ def test_a_url_that_answers_with_an_error_page_is_not_measured(gate):
     assert (ran.code, ran.json["code"]) == (4, "error-page")
     assert ran.json["reason"] == "the base, in scenario 'home', got 503 for /"
     assert "secret" not in ran.out + ran.err + Path("rumline-pair-record.json").read_text()
+
+
+LOGIN = """
+protocol = {settle_ms = 0, viewport = [400, 300]}
+setup = {path = "/login", steps = [{fill = "input", text_env = "APP_PASSWORD"}]}
+
+[[scenario]]
+name = "dashboard"
+steps = [{click = "button"}, {wait_for = "#dash"}]
+"""
+
+
+def app_behind_a_login(delay_s, padding):
+    def home(request):
+        password = request.headers.get("Cookie", "").removeprefix("session=")
+        show = "document.body.innerHTML = '<h1 id=dash>Dashboard</h1>'"
+        click = f"fetch('/api/{password}').then(() => {show})"
+        page = f'<script src=/app.js></script><button onclick="{click}">Go</button>'
+        return page if password else (401, "Sign in")
+
+    return {
+        "/login": "<input oninput=\"document.cookie = 'session=' + this.value\">",
+        "/": home,
+        "/app.js": f"// {'x' * padding}",
+        "/api/hunter-two": lambda _: time.sleep(delay_s) or "{}",
+    }
+
+
+@pytest.mark.timeout(700)  # over twenty loads; the gate stops itself after ten minutes
+def test_a_slower_step_behind_a_login_fails_with_what_changed_and_no_secret(gate, monkeypatch):
+    Path("rumline-gate.toml").write_text(LOGIN)
+    monkeypatch.setenv("APP_PASSWORD", "hunter-two")
+    with (
+        serving_pages(app_behind_a_login(0, 0)) as base,
+        serving_pages(app_behind_a_login(0.5, 80_000)) as head,
+    ):
+        files = ("--html", "r.html", "--markdown", "r.md", "--junit", "r.xml")
+        ran = gate("run", "--base", base.url, "--head", head.url, "--json", *files)
+    assert ran.code == 1, ran.out
+    assert ran.json["reason"].startswith("dashboard/step:click button, wait for #dash changed by +")
+    assert "80.0 kB more, and /app.js grew most; the request for /api/*** takes" in ran.json["reason"]
+    script = ran.json["transfers"]["by_type"][0]
+    assert (script["type"], script["head"]["requests"]) == ("script", 1)
+    assert "Files that grew most" in Path("r.md").read_text()
+    assert "hunter" not in ran.out + ran.err + "".join(file.read_text() for file in Path().iterdir())
+    assert gate("check", "--json").json == ran.json

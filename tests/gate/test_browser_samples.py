@@ -4,27 +4,21 @@ from importlib.resources import files
 
 import pytest
 
-from rumline_core.chromium import launch_chromium
 from rumline_core.reports.html import render_html
-from rumline_gate.pairs.browser import BrowserSampler, scenario_url
+from rumline_gate.pairs.browser import BrowserSampler
 from rumline_gate.pairs.config import GateConfig
 from rumline_gate.pairs.harness import Sample
 from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.pairing import Pairing
 from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.report import gate_report
+from rumline_gate.pairs.tab import Surroundings, scenario_url
 from rumline_gate.pairs.verdict import judge_series
 from tests.gate.pages import serving_pages
 
 SNIPPET = files("rumline_collector").joinpath("static/rumline.js").read_text()
 TAG = '<script src="/rumline.js" data-app="a" data-endpoint="/custom"></script>'
 WORK = "<script>for (let i = 0, x = 0; i < 1e7; i++) self.x = x += i ** 0.5</script>"
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with launch_chromium() as browser:
-        yield browser
 
 
 @pytest.fixture
@@ -37,7 +31,7 @@ def play(chromium):
             }
         )
         with serving_pages({"/rumline.js": SNIPPET, **pages}) as server:
-            sampler = BrowserSampler(chromium, {"head": server.url}, config, {}, Interruption())
+            sampler = BrowserSampler(chromium, {"head": server.url}, Surroundings(config))
             return sampler.sample("head", "s", []), server.asked
 
     return play

@@ -43,8 +43,8 @@ def test_the_light_one_has_all_that_the_ci_tools_import():
         Requirement(line).name for line in LIGHT["dependencies"] + LIGHT["optional-dependencies"]["gate"]
     }
     assert "numpy" in needed
-    # These two come with pydantic-settings and jinja2.
-    assert needed - {"pydantic", "markupsafe"} <= listed
+    # These come with pydantic-settings, Jinja2 and Playwright.
+    assert needed - {"pydantic", "markupsafe", "greenlet"} <= listed
 
 
 @pytest.fixture(scope="module")

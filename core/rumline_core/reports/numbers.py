@@ -18,6 +18,13 @@ def milliseconds(value: float | None) -> str:
     return MISSING if value is None else f"{number(value)} ms"
 
 
+def byte_size(count: float) -> str:
+    unit, size = next(
+        ((unit, size) for unit, size in (("MB", 1e6), ("kB", 1e3)) if abs(count) >= size), ("B", 1)
+    )
+    return f"{number(count / size, 0 if size == 1 else 1)} {unit}"
+
+
 def percent(share: float | None, digits: int = 0) -> str:
     """A share of a whole. It is never rounded to none or to all."""
     if share is None:

@@ -15,6 +15,7 @@ from rumline_gate.pairs.pair_tables import PairColumns, read_pairs
 from rumline_gate.pairs.record import FORMAT, PairRecord, Refusal, Series, read_record
 from rumline_gate.pairs.remainder import heeding_remaining_pairs
 from rumline_gate.pairs.result import GateResult, percent
+from rumline_gate.pairs.transfers import explanation
 from rumline_gate.pairs.verdict import judge_series
 from rumline_gate.tables import Spelling
 from rumline_gate.tables.names import is_known
@@ -76,7 +77,7 @@ def judge_record(record: PairRecord, config: GateConfig) -> GateResult:
     try:
         if record.problem:
             raise Refusal(record.problem.code, record.problem.reason)
-        series = _chosen(record.series, config)
+        series = [config.with_step_floor(one) for one in _chosen(record.series, config)]
         for one in series:
             if one.gated and not len(one.base) == len(one.head) == len(record.order):
                 counts = (
@@ -95,10 +96,13 @@ def judge_record(record: PairRecord, config: GateConfig) -> GateResult:
             f"The run had a tolerance of {percent(record.rule.tolerance)}; "
             f"this verdict is for {percent(config.tolerance)}."
         )
-    spent = (
-        "; the time budget ran out" if record.stopped == "budget" and result.verdict == "inconclusive" else ""
-    )
-    return replace(result, reason=result.reason + spent, warnings=tuple(warnings), record=record)
+    reason, worst = result.reason, result.metrics[0]
+    if record.stopped == "budget" and result.verdict == "inconclusive":
+        reason += "; the time budget ran out"
+    if result.verdict == "fail":
+        transfers = [one for one in record.transfers if one.scenario == worst.series.scenario]
+        reason += explanation(transfers, worst.worsening * worst.base_median)
+    return replace(result, reason=reason, warnings=tuple(warnings), record=record)
 
 
 def _chosen(series: Sequence[Series], config: GateConfig) -> list[Series]:

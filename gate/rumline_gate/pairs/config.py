@@ -4,8 +4,10 @@ import difflib
 import hashlib
 import json
 import math
+import os
 from collections.abc import Callable
 from pathlib import Path
+from statistics import median
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import quote
 
@@ -25,9 +27,11 @@ from rumline_core.settings.loading import read_toml
 from rumline_core.stats.sequential import MAX_PAIRS, MIN_PAIRS
 from rumline_core.text import quoted
 from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, DEFAULT_TOLERANCE
-from rumline_gate.pairs.metrics import matches
+from rumline_gate.pairs.metrics import STEP, matches
+from rumline_gate.pairs.record import Series
 
 DEFAULT_FILE = Path("rumline-gate.toml")
+_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts")
 
 
 def parse_tolerance(value: object) -> float:
@@ -59,27 +63,81 @@ class Step(_Table):
     click: _Words | None = None
     fill: _Words | None = None
     text: str | None = None
+    text_env: _Words | None = None  # the variable that holds the text, which is a secret
+    press: _Words | None = None
     wait_for: _Words | None = None
+    name: _Words | None = None
 
     @model_validator(mode="after")
     def _one_action(self) -> Self:
-        if sum(selector is not None for selector in (self.click, self.fill, self.wait_for)) != 1:
-            raise ValueError("a step has exactly one of click, fill and wait_for")
-        if (self.fill is None) != (self.text is None):
-            raise ValueError("fill and text go together")
+        if len(self._inputs) > 1 or not (self._inputs or self.wait_for):
+            raise ValueError("a step has one of click, fill and press, or wait_for, or both")
+        if (self.text is not None) + (self.text_env is not None) != (self.fill is not None):
+            raise ValueError("fill goes together with one of text and text_env")
         return self
 
+    @property
+    def _inputs(self) -> list[str]:
+        inputs = {"click": self.click, "fill": self.fill, "press": self.press}
+        return [f"{verb} {what}" for verb, what in inputs.items() if what]
 
-class Scenario(_Table):
-    name: _Words
+    @property
+    def has_input(self) -> bool:
+        return bool(self._inputs)
+
+    @property
+    def target(self) -> str | None:
+        return self.click or self.fill
+
+    @property
+    def label(self) -> str:
+        return self.name or ", ".join(
+            [*self._inputs, *([f"wait for {self.wait_for}"] if self.wait_for else [])]
+        )
+
+    def typed(self) -> str:
+        return os.environ[self.text_env] if self.text_env else self.text or ""
+
+
+class Actions(_Table):
+    """A page load, and what is done after it."""
+
     path: str = ""
     steps: list[Step] = []
+    script: _Words | None = None
+
+    def timed_steps(self) -> list[Step]:
+        """An input and the wait that follows it are one step."""
+        steps: list[Step] = []
+        for step in self.steps:
+            if steps and not step.has_input and not steps[-1].wait_for:
+                before = steps.pop()
+                step = before.model_copy(update={"wait_for": step.wait_for, "name": step.name or before.name})
+            steps.append(step)
+        return steps
+
+    @model_validator(mode="after")
+    def _known_language(self) -> Self:
+        if self.script and not self.script.endswith(_SCRIPT_SUFFIXES):
+            raise ValueError(f"a script's name must end in one of {', '.join(_SCRIPT_SUFFIXES)}")
+        return self
 
     @model_validator(mode="after")
     def _stays_on_its_side(self) -> Self:
         if self.path.lower().startswith(("http:", "https:", "//")):
             raise ValueError("path must be a path such as /inbox, as each side has its own address")
         return self
+
+
+class Scenario(Actions):
+    name: _Words
+
+
+class Setup(Actions):
+    """Run once on each side, and not measured."""
+
+    storage_state: _Words | None = None
+    saved_at: Annotated[str, Field(pattern=r"^https?://[\w.:-]+(/|$)")] | None = None
 
 
 class Site(_Table):
@@ -123,7 +181,10 @@ class GateConfig(_Table):
     gate: list[_Words] | None = Field(default=None, min_length=1)
     absolute_tolerance: dict[str, Annotated[float, Field(gt=0)]] = {}
     higher_is_better: list[_Words] = []
+    step_floor_ms: float = Field(default=50, ge=0)
+    secrets: list[_Words] = []
     site: Site = Site()
+    setup: Setup | None = None
     protocol: Protocol = Protocol()
     scenarios: list[Scenario] = Field(default=[Scenario(name="home")], alias="scenario", min_length=1)
 
@@ -140,10 +201,33 @@ class GateConfig(_Table):
         )
         return next(found, None)
 
+    def with_step_floor(self, series: Series) -> Series:
+        """A step whose tolerance is less than the floor is judged by its difference, against the floor."""
+        # The first samples only, so that the choice is the same at every look.
+        first = [value for value in series.base[:MIN_PAIRS] if value is not None]
+        is_short = (
+            series.metric.startswith(STEP) and first and self.tolerance * median(first) < self.step_floor_ms
+        )
+        if not is_short or series.absolute_tolerance or not self.step_floor_ms:
+            return series
+        return series.model_copy(update={"absolute_tolerance": self.step_floor_ms})
+
+    @property
+    def actions(self) -> list[Actions]:
+        return [*self.scenarios, *([self.setup] if self.setup else [])]
+
+    @property
+    def secret_variables(self) -> list[str]:
+        return [
+            *self.secrets,
+            *(step.text_env for one in self.actions for step in one.steps if step.text_env),
+        ]
+
     def fingerprint(self) -> str:
         """Stored in records. Defaults are left out, so that a new option does not void older ones."""
         scenarios = sorted(self.scenarios, key=lambda scenario: scenario.name)
-        return fingerprint_of([scenario.model_dump(exclude_defaults=True) for scenario in scenarios])
+        parts = [*scenarios, *([self.setup] if self.setup else [])]
+        return fingerprint_of([part.model_dump(exclude_defaults=True) for part in parts])
 
 
 def fingerprint_of(description: object) -> str:
@@ -181,6 +265,7 @@ def _validate(values: dict[str, Any], place: Callable[[str], str]) -> GateConfig
             "": GateConfig,
             "site.": Site,
             "protocol.": Protocol,
+            "setup.": Setup,
             "scenario.": Scenario,
             "steps.": Step,
         }

@@ -8,11 +8,12 @@ from itertools import islice
 from rumline_core.stats.sequential import schedule
 from rumline_core.text import quoted
 from rumline_gate.pairs.config import GateConfig
-from rumline_gate.pairs.harness import Sample, Sampler
+from rumline_gate.pairs.harness import Fetched, Sample, Sampler
 from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.judging import judge_together
 from rumline_gate.pairs.metrics import DEFAULT_GATE, TOTAL, gated_keys, matches_any
-from rumline_gate.pairs.record import Refusal, Series, SideName
+from rumline_gate.pairs.record import Refusal, Series, SideName, Transfer
+from rumline_gate.pairs.transfers import summarise
 from rumline_gate.pairs.verdict import gated_pairs
 from rumline_gate.tables.units import parse_unit
 
@@ -38,6 +39,9 @@ class Pairing:
         self.series: list[Series] = []
         self.warnings: list[str] = []
         self._retakes = 0
+        self._fetched: dict[str, dict[SideName, list[Sequence[Fetched]]]] = {
+            scenario: {"base": [], "head": []} for scenario in scenarios
+        }
         self._config, self._scenarios, self._seed = config, scenarios, seed
 
     def take(self, sampler: Sampler, interruption: Interruption, advance: Callable[[int], None]) -> str:
@@ -52,13 +56,18 @@ class Pairing:
             interruption.check()
             self._take_pair(sampler, first)
             advance(len(self.order))
-            metrics = gated_pairs(self.series, self._config.tolerance)
+            metrics = gated_pairs(
+                list(map(self._config.with_step_floor, self.series)), self._config.tolerance
+            )
             if (
                 len(self.order) in schedule(protocol.max_pairs)
                 and judge_together(metrics, protocol.max_pairs)[1]
             ):
                 return "clear"
         return "max-pairs"
+
+    def transfers(self) -> list[Transfer]:
+        return [one for scenario, samples in self._fetched.items() for one in summarise(scenario, samples)]
 
     def _take_pair(self, sampler: Sampler, first: SideName) -> None:
         pairs = {scenario: self._take_both(sampler, scenario, first) for scenario in self._scenarios}
@@ -67,6 +76,9 @@ class Pairing:
         for one in self.series:
             one.base.append(pairs[one.scenario]["base"].values.get(one.metric))
             one.head.append(pairs[one.scenario]["head"].values.get(one.metric))
+        for scenario, pair in pairs.items():
+            for side, sample in pair.items():
+                self._fetched[scenario][side].append(sample.fetched)
         self.order.append(first)
 
     def _take_both(self, sampler: Sampler, scenario: str, first: SideName) -> dict[SideName, Sample]:
@@ -98,6 +110,12 @@ class Pairing:
 
         found = [(scenario, metric) for scenario, (base, _) in warm.items() for metric in base.values]
         gated = gated_keys(config.gate, found)
+        if not config.gate:
+            gated |= {
+                (scenario, step)
+                for scenario, (base, head) in warm.items()
+                for step in base.waits | head.waits
+            }
         for scenario, metric in found:
             base, head = warm[scenario]
             unit = parse_unit(base.unit)
@@ -131,6 +149,10 @@ class Pairing:
             self.warnings += [f"In {where}, only the {side} {error}." for error in errors]
             if alone := [name for name in own.values if name not in other.values]:
                 self.warnings.append(f"In {where}, only the {side} reports {', '.join(alone)}: not compared.")
+        self.warnings += [
+            f"In {where}, what {step} waits for is there before its input, so a slowdown may go unseen."
+            for step in sorted(base.needless_waits | head.needless_waits)
+        ]
         small, large = sorted((base.largest_paint_px, head.largest_paint_px))
         if small and large > _UNLIKE_PAINT_RATIO * small:
             self.warnings.append(

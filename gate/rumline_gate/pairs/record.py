@@ -84,6 +84,32 @@ class Series(_Part):
         return f"{self.scenario}/{self.metric}" if self.scenario else self.metric
 
 
+class Amount(_Part):
+    """Medians over a side's samples. `ms` is the time of the longest of the requests."""
+
+    requests: int
+    bytes: int
+    ms: float = Field(default=0, allow_inf_nan=False)
+
+
+class Transfer(_Part):
+    """What one scenario fetched from one address."""
+
+    scenario: str
+    type: str
+    name: str
+    base: Amount
+    head: Amount
+
+    @property
+    def added_bytes(self) -> int:
+        return self.head.bytes - self.base.bytes
+
+    @property
+    def added_ms(self) -> float:
+        return self.head.ms - self.base.ms
+
+
 class PairRecord(_Part):
     format: str = FORMAT
     version: int = VERSION
@@ -102,6 +128,7 @@ class PairRecord(_Part):
     problem: Problem | None = None
     warnings: list[str] = []
     series: list[Series] = []
+    transfers: list[Transfer] = []
 
     def to_json(self) -> str:
         usual = {at: {"higher_is_better"} for at, one in enumerate(self.series) if not one.higher_is_better}

@@ -15,9 +15,11 @@ from rumline_core.reports.model import (
     Text,
     Tone,
 )
+from rumline_core.reports.numbers import MISSING, byte_size, milliseconds, signed
 from rumline_gate.pairs.charts import interval_chart, samples_chart
-from rumline_gate.pairs.record import PairRecord, Side
+from rumline_gate.pairs.record import PairRecord, Side, Transfer
 from rumline_gate.pairs.result import GateResult, MetricResult
+from rumline_gate.pairs.transfers import by_type, grown, slowed
 from rumline_gate.pairs.verdict import allowance, finding, has_slowed, stage_name
 
 _TONES: dict[str, Tone] = {
@@ -57,9 +59,12 @@ def _blocks(result: GateResult, gated: Sequence[MetricResult]) -> Iterator[Block
             if metric.series.gated or not metric.series.stage_of
         ]
         yield Table([Column("Metric"), Column("Verdict"), *_FIGURES, Column("Tolerance", numeric=True)], rows)
-    if slowed := [stage for stage in stages if has_slowed(stage)]:
+    if slower := [stage for stage in stages if has_slowed(stage)]:
         yield Heading("Stages that slowed")
-        yield _stage_table(sorted(slowed, key=lambda stage: -stage.judgement.change))
+        yield _stage_table(sorted(slower, key=lambda stage: -stage.judgement.change))
+    if result.metrics and record and record.transfers:
+        tables = list(_transfer_blocks(record.transfers))
+        yield from tables if result.verdict == "fail" else [Details("Bytes and requests", tables)]
     if stages:
         yield Details("All stages", [_stage_table(stages)])
     for metric in gated[:_MAX_CHARTED_METRICS]:
@@ -98,6 +103,37 @@ def _stage_table(stages: Sequence[MetricResult]) -> Table:
         shown = Text(name, "bad" if has_slowed(stage) else "plain")
         rows.append([f"{stage.series.scenario}/{event}", shown, *_figures(stage)])
     return Table([Column("Load or transition"), Column("Stage"), *_FIGURES], rows)
+
+
+def _transfer_blocks(transfers: Sequence[Transfer]) -> Iterator[Block]:
+    def table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
+        return Table([Column(title, numeric=at > 1) for at, title in enumerate(("Scenario", *titles))], rows)
+
+    def sizes(one: Transfer) -> list[str]:
+        change = ("+" if one.added_bytes > 0 else "") + byte_size(one.added_bytes)
+        return [
+            change,
+            *(byte_size(side.bytes) if side.requests else MISSING for side in (one.base, one.head)),
+        ]
+
+    def times(one: Transfer) -> list[str]:
+        sides = (milliseconds(side.ms if side.requests else None) for side in (one.base, one.head))
+        return [f"{signed(one.added_ms)} ms", *sides]
+
+    yield Heading("Bytes and requests by type")
+    totals = [
+        [t.scenario, t.type, *sizes(t), f"{t.base.requests} to {t.head.requests}"] for t in by_type(transfers)
+    ]
+    yield table(["Type", "Change", "Base", "Head", "Requests"], totals)
+    for title, chosen, figures in (
+        ("Files that grew most", grown(transfers), sizes),
+        ("Requests that slowed most", slowed(transfers), times),
+    ):
+        if chosen:
+            yield Heading(title)
+            yield table(
+                ["Address", "Change", "Base", "Head"], [[t.scenario, t.name, *figures(t)] for t in chosen]
+            )
 
 
 def _provenance(record: PairRecord) -> list[list[str]]:

@@ -10,6 +10,7 @@ from rumline_core.text import printable
 from rumline_core.verdicts import EXIT_CODES, Verdict
 from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, Judgement
 from rumline_gate.pairs.record import PairRecord, Refusal, Series
+from rumline_gate.pairs.transfers import by_type, grown, slowed
 
 _ABOUT_THE_RUN = {
     "created",
@@ -111,7 +112,20 @@ class GateResult:
             "pairs_used": self.pairs_used,
             "warnings": list(self.warnings),
             "metrics": {metric.series.key: metric.document() for metric in self.metrics},
+            "transfers": self._transfers(),
             "run": self.record.model_dump(include=_ABOUT_THE_RUN) if self.record else None,
+        }
+
+    def _transfers(self) -> dict[str, Any] | None:
+        if not self.metrics or not self.record or not (transfers := self.record.transfers):
+            return None
+        return {
+            "by_type": [
+                total.model_dump(exclude={"name": True, "base": {"ms"}, "head": {"ms"}})
+                for total in by_type(transfers)
+            ],
+            "grown": [one.model_dump() for one in grown(transfers)],
+            "slowed": [one.model_dump() for one in slowed(transfers)],
         }
 
 

@@ -12,14 +12,16 @@ from rumline_core import VERSION
 from rumline_core.chromium import find_chromium, launch_chromium
 from rumline_core.clock import format_time, now_ms
 from rumline_core.errors import InputError, NotMeasuredError
-from rumline_core.text import printable
+from rumline_core.text import printable, quoted
 from rumline_gate.pairs.commands import Command, CommandSampler
 from rumline_gate.pairs.config import GateConfig, fingerprint_of
 from rumline_gate.pairs.harness import BROWSER, COMMAND, REVISIONS, Sampler
 from rumline_gate.pairs.interruption import Interruption, deferred_signals
 from rumline_gate.pairs.pairing import Pairing
 from rumline_gate.pairs.record import Harness, Machine, PairRecord, Problem, Refusal, Rule, Side, SideName
+from rumline_gate.pairs.redaction import Redaction
 from rumline_gate.pairs.releases import latest_release, merge_base
+from rumline_gate.pairs.servers import free_port
 from rumline_gate.pairs.sides import Builder, Source, find_source
 
 INTERRUPTED = "interrupted"
@@ -54,7 +56,7 @@ def run_gate(request: Request, notify: Callable[[str], None], progress: Progress
                 with progress(request.config.protocol.max_pairs) as advance:
                     stopped = run.pairing.take(sampler, interruption, advance)
         except Refusal as refusal:
-            problem = Problem(code=refusal.code, reason=printable(str(refusal)))
+            problem = Problem(code=refusal.code, reason=printable(run.redact(str(refusal))))
         except (Exception, KeyboardInterrupt):
             # A signal to the whole job also ends Playwright's driver, and any call to it then fails.
             if not interruption.asked:
@@ -70,6 +72,8 @@ class _Run:
         self._seed = secrets.randbits(32) if request.seed is None else request.seed
         self._sides: dict[SideName, Side] = {"base": Side(source=""), "head": Side(source="")}
         self._browser: str | None = None
+        self.redact = Redaction()
+        self.redact.add(os.environ.get(name, "") for name in request.config.secret_variables)
         scenarios = [""] if request.commands else [scenario.name for scenario in request.config.scenarios]
         self.pairing = Pairing(request.config, scenarios, self._seed)
 
@@ -106,22 +110,33 @@ class _Run:
                 "Only one side is a URL, so their servers and networks are compared too."
             )
 
+        _check_actions(request)
         try:
             find_chromium(request.chromium)  # before the builds, which take minutes
             addresses = {
                 source.name: builder.address(source, builder.folder(source)) for source in (base, head)
             }
             builder.interruption.check()
-            browser = builder.stack.enter_context(launch_chromium(request.chromium, handle_signals=False))
+            scripts = [one.script for one in request.config.actions if one.script]
+            port = free_port() if any(not script.endswith(".py") for script in scripts) else 0
+            arguments = [f"--remote-debugging-port={port}"] if port else []
+            browser = builder.stack.enter_context(
+                launch_chromium(request.chromium, arguments=arguments, handle_signals=False)
+            )
         except Refusal:
             raise
         except NotMeasuredError as error:
             raise Refusal("no-browser", str(error)) from None
-        from rumline_gate.pairs.browser import BrowserSampler  # needs Playwright, which is an extra
+        # These need Playwright, which is an extra.
+        from rumline_gate.pairs.browser import BrowserSampler
+        from rumline_gate.pairs.tab import Surroundings
 
         self._browser = f"Chromium {browser.version}"
         self._notify(f"measuring {head.side.source} against {base.side.source} in {self._browser}")
-        return BrowserSampler(browser, addresses, request.config, request.snippets, builder.interruption)
+        run = Surroundings(
+            request.config, request.project, request.snippets, builder.interruption, self.redact, port
+        )
+        return BrowserSampler(browser, addresses, run)
 
     def _base(self, head: Source) -> Source:
         request = self._request
@@ -192,9 +207,20 @@ class _Run:
             machine=_machine(),
             stopped=stopped,
             problem=problem,
-            warnings=[printable(warning) for warning in self.pairing.warnings],
+            warnings=[printable(self.redact(warning)) for warning in self.pairing.warnings],
             series=self.pairing.series,
+            transfers=self.pairing.transfers(),
         )
+
+
+def _check_actions(request: Request) -> None:
+    """Before the builds. In CI a secret that the job may not see is an empty variable."""
+    for name in request.config.secret_variables:
+        if not os.environ.get(name):
+            raise InputError(f"the settings need the variable {quoted(name)}, which is not set or is empty")
+    for one in request.config.actions:
+        if one.script and not (request.project / one.script).is_file():
+            raise InputError(f"there is no script at {quoted(request.project / one.script, 200)}")
 
 
 def _machine() -> Machine:

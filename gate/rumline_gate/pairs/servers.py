@@ -75,8 +75,7 @@ def serving_by_command(
     timeout_ms: int,
     interruption: Interruption,
 ) -> Iterator[str]:
-    with socket.create_server((_HOST, 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     deadline_s = time.monotonic() + timeout_ms / 1000
     with running(command, folder, {**variables, "PORT": str(port)}) as job:
         while not (host := _answering_host(port)):
@@ -89,6 +88,11 @@ def serving_by_command(
                 continue
             raise Refusal("serve-failed", f"the serve command of the {side} {fault}{job.last_output()}")
         yield f"http://{host}:{port}/"
+
+
+def free_port() -> int:
+    with socket.create_server((_HOST, 0)) as probe:
+        return int(probe.getsockname()[1])
 
 
 def _answering_host(port: int) -> str | None:

@@ -11,6 +11,8 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import CDPSession, Error, Page, Request, Response
 
+from rumline_gate.pairs.redaction import Redaction
+
 _COLLECTOR_PATH = re.compile(r"/beacon(/web-vitals|/boomerang)?$")
 _COLLECTOR_PATTERNS = ("*/beacon", r"*/beacon\?*", "*/beacon/web-vitals*", "*/beacon/boomerang*")
 _ENDLESS = ("eventsource", "websocket", "media")
@@ -19,13 +21,19 @@ _CODE = ("script", "stylesheet")
 
 class Traffic:
     def __init__(
-        self, page: Page, session: CDPSession, snippets: Mapping[str, bytes], block: Sequence[str]
+        self,
+        page: Page,
+        session: CDPSession,
+        snippets: Mapping[str, bytes],
+        block: Sequence[str],
+        redact: Redaction,
     ) -> None:
         self.events: list[dict[str, Any]] = []  # the snippet's
         self.error_page: str | None = None
         self.missing_code: set[str] = set()
         self.errors: set[str] = set()
         self._page, self._session, self._snippets = page, session, snippets
+        self._redact = redact
         self._in_flight: set[Request] = set()
         self._active_s = time.monotonic()
         self._last_path = ""
@@ -34,9 +42,11 @@ class Traffic:
         page.on("requestfinished", self._ended)
         page.on("requestfailed", self._failed)
         page.on("response", self._answered)
-        page.on("pageerror", lambda error: self.errors.add(f"throws {error.name}: {error.message[:100]}"))
+        page.on(
+            "pageerror", lambda error: self.errors.add(f"throws {error.name}: {redact(error.message)[:100]}")
+        )
         session.on("Runtime.bindingCalled", self._reported)
-        session.on("Network.dataReceived", lambda _: self.stir())
+        session.on("Network.dataReceived", lambda _: self.note_activity())
         session.send("Network.enable")
         session.send("Runtime.enable")
         session.send("Runtime.addBinding", {"name": "__rumlineGateReport"})
@@ -45,7 +55,7 @@ class Traffic:
         patterns = [*_COLLECTOR_PATTERNS, *(f"*/{name}" for name in snippets), *block]
         session.send("Fetch.enable", {"patterns": [{"urlPattern": pattern} for pattern in patterns]})
 
-    def stir(self) -> None:
+    def note_activity(self) -> None:
         self._active_s = time.monotonic()
 
     def quiet_ms(self) -> float:
@@ -53,7 +63,7 @@ class Traffic:
         return -1 if self._in_flight else (time.monotonic() - self._active_s) * 1000
 
     def busy_with(self) -> str:
-        return _path(next(iter(self._in_flight)).url) if self._in_flight else self._last_path
+        return self._redact(_path(next(iter(self._in_flight)).url) if self._in_flight else self._last_path)
 
     def _began(self, request: Request) -> None:
         if request.resource_type not in _ENDLESS:
@@ -62,7 +72,7 @@ class Traffic:
     def _ended(self, request: Request) -> None:
         self._in_flight.discard(request)
         self._last_path = _path(request.url)
-        self.stir()
+        self.note_activity()
 
     def _failed(self, request: Request) -> None:
         self._ended(request)
@@ -78,7 +88,7 @@ class Traffic:
             self._note_failure(request, str(response.status))
 
     def _note_failure(self, request: Request, answer: str) -> None:
-        what = f"{answer} for {_path(request.url)}"
+        what = f"{answer} for {self._redact(_path(request.url))}"
         if request.is_navigation_request() and request.frame == self._page.main_frame:
             self.error_page = self.error_page or what
         elif request.resource_type in _CODE and self._is_own(request.url) and not self._snippet(request.url):
@@ -87,7 +97,7 @@ class Traffic:
             self.errors.add(f"gets {what}")
 
     def _reported(self, call: dict[str, Any]) -> None:
-        with suppress(ValueError, KeyError, TypeError):
+        with suppress(ValueError, KeyError, TypeError):  # also the calls of other bindings
             self.events += json.loads(call["payload"])["events"]
 
     def _paused(self, paused: dict[str, Any]) -> None:

@@ -125,7 +125,7 @@ def _slowed_stage(metric: MetricResult, others: Sequence[MetricResult]) -> str |
         for stage in others
         if stage.series.scenario == metric.series.scenario
         and stage.series.stage_of is not None
-        and (name == "cpu" or stage.series.stage_of == total)
+        and (name == "cpu" or name.startswith(STEP) or stage.series.stage_of == total)
         and has_slowed(stage)
         and stage.judgement.change >= _MIN_SHARE * slowdown
     ]
