@@ -15,7 +15,12 @@ from rumline_collector.counters import SharedCounters
 from rumline_collector.formats.beacon import Format
 from rumline_collector.formats.boomerang import read_boomerang
 from rumline_collector.formats.checks import Checks
+from rumline_collector.formats.faro.reader import FaroReplies, read_faro
 from rumline_collector.formats.native import read_native
+from rumline_collector.formats.otlp.logs import read_logs
+from rumline_collector.formats.otlp.replies import LOG_REPLIES, TRACE_REPLIES
+from rumline_collector.formats.otlp.traces import read_traces
+from rumline_collector.formats.sdk import SdkChecks
 from rumline_collector.formats.web_vitals import read_web_vitals
 from rumline_collector.intake import Intake
 from rumline_collector.writer import SpoolWriter, explain_refusal
@@ -25,10 +30,14 @@ from rumline_core.settings import Settings
 def beacon_formats(settings: Settings) -> dict[str, Format]:
     """By route."""
     checks, max_bytes = Checks(settings), settings.limits.body_bytes
+    sdk_checks, sdk_bytes = SdkChecks(settings), settings.limits.sdk_body_bytes
     return {
         "/beacon": Format(partial(read_native, checks), max_bytes),
         "/beacon/web-vitals": Format(partial(read_web_vitals, checks), max_bytes),
         "/beacon/boomerang": Format(partial(read_boomerang, checks), max_bytes),
+        "/beacon/faro": Format(partial(read_faro, sdk_checks), sdk_bytes, FaroReplies(), ("POST",)),
+        "/v1/traces": Format(partial(read_traces, sdk_checks), sdk_bytes, TRACE_REPLIES, ("POST",)),
+        "/v1/logs": Format(partial(read_logs, sdk_checks), sdk_bytes, LOG_REPLIES, ("POST",)),
     }
 
 

@@ -9,9 +9,11 @@ from queue import SimpleQueue
 from typing import Self
 
 from rumline_collector import counters
+from rumline_collector.joining.joiner import Joiner
 from rumline_collector.pacing import MAX_WAIT_S, Pacing
 from rumline_collector.pool import WorkerPool
 from rumline_collector.priority import lower_priority
+from rumline_collector.records import PARTS
 from rumline_collector.senders import open_geoip
 from rumline_collector.shipper import Shipper
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
@@ -54,6 +56,8 @@ class Collector:
         with ExitStack() as stack:
             self._shared = stack.enter_context(closing(counters.SharedCounters.create(settings.workers)))
             self._shipper = Shipper(settings, self._store, self._shared)
+            self._joiner = Joiner(settings, self._store, self._shared)
+            self._shipper.handlers[PARTS] = self._joiner.take
             stack.callback(self._drain)
             self._ship_loop = stack.enter_context(Repeating("shipping the spool", self._ship, _TURN_S))
             if not self._store.shared:
@@ -110,9 +114,11 @@ class Collector:
             with self._shipping:
                 self._shipper.measure_spool()
                 began_s, freed_bytes = time.monotonic(), self._shared.parent[counters.FREED_BYTES]
-                if not (self._pacing.is_due(began_s, self._shared.spool_bytes) or readers):
-                    return False
-                more = self._shipper.ship()
+                due = self._pacing.is_due(began_s, self._shared.spool_bytes)
+                # Parts are not left to gather, since their partners wait only some seconds.
+                more = (self._joiner.expects_parts() or due or bool(readers)) and self._shipper.ship()
+                if self._joiner.join():
+                    more = self._shipper.ship()
         finally:
             for reader in readers:
                 reader.set()

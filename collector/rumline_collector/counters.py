@@ -11,12 +11,12 @@ from typing import Self
 from rumline_core.model.drops import Drop
 
 BEACONS, ACCEPTED, SHIPPED, SPOOLED_BYTES, RESTARTS, READY = range(6)
-ROUTE_CHANGES = 6
+ROUTE_CHANGES, SPOOLED_PARTS = 6, 7
 # In the parent's row only.
-FREED_BYTES = 7  # that have left the spool, less those it began with
-BACKLOG = 8  # segments that wait for a store that is away
-DISK_FULL = 9  # 1 while the room that is left is for the embedded store
-DROPS = {reason: column for column, reason in enumerate(Drop, start=10)}
+FREED_BYTES = 8  # that have left the spool, less those it began with
+BACKLOG = 9  # segments that wait for a store that is away
+DISK_FULL = 10  # 1 while the room that is left is for the embedded store
+DROPS = {reason: column for column, reason in enumerate(Drop, start=11)}
 RATE_CELLS = 1 << 16
 
 _COLUMNS = max(DROPS.values()) + 1

@@ -11,10 +11,10 @@ from starlette.types import Receive, Scope, Send
 
 from rumline_collector.agents import Agents
 from rumline_collector.apps import Apps
-from rumline_collector.counters import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, SharedCounters
+from rumline_collector.counters import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, SPOOLED_PARTS, SharedCounters
 from rumline_collector.formats.beacon import Beacon, Format, Headers, Reply, UnusableError
 from rumline_collector.formats.decoding import decompress
-from rumline_collector.records import events_record, vitals_record
+from rumline_collector.records import events_record, parts_record, vitals_record
 from rumline_collector.senders import Senders
 from rumline_collector.tags import Tags
 from rumline_collector.writer import SpoolWriter, explain_refusal
@@ -112,11 +112,16 @@ class Intake:
         now_ns = time_ns()
         now_ms = now_ns // 1_000_000
         lines, accepted, route_changes = b"", 0, 0
+        refusals = []
         try:
             for beacon in beacons:
                 if beacon.problem and not beacon.measurements:
                     continue
-                self._apps.admit(beacon.app, headers, now_ms)
+                try:
+                    self._apps.admit(beacon.app, headers, now_ms)
+                except UnusableError as error:
+                    refusals.append((beacon, error))
+                    continue
                 tags = self._tags.admit(beacon, now_ms) if beacon.tags else _NO_TAGS
                 envelope = (beacon.app, beacon.release, audience, beacon.visit, tags)
                 if beacon.vitals:
@@ -126,10 +131,18 @@ class Intake:
                     lines += events_record(envelope, now_ms, beacon.events)
                     accepted += len(beacon.events)
                     route_changes += beacon.route_changes
+                if beacon.parts:
+                    lines += parts_record(envelope, now_ms, beacon.sent_at_ms, beacon.parts)
+                    self._counters[SPOOLED_PARTS] += len(beacon.parts)
             if lines:
                 self._spool.append(lines)
         except OSError as error:
             raise UnusableError(Drop.SPOOL_FULL, f"{explain_refusal(error)}; try again later") from None
+        for beacon, refusal in refusals:
+            if not lines:
+                raise refusal
+            if beacon.measurements:  # a request for several apps is accepted for the others
+                beacon.drop(refusal.reason, beacon.measurements, refusal.cause)
         self._counters[ACCEPTED] += accepted
         if route_changes:
             self._counters[ROUTE_CHANGES] += route_changes

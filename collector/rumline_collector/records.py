@@ -1,6 +1,7 @@
 """The spool's lines: `CRC32 TAG JSON`, where the checksum covers the JSON.
 
-A record of events or vitals is an envelope's fields, the time of arrival, a serial number and the rows.
+A record of events or vitals is an envelope's fields, the time of arrival, a serial number and the rows. One
+of parts has the sender's newest time in place of the serial number, and each part as its kind and its fields.
 """
 
 import itertools
@@ -12,14 +13,16 @@ from zlib import crc32
 
 import orjson
 
+from rumline_collector.joining.parts import Part
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.model.events import EnvelopeRow, EventRow
 from rumline_core.model.vitals import VitalRow
 
 EVENTS = b"E"
 VITALS = b"V"
+PARTS = b"p"
 DATASET_OF_TAG = {EVENTS: TIMINGS, VITALS: WEB_VITALS}
-TAGS = frozenset(DATASET_OF_TAG)
+TAGS = frozenset({*DATASET_OF_TAG, PARTS})
 # The tags of format 1, with today's tag and the fields that its rows lack.
 _FORMAT_1: dict[bytes, tuple[bytes, list[object]]] = {b"e": (EVENTS, ["", []]), b"v": (VITALS, [[], {}])}
 
@@ -45,6 +48,12 @@ def events_record(envelope: EnvelopeRow, received_ms: int, events: Sequence[Even
 def vitals_record(envelope: EnvelopeRow, received_ns: int, vitals: Sequence[VitalRow]) -> bytes:
     """In nanoseconds, because two reports of one id can arrive within a millisecond and the last counts."""
     return record(VITALS, (*envelope, received_ns, next(_serials), vitals))
+
+
+def parts_record(envelope: EnvelopeRow, received_ms: int, sent_at_ms: float, parts: Sequence[Part]) -> bytes:
+    return record(
+        PARTS, (*envelope, received_ms, sent_at_ms, [(type(part).__name__, part) for part in parts])
+    )
 
 
 def read_records(data: bytes) -> Contents:

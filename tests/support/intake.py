@@ -34,7 +34,11 @@ def parsers(**settings):
 class Answer:
     status: int
     headers: dict
-    text: str
+    body: bytes
+
+    @property
+    def text(self):
+        return self.body.decode()
 
 
 class Intake:
@@ -55,7 +59,7 @@ class Intake:
             sent.append(message)
 
         self.loop.run_until_complete(self.app(scope, receive, send))
-        return Answer(sent[0]["status"], dict(sent[0]["headers"]), sent[1].get("body", b"").decode())
+        return Answer(sent[0]["status"], dict(sent[0]["headers"]), sent[1].get("body", b""))
 
     def send(self, *events, app="mail", **options):
         return self.request({"app": app, "events": events}, **options)

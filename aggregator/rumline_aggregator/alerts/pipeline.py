@@ -7,7 +7,7 @@ _DASHBOARD = "rumline-pipeline"
 # A healthy installation has these all day.
 _ORDINARY_DROPS = (
     *(Drop.BOT, Drop.HIDDEN, Drop.CLOCK, Drop.BAD_NETWORK_PHASE),
-    *(Drop.UNMEASURED, Drop.DIALOG, Drop.NO_PAINT, Drop.IGNORED),
+    *(Drop.UNMEASURED, Drop.DIALOG, Drop.NO_PAINT, Drop.IGNORED, Drop.INCOMPLETE),
 )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from rumline_collector.joining.parts import Part
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import EventRow
 from rumline_core.model.vitals import VitalRow
@@ -27,8 +28,11 @@ class Beacon:
     visit = ""
     tags: Any = None  # as sent: they are checked once the app is admitted
     vitals: Sequence[VitalRow] = ()
+    parts: Sequence[Part] = ()  # of measurements that are still to be joined
+    sent_at_ms = 0.0  # the newest time in a request of parts, on the sender's clock
     route_changes = 0  # among the events
     problem: str | None = None  # why the first unusable event was so
+    rejected = 0  # what was dropped with a cause to tell the sender
 
     def __init__(self, app: str, release: str) -> None:
         self.app = app
@@ -38,11 +42,13 @@ class Beacon:
 
     @property
     def measurements(self) -> int:
-        return len(self.events) + len(self.vitals)
+        return len(self.events) + len(self.vitals) + len(self.parts)
 
     def drop(self, reason: Drop, count: int = 1, cause: str | None = None) -> None:
         self.dropped[reason] = self.dropped.get(reason, 0) + count
-        self.problem = self.problem or cause
+        if cause:
+            self.problem = self.problem or cause
+            self.rejected += count
 
 
 class Reply(NamedTuple):

@@ -46,12 +46,12 @@ def _as_vital(metric: Any) -> Any:
         "metric": get("name"),
         "value": get("value"),
         "age": get("age"),
-        "name": _page(metric),
+        "name": metric_page(metric),
         "attribution": get("attribution"),
     }
 
 
-def _page(metric: dict[str, Any]) -> str:
+def metric_page(metric: dict[str, Any]) -> str:
     for page in (*map(metric.get, _PAGE_KEYS), _loaded_url(metric)):
         if type(page) is str and page:
             return page_path(page)

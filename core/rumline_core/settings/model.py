@@ -100,6 +100,7 @@ class _Section(BaseModel):
 
 class Limits(_Section):
     body_bytes: Annotated[_Whole, Field(ge=256, le=8 << 20)] = 64 << 10
+    sdk_body_bytes: Annotated[_Whole, Field(ge=256, le=8 << 20)] = 1 << 20
     body_seconds: Positive = 10
     events_per_beacon: Count = 200
     stages_per_event: Count = 32

@@ -29,9 +29,7 @@ def changes_report(analysis: Analysis) -> Report:
         blocks.append(Text("A provisional change may still move or vanish as more runs come.", "muted"))
     if short := analysis.too_short:
         names = _listed([series.name for series in short])
-        blocks.append(
-            Text(f"Too short to judge, with fewer than {MIN_POINTS} points: {names}.", "warning")
-        )
+        blocks.append(Text(f"Too short to judge, with fewer than {MIN_POINTS} points: {names}.", "warning"))
     # A regression that makes the benchmark time out leaves no values, and so no change.
     if silent := [series.name for series in analysis.history.series if series.empty_at_end >= MIN_SIDE]:
         blocks.append(Text(f"No value in the last {MIN_SIDE} runs or more: {_listed(silent)}.", "warning"))

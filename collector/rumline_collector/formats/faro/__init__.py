@@ -1,0 +1,1 @@
+"""Grafana Faro's collect payload."""

@@ -1,0 +1,183 @@
+"""Joins parts that may come in any order, to any worker or collector.
+
+Every part goes to the store, where all collectors find it. A main part also waits in a file of the collector
+that took it, until its measurement is in the spool. Each step can be cut off and run again, since a
+measurement's id comes from its main part.
+"""
+
+import math
+import time
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import itemgetter
+from pathlib import Path
+
+import orjson
+
+from rumline_collector.counters import ACCEPTED, DROPS, SPOOLED_PARTS, SharedCounters
+from rumline_collector.joining.documents import DocumentFetch, DocumentLoad, FirstByte, LoggedVital
+from rumline_collector.joining.faro import (
+    FaroException,
+    FaroNavigation,
+    FaroRequest,
+    FaroTransition,
+    FaroVital,
+)
+from rumline_collector.joining.parts import Joined, KeysNotReadError, Lookup, MainPart, Part, TooEarlyError
+from rumline_collector.joining.spans import AppSpan, RequestSpan, Span
+from rumline_collector.records import PARTS, events_record, read_records, record, vitals_record
+from rumline_collector.spool import list_segments, write_segment
+from rumline_core.clock import now_ms
+from rumline_core.model.drops import Drop
+from rumline_core.model.events import Envelope, Event
+from rumline_core.settings import Settings
+from rumline_core.store import Store
+from rumline_core.store.ingest import Stored
+from rumline_core.store.parts import StoredPart, read_parts, write_parts
+
+WAITING = "waiting"
+
+_KINDS: dict[str, type[Part]] = {
+    kind.__name__: kind
+    for kind in (
+        *(FaroNavigation, FaroVital, FaroRequest, FaroException, FaroTransition),
+        *(Span, RequestSpan, AppSpan, DocumentLoad, DocumentFetch, FirstByte, LoggedVital),
+    )
+}
+# Of a part's time in the spool, this much counts as waiting. After more, its partners may be behind it there.
+_USUAL_SHIPPING_S = 2
+_START_S = 3  # until the workers take the partners of what waited through a restart
+
+
+@dataclass(eq=False)
+class _Waiting:
+    part: MainPart
+    envelope: Envelope
+    received_ms: int
+    sent_at_ms: float  # the newest time in its request, on the sender's clock
+    place: int  # in that request
+    since_s: float
+
+
+class Joiner:
+    """For the shipper's thread."""
+
+    def __init__(
+        self,
+        settings: Settings,
+        store: Store,
+        shared: SharedCounters,
+        clock_s: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._spool = settings.spool_dir
+        self._directory = settings.spool_dir / WAITING
+        self._limits = settings.limits
+        self._store = store
+        self._shared = shared
+        self._spooled_parts, self._spooled_s = 0, -math.inf
+        self._clock_s = clock_s
+        self._waiting: dict[Path, list[_Waiting]] = {}
+        self._read_new_files(not_before_s=clock_s() + _START_S)
+
+    def expects_parts(self) -> bool:
+        """Whether a worker has spooled any lately. Call it every second."""
+        if (spooled := self._shared.total(SPOOLED_PARTS)) != self._spooled_parts:
+            self._spooled_parts, self._spooled_s = spooled, self._clock_s()
+        return self._clock_s() - self._spooled_s < _USUAL_SHIPPING_S
+
+    def take(self, rows: list[bytes]) -> Stored:
+        """The shipper's handler for records of parts. They are no measurements yet, so none is counted."""
+        stored, waiting = [], []
+        for row in rows:
+            *envelope, received_ms, sent_at_ms, parts = orjson.loads(row)
+            for kind, fields in parts:
+                text = orjson.dumps(fields).decode()
+                stored.append(StoredPart(fields["key"], kind, received_ms, _KINDS[kind].lasting, text))
+            if main := [(kind, fields) for kind, fields in parts if issubclass(_KINDS[kind], MainPart)]:
+                waiting.append(record(PARTS, (*envelope, received_ms, sent_at_ms, main)))
+        write_parts(self._store, stored)
+        self._directory.mkdir(exist_ok=True)
+        write_segment(self._directory, waiting)
+        self._read_new_files()
+        return Stored(0, 0)
+
+    def join(self) -> bool:
+        """Spool the measurements that are done waiting, and say whether there were any."""
+        results = self._results([waiting for parts in self._waiting.values() for waiting in parts])
+        records, dropped = [], Counter[Drop]()
+        for waiting, result in results.items():
+            made = self._record(waiting, result) if isinstance(result, Joined) else result
+            if isinstance(made, Drop):
+                dropped[made] += 1
+            elif made:
+                records.append(made)
+        if records:
+            write_segment(self._spool, records)
+        self._shared.parent[ACCEPTED] += len(records)
+        for reason, count in dropped.items():
+            self._shared.parent[DROPS[reason]] += count
+        for path, parts in list(self._waiting.items()):
+            parts[:] = [waiting for waiting in parts if waiting not in results]
+            if not parts:
+                path.unlink(missing_ok=True)
+                del self._waiting[path]
+        return bool(records)
+
+    def _read_new_files(self, not_before_s: float = 0) -> None:
+        for segment in list_segments(self._directory):
+            if segment.path in self._waiting:
+                continue
+            self._waiting[segment.path] = waiting = []
+            for row in read_records(segment.path.read_bytes()).rows.get(PARTS, ()):
+                *envelope, received_ms, sent_at_ms, parts = orjson.loads(row)
+                spooled_s = min(max(0, now_ms() - received_ms) / 1000, _USUAL_SHIPPING_S)
+                since_s = not_before_s or self._clock_s() - spooled_s
+                for place, (kind, fields) in enumerate(parts):
+                    if isinstance(part := _KINDS[kind](**fields), MainPart):
+                        waiting.append(
+                            _Waiting(part, Envelope(*envelope), received_ms, sent_at_ms, place, since_s)
+                        )
+
+    def _results(self, pending: list[_Waiting]) -> dict[_Waiting, Joined | Drop | None]:
+        """Of those that are done waiting."""
+        results: dict[_Waiting, Joined | Drop | None] = {}
+        by_key: dict[int, list[Part]] = {}
+        now_s = self._clock_s()
+        while pending:
+            unread, held = set(), []
+            for waiting in pending:
+                try:
+                    results[waiting] = waiting.part.join(Lookup(by_key, now_s - waiting.since_s))
+                except KeysNotReadError as error:
+                    unread |= error.keys
+                    held.append(waiting)
+                except TooEarlyError:
+                    continue
+            if pending := held:
+                by_key |= self._read(unread, min(waiting.received_ms for waiting in pending))
+        return results
+
+    def _read(self, keys: set[int], received_ms: int) -> dict[int, list[Part]]:
+        by_key: dict[int, list[Part]] = {key: [] for key in keys}
+        # A stage may end as long before its transition as a transition may last.
+        for key, kind, text in read_parts(self._store, sorted(keys), received_ms - self._limits.duration_ms):
+            by_key[key].append(_KINDS[kind](**orjson.loads(text)))
+        return by_key
+
+    def _record(self, waiting: _Waiting, joined: Joined) -> bytes | Drop:
+        limits, envelope = self._limits, waiting.envelope._replace(visit=joined.visit)
+        age_ms = round(max(0, waiting.sent_at_ms - joined.ended_at_ms))
+        if age_ms > limits.age_ms:
+            return Drop.BAD_AGE
+        measurement = joined.measurement._replace(age_ms=age_ms)
+        if not isinstance(measurement, Event):
+            # Of two reports of one vital in the same millisecond, the later one in its request must count.
+            return vitals_record(envelope, waiting.received_ms * 1_000_000 + waiting.place, [measurement])
+        if not 0 <= measurement.total_ms <= limits.duration_ms:
+            return Drop.BAD_DURATION
+        stages = dict(list(measurement.stages.items())[: limits.stages_per_event])
+        targets = sorted(measurement.attribution, key=itemgetter(2), reverse=True)[: limits.targets_per_event]
+        return events_record(
+            envelope, waiting.received_ms, [measurement._replace(stages=stages, attribution=targets)]
+        )

@@ -1,0 +1,32 @@
+"""Parts of page views, which wait here for the collector that joins them."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rumline_core.store.store import Row, Store
+
+_COLUMNS = {"key": "UInt64", "kind": "String", "received_ms": "Int64", "lasting": "UInt8", "fields": "String"}
+_KEYS_A_QUERY = 1000
+_MAX_PARTS = 300  # of one kind under one key: a sender must not make a join take long
+_READ = f"""
+SELECT key, kind, fields FROM page_view_parts
+WHERE key IN {{keys:Array(UInt64)}} AND (lasting OR received_ms >= {{since_ms:Int64}})
+ORDER BY received_ms DESC LIMIT {_MAX_PARTS} BY key, kind"""
+
+
+class StoredPart(NamedTuple):
+    key: int
+    kind: str
+    received_ms: int
+    lasting: bool
+    fields: str
+
+
+def write_parts(store: Store, parts: Sequence[StoredPart]) -> None:
+    store.insert("page_view_parts", _COLUMNS, parts)
+
+
+def read_parts(store: Store, keys: Sequence[int], since_ms: int) -> Iterator[Row]:
+    """The key, kind and fields of the latest parts that are lasting or came since then."""
+    for start in range(0, len(keys), _KEYS_A_QUERY):
+        yield from store.query(_READ, {"keys": keys[start : start + _KEYS_A_QUERY], "since_ms": since_ms})
