@@ -1,10 +1,7 @@
 """web-vitals and boomerang from npm, in Chromium, sending to a collector on another origin."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
-from urllib.parse import urlsplit
 
 import pytest
 
@@ -41,40 +38,6 @@ RECIPES = {
         });""",
     "snippet": "each(rumline.vital, {reportAllChanges: true});",
 }
-
-
-@pytest.fixture(scope="module")
-def site():
-    """Its address, and its files by path."""
-    files = {}
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            path = urlsplit(self.path).path
-            body = files.get(path, "").encode()
-            self.send_response(200)
-            self.send_header(
-                "content-type", f"text/{'javascript' if path.endswith('.js') else 'html'}; charset=utf-8"
-            )
-            self.send_header("content-length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_):
-            pass
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
-        yield f"http://localhost:{server.server_port}", files
-        server.shutdown()
-
-
-@pytest.fixture
-def page(chromium):
-    opened = chromium.new_page()
-    opened.set_default_timeout(120_000)
-    yield opened
-    opened.close()
 
 
 @pytest.mark.parametrize("recipe", RECIPES)
