@@ -53,4 +53,3 @@ def test_a_page_view(service, site, page, sdk):
 
     assert eventually(first_paints, "FCP") == ["/folder/:id"]
     eventually(lambda: service.samples("rumline_apdex_score", app=app, kind="load"), "its APDEX in /metrics")
-    print("MEASURED", sdk, native["mean_ms"], groups["load", "/folder/:id"]["mean_ms"])
