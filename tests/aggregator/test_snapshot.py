@@ -65,3 +65,43 @@ def test_a_query_is_stopped_at_its_limits(store, monkeypatch, limits, sql):
     with pytest.raises(QueryLimitError):
         store.query(sql)
     assert store.query("SELECT 1")[0][0] == 1
+
+
+def scraped(store, app, **settings):
+    snapshot = Snapshot(Context(Settings(**settings), store))
+    snapshot.refresh()
+    lines = snapshot.exposition().decode().replace(f'app="{app}",', "APP,").splitlines()
+    return {
+        series: float(value) for series, value in (line.rsplit(" ", 1) for line in lines if "APP," in line)
+    }
+
+
+def test_a_slow_server_lowers_the_score_of_the_whole_wait_only(store, app):
+    load = event(900, "/inbox", kind="load", network={"dns": 20, "server": 6000})
+    put(store, record([load, *[event(100)] * 3], app=app))
+
+    found = scraped(store, app)
+
+    assert found['rumline_app_apdex_score{APP,window="5m"}'] == 1
+    assert found['rumline_app_full_apdex_score{APP,window="5m"}'] == 3.5 / 4
+    assert found['rumline_app_load_full_apdex_score{APP,window="30m"}'] == 0.5
+    assert found['rumline_app_load_events{APP,window="30m"}'] == 1
+    assert found['rumline_full_apdex_score{APP,kind="load",name="/inbox",window="5m"}'] == 0.5
+    assert found['rumline_full_apdex_score{APP,kind="transition",name="open",window="5m"}'] == 1
+
+
+def test_only_chosen_tags_are_exported_and_a_flood_of_values_is_one_series(store, app):
+    put(
+        store,
+        record([event(3000)] * 5, app=app, tags={"plan": 'p"ro', "cohort": "a"}),
+        record([event(100)] * 5, app=app),
+        *(record([event(1000)], app=app, tags={"plan": f"junk-{number}"}) for number in range(300)),
+    )
+
+    assert [series for series in scraped(store, app) if "tag" in series.replace("stage", "")] == []
+    found = scraped(store, app, export_tags=["plan"], limits=Limits(exported_tag_values=2), windows=["5m"])
+    assert {series: score for series, score in found.items() if series.startswith("rumline_tag_apdex")} == {
+        r'rumline_tag_apdex_score{APP,tag="plan",value="p\"ro",window="5m"}': 0,
+        'rumline_tag_apdex_score{APP,tag="plan",value="unknown",window="5m"}': 1,
+        'rumline_tag_apdex_score{APP,tag="plan",value="(other)",window="5m"}': 0.5,
+    }

@@ -103,10 +103,10 @@ def test_series_are_bounded_distinct_and_retired(server, app, monkeypatch):
     figures = [{"kind": "gate_change", "subject": f"{AWKWARD}{n // 2}", "value": n} for n in range(50)]
     for suite in ("first", "second", AWKWARD):
         server.push(GATE, app=app, suite=suite, figures=figures).raise_for_status()
-    monkeypatch.setattr(exporter, "MOST_SUITES", 2)
+    monkeypatch.setattr(exporter, "MAX_SUITES", 2)
     changes = [key for key in published(server, app) if key[0] == "gate_change_ratio"]
     assert {key[2] for key in changes} == {"second", AWKWARD}
-    assert len(changes) == 2 * exporter.MOST_FIGURES
+    assert len(changes) == 2 * exporter.MAX_FIGURES
     assert len(server.listed(suite=AWKWARD)) == 1
     monkeypatch.setattr(server, "ahead_ms", 31 * DAY_MS)
     assert published(server, app) == {}

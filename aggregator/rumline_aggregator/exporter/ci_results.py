@@ -10,8 +10,8 @@ from rumline_core.store.ci_results import read_results
 
 # A suite that has pushed nothing for this long is taken to be retired.
 CURRENT_MS = 30 * DAY_MS
-MOST_SUITES = 100
-MOST_FIGURES = 20
+MAX_SUITES = 100
+MAX_FIGURES = 20
 
 # The start of the name, its unit, and what it is.
 _FIGURES: Mapping[FigureKind, tuple[str, str, str]] = {
@@ -24,9 +24,7 @@ _FIGURES: Mapping[FigureKind, tuple[str, str, str]] = {
 
 def add_ci_results(gauges: Gauges, context: Context, now_ms: int) -> None:
     # The hour is for a result taken by another aggregator, whose clock is ahead.
-    for stored in read_results(
-        context.store, now_ms - CURRENT_MS, now_ms + HOUR_MS, MOST_SUITES, latest=True
-    ):
+    for stored in read_results(context.store, now_ms - CURRENT_MS, now_ms + HOUR_MS, MAX_SUITES, latest=True):
         result = stored.result
         labels = {"app": result.app, "tool": result.tool, "suite": result.suite}
         time_s = stored.received_ms / 1000
@@ -46,7 +44,7 @@ def add_ci_results(gauges: Gauges, context: Context, now_ms: int) -> None:
 def _add_figures(gauges: Gauges, result: CiResult) -> None:
     # Prometheus refuses a series that comes twice.
     distinct = {(figure.kind, figure.subject): figure for figure in result.figures}
-    for figure in list(distinct.values())[:MOST_FIGURES]:
+    for figure in list(distinct.values())[:MAX_FIGURES]:
         stem, unit, meaning = _FIGURES[figure.kind]
         labels = {"app": result.app, "tool": result.tool, "suite": result.suite, "subject": figure.subject}
         gauges.add(f"{stem}_{unit}", f"Latest estimate of {meaning}.", labels, figure.value)

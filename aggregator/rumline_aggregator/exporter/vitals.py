@@ -1,10 +1,14 @@
 """The gauges of web vitals: by page, by app, by device and by release, never crossed."""
 
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import partial
+
 from rumline_aggregator.context import Context
-from rumline_aggregator.exporter.gauges import Gauges
+from rumline_aggregator.exporter.gauges import Detail, Gauges
+from rumline_aggregator.exporter.windows import window_start_ms
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.results import VitalGroup
-from rumline_core.clock import parse_span_ms
 from rumline_core.model.datasets import WEB_VITALS
 
 # The alert needs this window of each device, whatever the configured windows are.
@@ -20,18 +24,33 @@ _STEMS = {
 
 
 def add_vitals(gauges: Gauges, context: Context, now_ms: int) -> None:
-    settings = context.settings
-    for window in dict.fromkeys([*settings.windows, VITAL_ALERT_WINDOW]):
-        start_ms = max(0, now_ms - parse_span_ms(window, "a window"))
-        query = Query(WEB_VITALS, None, start_ms, now_ms + 1, limits=context.top_n)
-        stems = _STEMS if window in settings.windows else {_BY_DEVICE: _STEMS[_BY_DEVICE]}
-        found = context.engine().vitals(query, list(stems))
-        for level, stem in stems.items():
-            for group in found.by(*level):
-                _add_group(gauges, stem, window, group)
+    """Those of apps and devices are added, since an alert rests on them. The rest are offered."""
+    windows = context.settings.windows
+    offered: dict[tuple[str, str, str], dict[str, VitalGroup]] = defaultdict(dict)
+    samples: Counter[str] = Counter()
+    for window in dict.fromkeys([*windows, VITAL_ALERT_WINDOW]):
+        query = Query(WEB_VITALS, None, window_start_ms(window, now_ms), now_ms + 1, limits=context.top_n)
+        levels = list(_STEMS) if window in windows else [_BY_DEVICE]
+        for group in context.engine().vitals(query, levels).groups:
+            app, level = group.key["app"], tuple(group.key)
+            if level == ("app",):
+                samples[app] += group.samples
+            if level in (("app",), _BY_DEVICE):
+                _add_group(gauges, window, group)
+            else:
+                offered[app, level[1], group.key[level[1]]][window] = group
+    for (app, name, _), groups in offered.items():
+        share = sum(group.samples for group in groups.values()) / samples[app]
+        gauges.offer(Detail(app, f"vital_{name}", share, partial(_write, groups)))
 
 
-def _add_group(gauges: Gauges, stem: str, window: str, group: VitalGroup) -> None:
+def _write(groups: Mapping[str, VitalGroup], gauges: Gauges) -> None:
+    for window, group in groups.items():
+        _add_group(gauges, window, group)
+
+
+def _add_group(gauges: Gauges, window: str, group: VitalGroup) -> None:
+    stem = _STEMS[tuple(group.key)]
     for metric, figures in group.vitals.items():
         labels = {**group.key, "window": window, "metric": metric}
         gauges.add(f"{stem}_samples", "Vitals in the window, each id once.", labels, figures.count)

@@ -3,15 +3,15 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from rumline_aggregator.exporter.ci_results import CURRENT_MS, MOST_SUITES
+from rumline_aggregator.exporter.ci_results import CURRENT_MS, MAX_SUITES
 from rumline_aggregator.page.charts import Chart, axis_time, label
 from rumline_aggregator.page.view import UnfilteredParameters, Values, View, Visit
 from rumline_core.ci_results import NO_APP, CiResult, FigureKind, Tool
 from rumline_core.store.ci_results import StoredResult, read_results
 from rumline_core.verdicts import Verdict
 
-_MOST_HISTORY = 300
-_MOST_LINES = 6
+_MAX_HISTORY = 300
+_MAX_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -45,11 +45,9 @@ _TONES: Mapping[Verdict | None, str] = {
 def read_ci(visit: Visit) -> Values:
     store, app, (start_ms, end_ms) = visit.context.store, visit.app or None, visit.range_ms
     # A short range, kept from another view, must not hide a verdict that still stands.
-    latest = read_results(
-        store, min(start_ms, end_ms - CURRENT_MS), end_ms, MOST_SUITES, app=app, latest=True
-    )
-    found = read_results(store, start_ms, end_ms, _MOST_HISTORY + 1, app=app)
-    history = found[:_MOST_HISTORY]
+    latest = read_results(store, min(start_ms, end_ms - CURRENT_MS), end_ms, MAX_SUITES, app=app, latest=True)
+    found = read_results(store, start_ms, end_ms, _MAX_HISTORY + 1, app=app)
+    history = found[:_MAX_HISTORY]
     latest.sort(key=lambda stored: list(_TONES).index(stored.result.verdict))
     return {
         "latest": [(stored, _trend(stored.result, history)) for stored in latest],
@@ -76,7 +74,7 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
     if latest.figures:
         kind = latest.figures[0].kind
         values = [{f.subject: f.value for f in stored.result.figures if f.kind == kind} for stored in suite]
-        subjects = [figure.subject for figure in latest.figures if figure.kind == kind][:_MOST_LINES]
+        subjects = [figure.subject for figure in latest.figures if figure.kind == kind][:_MAX_LINES]
         lines = {subject: [each.get(subject) for each in values] for subject in subjects}
         y_axis = {"tickformat": _KINDS[kind].spelling, "hoverformat": _KINDS[kind].spelling}
     elif latest.open_regressions is not None:

@@ -118,6 +118,8 @@ class Limits(_Section):
     stages_per_name: Count = 16
     releases_per_app: Count = 20
     countries_per_app: Count = 30
+    exported_tag_values: Count = 20
+    series: Count = 100_000
     spool_bytes: Annotated[_Whole, Field(ge=1024)] = 1 << 30
     query_seconds: Positive = 20
     query_memory_bytes: Annotated[_Whole, Field(ge=1 << 20)] = 400 << 20
@@ -178,6 +180,7 @@ class Settings(BaseSettings):
         1000,
     )
     slow_ms: Count = 2000
+    export_tags: Annotated[tuple[Annotated[str, AfterValidator(_tag_key)], ...], NoDecode, Listed] = ()
     trace_url: Annotated[str, AfterValidator(_trace_url)] | None = None
 
     limits: Limits = Limits()
@@ -202,10 +205,10 @@ class Settings(BaseSettings):
             raise ValueError("the edges must rise")
         return edges
 
-    @field_validator("windows")
+    @field_validator("windows", "export_tags")
     @classmethod
-    def _distinct(cls, windows: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(windows))
+    def _distinct(cls, values: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(values))
 
     @field_validator("clickhouse")
     @classmethod
