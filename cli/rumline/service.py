@@ -132,8 +132,13 @@ class Service:
             lines.append(f"  Figures  {self.admin_url}/")
         lines += [f"  Metrics  {self.admin_url}/metrics", f"  Store    {self._store.label}"]
         if self._collects:
-            tag = script_tag(self.public_url, app)
-            lines += ["", "Paste this at the top of your pages' <head>:", f"  {tag}"]
+            lines += [
+                "",
+                "Paste this at the top of your pages' <head>:",
+                f"  {script_tag(self.public_url, app, 'rumline-auto.js')}",
+                "Or, for first loads and your own calls only:",
+                f"  {script_tag(self.public_url, app)}",
+            ]
         return "\n".join(lines)
 
 

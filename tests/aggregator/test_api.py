@@ -232,3 +232,30 @@ def test_a_sampled_answer_says_so_and_a_rare_segment_is_counted_exactly(store):
     assert (rare["sampled"], rare["groups"][0]["count"]) == (False, 2)
     assert targets["targets"][0]["intervals"]["count"] == estimated["intervals"]["count"]
     assert (slow["sampled"], slow["count"]) == (False, true.slow)
+
+
+def test_the_report_has_the_whole_wait_the_targets_and_a_link_to_the_trace(url, rumline, tmp_path):  # noqa: F811
+    files = ["--markdown", tmp_path / "report.md", "--html", tmp_path / "report.html"]
+    printed = rumline("report", "--url", url, "--app", "shop", *files).out
+    lines = [" ".join(line.split()) for line in printed.splitlines()]
+    link = f"https://tempo.example.com/trace/{TRACE}"
+
+    assert "APDEX 0.80* Fair, from 5 events" in lines
+    assert "Whole wait 0.60* Poor, with the network and the server counted" in lines
+    assert "/ (load) 1.00 [2]* Excellent 0.00 [2]* Unacceptable 1 0 900 900 900 900" in lines
+    assert "api.example.com/cart/:id (request) request 4 750 3.0" in lines
+    assert "ads.example.net/<b>.js (script, third party) render 4 100 0.4" in lines
+    assert "LCP: costliest is #hero (element); phases, mean ms: ttfb 500, render delay 500" in lines
+    assert f"Trace: {link}" in lines
+    assert f"[Trace]({link})" in files[1].read_text()
+    assert f'<a href="{link}"' in files[3].read_text()
+    assert "<b>" not in files[3].read_text()
+
+
+def test_the_report_takes_any_filter_and_grouping(url, rumline):  # noqa: F811
+    filters = ["--filter", "os=iOS", "--filter", "os=android", "--by", "os,tag.plan", "--json"]
+    groups = rumline("report", "--url", url, "--app", "shop", *filters).json["groups"]
+    assert sorted(tuple(group["key"].values()) for group in groups) == [
+        ("android", "unknown"),
+        ("ios", "pro"),
+    ]

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
+from rumline_aggregator.reports.attribution import slow_blocks, target_blocks
 from rumline_aggregator.reports.reading import Document
 from rumline_aggregator.reports.vitals import vitals_blocks
 from rumline_core.model.apdex import Apdex
 from rumline_core.model.events import UNACCOUNTED
 from rumline_core.reports.model import Block, Column, Report, Table, Text, Tone
-from rumline_core.reports.numbers import moment, number, percent
+from rumline_core.reports.numbers import MISSING, moment, number, percent
 
 _TONES: dict[str | None, Tone] = {
     "Excellent": "good",
@@ -17,12 +18,17 @@ _TONES: dict[str | None, Tone] = {
     "Unacceptable": "bad",
 }
 _PERCENTILES = ("50", "75", "95", "99")
-_SHOWN_CAUSES = 5
 
 
 def summary_report(answer: Document) -> Report:
     headline = Text(f"{answer['app']}, {moment(answer['from'])} to {moment(answer['to'])} UTC")
-    blocks = [*_timings(answer), *_slow(answer["slow"]), *vitals_blocks(answer), *map(Text, answer["notes"])]
+    blocks = [
+        *_timings(answer),
+        *target_blocks(answer.get("attribution")),
+        *slow_blocks(answer["slow"]),
+        *vitals_blocks(answer),
+        *map(Text, answer["notes"]),
+    ]
     return Report("Rumline report", headline, blocks)
 
 
@@ -39,9 +45,13 @@ def _timings(answer: Document) -> Iterator[Block]:
         answer["groups"], key=lambda group: (_apdex(group).score is None, _apdex(group).score or 0)
     )
     score = _score(overall)
-    yield Text(f"APDEX {score.text}, from {overall['count']:,} events", score.tone)
+    yield Text(f"APDEX {score.text}, from {_count(overall)} events", score.tone)
+    whole_wait = answer.get("whole_wait")
+    if whole_wait:
+        score = _score(whole_wait["overall"])
+        yield Text(f"Whole wait {score.text}, with the network and the server counted", score.tone)
     yield Text(_bands(overall))
-    yield _figures(groups)
+    yield _figures(groups, whole_wait["groups"] if whole_wait else [])
     if any(len(group["stages"]) > 1 or group["network"] for group in groups):
         yield _stages(groups)
     if any(group["apdex"]["small_sample"] for group in groups):
@@ -54,7 +64,14 @@ def _apdex(group: Document) -> Apdex:
 
 def _score(group: Document) -> Text:
     apdex = _apdex(group)
-    return Text(f"{apdex} {apdex.rating or ''}".strip(), _TONES.get(apdex.rating, "plain"))
+    shown = f"{apdex} {apdex.rating or ''}".strip()
+    if intervals := group.get("intervals"):
+        shown += " (sampled: {:.3f} to {:.3f})".format(*intervals["apdex"])
+    return Text(shown, _TONES.get(apdex.rating, "plain"))
+
+
+def _count(group: Document) -> str:
+    return ("≈" if group.get("intervals") else "") + number(group["count"])
 
 
 def _label(group: Document) -> str:
@@ -68,15 +85,30 @@ def _heading(groups: list[Document]) -> Column:
     return Column(", ".join(c for c in columns if c != "kind" or "name" not in columns).capitalize())
 
 
-def _figures(groups: list[Document]) -> Table:
+def _figures(groups: list[Document], whole_wait: list[Document]) -> Table:
+    waits = {_label(group): _score(group) for group in whole_wait}
     titles = ("Events", "Failed", "p50", "p75", "p95", "p99 ms")
     rows: list[list[str | Text]] = []
     for group in groups:
         failed = group["outcomes"]["error"] + group["outcomes"]["timeout"]
-        figures = (group["count"], failed, *(group["percentiles_ms"][rank] for rank in _PERCENTILES))
-        rows.append([_label(group), _score(group), *map(number, figures)])
+        figures = (failed, *(group["percentiles_ms"][rank] for rank in _PERCENTILES))
+        rows.append(
+            [
+                _label(group),
+                _score(group),
+                waits.get(_label(group), MISSING),
+                _count(group),
+                *map(number, figures),
+            ]
+        )
     return Table(
-        [_heading(groups), Column("APDEX"), *(Column(title, numeric=True) for title in titles)], rows
+        [
+            _heading(groups),
+            Column("APDEX"),
+            Column("Whole wait"),
+            *(Column(title, numeric=True) for title in titles),
+        ],
+        rows,
     )
 
 
@@ -104,16 +136,3 @@ def _bands(group: Document) -> str:
         return "No event ended ok."
     shares = [f"{percent(band['count'] / ok)} up to {band['upto_ms']:,} ms" for band in bands[:-1]]
     return f"Of ok events: {', '.join(shares)}, {percent(bands[-1]['count'] / ok)} longer"
-
-
-def _slow(slow: Document | None) -> Iterator[Block]:
-    if not slow:
-        return
-    headline = f"Slow events, over {slow['slow_ms']:,} ms: {slow['count']:,}."
-    if not slow["examined"]:
-        yield Text(f"{headline} Their causes are unknown, because their raw events have expired.")
-        return
-    sample = "" if slow["examined"] == slow["count"] else f" of the latest {slow['examined']:,}"
-    yield Text(f"{headline} Main causes{sample}:")
-    for cause in slow["causes"][:_SHOWN_CAUSES]:
-        yield Text(f"  {cause['count']:>5,}  {cause['name']}: {cause['stage'] or 'no stages were sent'}")

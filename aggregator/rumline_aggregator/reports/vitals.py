@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from rumline_aggregator.reports.attribution import target_label
 from rumline_aggregator.reports.reading import Document
 from rumline_core.model.vitals import CORE_VITALS, RATINGS, VITALS
 from rumline_core.reports.model import Block, Column, Table, Text, Tone
@@ -15,6 +16,7 @@ def vitals_blocks(answer: Document) -> Iterator[Block]:
     if not answer["vitals"]:
         return
     yield _overall(answer["vitals"])
+    yield from _culprits(answer.get("vital_attribution", {}))
     if groups := sorted(answer["vital_groups"], key=lambda group: -_not_good(group["vitals"])):
         yield _groups(groups, list(answer["vitals"]))
     yield Text("! Needs improvement. !! Poor. * Fewer than 100 samples.")
@@ -36,6 +38,16 @@ def _overall(vitals: Document) -> Table:
     return Table([*columns, *(Column(title, numeric=True) for title in titles)], rows)
 
 
+def _culprits(attribution: Document) -> Iterator[Text]:
+    for metric, found in attribution.items():
+        facts = [f"costliest is {target_label(target)}" for target in found["targets"][:1]] if found else []
+        if found and found["phases_ms"]:
+            phases = (f"{_words(phase)} {number(ms)}" for phase, ms in found["phases_ms"].items())
+            facts.append(f"phases, mean ms: {', '.join(phases)}")
+        if facts:
+            yield Text(f"{metric}: {'; '.join(facts)}")
+
+
 def _groups(groups: list[Document], metrics: list[str]) -> Table:
     heading = Column(", ".join(groups[0]["key"]).capitalize())
     rows: list[list[str | Text]] = [
@@ -55,7 +67,13 @@ def _cell(metric: str, figures: Document | None) -> Text:
 
 
 def _p75(metric: str, figures: Document) -> str:
-    return VITALS[metric].format(figures["p75"]) + ("*" if figures["small_sample"] else "")
+    spell = VITALS[metric].format
+    shown = spell(figures["p75"]) + ("*" if figures["small_sample"] else "")
+    if intervals := figures.get("intervals"):
+        shown += (
+            f" (sampled: {' to '.join(map(spell, intervals['p75']))})" if intervals["p75"] else " (sampled)"
+        )
+    return shown
 
 
 def _not_good(vitals: Document) -> int:

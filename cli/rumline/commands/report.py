@@ -10,6 +10,7 @@ from rumline.commands.options import (
     Browser,
     Country,
     Device,
+    Filters,
     Kind,
     Name,
     Release,
@@ -17,6 +18,7 @@ from rumline.commands.options import (
     Until,
     Url,
     Window,
+    with_filters,
 )
 from rumline.commands.outputs import Html, Markdown, Outputs
 
@@ -29,11 +31,12 @@ def report(
     browser: Browser = None,
     device: Device = None,
     country: Country = None,
+    filters: Filters = None,
     window: Window = None,
     since: Since = None,
     until: Until = None,
     by: Annotated[
-        str, typer.Option(help="A row for each name, kind, release, browser, device or country.")
+        str, typer.Option(help="A row for each value of these dimensions, such as os or country,tag.plan.")
     ] = "name",
     t_ms: Annotated[float | None, typer.Option("--t", metavar="MS", help="Score with this T.")] = None,
     url: Url = DEFAULT_URL,
@@ -41,7 +44,7 @@ def report(
     markdown: Markdown = None,
     html: Html = None,
 ) -> None:
-    """Show APDEX, percentiles and stages, worst first."""
+    """Show APDEX, percentiles, stages and what users waited for, worst first."""
     from rumline_aggregator.reports.reading import read_report
     from rumline_aggregator.reports.summary import summary_report
     from rumline_core.admin_client import AdminClient
@@ -61,5 +64,5 @@ def report(
         "to": until,
         "t": t_ms,
     }
-    document = read_report(AdminClient(url), question, by)
+    document = read_report(AdminClient(url), with_filters(question, filters), by)
     outputs.deliver(document, summary_report(document))

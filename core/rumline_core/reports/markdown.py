@@ -3,8 +3,9 @@
 import html
 import re
 from collections.abc import Iterable, Iterator
+from urllib.parse import quote
 
-from rumline_core.reports.model import Block, Details, Heading, Report, Table, Text, as_text
+from rumline_core.reports.model import Block, Details, Heading, Link, Report, Table, Text, as_text
 from rumline_core.text import printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|~&$#!{}]")
@@ -30,6 +31,8 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
     for block in blocks:
         if isinstance(block, Text):
             yield ("> " if block.tone == "warning" else "") + escape(block.text)
+        elif isinstance(block, Link):
+            yield f"[{escape(block.text)}]({quote(block.url, safe=':/?#&=%+,;@')})"
         elif isinstance(block, Heading):
             yield f"### {escape(block.text)}"
         elif isinstance(block, Table):

@@ -19,6 +19,18 @@ class Text:
 
 
 @dataclass(frozen=True)
+class Link:
+    """A paragraph that is a link. Its address comes from the settings, never from a visitor."""
+
+    text: str
+    url: str
+
+    def __post_init__(self) -> None:
+        if not self.url.startswith(("http://", "https://")):
+            raise ValueError(f"not a web address: {self.url!r}")
+
+
+@dataclass(frozen=True)
 class Heading:
     text: str
 
@@ -58,7 +70,7 @@ class Details:
     blocks: Sequence["Block"]
 
 
-Block = Text | Heading | Table | Chart | Plot | BarChart | Heatmap | Details
+Block = Text | Link | Heading | Table | Chart | Plot | BarChart | Heatmap | Details
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from rich import box, table, text
 from rich.console import Console
 
-from rumline_core.reports.model import Heading, Report, Table, Text, as_text
+from rumline_core.reports.model import Heading, Link, Report, Table, Text, as_text
 from rumline_core.text import printable
 
 _STYLES = {"plain": "", "good": "green", "bad": "red", "warning": "yellow", "muted": "dim"}
@@ -18,6 +18,8 @@ def print_report(report: Report) -> None:
     for block in report.blocks:
         if isinstance(block, Text):
             console.print(_text(block, console), soft_wrap=True)
+        elif isinstance(block, Link):
+            console.print(_text(f"{block.text}: {block.url}", console), soft_wrap=True)
         elif isinstance(block, Heading):
             console.print(_text(block.text, console), style="bold", soft_wrap=True)
         elif isinstance(block, Table):
