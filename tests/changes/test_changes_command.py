@@ -6,32 +6,13 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
 
-from rumline.main import app
 from rumline_core.errors import InputError, NotMeasuredError
+from tests.changes.command import invoke, run, write
 
 SAMPLES = Path(__file__).parent / "samples"
 STEP = (np.repeat([100, 120], 100) + np.random.default_rng(7).normal(size=200)).round(3)
 SMALL_STEP = STEP - np.repeat([0, 16], 100)  # provisional for some 30 points
-
-
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-def write(header, rows, name="runs.csv"):
-    Path(name).write_text("\n".join([header, *(",".join(map(str, row)) for row in rows)]) + "\n")
-
-
-def invoke(*arguments):
-    return CliRunner().invoke(app, ["changes", *map(str, arguments)], catch_exceptions=False)
-
-
-def run(*flags, file="runs.csv"):
-    result = invoke(file, "--json", *flags)
-    return result.exit_code, json.loads(result.stdout)
 
 
 def with_ledger(numbers, *flags, values=STEP):

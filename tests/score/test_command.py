@@ -62,17 +62,16 @@ def test_the_page_draws_its_plots_with_no_network(runs, tmp_path, chromium):
     path = tmp_path / "score.html"
     score(runs, "--explain", "--pages", f"inbox,search,{HOSTILE}", "--weight", "linux=1", "--html", path)
     page, troubles = chromium.new_page(offline=True), []
-    page.set_default_timeout(180_000)  # six plots take long to draw on a busy machine
     page.on("pageerror", lambda error: troubles.append(error))
     page.on("dialog", lambda dialog: troubles.append(dialog.dismiss()))
     page.on(
         "request", lambda request: request.url.startswith(("file:", "data:")) or troubles.append(request.url)
     )
     page.goto(path.as_uri())
-    page.wait_for_function("document.querySelectorAll('.js-plotly-plot .cartesianlayer').length === 6")
-    trend = page.locator(".js-plotly-plot").first
-    assert trend.locator(".scatterlayer .point").count() == 18
-    assert trend.locator(".xtick").all_text_contents() == [str(build) for build in range(1040, 1046)]
+    assert page.locator("figure").count() == 6
+    trend = page.locator("figure").first.text_content()
+    assert all(str(build) in trend for build in range(1040, 1046))
+    assert path.stat().st_size < 500_000
     assert (troubles, page.locator("img").count()) == ([], 0)
 
 

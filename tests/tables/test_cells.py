@@ -40,7 +40,7 @@ def column(read, cells, delimiter=",", name="value", **spelling):
     ],
 )
 def test_numbers(read, cells, delimiter, numbers):
-    np.testing.assert_allclose(column(read, cells, delimiter).numbers(), numbers)
+    np.testing.assert_allclose(column(read, cells, delimiter).quantities().measured().values, numbers)
 
 
 @pytest.mark.parametrize(
@@ -61,14 +61,14 @@ def test_numbers(read, cells, delimiter, numbers):
 )
 def test_numbers_in_doubt_are_refused(read, cells, delimiter, message):
     with pytest.raises(InputError, match=re.escape(message)):
-        column(read, cells, delimiter).numbers()
+        column(read, cells, delimiter).quantities().measured()
 
 
 def test_a_flag_or_another_column_settles_the_decimal_mark(read):
-    assert column(read, ["1,234"], decimal="point").numbers() == [1234]
-    assert column(read, ["1,234"], decimal="comma").numbers() == [1.234]
-    assert read("base\thead\n1.234\t12,5\n").require("base").numbers() == [1234]
-    assert read("release;value\n2.14;1,234\n").require("value").numbers() == [1.234]
+    assert column(read, ["1,234"], decimal="point").quantities().measured().values == [1234]
+    assert column(read, ["1,234"], decimal="comma").quantities().measured().values == [1.234]
+    assert read("base\thead\n1.234\t12,5\n").require("base").quantities().measured().values == [1234]
+    assert read("release;value\n2.14;1,234\n").require("value").quantities().measured().values == [1.234]
 
 
 @pytest.mark.parametrize(

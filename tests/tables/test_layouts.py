@@ -92,7 +92,9 @@ def test_every_form_gives_the_clean_table(read, content):
     table = read(content)
     assert table.require("build").texts() == COLUMNS["build"]
     assert table.require("page").texts() == COLUMNS["page"]
-    assert table.require("loadtime").durations_ms().tolist() == pytest.approx(COLUMNS["loadtime"], rel=1e-12)
+    assert table.require("loadtime").quantities().measured().in_base_unit().values.tolist() == pytest.approx(
+        COLUMNS["loadtime"], rel=1e-12
+    )
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,7 @@ def test_rows_that_look_odd_are_kept(read, content, first_column):
 def test_a_fault_names_the_line_in_the_file(read):
     table = read('Title\n\npage,value\n"two\nlines",1\n\ninbox,about 5\n')
     with pytest.raises(InputError, match=r"runs\.csv, line 7, column 'value': 'about 5' is not a number"):
-        table.require("value").numbers()
+        table.require("value").quantities().measured()
 
 
 @given(
@@ -181,7 +183,7 @@ def test_dashes_are_a_run_where_the_file_marks_missing_values_so(read):
 @pytest.mark.parametrize("start", ["value\nabout 5", "latency\ninf", "latency\n#DIV/0!"])
 def test_a_damaged_first_value_is_not_taken_for_the_header(read, start):
     with pytest.raises(InputError, match="line 2"):
-        read(f"{start}\n1\n2\n3\n").columns()[0].numbers()
+        read(f"{start}\n1\n2\n3\n").columns()[0].quantities().measured()
 
 
 def test_an_empty_last_column_does_not_join_the_names(read):
@@ -191,3 +193,10 @@ def test_an_empty_last_column_does_not_join_the_names(read):
 def test_one_name_alone_is_a_header_with_no_rows(read):
     with pytest.raises(InputError, match="a header and no rows"):
         read("value\n")
+
+
+@pytest.mark.parametrize("name", ["вход", "é", "ÀÉÎ", "Ã", "µs"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16-le"])
+def test_a_short_file_in_unicode_is_not_taken_for_another_encoding(read, name, encoding):
+    table = read(f"page,value\n{name},1\n".encode(encoding))
+    assert (table.require("page").texts(), table.notices) == ([name], ())

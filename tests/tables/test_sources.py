@@ -38,8 +38,8 @@ def test_each_file_keeps_its_own_spelling(tmp_path):
     (tmp_path / ".~lock.9.csv").write_text("locked")
     table = read_table([tmp_path, tmp_path / "9.csv"])
     assert table.require("build").texts() == ["a", "b", "b"]
-    assert table.require("value").numbers().tolist() == [1500, 900, 950]
-    np.testing.assert_array_equal(table.find("fcp").numbers(), [7, np.nan, np.nan])
+    assert table.require("value").quantities().measured().values.tolist() == [1500, 900, 950]
+    np.testing.assert_array_equal(table.find("fcp").quantities().measured().values, [7, np.nan, np.nan])
     assert table.place(2) == f"{tmp_path / '10.jsonl'}, line 2"
     assert [path.name for path in table.files] == ["9.csv", "10.jsonl"]
     assert "labels.json" in table.notices[0]
@@ -49,7 +49,7 @@ def test_each_file_keeps_its_own_spelling(tmp_path):
 
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"value\n3\n")))
-    assert read_table("-").require("value").numbers() == [3]
+    assert read_table("-").require("value").quantities().measured().values == [3]
 
 
 def test_nothing_to_read(tmp_path):
@@ -110,7 +110,7 @@ def test_the_real_tables_are_read_as_they_are():
         assert [column.name for column in table.columns()] == names
         at = names.index("value") if "value" in names else -1
         np.testing.assert_array_equal(
-            table.columns()[at].numbers(), [float(row[at] or "nan") for row in rows]
+            table.columns()[at].quantities().measured().values, [float(row[at] or "nan") for row in rows]
         )
         if column := table.find("timestamp"):
             assert column.times_ms().tolist() == [1000 * int(cell) for cell in column.texts()]

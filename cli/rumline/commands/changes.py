@@ -24,7 +24,10 @@ def _column(what: str) -> typer.models.OptionInfo:
 def changes(
     paths: Annotated[
         list[Path],
-        typer.Argument(metavar="FILE...", help="Tables, pair records or folders of Lighthouse reports."),
+        typer.Argument(
+            metavar="FILE...",
+            help="Tables, benchmark results, pair records, Lighthouse reports.",
+        ),
     ],
     ledger: Annotated[
         Path | None,
@@ -36,6 +39,12 @@ def changes(
     ] = False,
     higher_is_better_for: Annotated[
         list[str] | None, typer.Option(metavar="PATTERN", help="The same for some series, such as '*score'.")
+    ] = None,
+    lower_is_better: Annotated[
+        bool, typer.Option("--lower-is-better", help="A rise is a regression, whatever the unit.")
+    ] = False,
+    lower_is_better_for: Annotated[
+        list[str] | None, typer.Option(metavar="PATTERN", help="The same for some series.")
     ] = None,
     min_distance: Annotated[
         int, typer.Option(min=1, metavar="POINTS", help="Closer changes become one, or none if they cancel.")
@@ -77,10 +86,11 @@ def changes(
 ) -> None:
     """Find the commits at which measurements changed. Exits with 1 on a new regression."""
     from rumline_gate.changes.analysis import Policy, analyse
+    from rumline_gate.changes.directions import Directions
     from rumline_gate.changes.documents import changes_document
     from rumline_gate.changes.history import Layout, read_history
     from rumline_gate.changes.ledger import locked, read_ledger, write_ledger
-    from rumline_gate.changes.report import changes_report
+    from rumline_gate.changes.report import changes_report, direction_warning
     from rumline_gate.tables import Spelling, read_table
 
     policy = Policy(min_distance, keep_trifles, fail_on_provisional, _share(min_magnitude))
@@ -89,7 +99,9 @@ def changes(
     outputs = Outputs(as_json, markdown, junit, html)
     refusing = partial(reporting_refusal, "changes", _BLANK, outputs, target, [*paths, commits, ledger])
     with refusing():
-        table = read_table(paths, Spelling(decimal, date_order, encoding))
+        table = read_table(
+            paths, Spelling(decimal, date_order, encoding), [*(value_column or ()), *(series_column or ())]
+        )
     inputs = [*table.files, *filter(None, [commits, ledger if dry_run else None])]
     outputs.check(inputs, {"--ledger": None if dry_run else ledger})
     layout = Layout(
@@ -101,7 +113,10 @@ def changes(
         merge_base=merge_base_column,
         trunk=trunk,
         commit_order=_read_commits(commits) if commits else None,
-        higher_is_better=["*"] if higher_is_better else higher_is_better_for or (),
+        directions=Directions(
+            ["*"] if higher_is_better else higher_is_better_for or (),
+            ["*"] if lower_is_better else lower_is_better_for or (),
+        ),
     )
     history = read_history(table, layout)
     for notice in history.notices:
@@ -109,6 +124,8 @@ def changes(
 
     with refusing(), locked(None if dry_run else ledger):
         analysis = analyse(history, read_ledger(ledger) if ledger else (), policy)
+        if as_json and (warning := direction_warning(analysis)):  # the report has it otherwise
+            print_notice(warning)
         document, report = changes_document(analysis), changes_report(analysis)
         outputs.deliver(document, report)
         # Last, so that a run that fails to tell of a change leaves it to the next one.
@@ -131,12 +148,10 @@ def _share(text: str) -> float:
 
 def _read_commits(path: Path) -> list[str]:
     """The first word of each line, so that `git log --oneline` will do too."""
-    from rumline_gate.tables.decoding import decode
+    from rumline_gate.tables.files import read_text
 
     try:
-        text = decode(path.read_bytes(), str(path), None, [])
-    except OSError as error:
-        raise InputError(f"cannot read {path} (from --commits): {error.strerror}") from None
-    if not text.strip():
-        raise InputError(f"{path} (from --commits) is empty")
+        text = read_text(path, None, [])
+    except InputError as error:
+        raise InputError(f"--commits: {error}") from None
     return [line.split()[0] for line in text.splitlines() if line.strip()]

@@ -21,7 +21,7 @@ def score(
         list[Path],
         typer.Argument(
             metavar="FILE...",
-            help="CSV, TSV, JSON, JSON Lines, pair records, or folders of Lighthouse reports.",
+            help="Tables, benchmark results, pair records, Lighthouse reports.",
         ),
     ],
     reference: Annotated[
@@ -119,7 +119,7 @@ def score(
     outputs = Outputs(as_json=as_json, markdown=markdown, html=html)
     blank = {"version": 1, "scores": [], "combined": [], "latest_build": None}
     with reporting_refusal("score", blank, outputs, target, paths):
-        table = read_table(paths, Spelling(decimal, date_order, encoding))
+        table = read_table(paths, Spelling(decimal, date_order, encoding), columns.values())
         outputs.check(inputs=table.files)
         result = score_table(table, choices)
     for warning in result.warnings:

@@ -7,7 +7,7 @@ from typing import Literal
 
 from rumline_core.errors import NotMeasuredError
 from rumline_core.stats.changes.detector import Change, find_changes
-from rumline_core.stats.changes.splits import MIN_POINTS, MIN_SIDE
+from rumline_core.stats.changes.splits import MIN_SIDE
 from rumline_gate.changes.grouping import Finding, group
 from rumline_gate.changes.history import History, Series
 from rumline_gate.changes.ledger import Entry
@@ -42,10 +42,15 @@ class Analysis:
     def is_new(self, tracked: Tracked) -> bool:
         return self.policy.is_due(tracked.change) and not tracked.entry.announced
 
+    def is_serious(self, tracked: Tracked) -> bool:
+        return self.policy.is_serious(tracked.change) and not tracked.is_fixed
+
     def is_new_regression(self, finding: Finding) -> bool:
         """A commit fails one run, though its series may be confirmed on different days."""
-        serious = [member for member in finding.members if self.policy.is_serious(member.change)]
-        return any(map(self.is_new, serious)) and not any(member.entry.announced for member in serious)
+        announced = any(
+            each.entry.announced and self.policy.is_serious(each.change) for each in finding.members
+        )
+        return not announced and any(self.is_serious(each) and self.is_new(each) for each in finding.members)
 
     @property
     def verdict(self) -> Literal["pass", "fail", "inconclusive"]:
@@ -55,7 +60,7 @@ class Analysis:
 
     @property
     def too_short(self) -> list[Series]:
-        return [series for series in self.history.series if len(series.values) < MIN_POINTS]
+        return [series for series in self.history.series if series.too_short]
 
     def ledger_entries(self) -> list[Entry]:
         """The ledger once this result has been delivered."""
@@ -79,11 +84,15 @@ def analyse(history: History, entries: Sequence[Entry] = (), policy: Policy | No
         known[entry.series].append(entry)
     changes, absent = {}, []
     for series in measured:
-        found = find_changes(
-            series.values,
-            higher_is_better=series.higher_is_better,
-            min_distance=policy.min_distance,
-            keep_trifles=policy.keep_trifles,
+        found = (
+            []
+            if series.too_short
+            else find_changes(
+                series.values,
+                higher_is_better=series.higher_is_better,
+                min_distance=policy.min_distance,
+                keep_trifles=policy.keep_trifles,
+            )
         )
         changes[series], gone = track(series, history.axis, found, known.pop(series.name, []))
         absent += gone

@@ -12,12 +12,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rumline_core.errors import InputError
+from rumline_core.reports.numbers import moment
 from rumline_core.text import quoted
 
 LEFT_OUT = -1
 _TRUNK_NAMES = ("main", "master", "trunk", "default", "develop")
 _NUMBERED = re.compile(r"(.*?)([0-9]{1,18})")
-_HASH = re.compile(r"[0-9a-fA-F]{7,64}")
+HASH = re.compile(r"[0-9a-fA-F]{7,64}")
 
 
 @dataclass(frozen=True)
@@ -33,12 +34,24 @@ class Axis:
     def time_ms(self, slot: int) -> int | None:
         return None if self.times_ms is None or np.isnan(self.times_ms[slot]) else int(self.times_ms[slot])
 
+    def label(self, slot: int) -> str:
+        """The commit, shortened if it is a hash; else the time; else the position."""
+        if (commit := self.commit(slot)) is not None:
+            return commit[:10] if re.fullmatch(r"[0-9a-f]{20,}", commit) else commit
+        time_ms = self.time_ms(slot)
+        return str(slot) if time_ms is None else moment(time_ms)[:16]
+
+    def describe(self, slot: int) -> str:
+        """The label, and a commit's date."""
+        time_ms = self.time_ms(slot) if self.commits else None
+        return self.label(slot) + ("" if time_ms is None else f" ({moment(time_ms)[:10]})")
+
     def slot_of(self, commit: str | None, time_ms: int | None) -> int | None:
         """The slot of this commit, or else (history was rewritten) the first at or after this time."""
         if commit is not None and self.commits is not None:
             if commit in self._slots:
                 return self._slots[commit]
-            if _HASH.fullmatch(commit):
+            if HASH.fullmatch(commit):
                 same = [slot for name, slot in self._slots.items() if _is_same_hash(name, commit)]
                 if len(same) == 1:
                     return same[0]
@@ -156,7 +169,7 @@ def _branches(runs: Runs, trunk: str | None) -> tuple[list[str], list[str]]:
 
 def _unabbreviated(keys: Sequence[str], listed: Sequence[str]) -> list[str]:
     """A short hash and the one longer hash that it begins are the same commit."""
-    hashes = sorted(key for key in {*keys, *listed} if _HASH.fullmatch(key))
+    hashes = sorted(key for key in {*keys, *listed} if HASH.fullmatch(key))
     longer: dict[str, str] = {}
     for at in reversed(range(len(hashes) - 1)):
         short, full = hashes[at], longer.get(hashes[at + 1], hashes[at + 1])

@@ -1,79 +1,77 @@
 """A series with its changes, as a plot."""
 
-import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from rumline_core.clock import format_time
-from rumline_core.reports.html import BLUE, GREEN, GREY, ORANGE, RED, chart_text
-from rumline_core.reports.model import Chart
+from rumline_core.reports.charts import Axis, Colour, Marker, Plot, Point
+from rumline_core.reports.charts import Series as Trace
+from rumline_core.reports.numbers import counted
 from rumline_core.stats.changes.detector import Change
-from rumline_gate.changes.axis import Axis
+from rumline_gate.changes import axis as history
 from rumline_gate.changes.history import Series
+from rumline_gate.changes.wording import figure, magnitude
 
-_MOST_POINTS = 6000
-_TICKS = 6
-_COLOURS = {"worse": RED, "better": GREEN, "neither": ORANGE}
-
-
-def slot_label(axis: Axis, slot: int) -> str:
-    if (commit := axis.commit(slot)) is not None:
-        return commit[:10] if re.fullmatch(r"[0-9a-f]{20,}", commit) else commit
-    time_ms = axis.time_ms(slot)
-    return str(slot) if time_ms is None else format_time(time_ms)[:16].replace("T", " ")
+_MAX_MARKERS = 12
+_TICKS = 7
+_COLOURS: dict[str, Colour] = {"worse": "red", "better": "green", "neither": "orange"}
 
 
-def series_chart(axis: Axis, series: Series, changes: Sequence[Change], note: str = "") -> Chart:
+def series_chart(axis: history.Axis, series: Series, changes: Sequence[Change], max_points: int) -> Plot:
+    """Points stand side by side in their order, so that several runs of one commit are all seen."""
     size = len(series.values)
-    stride = -(-size // _MOST_POINTS)
-    slots = series.slots[::stride]
-    traces: list[dict[str, Any]] = [
-        {
-            "name": "runs",
-            "mode": "markers",
-            "x": slots,
-            "y": series.values[::stride],
-            "text": [chart_text(slot_label(axis, slot)) for slot in slots.tolist()],
-            "hovertemplate": "%{text}: %{y}<extra></extra>",
-            "marker": {"size": 4 if size < 1500 else 2.5, "color": GREY},
-        },
-        _levels(series, changes),
+    drawn = _extremes(series.values, max_points)
+    points = [
+        Point(at, value, f"{axis.describe(int(series.slots[at]))}: {figure(value, series.unit)}")
+        for at, value in zip(drawn, series.values[drawn].tolist(), strict=True)
     ]
-    shapes = []
-    for change in changes:
-        first, last = int(series.slots[change.index]), int(series.slots[change.end])
-        colour = _COLOURS[change.direction]
-        line = {"color": colour, "width": 1.5, "dash": "solid" if change.status == "confirmed" else "dot"}
-        span = {"x0": first, "x1": last, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
-        shapes.append({"type": "line", **span, "x1": first, "line": line})
-        if last > first:
-            shapes.append(
-                {"type": "rect", **span, "fillcolor": colour, "opacity": 0.15, "line": {"width": 0}}
-            )
-    layout: dict[str, Any] = {"shapes": shapes, "showlegend": False, "xaxis": {"zeroline": False}}
-    if axis.commits or axis.times_ms is not None:
-        ticks = np.unique(np.linspace(slots[0], slots[-1], _TICKS).astype(int)).tolist()
-        layout["xaxis"] |= {"tickvals": ticks, "ticktext": [chart_text(slot_label(axis, at)) for at in ticks]}
+    # The first markers keep their labels where there is no room for all.
+    marked = sorted(changes, key=lambda change: (not change.is_regression, -change.index))[:_MAX_MARKERS]
     caption = [
-        f"{size:,} points{f', of which one in {stride} is drawn' if stride > 1 else ''}.",
-        f"{'Higher' if series.higher_is_better else 'Lower'} is better.",
+        counted(size, "point") + (", of which the highs and lows are drawn." if len(drawn) < size else "."),
+        f"{'Higher' if series.higher_is_better else 'Lower'} is"
+        f"{'' if series.direction_known else ' taken to be'} better.",
         "Blue: the median between changes.",
         "Red: worse. Green: better. Orange: mixed. Dotted: provisional." if changes else "",
-        note,
+        f"{len(marked)} of {len(changes)} changes are marked." if len(marked) < len(changes) else "",
     ]
-    return Chart(series.name, traces, layout, " ".join(filter(None, caption)), height_px=260)
+    ticks = np.linspace(0, size - 1, _TICKS).astype(int).tolist()
+    return Plot(
+        series.name,
+        [Trace(points, colour="grey"), Trace(_medians(series, changes), style="line")],
+        x=Axis(labels={at: axis.label(int(series.slots[at])) for at in ticks}),
+        y=Axis(series.unit),
+        markers=[_marker(axis, series, change) for change in marked],
+        caption=" ".join(filter(None, caption)),
+    )
 
 
-def _levels(series: Series, changes: Sequence[Change]) -> dict[str, Any]:
+def _extremes(values: np.ndarray, max_points: int) -> list[int]:
+    """Every point, or the lowest and highest of each stretch, so that thinning hides no spike."""
+    if len(values) <= max_points:
+        return list(range(len(values)))
+    stretches = np.array_split(np.arange(len(values)), max_points // 2)
+    return sorted({int(each[pick(values[each])]) for each in stretches for pick in (np.argmin, np.argmax)})
+
+
+def _marker(axis: history.Axis, series: Series, change: Change) -> Marker:
+    place = axis.describe(int(series.slots[change.index]))
+    return Marker(
+        change.index,
+        place,
+        _COLOURS[change.direction],
+        f"{change.kind} {magnitude(change)} at {place}, {change.status}",
+        until=change.end if change.end > change.index else None,
+        dotted=change.status == "provisional",
+    )
+
+
+def _medians(series: Series, changes: Sequence[Change]) -> list[Point]:
     starts = [0, *(change.end for change in changes)]
     stops = [*(change.index for change in changes), len(series.values)]
-    x: list[int | None] = []
-    y: list[float | None] = []
-    for start, stop in zip(starts, stops, strict=True):
-        if stop > start:
-            median = float(np.median(series.values[start:stop]))
-            x += [int(series.slots[start]), int(series.slots[stop - 1]), None]
-            y += [median, median, None]
-    return {"name": "median", "mode": "lines", "x": x, "y": y, "line": {"color": BLUE, "width": 2}}
+    return [
+        Point(at, float(np.median(series.values[start:stop])))
+        for start, stop in zip(starts, stops, strict=True)
+        if stop > start
+        for at in (start, stop - 1)
+    ]

@@ -15,7 +15,9 @@ Document = dict[str, Any]
 
 def changes_document(analysis: Analysis) -> Document:
     axis = analysis.history.axis
-    group_ids = {member: each.id for each in analysis.findings for member in each.members}
+    group_ids: dict[Tracked, str | None] = {}
+    for finding in analysis.findings:
+        group_ids |= dict.fromkeys(finding.members, finding.id)
     return {
         "verdict": analysis.verdict,
         "new_regressions": sum(map(analysis.is_new_regression, analysis.findings)),
@@ -27,7 +29,9 @@ def changes_document(analysis: Analysis) -> Document:
                 "name": series.name,
                 "points": len(series.values),
                 "higher_is_better": series.higher_is_better,
-                "too_short": series in analysis.too_short,
+                "direction_known": series.direction_known,
+                "unit": series.unit or None,
+                "too_short": series.too_short,
                 "last": _place(axis, series, len(series.values) - 1) if len(series.values) else None,
             }
             for series in analysis.history.series
@@ -88,6 +92,7 @@ def _group(analysis: Analysis, finding: Finding, rank: int) -> Document:
         "last_suspect_index": finding.last_suspect,
         "suspects": list(axis.commits[suspects]) if axis.commits else [],
         "series": sorted(affected),
+        "regressed": sorted(each.series.name for each in finding.members if each.change.is_regression),
         "status": finding.status,
         "kind": finding.lead.kind,
         "direction": finding.lead.direction,

@@ -1,22 +1,33 @@
 """Changes of several series that one commit explains, as one finding."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rumline_core.stats.changes.detector import Change, Status, confidence_of, describe_split, find_changes
-from rumline_core.stats.changes.pooling import Profile, common_signal, locate, profile, shift_evidence
-from rumline_core.stats.changes.splits import THRESHOLD
+from rumline_core.stats.changes.pooling import (
+    Profile,
+    common_signal,
+    locate,
+    profile,
+    shift_evidence,
+    shift_ratios,
+)
+from rumline_core.stats.changes.splits import MIN_SIDE, THRESHOLD
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.tracking import Tracked
 
 _CONTEXT_POINTS = 200
 _SLACK_POINTS = 20
-_MOST_LOST = 7.0  # log-likelihood that a series may give up to agree with the others on one commit
+_MAX_LOSS = 7.0  # log-likelihood that a series may give up to agree with the others on one commit
 _SUPPORT = 5.0  # evidence at a commit chosen beforehand; chance gives it to one series in 600
+_SCREEN = 0.7 * _SUPPORT  # the first look ranks other points and has no discount, so its bar is lower
 
 Changes = Mapping[Series, Sequence[Tracked]]
+Moving = Mapping[int, Sequence[Series]]  # by slot
 
 
 @dataclass(frozen=True)
@@ -62,26 +73,46 @@ class Finding:
 
 
 def group(changes: Changes) -> list[Finding]:
-    waiting = sorted(
+    tracked = sorted(
         (each for own in changes.values() for each in own), key=lambda each: -each.change.evidence
     )
-    profiles = {each: _profile(each.series, changes, each.change.index, each) for each in waiting}
-    reaches = {each: _reach(each) for each in waiting}
+    profiles = {each: _profile(each.series, changes, each.change.index, each) for each in tracked}
+    lows, highs = np.array([*map(_reach, tracked)], dtype=np.int64).reshape(-1, 2).T
+    position = {each: at for at, each in enumerate(tracked)}
+    waiting = np.ones(len(tracked), dtype=bool)
+    moving = _moving_series(changes)
     findings = []
-    while waiting:
-        seed = waiting[0]
-        low, high = reaches[seed]
-        near = [each for each in waiting[1:] if reaches[each][0] <= high and reaches[each][1] >= low]
+    for at, seed in enumerate(tracked):
+        if not waiting[at]:
+            continue
+        waiting[at] = False
+        near = [tracked[to] for to in np.flatnonzero(waiting & (lows <= highs[at]) & (highs >= lows[at]))]
         if seed.change.kind == "drift":
             finding = _group_drifts(seed, near)
         else:
-            slots = np.arange(low, high + 1)
+            slots = np.arange(lows[at], highs[at] + 1)
             members = _agreeing(seed, near, profiles, slots)
-            finding = _located(members, [profiles[each] for each in members], slots, changes)
+            finding = _located(members, [profiles[each] for each in members], slots, changes, moving)
         findings.append(finding)
-        waiting = [each for each in waiting if each not in finding.members]
-    findings += _faint_findings(changes, findings)
+        waiting[[position[each] for each in finding.members]] = False
+    findings += _faint_findings(changes, findings, moving)
     return sorted(findings, key=lambda finding: finding.slot)
+
+
+def _moving_series(changes: Changes) -> Moving:
+    """A rough first look, in one pass, so that a finding need not ask every series for its support."""
+    moving = defaultdict(list)
+    for series, own in changes.items():
+        if len(changes) < 2 or len(series.values) < 2 * MIN_SIDE:
+            continue
+        cuts = sorted({point for each in own for point in (each.change.index, each.change.end)})
+        ratios = np.concatenate(
+            [shift_ratios(part, _CONTEXT_POINTS) for part in np.split(series.values, cuts)]
+        )
+        for point in np.flatnonzero(ratios >= _SCREEN).tolist():
+            for slot in range(series.slots[point - 1] + 1, series.slots[point] + 1):
+                moving[slot].append(series)
+    return moving
 
 
 def _reach(tracked: Tracked) -> tuple[int, int]:
@@ -92,7 +123,9 @@ def _reach(tracked: Tracked) -> tuple[int, int]:
 
 def _stretch(series: Series, changes: Changes, point: int, own: Tracked | None = None) -> slice:
     """The points around this one, short of the series' other changes."""
-    others = [each.change for each in changes[series] if each is not own]
+    tracked = changes[series]
+    after = bisect_right(tracked, point, key=lambda each: each.change.index)
+    others = [each.change for each in tracked[max(0, after - 2) : after + 2] if each is not own]
     low = max(
         [0, point - _CONTEXT_POINTS, *(min(other.end, point) for other in others if other.index <= point)]
     )
@@ -108,28 +141,33 @@ def _profile(series: Series, changes: Changes, point: int, own: Tracked | None =
 def _agreeing(
     seed: Tracked, near: Sequence[Tracked], profiles: Mapping[Tracked, Profile], slots: np.ndarray
 ) -> list[Tracked]:
-    members, summed = [seed], profiles[seed].at(slots)
+    members, summed = {seed.series: seed}, profiles[seed].at(slots)
     # Twice, since one that is far from the seed may still agree with all the others together.
     for each in (*near, *near):
-        if each.change.kind == "drift" or any(each.series is member.series for member in members):
+        if each.change.kind == "drift" or each.series in members:
             continue
         own = profiles[each].at(slots)
         apart = summed.max() + profiles[each].ratios.max()
-        if apart - (summed + own).max() <= _MOST_LOST and own.max() > _SUPPORT:
-            members.append(each)
+        if apart - (summed + own).max() <= _MAX_LOSS and own.max() > _SUPPORT:
+            members[each.series] = each
             summed = summed + own
-    return members
+    return list(members.values())
 
 
 def _located(
-    members: Sequence[Tracked], profiles: Sequence[Profile], slots: np.ndarray, changes: Changes
+    members: Sequence[Tracked],
+    profiles: Sequence[Profile],
+    slots: np.ndarray,
+    changes: Changes,
+    moving: Moving,
 ) -> Finding:
     summed = np.sum([each.at(slots) for each in profiles], axis=0)
     if summed.max() < _SUPPORT:  # only the ledger remembers it
         slot = members[0].slot
         return Finding(members, [], slot, slot, slot)
     slot = int(slots[locate(summed)[1]])
-    others = [series for series in changes if all(series is not member.series for member in members)]
+    joined = {member.series for member in members}
+    others = [series for series in moving.get(slot, ()) if series not in joined]
     supports = list(_supports(others, changes, slot))
     for support in supports:
         summed += _profile(support.series, changes, support.change.index).at(slots)
@@ -148,7 +186,7 @@ def _supports(candidates: Sequence[Series], changes: Changes, slot: int) -> Iter
         if evidence < _SUPPORT:
             continue
         own = profile(values, series.slots[stretch]).ratios
-        if own.max() - own[split] <= _MOST_LOST:
+        if own.max() - own[split] <= _MAX_LOSS:
             change = describe_split(
                 series.values, stretch, point, evidence, higher_is_better=series.higher_is_better
             )
@@ -169,25 +207,25 @@ def _group_drifts(seed: Tracked, near: Sequence[Tracked]) -> Finding:
     return Finding(members, [], low, min(spans)[0], max(last for _, last in spans))
 
 
-def _faint_findings(changes: Changes, findings: Sequence[Finding]) -> list[Finding]:
+def _faint_findings(changes: Changes, findings: Sequence[Finding], moving: Moving) -> list[Finding]:
     """Shifts that no series shows by itself, and several show together."""
     if len(changes) < 2:
         return []
     stretches: list[tuple[np.ndarray, np.ndarray]] = []
-    for series in changes:
-        cuts = {each.change.index for each in changes[series]} | {each.change.end for each in changes[series]}
-        cuts |= {
-            each.change.index for finding in findings for each in finding.supports if each.series is series
-        }
+    supported = defaultdict(set)
+    for support in (each for finding in findings for each in finding.supports):
+        supported[support.series].add(support.change.index)
+    for series, own in changes.items():
+        cuts = supported[series] | {point for each in own for point in (each.change.index, each.change.end)}
         worse = -series.values if series.higher_is_better else series.values
         stretches += zip(np.split(worse, sorted(cuts)), np.split(series.slots, sorted(cuts)), strict=True)
     size = 1 + max(int(series.slots[-1]) for series in changes)
     faint = []
-    for shift in find_changes(common_signal([each for each in stretches if len(each[0])], size)):
+    for shift in find_changes(common_signal([each for each in stretches if len(each[0]) > 1], size)):
         slots = np.arange(max(0, shift.earliest - _SLACK_POINTS), min(size, shift.latest + _SLACK_POINTS))
         if any(slots[0] <= each.last_suspect and each.first_suspect <= slots[-1] for each in findings):
             continue
-        supports = list(_supports(list(changes), changes, shift.index))
+        supports = list(_supports(moving.get(shift.index, ()), changes, shift.index))
         if len(supports) > 1 and sum(each.change.evidence for each in supports) >= THRESHOLD:
             summed = np.sum(
                 [_profile(each.series, changes, each.change.index).at(slots) for each in supports], 0

@@ -1,21 +1,26 @@
 """A user's table as series on one axis."""
 
+import math
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
-from fnmatch import fnmatchcase
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
 from pathlib import Path
+from statistics import median
 
 import numpy as np
 from numpy.typing import NDArray
 
 from rumline_core.errors import InputError
+from rumline_core.stats.changes.splits import MIN_POINTS
 from rumline_core.text import quoted
-from rumline_gate.changes.axis import LEFT_OUT, Axis, Placement, Runs, place
+from rumline_gate.changes.axis import HASH, LEFT_OUT, Axis, Placement, Runs, place
+from rumline_gate.changes.directions import Directions
+from rumline_gate.formats.builds import builds_of
 from rumline_gate.tables import Column, Table
+from rumline_gate.tables.documents import UNKNOWN_SHAPE
 from rumline_gate.tables.names import name_key
-from rumline_gate.tables.results import LIGHTHOUSE_SCORE, builds_of
+from rumline_gate.tables.units import factor_ms
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -35,22 +40,31 @@ class Layout:
     merge_base: str | None = None
     trunk: str | None = None
     commit_order: Sequence[str] | None = None
-    higher_is_better: Sequence[str] = ()
-    """Patterns of series' names."""
+    directions: Directions = field(default_factory=Directions)
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
-    """Points in order, with no missing value. The runs of one commit on one branch are one point."""
+    """Points in order, with no missing value.
+
+    A point is one run of a benchmark tool; in a table, all the rows of one commit on one branch.
+    """
 
     name: str
     higher_is_better: bool
     values: Floats
     slots: Integers
     indexes: Integers
-    """Each point's position among the series' runs in order, failed and repeated ones included."""
+    """Each point's position among the series' runs, failed ones and a table's repeated ones included."""
     empty_at_end: int = 0
     """The runs since the last one with a value."""
+    unit: str = ""
+    direction_known: bool = True
+    """If not, lower is taken to be better."""
+
+    @property
+    def too_short(self) -> bool:
+        return len(self.values) < MIN_POINTS
 
 
 @dataclass(frozen=True)
@@ -79,29 +93,33 @@ def read_history(table: Table, layout: Layout) -> History:
     placement = place(runs, trunk=layout.trunk, commit_order=layout.commit_order)
 
     rows_of = defaultdict(list)
-    for row in np.lexsort([placement.slots] if times_ms is None else [times_ms, placement.slots]).tolist():
-        if placement.slots[row] != LEFT_OUT:
-            rows_of[keys[row]].append(row)
-    scores = _lighthouse_scores(table, keys)
+    order = np.lexsort([placement.slots] if times_ms is None else [times_ms, placement.slots])
+    for row in order[placement.slots[order] != LEFT_OUT].tolist():
+        rows_of[keys[row]].append(row)
+    run_ids, declared = table.runs(), table.directions()
     series = []
     for title, column in measured.items():
-        numbers = column.numbers()
+        quantities = column.quantities()
+        # Times that one column spells in several units are all given in milliseconds.
+        in_ms = not table.find("unit") and len({*map(factor_ms, set(quantities.units))} - {None}) > 1
         for key, rows in sorted(rows_of.items()):
             name = key if key and title == "value" else f"{key} {title}".strip()
-            higher = key in scores or any(_matches(name, pattern) for pattern in layout.higher_is_better)
-            empty_at_end = int(np.isnan(numbers[rows])[::-1].argmin())
-            points = _points(numbers, np.array(rows), placement)
-            series.append(Series(name, higher, *points, empty_at_end))
-    for pattern in layout.higher_is_better:
-        if series and not any(_matches(each.name, pattern) for each in series):
-            raise InputError(
-                f"--higher-is-better-for {quoted(pattern)} matches no series; one is {quoted(series[0].name)}"
-            )
+            own = quantities.measured(rows)
+            own = own.in_base_unit() if in_ms and factor_ms(own.unit) else own
+            higher = layout.directions.higher_is_better(name, declared[rows[-1]], own.unit)
+            points = _points(own.values, rows, run_ids, placement)
+            series.append(Series(name, bool(higher), *points, own.unit, higher is not None))
+    layout.directions.check(each.name for each in series)
+    if times_ms is None and commits and any(run_ids) and not layout.commit_order and _is_unordered(commits):
+        notices.append(
+            "the results have no times and are named by hashes, so they are taken in the order of the "
+            "arguments, or of a folder's names; give the true order with --commits"
+        )
     return History(placement.axis, series, [*notices, *placement.notices])
 
 
-def _matches(name: str, pattern: str) -> bool:
-    return name.casefold() == pattern.casefold() or fnmatchcase(name.casefold(), pattern.casefold())
+def _is_unordered(commits: Sequence[str]) -> bool:
+    return all(map(HASH.fullmatch, commits)) and not all(map(str.isdigit, commits))
 
 
 def _label_columns(table: Table, layout: Layout) -> list[Column]:
@@ -128,7 +146,12 @@ def _value_columns(table: Table, layout: Layout, taken: Sequence[Column | None])
     if layout.values:
         columns = [table.require("value", chosen=name, flag="--value-column") for name in layout.values]
         return {"value" if name_key(column.name) == "value" else column.name: column for column in columns}
-    if value := table.find("value", flag="--value-column"):
+    value = table.find("value", flag="--value-column")
+    # Some other tool's report, whose every figure would become a series.
+    nested = [sheet for sheet in table.sheets if sheet.is_nested and (not value or len(sheet.lines) == 1)]
+    if nested and not any(taken):
+        raise InputError(f"{nested[0].source}: {UNKNOWN_SHAPE}; or name its field with --value-column")
+    if value:
         return {"value": value}
     taken = [*taken, table.find("release"), table.find("build")]
     columns = [
@@ -183,23 +206,26 @@ def _file_names(
     return [name_of[source] for source in table.sources()]
 
 
-def _lighthouse_scores(table: Table, keys: Sequence[str]) -> set[str]:
-    metric = table.find("metric")
-    from_reports = (sheet.line_word == "file" for sheet in table.sheets for _ in sheet.lines)
-    rows = zip(keys, metric.texts(), from_reports, strict=True) if metric else ()
-    return {key for key, name, is_report in rows if is_report and name == LIGHTHOUSE_SCORE}
-
-
-def _points(numbers: Floats, rows: Integers, placement: Placement) -> tuple[Floats, Integers, Integers]:
-    indexes = np.flatnonzero(~np.isnan(numbers[rows]))
-    rows = rows[indexes]
-    values, slots = numbers[rows], placement.slots[rows]
-    if placement.axis.commits is None:
-        return values, slots, indexes
-    # Repeats share their machine and their branch's own code, so many of them are not a regime.
-    repeats = defaultdict(list)
-    for at, (row, slot) in enumerate(zip(rows.tolist(), slots.tolist(), strict=True)):
-        repeats[slot, placement.branches[row]].append(at)
-    firsts = np.array([group[0] for group in repeats.values()], dtype=np.int64)
-    medians = [np.median(values[group]) if len(group) > 1 else values[group[0]] for group in repeats.values()]
-    return np.array(medians, dtype=np.float64), slots[firsts], indexes[firsts]
+def _points(
+    numbers: Floats, rows: Sequence[int], run_ids: Sequence[str | None], placement: Placement
+) -> tuple[Floats, Integers, Integers, int]:
+    """A series' values, slots and indexes, and how many runs at its end have no value."""
+    slots = placement.slots[rows].tolist()
+    runs: dict[Hashable, int] = {}
+    points: dict[Hashable, tuple[int, int, list[float]]] = {}
+    last_with_value = -1
+    for row, slot, number in zip(rows, slots, numbers.tolist(), strict=True):
+        index = runs.setdefault(run_ids[row] or row, len(runs))
+        if not math.isnan(number):
+            # Repeats share their machine and their branch's own code, so many of them are not a regime.
+            point = run_ids[row] or (
+                row if placement.axis.commits is None else (slot, placement.branches[row])
+            )
+            points.setdefault(point, (slot, index, []))[2].append(number)
+            last_with_value = max(last_with_value, index)
+    return (
+        np.array([median(repeats) for _, _, repeats in points.values()], dtype=np.float64),
+        np.array([slot for slot, _, _ in points.values()], dtype=np.int64),
+        np.array([index for _, index, _ in points.values()], dtype=np.int64),
+        len(runs) - 1 - last_with_value if points else 0,
+    )

@@ -1,31 +1,54 @@
-"""The result of `rumline changes` for people."""
+"""The result of `rumline changes` for people. What failed the run comes first."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 from rumline_core.reports.model import Block, Case, Column, Details, Report, Table, Text, Tone
+from rumline_core.reports.numbers import counted
 from rumline_core.stats.changes.detector import Change
 from rumline_core.stats.changes.splits import MIN_POINTS, MIN_SIDE
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
-from rumline_gate.changes.charts import series_chart, slot_label
-from rumline_gate.changes.grouping import Finding
+from rumline_gate.changes.charts import series_chart
+from rumline_gate.changes.grouping import Finding, Support
+from rumline_gate.changes.tracking import Tracked
+from rumline_gate.changes.wording import figure, magnitude
 
-_MOST_FINDINGS = 30
-_MOST_SERIES_NAMED = 3
-_MOST_CHARTS = 40
+_MAX_ROWS = 30
+_MAX_FOLDED_ROWS = 200  # a comment on a pull request holds 65,536 characters
+_MAX_SERIES_NAMED = 3
+# These two keep the HTML page below 500 KB.
+_MAX_CHARTS = 20
+_MAX_DRAWN_POINTS = 2000
 _TONES: dict[str, Tone] = {"worse": "bad", "better": "good", "neither": "warning"}
 
 
+@dataclass(frozen=True)
+class _Row:
+    """The series of a finding that moved in one direction. One commit can help some and harm others."""
+
+    rank: int
+    finding: Finding
+    parts: Sequence[Tracked | Support]  # the one that speaks for them is first
+    state: Text
+
+    @property
+    def change(self) -> Change:
+        return self.parts[0].change
+
+    @property
+    def names(self) -> str:
+        return _listed([part.series.name for part in self.parts])
+
+
 def changes_report(analysis: Analysis) -> Report:
-    blocks: list[Block] = []
-    ranked = list(enumerate(analysis.findings, 1))
-    # What failed the run is shown however low it ranks.
-    shown = [
-        (rank, each) for rank, each in ranked if rank <= _MOST_FINDINGS or analysis.is_new_regression(each)
-    ]
-    if shown:
-        blocks.append(_findings_table(analysis, shown))
-    if len(shown) < len(ranked):
-        blocks.append(Text(f"{len(ranked) - len(shown)} findings of lower rank are in --json.", "muted"))
-    if any(each.status == "provisional" for _, each in shown):
+    rows = sorted(_rows(analysis), key=lambda row: (row.state.tone != "bad", not _is_pending(row)))
+    shown, axis = rows[:_MAX_ROWS], analysis.history.axis
+    blocks: list[Block] = [_findings_table(axis, shown)] if rows else []
+    if len(rows) > len(shown):
+        blocks.append(Text(f"{len(rows) - len(shown):,} more are in --json.", "muted"))
+    if any(row.finding.status == "provisional" for row in shown):
         blocks.append(Text("A provisional change may still move or vanish as more runs come.", "muted"))
     if short := analysis.too_short:
         names = _listed([series.name for series in short])
@@ -33,49 +56,86 @@ def changes_report(analysis: Analysis) -> Report:
     # A regression that makes the benchmark time out leaves no values, and so no change.
     if silent := [series.name for series in analysis.history.series if series.empty_at_end >= MIN_SIDE]:
         blocks.append(Text(f"No value in the last {MIN_SIDE} runs or more: {_listed(silent)}.", "warning"))
+    if warning := direction_warning(analysis):
+        blocks.append(Text(f"{warning[0].upper()}{warning[1:]}.", "warning"))
     if analysis.changes:
-        blocks.append(Details("Each change", [_changes_table(analysis, shown)]))
-    return Report("Rumline changes", _headline(analysis), [*blocks, *_charts(analysis)], _cases(analysis))
+        blocks.append(Details("Each change", [_changes_table(axis, shown)]))
+    blocks += _charts(analysis, rows)
+    return Report("Rumline changes", _headline(analysis, rows), blocks, _cases(analysis))
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+def direction_warning(analysis: Analysis) -> str | None:
+    """Said once a series has changed: until then its direction decides nothing."""
+    names = list(
+        dict.fromkeys(each.series.name for each in analysis.changes if not each.series.direction_known)
+    )
+    if not names:
+        return None
+    return (
+        f"no unit tells the direction of {_listed(names)}, so lower is taken to be better; "
+        "say which with --higher-is-better or --lower-is-better"
+    )
 
 
-def _headline(analysis: Analysis) -> Text:
+def _rows(analysis: Analysis) -> Iterator[_Row]:
+    for rank, finding in enumerate(analysis.findings, 1):
+        by_direction = defaultdict(list)
+        affected: list[Tracked | Support] = [*finding.members, *finding.supports]
+        for part in affected:
+            by_direction[part.change.direction].append(part)
+        for parts in by_direction.values():
+            members = [part for part in parts if isinstance(part, Tracked)]
+            # Beside real changes, a faint move the other way is not worth a row.
+            if members or not finding.members:
+                parts.sort(
+                    key=lambda part: (
+                        isinstance(part, Support),
+                        not part.change.is_regression,
+                        -abs(part.change.magnitude),
+                    )
+                )
+                yield _Row(rank, finding, parts, _state(analysis, finding, members))
+
+
+def _state(analysis: Analysis, finding: Finding, members: Sequence[Tracked]) -> Text:
+    confirmed = any(member.change.status == "confirmed" for member in members)
+    regressions = [member for member in members if member.change.is_regression]
+    if regressions and analysis.is_new_regression(finding):
+        partly = all(member.undone_by for member in regressions)
+        return Text("new, provisional" if not confirmed else "new, partly undone" if partly else "new", "bad")
+    if not confirmed:
+        return Text("provisional", "warning")
+    if any(member.is_open for member in members):
+        return Text("open", "warning")
+    return Text("undone" if any(member.undone_by for member in members) else "confirmed")
+
+
+def _is_pending(row: _Row) -> bool:
+    """A regression that is open, or awaits confirmation."""
+    return row.change.is_regression and row.state.tone == "warning"
+
+
+def _headline(analysis: Analysis, rows: Sequence[_Row]) -> Text:
     judged = len(analysis.history.series) - len(analysis.too_short)
-    if not judged:
-        return Text("No series is long enough to judge yet", "warning")
-    if not analysis.findings:
+    if not rows:
+        if not judged:
+            return Text("No series is long enough to judge yet", "warning")
         return Text(f"No change in {judged:,} series", "good")
-    total = f"{_count(len(analysis.findings), 'finding')} in {judged:,} series"
+    total = f"{counted(len(analysis.findings), 'finding')} in {judged:,} series"
     if new := sum(map(analysis.is_new_regression, analysis.findings)):
-        return Text(f"{_count(new, 'new regression')}; {total}", "bad")
-    still_open = sum(any(member.is_open for member in each.members) for each in analysis.findings)
-    awaited = sum(each.status == "provisional" and each.lead.is_regression for each in analysis.findings)
-    notes = [
-        f"{number} {what}"
-        for number, what in ((still_open, "still open"), (awaited, "provisional"))
-        if number
-    ]
-    if notes:
+        return Text(
+            f"{counted(new, 'new regression')} in {_listed(list(_failures(analysis)))}; {total}", "bad"
+        )
+    pending = [row.state.text for row in rows if _is_pending(row)]
+    words = {"open": "still open", "provisional": "provisional"}
+    if notes := [f"{pending.count(state)} {word}" for state, word in words.items() if state in pending]:
         return Text(f"No new regression ({', '.join(notes)}); {total}", "warning")
     return Text(f"No new regression; {total}", "good")
 
 
-def _listed(names: list[str]) -> str:
-    more = len(names) - _MOST_SERIES_NAMED
-    return ", ".join(names[:_MOST_SERIES_NAMED]) + (f" and {more} more" if more > 0 else "")
-
-
-def _magnitude(change: Change) -> str:
-    if not change.relative:
-        return f"{change.after - change.before:+.3g}"
-    return f"{change.magnitude:+.1%}" if abs(change.magnitude) >= 0.001 else f"{change.magnitude * 100:+.1g}%"
-
-
-def _confidence(confidence: float) -> str:
-    return ">0.99" if confidence >= 0.995 else f"{confidence:.2f}"
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _MAX_SERIES_NAMED
+    return ", ".join(names[:_MAX_SERIES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _kind(change: Change) -> Text:
@@ -83,98 +143,86 @@ def _kind(change: Change) -> Text:
     return Text(change.kind if said else f"{change.kind}, {change.direction}", _TONES[change.direction])
 
 
-def _state(analysis: Analysis, finding: Finding) -> Text:
-    if analysis.is_new_regression(finding):
-        if finding.status == "provisional":
-            return Text("new, provisional", "bad")
-        undone = all(member.undone_by for member in finding.members if member.change.is_regression)
-        return Text("new, undone" if undone else "new", "bad")
-    if finding.status == "provisional":
-        return Text("provisional", "warning")
-    if any(member.is_open for member in finding.members):
-        return Text("open", "warning")
-    return Text("undone" if any(member.undone_by for member in finding.members) else "confirmed")
-
-
 def _suspects(axis: Axis, finding: Finding) -> str:
     first, last = finding.first_suspect, finding.last_suspect
-    if first == last:
-        return "this one"
-    return f"{last - first + 1}: {slot_label(axis, first)} to {slot_label(axis, last)}"
+    return "this one" if first == last else f"{last - first + 1}: {axis.label(first)} to {axis.label(last)}"
 
 
-def _findings_table(analysis: Analysis, ranked: list[tuple[int, Finding]]) -> Table:
-    axis = analysis.history.axis
+def _findings_table(axis: Axis, rows: Sequence[_Row]) -> Table:
     where = "Commit" if axis.commits else "Index" if axis.times_ms is None else "Time (UTC)"
-    columns = [Column("#", True), Column(where), Column("Kind"), Column("Magnitude", True)]
-    columns += [Column("Confidence", True), Column("State"), Column("Series"), Column("Suspects")]
-    rows: list[list[str | Text]] = [
+    columns = [Column("#", True), Column("Series"), Column("Kind"), Column("Magnitude", True), Column(where)]
+    columns += [Column("State"), Column("Confidence", True), Column("Suspects")]
+    confidences = [max(part.change.confidence for part in row.parts) for row in rows]
+    return Table(
+        columns,
         [
-            str(rank),
-            slot_label(axis, finding.slot),
-            _kind(finding.lead),
-            _magnitude(finding.lead),
-            _confidence(finding.confidence),
-            _state(analysis, finding),
-            _listed(
-                [each.series.name for each in finding.members]
-                + [each.series.name for each in finding.supports]
-            ),
-            _suspects(axis, finding),
-        ]
-        for rank, finding in ranked
-    ]
-    return Table(columns, rows)
+            [
+                str(row.rank),
+                row.names,
+                _kind(row.change),
+                magnitude(row.change),
+                axis.describe(row.finding.slot),
+                row.state,
+                ">0.99" if confidence >= 0.995 else f"{confidence:.2f}",
+                _suspects(axis, row.finding),
+            ]
+            for row, confidence in zip(rows, confidences, strict=True)
+        ],
+    )
 
 
-def _changes_table(analysis: Analysis, ranked: list[tuple[int, Finding]]) -> Table:
+def _changes_table(axis: Axis, rows: Sequence[_Row]) -> Table:
     columns = [Column("#", True), Column("Series"), Column("At"), Column("Kind"), Column("Figure")]
     columns += [Column("Before", True), Column("After", True), Column("Magnitude", True), Column("Id")]
-    rows: list[list[str | Text]] = []
-    for rank, finding in ranked:
-        affected = [(each.series, each.change, each.id) for each in finding.members]
-        affected += [(each.series, each.change, "supporting") for each in finding.supports]
-        for series, change, name in affected:
-            at = slot_label(analysis.history.axis, int(series.slots[change.index]))
-            figures = [_number(change.before), _number(change.after), _magnitude(change)]
-            rows.append([str(rank), series.name, at, _kind(change), change.figure, *figures, name])
-    return Table(columns, rows)
+    cells: list[list[str | Text]] = []
+    for rank, part in [(row.rank, part) for row in rows for part in row.parts][:_MAX_FOLDED_ROWS]:
+        series, change = part.series, part.change
+        at = axis.describe(int(series.slots[change.index]))
+        figures = [figure(change.before, series.unit), figure(change.after, series.unit), magnitude(change)]
+        name = part.id if isinstance(part, Tracked) else "supporting"
+        cells.append([str(rank), series.name, at, _kind(change), change.figure, *figures, name])
+    return Table(columns, cells)
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
-
-
-def _charts(analysis: Analysis) -> list[Block]:
-    by_rank = [member.series for finding in analysis.findings for member in finding.members]
-    by_rank += [support.series for finding in analysis.findings for support in finding.supports]
-    measured = [
-        series for series in dict.fromkeys([*by_rank, *analysis.history.series]) if len(series.values)
-    ]
-    left_out = len(measured) - _MOST_CHARTS
-    return [
+def _charts(analysis: Analysis, rows: Sequence[_Row]) -> list[Block]:
+    changed = [part.series for row in rows for part in row.parts]
+    measured = [each for each in dict.fromkeys([*changed, *analysis.history.series]) if len(each.values)]
+    plotted = measured[:_MAX_CHARTS]
+    charts = [
         series_chart(
             analysis.history.axis,
             series,
             [each.change for each in analysis.changes if each.series is series],
-            f"{left_out} more series are not plotted." if left_out > 0 and at == _MOST_CHARTS else "",
+            _MAX_DRAWN_POINTS // len(plotted),
         )
-        for at, series in enumerate(measured[:_MOST_CHARTS], 1)
+        for series in plotted
     ]
+    if left_out := len(measured) - len(plotted):
+        charts[-1] = replace(
+            charts[-1], caption=f"{charts[-1].caption} {left_out:,} more series are not plotted."
+        )
+    return [*charts]
+
+
+def _failures(analysis: Analysis) -> dict[str, list[str]]:
+    """What failed the run, by series."""
+    failures = defaultdict(list)
+    for finding in filter(analysis.is_new_regression, analysis.findings):
+        for member in filter(analysis.is_serious, finding.members):
+            place = analysis.history.axis.describe(finding.slot)
+            failures[member.series.name].append(f"{magnitude(member.change)} at {place}")
+    return failures
 
 
 def _cases(analysis: Analysis) -> list[Case]:
-    failures: dict[str, list[str]] = {}
-    for finding in filter(analysis.is_new_regression, analysis.findings):
-        for member in finding.members:
-            if analysis.policy.is_serious(member.change):
-                told = f"{_magnitude(member.change)} at {slot_label(analysis.history.axis, finding.slot)}"
-                failures.setdefault(member.series.name, []).append(told)
+    failures = _failures(analysis)
     return [
-        Case(series.name, "failure", f"new regression: {'; '.join(failures[series.name])}")
-        if series.name in failures
-        else Case(series.name, "skipped", "too short to judge")
-        if len(series.values) < MIN_POINTS
-        else Case(series.name, "passed")
-        for series in analysis.history.series
+        *(Case(name, "failure", f"new regression: {'; '.join(told)}") for name, told in failures.items()),
+        *(
+            Case(series.name, "skipped", "too short to judge")
+            if series.too_short
+            else Case(series.name, "passed")
+            for series in analysis.history.series
+            if series.name not in failures
+        ),
     ]

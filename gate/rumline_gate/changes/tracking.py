@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from rumline_core.stats.changes.detector import Change, confidence_of
+from rumline_core.stats.changes.noise import deviation
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.ledger import Anchor, Entry
@@ -15,6 +16,9 @@ from rumline_gate.changes.ledger import Anchor, Entry
 _SAME_WITHIN_POINTS = 10
 _FINGERPRINT_POINTS = 5
 _UNDONE_SHARE = 0.75
+# A regression is fixed when no more of it is left than the noise, or a small share of the level, explains.
+_FIXED_DEVIATIONS, _FIXED_SHARE = 3.0, 0.02
+_NOISE_POINTS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,8 @@ class Tracked:
     entry: Entry
     """As the ledger had it, or a fresh one."""
     undone_by: str | None = None
+    is_fixed: bool = False
+    """Undone entirely, and not just for the most part."""
 
     @property
     def is_open(self) -> bool:
@@ -101,21 +107,33 @@ def _is_part_of(drift: Change, change: Change) -> bool:
 
 def _with_undoing(changes: list[Tracked]) -> list[Tracked]:
     """A regression is undone by the first later improvement that brings the level most of the way back."""
-    marked = []
-    for at, each in enumerate(changes):
-        old = each.change
-        rise = old.after - old.before
-        undoing = (
-            later.id
-            for later in changes[at + 1 :]
-            if later.change.status == "confirmed"
-            and later.change.direction != "worse"
-            and later.change.kind not in ("spread", "tail")
-            and later.change.figure != "lower mode"
-            and (old.after - later.change.after) / rise >= _UNDONE_SHARE
-        )
-        marked.append(replace(each, undone_by=next(undoing, None)) if old.is_regression else each)
+    marked: list[Tracked] = []
+    unfixed: list[int] = []
+    for later in changes:
+        change = later.change
+        if (
+            change.status == "confirmed"
+            and change.direction != "worse"
+            and change.kind not in ("spread", "tail")
+            and change.figure != "lower mode"
+        ):
+            for at in unfixed:
+                marked[at] = _undone(marked[at], later)
+            unfixed = [at for at in unfixed if not marked[at].is_fixed]
+        if change.is_regression:
+            unfixed.append(len(marked))
+        marked.append(later)
     return marked
+
+
+def _undone(regression: Tracked, later: Tracked) -> Tracked:
+    old = regression.change
+    rise, left = old.after - old.before, later.change.after - old.before
+    if left / rise > 1 - _UNDONE_SHARE:
+        return regression
+    noise = deviation(regression.series.values[max(0, old.index - _NOISE_POINTS) : max(1, old.index)])
+    is_fixed = left / rise <= 0 or abs(left) <= max(_FIXED_DEVIATIONS * noise, _FIXED_SHARE * abs(old.before))
+    return replace(regression, undone_by=regression.undone_by or later.id, is_fixed=is_fixed)
 
 
 def _fresh_id(series: Series, axis: Axis, change: Change, taken: set[str]) -> str:
@@ -162,6 +180,7 @@ def _recall(entry: Entry, series: Series, axis: Axis) -> Change | None:
     index = _find(entry.start, series, axis)
     if index is None:
         return None
+    scale = _scale(entry.start, series.values[index:])
     change = Change(
         index=index,
         kind=entry.kind,
@@ -173,13 +192,22 @@ def _recall(entry: Entry, series: Series, axis: Axis) -> Change | None:
         earliest=max(0, index - entry.points_earlier),
         latest=min(len(series.values) - 1, index + entry.points_later),
         figure=entry.figure,
-        before=entry.before,
-        after=entry.after,
+        before=entry.before * scale,
+        after=entry.after * scale,
         relative=entry.relative,
         evidence=entry.evidence,
     )
     # Whether higher is better is today's setting: a forgotten flag must not mislabel a change for ever.
     return change.seen_as(higher_is_better=series.higher_is_better)
+
+
+def _scale(anchor: Anchor, values: np.ndarray) -> float:
+    """What the anchor's values have been multiplied by: a series in µs is in ms once it has runs in both."""
+    then, today = np.array(anchor.values), values[: len(anchor.values)]
+    if len(then) < 2 or len(then) != len(today) or not then.all():
+        return 1.0
+    ratios = today / then
+    return float(ratios[0]) if ratios[0] > 0 and np.allclose(ratios, ratios[0], rtol=1e-9, atol=0) else 1.0
 
 
 def _find(anchor: Anchor, series: Series, axis: Axis) -> int | None:

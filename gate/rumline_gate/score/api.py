@@ -62,7 +62,7 @@ def build_score(
         explain=explain,
         columns=columns or {},
     )
-    return score_table(_table(data, Spelling(decimal, date_order, encoding)), choices)
+    return score_table(_table(data, Spelling(decimal, date_order, encoding), choices), choices)
 
 
 def _names(names: Names) -> list[str]:
@@ -71,14 +71,14 @@ def _names(names: Names) -> list[str]:
     )
 
 
-def _table(data: Any, spelling: Spelling) -> Table:
+def _table(data: Any, spelling: Spelling, choices: Choices) -> Table:
     if isinstance(data, str | os.PathLike):
-        return read_table(data, spelling)
+        return read_table(data, spelling, choices.columns.values())
     if hasattr(data, "to_dict"):
         data = data.to_dict("records")
     if not isinstance(data, Iterable):
         raise InputError(f"data must be a path, rows or columns, not a {type(data).__name__}")
     items: list[Any] = [data] if isinstance(data, Mapping) else list(data)
     if items and all(isinstance(item, str | os.PathLike) for item in items):
-        return read_table(items, spelling)
+        return read_table(items, spelling, choices.columns.values())
     return table_from_rows(items, spelling)

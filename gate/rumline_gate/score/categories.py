@@ -5,7 +5,7 @@ import numpy as np
 from rumline_core.stats.ward import cut_into, ward_merges
 from rumline_gate.score.samples import Floats, Indexes
 
-_MOST_CATEGORIES = 10
+_MAX_CATEGORIES = 10
 # Below this mean silhouette, clusters are commonly read as no structure at all.
 _LEAST_SILHOUETTE = 0.25
 _LEAST_SCORED_SHARE = 0.9
@@ -23,7 +23,7 @@ def categorise(scores: Floats, count: int | None) -> Indexes:
     best, best_silhouette = np.zeros(pages, np.intp), _LEAST_SILHOUETTE
     seen = ~np.isnan(scores)
     seen = seen[seen.any(axis=1)]
-    for size in range(2, min(_MOST_CATEGORIES, pages - 1) + 1):
+    for size in range(2, min(_MAX_CATEGORIES, pages - 1) + 1):
         labels = cut_into(merges, size)
         members = labels[:, None] == np.arange(size)
         # Small categories are often missing as a whole, and that costs a build its score.

@@ -81,9 +81,11 @@ def pick_one(wanted: str, names: Sequence[str], noun: str, flag: str) -> int:
     return found[0]
 
 
-def listed(names: Sequence[str], conjunction: str = "and", most: int = 5) -> str:
+def listed(names: Sequence[str], conjunction: str = "and", max_shown: int = 5) -> str:
     """Users' names for a message: 'a', 'b' and 3 more."""
-    shown = [quoted(name) for name in names[:most]] + [f"{len(names) - most} more"] * (len(names) > most)
+    shown = [quoted(name) for name in names[:max_shown]] + [f"{len(names) - max_shown} more"] * (
+        len(names) > max_shown
+    )
     return (
         f"{', '.join(shown[:-1])} {conjunction} {shown[-1]}" if len(shown) > 1 else "".join(shown) or "none"
     )

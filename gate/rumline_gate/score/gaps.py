@@ -58,11 +58,11 @@ def _cluster(grid: Grid, count: int | None) -> Weighting:
     refusals = {}
     for row in np.flatnonzero((present == 0).any(axis=1)).tolist():
         pages = [grid.pages[at] for at in np.flatnonzero(labels == present[row].argmin())]
-        refusals[row] = f"it has no page of the category of {listed(pages, most=3)}; see --categories"
+        refusals[row] = f"it has no page of the category of {listed(pages, max_shown=3)}; see --categories"
     weights = seen / np.maximum(present, 1)[:, labels] / size
     return Weighting(grid.means, weights, np.zeros(len(seen)), refusals, labels)
 
 
 def _lack(grid: Grid, row: int) -> str:
     pages = [grid.pages[at] for at in np.flatnonzero(grid.counts[row] == 0)]
-    return f"it lacks {len(pages)} of {len(grid.pages)} pages ({listed(pages, most=3)})"
+    return f"it lacks {len(pages)} of {len(grid.pages)} pages ({listed(pages, max_shown=3)})"

@@ -4,17 +4,17 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from rumline_core.reports.model import Block, Column, Details, Heading, Report, Table, Text
+from rumline_core.reports.numbers import MISSING, counted, signed_percent
 from rumline_gate.score import charts
 from rumline_gate.score.choices import listed
 from rumline_gate.score.explanation import REDUNDANT
 from rumline_gate.score.grid import on_platform
 from rumline_gate.score.result import BuildScore, BuildScores, CombinedScore, MetricOverlap, PageScore
 
-_MOST_ROWS = 20
-_MOST_FOLDED_ROWS = 200  # a comment on a pull request holds 65,536 characters
-_MOST_PAGES = 15
-_MOST_REASONS = 10
-_NONE = "-"
+_MAX_ROWS = 20
+_MAX_FOLDED_ROWS = 200  # a comment on a pull request holds 65,536 characters
+_MAX_PAGES = 15
+_MAX_REASONS = 10
 
 
 def score_report(result: BuildScores, *, explain: bool) -> Report:
@@ -27,13 +27,13 @@ def score_report(result: BuildScores, *, explain: bool) -> Report:
     for reference in result.references:
         for number, pages in enumerate(reference.categories or (), 1):
             blocks.append(
-                Text(f"Category {number}{on_platform(reference.platform)}: {listed(pages, most=8)}.")
+                Text(f"Category {number}{on_platform(reference.platform)}: {listed(pages, max_shown=8)}.")
             )
     if explain:
         for score in result.latest:
-            blocks += _page_blocks(
-                score, [other for other in result.scores if other.platform == score.platform]
-            )
+            blocks += _page_blocks(score)
+            if len(history := [other for other in result.scores if other.platform == score.platform]) > 2:
+                blocks.append(charts.history_chart(history, len(result.latest)))
         blocks += _overlap_blocks(result.overlap, len(result.metrics))
     if result.warnings:
         # A terminal has had them on standard error.
@@ -57,13 +57,13 @@ def _figure(score: BuildScore | CombinedScore) -> str:
 
 
 def _method(result: BuildScores) -> str:
-    metrics = listed(result.metrics, most=12)
+    metrics = listed(result.metrics, max_shown=12)
     sentences = [
         f"Scored on the geometric mean of {metrics}." if len(result.metrics) > 1 else f"Scored on {metrics}."
     ]
     sentences += [
         f"Reference{on_platform(reference.platform)}: {listed(reference.builds)}, "
-        f"{len(reference.pages)} page{'s' * (len(reference.pages) != 1)}."
+        f"{counted(len(reference.pages), 'page')}."
         for reference in result.references
     ]
     if result.weights:
@@ -79,10 +79,10 @@ def _refusals(result: BuildScores) -> Iterator[str]:
     for entry in reversed(result.unscored):
         builds[entry.platform, entry.reason].append(entry.build)
     groups = list(builds.items())
-    for (platform, reason), names in groups[:_MOST_REASONS]:
+    for (platform, reason), names in groups[:_MAX_REASONS]:
         kind = "combined score" if result.weights and platform is None else "score"
-        yield f"No {kind} for {listed(names, most=3)}{on_platform(platform)}: {reason}."
-    if more := sum(len(names) for _, names in groups[_MOST_REASONS:]):
+        yield f"No {kind} for {listed(names, max_shown=3)}{on_platform(platform)}: {reason}."
+    if more := sum(len(names) for _, names in groups[_MAX_REASONS:]):
         yield f"{more} more have no score; --json lists them all."
 
 
@@ -92,13 +92,13 @@ def _score_tables(result: BuildScores) -> Iterator[Block]:
     entries.sort(key=lambda entry: -positions[entry.build])
     pages = {reference.platform: len(reference.pages) for reference in result.references}
     # Whole builds, so that no build shows only some of its platforms.
-    last_shown = positions[entries[:_MOST_ROWS][-1].build]
+    last_shown = positions[entries[:_MAX_ROWS][-1].build]
     shown = [entry for entry in entries if positions[entry.build] >= last_shown]
     yield _score_table(shown, pages)
     if earlier := entries[len(shown) :]:
         count = len(positions)
         yield Text(f"These are the last {count - last_shown} of {count} builds; --json lists all.", "muted")
-        yield Details("The builds before them", [_score_table(earlier[:_MOST_FOLDED_ROWS], pages)])
+        yield Details("The builds before them", [_score_table(earlier[:_MAX_FOLDED_ROWS], pages)])
 
 
 def _score_table(entries: Sequence[BuildScore | CombinedScore], pages: dict[str | None, int]) -> Table:
@@ -114,7 +114,7 @@ def _score_table(entries: Sequence[BuildScore | CombinedScore], pages: dict[str 
                 Column("Release"): (single.release or "") if single else "",
                 Column("Platform"): (single.platform or "") if single else "(combined)",
                 Column("Score", True): f"{entry.score:.4f}",
-                Column("SD", True): _NONE if entry.sd is None else f"{entry.sd:.4f}",
+                Column("SD", True): MISSING if entry.sd is None else f"{entry.sd:.4f}",
                 Column("Pages", True): f"{total - len(single.missing)}/{total}" if single else "",
                 Column("Imputed", True): f"{imputed}±{2 * entry.imputation_sd:.3f}"
                 if entry.imputation_sd
@@ -130,7 +130,7 @@ def _filled_columns(rows: Sequence[dict[Column, str]]) -> Table:
     return Table(columns, [[row[column] for column in columns] for row in rows])
 
 
-def _page_blocks(score: BuildScore, history: Sequence[BuildScore]) -> Iterator[Block]:
+def _page_blocks(score: BuildScore) -> Iterator[Block]:
     pages = score.pages or ()
     yield Heading(f"Pages of {score.build}{on_platform(score.platform)}")
     yield Text(
@@ -144,12 +144,10 @@ def _page_blocks(score: BuildScore, history: Sequence[BuildScore]) -> Iterator[B
                 "warning",
             )
     yield charts.contribution_chart(score)
-    yield _page_table(pages[:_MOST_PAGES])
-    if rest := pages[_MOST_PAGES:]:
+    yield _page_table(pages[:_MAX_PAGES])
+    if rest := pages[_MAX_PAGES:]:
         yield Text(f"The other {len(rest)} add {sum(page.contribution for page in rest):+.4f}.", "muted")
-        yield Details("The other pages", [_page_table(rest)])
-    if len(history) > 2:
-        yield charts.history_chart(history)
+        yield Details("The next pages; --json lists all", [_page_table(rest[:_MAX_FOLDED_ROWS])])
 
 
 def _page_table(pages: Sequence[PageScore]) -> Table:
@@ -159,8 +157,8 @@ def _page_table(pages: Sequence[PageScore]) -> Table:
                 Column("Page"): page.page,
                 Column("Contribution", True): f"{page.contribution:+.4f}",
                 Column("Score", True): f"{page.score:.4f}",
-                Column("SD", True): _NONE if page.sd is None else f"{page.sd:.4f}",
-                Column("Median", True): _NONE if page.median is None else _median(page.median),
+                Column("SD", True): MISSING if page.sd is None else f"{page.sd:.4f}",
+                Column("Median", True): MISSING if page.median is None else _median(page.median),
                 Column("Reference", True): _median(page.reference_median),
                 Column("Change", True): _change(page),
                 Column("Note"): "imputed" if not page.samples else "saturated" if page.saturated else "",
@@ -176,8 +174,8 @@ def _median(value: float) -> str:
 
 def _change(page: PageScore) -> str:
     if page.median is None or not page.reference_median:
-        return _NONE
-    return f"{page.median / page.reference_median - 1:+.1%}"
+        return MISSING
+    return signed_percent(page.median / page.reference_median - 1)
 
 
 def _overlap_blocks(overlap: MetricOverlap | None, metrics: int) -> Iterator[Block]:

@@ -1,8 +1,9 @@
 """From a table to samples: one page load each, with its build, page and platform."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,16 +11,19 @@ from numpy.typing import NDArray
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
+from rumline_gate.formats import lighthouse
+from rumline_gate.formats.builds import builds_of
 from rumline_gate.score.choices import Choices, listed
+from rumline_gate.score.costs import read_costs
 from rumline_gate.tables import Column, Table
 from rumline_gate.tables.names import ALIASES, keyword_key, matching, name_key, split_unit
-from rumline_gate.tables.results import LIGHTHOUSE_SCORE, builds_of
 from rumline_gate.tables.units import factor_ms
 
 DEFAULT_METRICS = ("loadtime", "fcp")
 
 Floats = NDArray[np.float64]
 Indexes = NDArray[np.intp]
+Costs = Callable[[Column, Indexes], Floats]
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,12 @@ def read_samples(table: Table, choices: Choices, warnings: list[str]) -> Samples
     def require(role: str) -> Column:
         return table.require(role, chosen=choices.columns.get(role), flag=f"--{role}-column")
 
-    named_by_file = len(table.sheets) > 1 and not find("build")
-    builds, build = _coded(_file_builds(table) if named_by_file else require("build").texts(required=True))
+    if not find("build") and len(table.sheets) > 1:
+        builds, build = _coded(_file_builds(table))
+    else:
+        # A query of Prometheus has no builds, so each of its moments is one.
+        role = "timestamp" if not find("build") and table.sheets[0].runs else "build"
+        builds, build = _coded(require(role).texts(required=True))
     pages, page = _coded(require("page").texts(required=True))
     platforms, platform = _coded(
         require("platform").keywords(required=True) if find("platform") else [""] * len(table)
@@ -71,7 +79,9 @@ def read_samples(table: Table, choices: Choices, warnings: list[str]) -> Samples
             releases[at] |= {release} - {""}
 
     cell = np.ravel_multi_index((platform, build, page), (len(platforms), len(builds), len(pages)))
-    metrics, values, rows = _read_metrics(table, choices.metrics, cell)
+    metrics, values, rows = _read_metrics(
+        table, choices.metrics, cell, partial(read_costs, page=page, pages=pages, warnings=warnings)
+    )
     return Samples(
         builds,
         pages,
@@ -97,7 +107,9 @@ def _file_builds(table: Table) -> list[str]:
     return [names[source] for source in table.sources()]
 
 
-def _read_metrics(table: Table, wanted: Sequence[str], cell: Indexes) -> tuple[list[str], Floats, Indexes]:
+def _read_metrics(
+    table: Table, wanted: Sequence[str], cell: Indexes, costs: Costs
+) -> tuple[list[str], Floats, Indexes]:
     """The metrics' names, the samples' values, and a row of the table for each sample."""
     wanted = [
         part.strip() for entry in wanted for part in ([entry] if table.find(entry) else entry.split(","))
@@ -105,7 +117,7 @@ def _read_metrics(table: Table, wanted: Sequence[str], cell: Indexes) -> tuple[l
     columns = {name: table.find(name) for name in wanted or DEFAULT_METRICS}
     label, value = table.find("metric"), table.find("value")
     if label and value and not any(columns.values()):
-        return _read_long(label, value, wanted, cell)
+        return _read_long(label, value, wanted, cell, costs)
     if not wanted and not any(columns.values()):
         columns = {"value": value}
     found = {column: name for name, column in columns.items() if column}
@@ -114,23 +126,22 @@ def _read_metrics(table: Table, wanted: Sequence[str], cell: Indexes) -> tuple[l
         absent = [name for name in wanted if not columns[name]] or DEFAULT_METRICS
         raise InputError(
             f"{table.sheets[0].source} has no column {listed(absent, 'or')}; "
-            f"choose with --metric among its columns of numbers: {listed(numeric, most=12)}"
+            f"choose with --metric among its columns of numbers: {listed(numeric, max_shown=12)}"
         )
-    values = [column.durations_ms() for column in found]
+    values = [costs(column, np.arange(len(table))) for column in found]
     for (column, name), numbers in zip(found.items(), values, strict=True):
         _check(column, numbers, name, alone=len(found) == 1)
     return list(found.values()), np.column_stack(values), np.arange(len(table))
 
 
 def _read_long(
-    label: Column, value: Column, wanted: Sequence[str], cell: Indexes
+    label: Column, value: Column, wanted: Sequence[str], cell: Indexes, costs: Costs
 ) -> tuple[list[str], Floats, Indexes]:
     """A row for each metric. The nth value of each metric of a page and build make one sample."""
     spellings, spelling = _coded(label.keywords(required=True))
-    numbers = value.durations_ms()
     rows_of: dict[str, Indexes] = {}
     for name in {name_key(name): name for name in wanted or DEFAULT_METRICS}.values():
-        if name_key(name) == LIGHTHOUSE_SCORE:
+        if name_key(name) == lighthouse.SCORE:
             raise InputError(
                 "--metric: higher is better in a score, and lower must be; choose timings such as lcp"
             )
@@ -140,18 +151,20 @@ def _read_long(
             rows_of[name] = np.flatnonzero(np.isin(spelling, found))
         elif wanted:
             raise InputError(
-                f"--metric: the input has no metric {quoted(name)}; it has {listed(spellings, most=12)}"
+                f"--metric: the input has no metric {quoted(name)}; it has {listed(spellings, max_shown=12)}"
             )
     if not rows_of:
         raise InputError(
-            f"the input has neither loadtime nor fcp; choose with --metric among {listed(spellings, most=12)}"
+            "the input has neither loadtime nor fcp; "
+            f"choose with --metric among {listed(spellings, max_shown=12)}"
         )
-    numbers *= np.array([factor_ms(split_unit(text)[1] or "") or 1.0 for text in spellings])[spelling]
+    factors = np.array([factor_ms(split_unit(text)[1] or "") or 1.0 for text in spellings])[spelling]
+    numbers = np.full(len(spelling), np.nan)
 
     keys = []
     for name, rows in rows_of.items():
-        own = np.full(len(numbers), np.nan)
-        own[rows] = numbers[rows]
+        own = costs(value, rows) * factors
+        numbers[rows] = own[rows]
         _check(value, own, name, alone=len(rows_of) == 1)
         keys.append(_dense(cell)[rows] * len(cell) + _occurrences(cell[rows]))
     samples = np.unique(np.concatenate(keys))

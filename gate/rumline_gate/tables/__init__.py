@@ -3,8 +3,7 @@
     table = read_table(paths, Spelling(decimal=..., date_order=..., encoding=...))
     builds = table.require("build", chosen=flag_value, flag="--build-column").texts()
     column = table.find("timestamp")  # None when there is none
-    column.texts(), column.keywords(), column.numbers(), column.durations_ms(), column.times_ms()
-    table.columns(), table.sources(), table.place(row), len(table)
+    column.texts(), column.keywords(), column.quantities(), column.times_ms()
 
 Names match in any letter case and under the aliases in `names.py`. Every fault is an InputError
 that names the file, the line and the column.

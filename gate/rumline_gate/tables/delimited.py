@@ -8,7 +8,7 @@ from rumline_core.errors import InputError
 from rumline_core.text import quoted
 from rumline_gate.tables.header import (
     DAMAGED_VALUE,
-    MOST_TITLE_LINES,
+    MAX_TITLE_LINES,
     ONE_COLUMN,
     Header,
     find_header,
@@ -19,12 +19,16 @@ from rumline_gate.tables.numbers import is_number
 from rumline_gate.tables.sheet import Sheet
 from rumline_gate.tables.units import parse_unit
 
+MAX_LINES = 2_000_000
+
 _TOTALS = frozenset({"total", "totals", "grandtotal", "sum", "average", "avg", "mean", "median"})
-_MOST_FOOTERS = 10
+_MAX_FOOTERS = 10
 _SPACE_AFTER_QUOTE = re.compile(r'(?<=") +(?=[,;\t|]|$)')
 
 
 def read_delimited(text: str, source: str, notices: list[str]) -> Sheet:
+    if text.count("\n") > MAX_LINES:
+        raise InputError(f"{source} has more than the limit of {MAX_LINES:,} lines; leave out old runs")
     lines = text.split("\n")
     _unwrap_header(lines)
     header = find_header(lines, source)
@@ -33,7 +37,7 @@ def read_delimited(text: str, source: str, notices: list[str]) -> Sheet:
     if _has_lone_dashes_first(rows):
         del rows[0]
         notices.append(f"{source}, line {numbers.pop(0)}: left out a row of dashes under the header")
-    for _ in range(min(_MOST_FOOTERS, len(rows) - 1)):
+    for _ in range(min(_MAX_FOOTERS, len(rows) - 1)):
         if not _is_footer(rows, names):
             break
         row = rows.pop()
@@ -51,11 +55,11 @@ def read_delimited(text: str, source: str, notices: list[str]) -> Sheet:
 def _rows(lines: Sequence[str], header: Header, source: str) -> tuple[list[list[str]], list[int]]:
     """Each row at the header's width, and the number of the line on which it starts."""
     start, width = header.rows_start, len(header.names)
-    body = [(_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line) + "\n" for line in lines[start:]]
+    body = ((_SPACE_AFTER_QUOTE.sub("", line) if '" ' in line else line) + "\n" for line in lines[start:])
     if header.delimiter == ONE_COLUMN:
-        body = [line.rstrip(",;\t \n") + "\n" for line in body]
+        body = (line.rstrip(",;\t \n") + "\n" for line in body)
     # A comment may hold a stray quotation mark, so it goes before the parser sees it. "#12" may be a build.
-    body = ["\n" if line.startswith(("# ", "##", "// ")) else line for line in body]
+    body = ("\n" if line.startswith(("# ", "##", "// ")) else line for line in body)
     reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True, strict=True)
     keys = [name_key(name) for name in header.names]
     rows, numbers, done = [], [], 0
@@ -139,7 +143,7 @@ def _is_footer(rows: list[list[str]], names: list[str]) -> bool:
 
 def _unwrap_header(lines: list[str]) -> None:
     """Join a name that a spreadsheet has wrapped over two lines, keeping the lines' numbers."""
-    for at in range(min(MOST_TITLE_LINES, len(lines) - 1)):
+    for at in range(min(MAX_TITLE_LINES, len(lines) - 1)):
         if any(map(is_number, re.split(r"[,;\t]", lines[at].replace('"', "")))):
             return
         if lines[at].count('"') % 2 and lines[at + 1].count('"') % 2:

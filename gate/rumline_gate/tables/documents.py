@@ -5,8 +5,10 @@ import math
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from itertools import chain
+from operator import or_
 from typing import Any
 
 from rumline_core.errors import InputError
@@ -18,30 +20,32 @@ from rumline_gate.tables.sheet import MISSING, Sheet
 
 Row = dict[str, Any]  # by path
 
+UNKNOWN_SHAPE = (
+    'This JSON has no known shape: give rows such as {"commit": "a1b2c3d", "value": 12.5}, or the file of '
+    "github-action-benchmark, hyperfine, pytest-benchmark, Google Benchmark, browsertime or Prometheus"
+)
 _FIELD, _ITEM = "\0", "\1"  # in a path, the steps into an object and into a list of objects
 _SCALARS = frozenset({str, int, float, bool, type(None)})
-_LAST_COMMA = re.compile(r",\s*[\]}]")
+_START = re.compile(
+    r"\s*(?:(?://|#)[^\n]*\n\s*)*(?:window\.BENCHMARK_DATA\s*=\s*)?"
+    r'(?=\{\s*(?:["\'}]|\w+:|$)|\[\s*(?:[\[\]{"]|$|(?:-?[0-9.eE+-]+|null|NaN)\s*[,\]]))'
+)
+_BETWEEN = re.compile(r"(?:[\s,;]+|(?://|#).*)*+")
+_LAST_COMMA = re.compile(r".?,\s*[\]}]")
 
 
 def read_documents(text: str, source: str) -> list[tuple[int, Any]]:
-    """Each JSON value in the text, with its line. Numbers stay as written: release 2.10 is not 2.1."""
+    """Each JSON value with its line; none if the text is not JSON. Numbers stay text: 2.10 is not 2.1."""
+    if not (start := _START.match(text)):
+        return []
     decoder = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_object)
-    documents, at, line = [], 0, 1
+    documents, at, line = [], start.end(), start[0].count("\n") + 1
     while at < len(text):
-        if text[at].isspace() or text[at] == ",":
-            line += text[at] == "\n"
-            at += 1
-            continue
-        if text.startswith(("//", "#"), at):
-            at = text.find("\n", at) % (len(text) + 1)
-            continue
         try:
             document, end = decoder.raw_decode(text, at)
         except json.JSONDecodeError as error:
             cause = "it is cut off" if error.pos >= len(text.rstrip()) else error.msg.removesuffix(" at")
-            if _LAST_COMMA.search(text, max(0, error.pos - 200), error.pos + 200) and text[error.pos :][
-                :1
-            ] in (",", "]", "}"):
+            if _LAST_COMMA.match(text[: error.pos].rstrip()[-1:] + text[error.pos : error.pos + 200]):
                 cause = "a comma stands before a closing bracket"
             raise InputError(
                 f"{source}, line {error.lineno}, character {error.colno}: not valid JSON: {cause}"
@@ -51,8 +55,8 @@ def read_documents(text: str, source: str) -> list[tuple[int, Any]]:
         except InputError as error:
             raise InputError(f"{source}, from line {line}: {error}") from None
         documents.append((line, document))
-        line += text.count("\n", at, end)
-        at = end
+        end = gap.end() if (gap := _BETWEEN.match(text, end)) else end
+        line, at = line + text.count("\n", at, end), end
     return documents
 
 
@@ -93,7 +97,8 @@ def sheet_from_records(records: Iterable[tuple[int, Any]], source: str, line_wor
     if not paths:
         raise InputError(f"{source} has no rows")
     cells = [[_text(row.get(path)) for row in rows] for path in paths]
-    return Sheet(source, _names(list(map(str, paths))), cells, lines, line_word)
+    is_nested = any(str(path).count(_FIELD) > 1 for path in paths)
+    return Sheet(source, _names(list(map(str, paths))), cells, lines, line_word, is_nested=is_nested)
 
 
 def _names(paths: list[str]) -> list[str]:
@@ -160,11 +165,11 @@ def _without_pandas_index(document: Row, source: str) -> Any:
 
 def _rows(value: Any, path: str) -> list[Row]:
     """Flat rows. An object's lists run side by side, and its other fields are repeated on each row."""
-    if isinstance(value, str | float):
-        return [{path: value}]
     if isinstance(value, list | tuple):
+        if any(isinstance(item, list | tuple) for item in value):
+            raise InputError(f"{quoted(_names([path])[0])} is a list of lists. {UNKNOWN_SHAPE}")
         return [row for item in value for row in _rows(item, path + _ITEM * isinstance(item, dict))]
-    if not isinstance(value, dict | Mapping):
+    if isinstance(value, str | float) or not isinstance(value, dict | Mapping):
         return [{path: value}]
     prefix = path + _FIELD if path else ""
     shared: Row = {}
@@ -193,21 +198,13 @@ def _rows(value: Any, path: str) -> list[Row]:
     if len(lengths) > 1:
         told = ", ".join(f"{quoted(name)} has {len(rows)}" for name, rows in list(lists.items())[:5])
         raise InputError(f"lists that make the rows of one table must be equally long, but {told}")
-    return list(_side_by_side(shared, lists.values())) if lists else [shared]
+    return [reduce(or_, parts, shared) for parts in zip(*lists.values(), strict=True)] or [shared]
 
 
 def _is_list_of_labels(field: Any) -> bool:
     return isinstance(field, list | tuple) and all(
         isinstance(item, str) and not is_number(item) and item.lower() not in MISSING for item in field
     )
-
-
-def _side_by_side(shared: Row, lists: Iterable[list[Row]]) -> Iterator[Row]:
-    for parts in zip(*lists, strict=True):
-        row = dict(shared)
-        for part in parts:
-            row |= part
-        yield row
 
 
 def _text(value: object) -> str:

@@ -16,7 +16,7 @@ from rumline_gate.tables.sheet import MISSING
 SPACES = " "
 ONE_COLUMN = "\0"  # a delimiter that no text holds
 _DELIMITERS = ",;\t|"
-MOST_TITLE_LINES = 60
+MAX_TITLE_LINES = 60
 _SAMPLE_LINES = 160
 _DATE = re.compile(r"[0-9]{1,4}[-/.][0-9]{1,2}[-/.][0-9]")
 DAMAGED_VALUE = re.compile(r"[-+]?(inf|infinity|∞)|#[a-z/0]+[!?]", re.IGNORECASE)  # such as #DIV/0!
@@ -81,7 +81,7 @@ def _best_row(lines: Sequence[str], sample: Sequence[int], delimiter: str) -> He
         return None
     width = max(2, median_low(len(row) for row in rows[len(rows) // 2 :]))
     best = None
-    for index, row in enumerate(rows[:MOST_TITLE_LINES]):
+    for index, row in enumerate(rows[:MAX_TITLE_LINES]):
         below = rows[index + 1 : index + 21]
         named = [cell for cell in row if cell]
         # Sizes may name series ("commit,1024,2048"), and pandas leaves its index unnamed.

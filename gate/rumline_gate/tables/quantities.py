@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
-from rumline_gate.tables.units import Unit, parse_unit
+from rumline_gate.tables.units import unit_of
 
 Floats = NDArray[np.float64]
 Rows = Sequence[int] | NDArray[np.integer] | slice
@@ -23,11 +23,11 @@ class Measured:
 
     @property
     def higher_is_better(self) -> bool | None:
-        return _unit(self.unit).higher_is_better
+        return unit_of(self.unit).higher_is_better
 
     def in_base_unit(self) -> "Measured":
         """In ms, bytes, ops/s or bytes/s. A unit that is not known stays as it is."""
-        unit = _unit(self.unit)
+        unit = unit_of(self.unit)
         return Measured(self.values * unit.factor, unit.base)
 
 
@@ -47,12 +47,12 @@ class Quantities:
         named = [unit for unit in written if unit]
         if len(written) < 2:
             return Measured(numbers, "".join(named))
-        base = _unit(named[0]).base
-        same_size = len({_unit(unit) for unit in named}) == 1
+        base = unit_of(named[0]).base
+        same_size = len({unit_of(unit) for unit in named}) == 1
         # A bare number is taken to be in its neighbours' unit only where no other is likely.
-        bare_fits = same_size and (base != "ms" or _unit(named[0]).factor == 1)
+        bare_fits = same_size and (base != "ms" or unit_of(named[0]).factor == 1)
         for unit in written:
-            fits = _unit(unit).base == base if unit else bare_fits
+            fits = unit_of(unit).base == base if unit else bare_fits
             if not fits and len(misfits := np.flatnonzero((units == unit) & (np.abs(numbers) > 0))):
                 row = int(np.arange(len(self.numbers))[rows][misfits[0]])
                 others = " and ".join(quoted(other) for other in named if other != unit)
@@ -60,8 +60,4 @@ class Quantities:
                 raise InputError(f"{self.describe(row)} {complaint} the values in {others}")
         if same_size and ("" in written or base != "ms"):
             return Measured(numbers, named[0])
-        return Measured(numbers * [_unit(unit).factor for unit in units], base)
-
-
-def _unit(text: str) -> Unit:
-    return parse_unit(text) or Unit(text.casefold())
+        return Measured(numbers * [unit_of(unit).factor for unit in units], base)

@@ -49,6 +49,9 @@ class Sheet:
     lines: Sequence[int | str]  # where each row comes from
     line_word: str = "line"
     delimiter: str | None = None  # None where a program wrote the numbers, as in JSON
+    runs: Sequence[str | None] | None = None  # in a tool's results, each row's run
+    higher_is_better: Sequence[bool | None] | None = None  # where the file says so
+    is_nested: bool = False  # JSON that had to be flattened
 
     def place(self, row: int, column: int | None = None) -> str:
         line = f"{self.source}, {self.line_word} {self.lines[row]}"

@@ -15,7 +15,6 @@ from rumline_gate.tables.numbers import holds_numbers, read_numbers
 from rumline_gate.tables.quantities import Quantities
 from rumline_gate.tables.sheet import Sheet, Spelling
 from rumline_gate.tables.times import holds_durations, read_times_ms
-from rumline_gate.tables.units import factor_ms
 
 Floats = NDArray[np.float64]
 
@@ -66,15 +65,6 @@ class Column:
             units = np.where(units == "", np.array(column.texts(), dtype=object), units)
         return Quantities(numbers, units, lambda row: f"{self.place(row)}: {quoted(self.texts()[row])}")
 
-    def numbers(self) -> Floats:
-        """The whole column in one unit, with NaN for a missing value."""
-        return self.quantities().measured().values
-
-    def durations_ms(self) -> Floats:
-        """Like `numbers`, but a unit of time is always converted to milliseconds."""
-        measured = self.quantities().measured()
-        return measured.values * (factor_ms(measured.unit) or 1)
-
     def times_ms(self) -> Floats:
         """Unix time in milliseconds, with NaN for a missing value."""
         return np.concatenate(
@@ -87,7 +77,7 @@ class Column:
         )
 
     def is_numeric(self) -> bool:
-        """Whether most filled cells are numbers. `numbers` then names a cell that is not."""
+        """Whether most filled cells are numbers. `quantities` then names a cell that is not."""
         return holds_numbers(self.texts())
 
     def place(self, row: int) -> str:
@@ -146,6 +136,14 @@ class Table:
     def sources(self) -> list[str]:
         """The file of each row."""
         return [sheet.source for sheet in self.sheets for _ in sheet.lines]
+
+    def runs(self) -> list[str | None]:
+        """Rows of one series with the same run are its repeats. None where the file does not tell."""
+        return [run for sheet in self.sheets for run in sheet.runs or [None] * len(sheet.lines)]
+
+    def directions(self) -> list[bool | None]:
+        """For each row, whether its file says that higher is better."""
+        return [each for sheet in self.sheets for each in sheet.higher_is_better or [None] * len(sheet.lines)]
 
     def place(self, row: int) -> str:
         """File and line, to start a message with."""

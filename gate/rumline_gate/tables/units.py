@@ -66,6 +66,11 @@ def parse_unit(text: str) -> Unit | None:
     return Unit(f"{counted.base}/s", counted.factor * 1e3 / divisor.factor, is_work)
 
 
+def unit_of(text: str) -> Unit:
+    """A unit that is not known is a base of its own, with no direction."""
+    return parse_unit(text) or Unit(text.casefold())
+
+
 def factor_ms(text: str) -> float | None:
     """How many milliseconds this is, if it is a unit of time."""
     unit = parse_unit(text)

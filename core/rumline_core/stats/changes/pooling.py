@@ -61,6 +61,19 @@ def shift_evidence(values: Floats, split: int) -> float:
     return ratio / correlation_time(residuals)
 
 
+def shift_ratios(values: Floats, reach: int) -> Floats:
+    """Roughly that evidence for a split before each point, from at most `reach` points on each side."""
+    size = len(values)
+    rough = np.zeros(size)
+    if size >= 2 * MIN_SIDE:
+        sums = np.concatenate([[0], np.cumsum(normal_scores(values))])
+        splits = np.arange(MIN_SIDE, size - MIN_SIDE + 1)
+        old, new = np.minimum(splits, reach), np.minimum(size - splits, reach)
+        shifts = (sums[splits + new] - sums[splits]) / new - (sums[splits] - sums[splits - old]) / old
+        rough[splits] = shifts**2 * old * new / (old + new) / 2
+    return rough
+
+
 def locate(summed: Floats) -> tuple[int, int, int]:
     """The plausible range around the likeliest position. Of equals, the last is the one that was measured."""
     weights = np.exp(summed - summed.max())
@@ -74,8 +87,8 @@ def common_signal(stretches: Sequence[tuple[Floats, Slots]], size: int) -> Float
     """The summed scores at each slot, scaled to equal noise, with NaN where nothing ran."""
     sums, counts = np.zeros(size), np.zeros(size)
     for values, slots in stretches:
-        sums += np.bincount(slots, normal_scores(values), size)
-        counts += np.bincount(slots, minlength=size)
+        np.add.at(sums, slots, normal_scores(values))
+        np.add.at(counts, slots, 1)
     signal = np.full(size, np.nan)
     np.divide(sums, np.sqrt(counts), out=signal, where=counts > 0)
     return signal

@@ -1,0 +1,46 @@
+"""Google Benchmark's `--benchmark_out` or `--benchmark_format=json`."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from pydantic import BaseModel
+
+from rumline_gate.formats.result import Result
+from rumline_gate.formats.shapes import has
+
+
+class _Row(BaseModel):
+    name: str
+    run_name: str = ""  # without an aggregate's suffix
+    run_type: str = "iteration"
+    aggregate_name: str = ""
+    real_time: float | None = None
+    time_unit: str = "ns"
+    error_occurred: bool = False
+    skipped: bool = False
+
+
+class _Context(BaseModel):
+    date: str = ""
+
+
+class _Output(BaseModel):
+    context: _Context = _Context()
+    benchmarks: list[_Row]
+
+
+def recognises(document: Any) -> bool:
+    return has(document, "benchmarks", 0, "real_time") or (
+        has(document, "benchmarks") and has(document, "context", "num_cpus")
+    )
+
+
+def read(document: Any) -> Iterator[Result]:
+    output = _Output.model_validate(document)
+    repeated = {row.run_name for row in output.benchmarks if row.run_type == "iteration"}
+    for row in output.benchmarks:
+        # With --benchmark_report_aggregates_only, the median stands for the repetitions.
+        if row.run_type == "iteration" or (row.aggregate_name == "median" and row.run_name not in repeated):
+            # A run that failed has a time of 0, which would be a great improvement.
+            time = None if row.error_occurred or row.skipped else row.real_time
+            yield Result(row.run_name or row.name, [time], row.time_unit, time=output.context.date)

@@ -1,0 +1,67 @@
+"""Lighthouse's reports: the metrics that the score weighs, and the score."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from rumline_core.errors import InputError, NotMeasuredError
+from rumline_gate.formats.pages import page_name
+from rumline_gate.formats.result import Result
+from rumline_gate.lighthouse import scoring
+from rumline_gate.lighthouse.reader import NotAReportError, Run, read_run
+
+SCORE = "score"
+_VERSION = re.compile(r'"lighthouseVersion"\s*:\s*"([0-9]{1,4})')
+_METRICS = {
+    scoring.FCP: "fcp",
+    scoring.SPEED_INDEX: "si",
+    scoring.LCP: "lcp",
+    scoring.TTI: "tti",
+    scoring.TBT: "tbt",
+    scoring.CLS: "cls",
+}
+
+
+def read_report(path: Path, text: str, source: str) -> Run | None:
+    """None if it is no report. A report that has no usable score raises NotMeasuredError."""
+    version = _VERSION.search(text)
+    if not version:
+        return None
+    if not path.is_file():
+        raise InputError(f"{source} is a Lighthouse report; save it and name the file or its folder")
+    if int(version[1]) < scoring.OLDEST_MAJOR:
+        raise NotMeasuredError(
+            f"{source}: it is from Lighthouse {version[1]}, and {scoring.OLDEST_MAJOR} or later is needed"
+        )
+    try:
+        return read_run(path)
+    except NotAReportError:
+        return None
+
+
+def results_of(runs: Sequence[Run], notices: list[str]) -> dict[Path, list[Result]]:
+    several_devices = len({run.form_factor for run in runs}) > 1
+    if len({(run.form_factor, run.scoring, run.throttling) for run in runs}) > 1 + several_devices:
+        notices.append(
+            "the Lighthouse reports differ in scoring or throttling, which moves figures by itself"
+        )
+    return {run.path: _results(run, several_devices) for run in sorted(runs, key=lambda run: run.fetch_time)}
+
+
+def _results(run: Run, several_devices: bool) -> list[Result]:
+    page = page_name(run.url)
+    values = {_METRICS.get(audit, audit): value for audit, value in run.values.items()} | {SCORE: run.score}
+    return [
+        Result(
+            page,
+            [value],
+            "" if metric in (SCORE, "cls") else "ms",
+            metric,
+            series=" ".join([page, run.form_factor, metric] if several_devices else [page, metric]),
+            time=run.fetch_time,
+            platform=run.form_factor,
+            higher_is_better=metric == SCORE,
+            run=None,
+        )
+        for metric, value in values.items()
+    ]
