@@ -69,7 +69,7 @@ def test_browsertime_gives_the_figures_that_it_prints():
         "cls": (0, ""),
     }
     assert {metric: found[f"http://localhost/ {metric}"] for metric in home} == home
-    assert found["http://localhost/b.html loadtime"] == (109, "ms")
+    assert found["http://localhost/b.html loadtime"] == (108.5, "ms")
     with pytest.raises(NotMeasuredError, match="holds no result"):
         read_table(TOOLS / "browsertime-failed.json")
 

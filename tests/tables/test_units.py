@@ -26,6 +26,7 @@ from rumline_gate.tables.units import Unit, parse_unit
         ("errors/s", Unit("errors/s", 1, False)),
         ("%", Unit("%", 1, None)),
         ("points", None),
+        ("1006 ops/s", None),
         ("", None),
     ],
 )
@@ -52,6 +53,10 @@ def test_a_unit_has_a_base_and_a_direction(text, unit):
 )
 def test_a_name_may_end_with_a_unit(name, unit):
     assert split_unit(name)[1] == unit
+
+
+def test_a_first_row_of_rates_is_not_a_row_of_units(read):
+    assert len(read("base,head\n1006 ops/s,507 ops/s\n1008 ops/s,513 ops/s\n")) == 2
 
 
 def test_each_series_has_its_own_unit(read):

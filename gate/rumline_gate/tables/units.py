@@ -60,6 +60,8 @@ def parse_unit(text: str) -> Unit | None:
     divisor = _UNITS.get(per[0])
     if divisor is None or divisor.base != "ms":
         return unit if unit and unit.higher_is_better is False else None
+    if not re.fullmatch(r"[^\W\d]*(?: [^\W\d]+)*", amount):  # "1006 ops/s" is a value
+        return None
     counted = unit or Unit(amount or "ops")
     # A rate is work done, unless what it counts is itself a cost: errors, or time spent.
     is_work = counted.base == "bytes" or counted.higher_is_better is not False
