@@ -11,7 +11,7 @@ from benchmarks.changes.simulated import CASES, NOISES, SIDE
 from rumline import find_changes
 from rumline_gate.changes.analysis import analyse
 from rumline_gate.changes.history import Layout, read_history
-from rumline_gate.tables import table_from_rows
+from rumline_gate.formats.reading import table_from_rows
 
 LARGE_STEPS = {"a doubling": 2.0, "a step of 10 sd": 1.2}
 STAIRCASES = {"alone": (0, 0), "after flat history": (200, 0), "between flat stretches": (200, 200)}

@@ -8,7 +8,7 @@ from benchmarks.changes.accuracy import commits_off
 from rumline_gate.changes.analysis import analyse
 from rumline_gate.changes.documents import changes_document
 from rumline_gate.changes.history import Layout, read_history
-from rumline_gate.tables import table_from_rows
+from rumline_gate.formats.reading import table_from_rows
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ import pytest
 import rumline
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_gate.changes.history import Layout, read_history
-from rumline_gate.tables import read_table
+from rumline_gate.formats.reading import read_table
 from tests.changes.command import invoke, run
 
 TOOLS = Path(__file__).parent / "samples" / "tools"

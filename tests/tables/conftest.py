@@ -1,6 +1,7 @@
 import pytest
 
-from rumline_gate.tables import Spelling, read_table
+from rumline_gate.formats.reading import read_table
+from rumline_gate.tables import Spelling
 
 
 @pytest.fixture

@@ -9,8 +9,8 @@ import pytest
 
 import rumline
 from rumline_core.errors import InputError, NotMeasuredError
+from rumline_gate.formats.reading import read_table
 from rumline_gate.pairs.record import Harness, PairRecord, Problem, Rule, Series, Side
-from rumline_gate.tables import read_table
 from tests.lighthouse.reports import FCP, failed_report, report, save
 from tests.support.shared import DATA, needs_shared
 

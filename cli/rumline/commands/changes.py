@@ -91,7 +91,8 @@ def changes(
     from rumline_gate.changes.history import Layout, read_history
     from rumline_gate.changes.ledger import locked, read_ledger, write_ledger
     from rumline_gate.changes.report import changes_report, direction_warning
-    from rumline_gate.tables import Spelling, read_table
+    from rumline_gate.formats.reading import read_table
+    from rumline_gate.tables import Spelling
 
     policy = Policy(min_distance, keep_trifles, fail_on_provisional, _share(min_magnitude))
     target = Push(push, push_app, push_suite)

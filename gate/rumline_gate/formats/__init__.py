@@ -1,1 +1,1 @@
-"""Readers of the files that benchmark tools write. Each is of one format, and gives `Result`s."""
+"""Which format a file has (`reading.py`), and a reader of `Result`s for each tool's own."""

@@ -7,8 +7,9 @@ from pathlib import Path
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
+from rumline_gate.formats.reading import read_table
 from rumline_gate.pairs.record import Refusal, Series
-from rumline_gate.tables import Spelling, read_table
+from rumline_gate.tables import Spelling
 from rumline_gate.tables.names import split_unit
 from rumline_gate.tables.quantities import Measured
 from rumline_gate.tables.units import factor_ms, parse_unit

@@ -6,11 +6,11 @@ from datetime import date
 from typing import Any
 
 from rumline_core.errors import InputError
+from rumline_gate.formats.reading import AnyPath, read_table, table_from_rows
 from rumline_gate.score.choices import MAX_MISSING, Choices
 from rumline_gate.score.result import BuildScores
 from rumline_gate.score.scoring import score_table
-from rumline_gate.tables import Spelling, Table, read_table, table_from_rows
-from rumline_gate.tables.reading import AnyPath
+from rumline_gate.tables import Spelling, Table
 
 Data = AnyPath | Iterable[AnyPath] | Iterable[Mapping[str, Any]] | Mapping[str, Any]
 Names = str | int | Iterable[str | int]

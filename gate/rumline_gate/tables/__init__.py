@@ -1,4 +1,4 @@
-"""The one reader of users' tables.
+"""Users' tables, in delimited text or JSON. `formats.reading.read_table` makes one from files.
 
     table = read_table(paths, Spelling(decimal=..., date_order=..., encoding=...))
     builds = table.require("build", chosen=flag_value, flag="--build-column").texts()
@@ -9,8 +9,7 @@ Names match in any letter case and under the aliases in `names.py`. Every fault 
 that names the file, the line and the column.
 """
 
-from rumline_gate.tables.reading import read_table, table_from_rows
 from rumline_gate.tables.sheet import Spelling
 from rumline_gate.tables.table import Column, Table
 
-__all__ = ["Column", "Spelling", "Table", "read_table", "table_from_rows"]
+__all__ = ["Column", "Spelling", "Table"]

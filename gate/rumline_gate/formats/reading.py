@@ -12,12 +12,12 @@ from rumline_gate.formats import lighthouse
 from rumline_gate.formats.folders import files_under
 from rumline_gate.formats.pair_record import read_record
 from rumline_gate.formats.result import Result
+from rumline_gate.formats.rows import sheet_from_results
 from rumline_gate.lighthouse.reader import Run
 from rumline_gate.tables.delimited import read_delimited
 from rumline_gate.tables.documents import read_documents, sheet_from_documents, sheet_from_records
 from rumline_gate.tables.files import read_text, source_name
 from rumline_gate.tables.names import is_known
-from rumline_gate.tables.results import sheet_from_results
 from rumline_gate.tables.sheet import Sheet, Spelling
 from rumline_gate.tables.table import Table
 

@@ -10,7 +10,7 @@ from rumline_gate.tables.files import source_name
 from rumline_gate.tables.sheet import Sheet
 from rumline_gate.tables.units import unit_of
 
-COLUMNS = ("commit", "timestamp", "page", "platform", "metric", "series", "value", "unit")
+_COLUMNS = ("commit", "timestamp", "page", "platform", "metric", "series", "value", "unit")
 
 
 def sheet_from_results(files: Mapping[Path, Sequence[Result]], source: str) -> Sheet:
@@ -32,6 +32,6 @@ def sheet_from_results(files: Mapping[Path, Sequence[Result]], source: str) -> S
             lines += [file] * len(result.values)
             runs += [None if result.run is None else f"{number} {result.run}"] * len(result.values)
             directions += [result.higher_is_better] * len(result.values)
-    columns = zip(COLUMNS, zip(*rows, strict=True), strict=True)
+    columns = zip(_COLUMNS, zip(*rows, strict=True), strict=True)
     filled = {name: cells for name, cells in columns if name == "value" or any(cells)}
     return Sheet(source, [*filled], [*filled.values()], lines, "file", None, runs, directions)
