@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rumline_core.stats.changes.detector import Change as Change
     from rumline_core.stats.changes.detector import find_changes as find_changes
+    from rumline_core.stats.segments.counts import Candidate as Candidate
+    from rumline_core.stats.segments.counts import find_segments as find_segments
     from rumline_gate.pairs.judging import Judgement as Judgement
     from rumline_gate.pairs.judging import judge_pairs as judge_pairs
     from rumline_gate.score.api import build_score as build_score
@@ -17,6 +19,8 @@ _MODULES = {
     "judge_pairs": "rumline_gate.pairs.judging",
     "Change": "rumline_core.stats.changes.detector",
     "find_changes": "rumline_core.stats.changes.detector",
+    "Candidate": "rumline_core.stats.segments.counts",
+    "find_segments": "rumline_core.stats.segments.counts",
     "BuildScores": "rumline_gate.score.result",
     "build_score": "rumline_gate.score.api",
 }

@@ -1,0 +1,1 @@
+"""Finding the part of the traffic that got worse."""
