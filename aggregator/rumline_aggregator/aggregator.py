@@ -8,7 +8,9 @@ from starlette.routing import BaseRoute
 
 from rumline_aggregator.api.routes import api_routes
 from rumline_aggregator.context import Context
-from rumline_aggregator.exporter.snapshot import Snapshot
+from rumline_aggregator.exporter.incidents import watch_source
+from rumline_aggregator.exporter.snapshot import SOURCES, Snapshot
+from rumline_aggregator.incidents.watcher import Watcher
 from rumline_aggregator.page.routes import page_routes
 from rumline_aggregator.rollups.retention import Retention
 from rumline_aggregator.rollups.writer import RollupWriter
@@ -32,7 +34,8 @@ class Aggregator:
     def __init__(self, context: Context) -> None:
         self._context = context
         self._refreshed = threading.Event()
-        self.snapshot = Snapshot(context)
+        self._watcher = Watcher(context)
+        self.snapshot = Snapshot(context, (*SOURCES, watch_source(self._watcher)))
 
     def __enter__(self) -> Self:
         context = self._context
@@ -60,6 +63,7 @@ class Aggregator:
                 ),
             ):
                 stack.enter_context(work)
+            stack.enter_context(self._watcher.running())
             self._refreshed.wait(_FIRST_REFRESH_TIMEOUT_S)
             self._stack = stack.pop_all()
         return self

@@ -23,6 +23,11 @@ class Context:
     public_url: str | None = None  # where pages send their beacons, if that is known
     local_health: Callable[[], Health] | None = None  # of a collector in this process
     catch_up: Callable[[], None] = lambda: None  # has that collector store the beacons that wait
+    admin_port: int | None = None  # that was bound
+
+    @property
+    def admin_url(self) -> str:
+        return self.settings.admin_address(self.admin_port)
 
     def engine(self) -> Engine:
         """For one request or refresh."""

@@ -1,5 +1,6 @@
 """Simulated traffic of two releases: lognormal totals with a log-sd of 0.5 within each audience."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,6 +20,7 @@ AUDIENCES = [
 _SLOWNESS = np.array(
     [(1 + DEVICES.index(d)) * (1 + 0.15 * list(COUNTRIES).index(c)) for _, d, c in AUDIENCES]
 )
+_VISITS = itertools.count(1, 1 << 24)
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,7 @@ class Events:
     strata: np.ndarray  # places in AUDIENCES
     stages_ms: np.ndarray  # a column for each of STAGES
     failed: np.ndarray
+    visits: np.ndarray
 
 
 def events(rng, count, median_ms, *, phones=0.3, errors=0.01, rise=0.0, stage="template", affected=1.0):
@@ -36,7 +39,7 @@ def events(rng, count, median_ms, *, phones=0.3, errors=0.01, rise=0.0, stage="t
     total_ms = median_ms * _SLOWNESS[strata] * rng.lognormal(0, LOG_SD, count)
     stages_ms = total_ms[:, None] * rng.dirichlet(10 * np.array(list(STAGES.values())), count)
     stages_ms[:, list(STAGES).index(stage)] += rise * total_ms * (rng.random(count) < affected)
-    return Events(strata, np.rint(stages_ms), rng.random(count) < errors)
+    return Events(strata, np.rint(stages_ms), rng.random(count) < errors, next(_VISITS) + np.arange(count))
 
 
 def sample(own):
@@ -47,7 +50,7 @@ def sample(own):
     }
     sums_ms[UNACCOUNTED] = strata, np.zeros(len(strata))
     outcomes = np.where(own.failed, OUTCOMES.index("error"), OUTCOMES.index("ok"))
-    return Sample(len(own.strata), own.strata, own.stages_ms.sum(axis=1), outcomes, sums_ms)
+    return Sample(len(own.strata), own.strata, own.stages_ms.sum(axis=1), outcomes, sums_ms, own.visits)
 
 
 def pair(name, base, head):

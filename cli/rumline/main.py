@@ -11,9 +11,11 @@ import typer
 from rumline.commands.changes import changes
 from rumline.commands.compare import compare
 from rumline.commands.demo import demo
+from rumline.commands.explain import explain
 from rumline.commands.export import export
 from rumline.commands.gate import gate
 from rumline.commands.lighthouse import lighthouse
+from rumline.commands.notify import notify
 from rumline.commands.report import report
 from rumline.commands.rules import rules
 from rumline.commands.score import score
@@ -38,6 +40,7 @@ app.command()(serve)
 app.command()(demo)
 app.command()(report)
 app.command()(compare)
+app.command()(explain)
 app.command()(export)
 app.command()(rules)
 app.command()(selftest)
@@ -46,6 +49,7 @@ app.command()(changes)
 app.command()(collector)
 app.command()(aggregator)
 app.command()(migrate)
+app.add_typer(notify, name="notify")
 app.add_typer(gate, name="gate")
 app.add_typer(lighthouse, name="lighthouse")
 

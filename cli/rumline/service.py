@@ -89,7 +89,9 @@ class Service:
                 metrics.append(lambda: generate_latest(registry))
             routes = []
             if self._aggregates:
-                context = Context(settings, store, public_url=self.public_url or None)
+                context = Context(
+                    settings, store, public_url=self.public_url or None, admin_port=admin.getsockname()[1]
+                )
                 if self._collects:
                     context = replace(
                         context, local_health=self._collector.health, catch_up=self._collector.catch_up

@@ -41,7 +41,7 @@ class AdminClient:
         if not token.isprintable():
             raise InputError("the admin token holds a line break or a control character")
         self._headers = {b"authorization": f"Bearer {token}".encode()} if token else {}
-        self._use_proxy = not _is_loopback(parts.hostname or "")
+        self._use_proxy = not is_loopback(parts.hostname or "")
 
     def get(self, path: str, /, **parameters: object) -> Any:
         return self._document(path, parameters, None)
@@ -107,7 +107,7 @@ class AdminClient:
         )
 
 
-def _is_loopback(host: str) -> bool:
+def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:

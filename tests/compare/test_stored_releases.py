@@ -24,7 +24,7 @@ from rumline_core.settings import Limits, Settings
 from rumline_core.store.periods import Period, write_periods
 from tests.support.admin import serving_admin
 from tests.support.service import run_rumline
-from tests.support.store import event, open_store, put, record
+from tests.support.store import event, put, record
 
 NOW_MS = now_ms()
 ODD = "[red]<b>'\\ {p0:String} \x1b[2J 名前"
@@ -49,12 +49,6 @@ def records(traffic, side, release, end_ms):
         record(events, end_ms, release=release, browser=browser, device=device, country=country)
         for (browser, device, country), events in beacons.items()
     ]
-
-
-@pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    with open_store(tmp_path_factory.mktemp("store")) as store:
-        yield store
 
 
 @pytest.fixture(scope="module")
@@ -191,7 +185,10 @@ def test_a_flood_of_names_and_stages_does_not_bury_the_culprit(store):
     store_two(store, "flood", base, head + flood)
     answer = ask(store, "flood", settings=Settings(limits=Limits(names_per_app=5)))
     assert answer["culprits"] == [{"name": "open", "kind": "transition", "stage": "dom", "change_ms": 50}]
-    assert answer["notes"] == ["Only the 5 busiest names were compared."]
+    assert answer["notes"] == [
+        "Only the 5 busiest names were compared.",
+        "Events with no visit id count as a visit each, so the intervals may be too narrow.",
+    ]
     assert len(answer["overall"]["stages"]) <= 2 * Limits().stages_per_name + 2
 
 

@@ -33,7 +33,7 @@ class _Burn:
     severity: Literal["critical", "warning"]
 
 
-_BURNS = (
+BURNS = (
     _Burn("fast", "1h", "5m", 14.4, 0.7, "2m", "critical"),
     _Burn("slow", "6h", "30m", 6, 0.9, "15m", "warning"),
 )
@@ -49,7 +49,7 @@ def experience_rules(policy: Policy) -> list[Rule]:
     return [
         *configured,
         Recording(_TARGET, f"{_CONFIGURED_TARGET} or {published}" if configured else published),
-        *(rule for burn in _BURNS for rule in _burn_rules(burn, policy)),
+        *(rule for burn in BURNS for rule in _burn_rules(burn, policy)),
         Alert(
             "RumlineSlowEvents",
             _all_of(

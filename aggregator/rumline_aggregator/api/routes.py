@@ -4,7 +4,7 @@ from functools import partial
 
 from starlette.routing import Route
 
-from rumline_aggregator.api import attribution, compare, slow, tags, timings, vitals
+from rumline_aggregator.api import attribution, compare, explain, incidents, slow, tags, timings, vitals
 from rumline_aggregator.api.ci_results import ci_result_route
 from rumline_aggregator.api.export import export_route
 from rumline_aggregator.context import Context
@@ -25,6 +25,8 @@ def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
         route("/api/tags", tags.TagParameters, tags.tags),
         route("/api/vitals", vitals.VitalParameters, vitals.vitals),
         route("/api/compare", compare.CompareParameters, compare.compare),
+        route("/api/explain", explain.ExplainParameters, explain.explain),
+        route("/api/incidents", incidents.IncidentParameters, incidents.incidents),
         route("/api/status", Parameters, lambda context, _: status(context)),
         export_route(context, queue),
         ci_result_route(context, queue),

@@ -2,10 +2,11 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,6 +25,7 @@ class _Events:
     total_ms: Floats
     outcomes: Integers
     t_ms: Floats
+    visits: Integers
 
 
 class Figures:
@@ -38,7 +40,7 @@ class Figures:
     @cached_property
     def errors(self) -> Matched | None:
         """1 for an error or a timeout, else 0."""
-        return self._match(lambda e: np.isin(e.outcomes, (_ERROR, _TIMEOUT)), lambda e: e.outcomes >= 0)
+        return self._match(_failed, lambda e: e.outcomes >= 0)
 
     @cached_property
     def totals_ms(self) -> Matched | None:
@@ -49,13 +51,7 @@ class Figures:
         return self.totals_ms and self.totals_ms.mapped(lambda ms: np.log(np.maximum(ms, 1)))
 
     def apdex(self) -> Change | None:
-        def tolerable(events: _Events) -> NDArray[np.bool_]:
-            return events.total_ms <= TOLERATING_FACTOR * events.t_ms
-
-        scores = self._match(
-            lambda e: (e.outcomes == _OK) * (0.5 * (e.total_ms <= e.t_ms) + 0.5 * tolerable(e)),
-            lambda e: (e.outcomes != _ABORTED) | ~tolerable(e),
-        )
+        scores = self._match(_scores, _scored)
         return scores.share() if scores else None
 
     def bands(self, edges_ms: Sequence[int]) -> list[tuple[int | None, Change]]:
@@ -83,10 +79,11 @@ class Figures:
 
     def _join(self, samples: Sequence[Sample]) -> _Events:
         return _Events(
-            np.concatenate([s.strata + offset for s, offset in zip(samples, self._offsets, strict=False)]),
-            np.concatenate([s.total_ms for s in samples]),
-            np.concatenate([s.outcomes for s in samples]),
+            _joined(s.strata + offset for s, offset in zip(samples, self._offsets, strict=False)),
+            _joined(s.total_ms for s in samples).astype(np.float64),
+            _joined(s.outcomes for s in samples),
             np.repeat([name.t_ms for name in self._names], [len(s.strata) for s in samples]),
+            _joined(s.visits for s in samples),
         )
 
     def _match(
@@ -95,7 +92,48 @@ class Figures:
         counted: Callable[[_Events], NDArray[np.bool_]],
     ) -> Matched | None:
         base, head = ((value(e)[counted(e)].astype(np.float64), e.strata[counted(e)]) for e in self._sides)
-        return match(base, head, self._importance)
+        return match(base, head, self._importance, [e.visits[counted(e)] for e in self._sides])
+
+
+@dataclass(frozen=True)
+class OwnFigures:
+    """Of one release alone, at its own mix of traffic."""
+
+    typical_ms: float | None
+    p95_ms: float | None
+    apdex: float | None
+    errors: float
+
+
+def own_figures(sample: Sample, t_ms: float) -> OwnFigures | None:
+    if not len(sample.strata):
+        return None
+    events = _Events(sample.strata, sample.total_ms, sample.outcomes, np.array(t_ms), sample.visits)
+    ok_ms, scores = events.total_ms[events.outcomes == _OK], _scores(events)[_scored(events)]
+    return OwnFigures(
+        float(np.exp(np.log(np.maximum(ok_ms, 1)).mean())) if len(ok_ms) else None,
+        float(np.quantile(ok_ms, 0.95, method="inverted_cdf")) if len(ok_ms) else None,
+        float(scores.mean()) if len(scores) else None,
+        float(_failed(events).mean()),
+    )
+
+
+def _failed(events: _Events) -> NDArray[np.bool_]:
+    return np.isin(events.outcomes, (_ERROR, _TIMEOUT))
+
+
+def _scores(events: _Events) -> Floats:
+    zones = (events.total_ms <= events.t_ms, events.total_ms <= TOLERATING_FACTOR * events.t_ms)
+    return np.asarray((events.outcomes == _OK) * np.mean(zones, axis=0))
+
+
+def _scored(events: _Events) -> NDArray[np.bool_]:
+    return np.asarray((events.outcomes != _ABORTED) | (events.total_ms > TOLERATING_FACTOR * events.t_ms))
+
+
+def _joined(arrays: Iterable[NDArray[Any]]) -> NDArray[Any]:
+    """There are none where an app sends vitals alone."""
+    return np.concatenate([np.zeros(0, np.int64), *arrays])
 
 
 def _importance(name: NameSamples) -> float:

@@ -11,10 +11,11 @@ import numpy as np
 
 from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_aggregator.compare.slices import Slices
+from rumline_aggregator.compare.visits import VISIT_SQL
 from rumline_aggregator.query.sql import Bindings
 from rumline_aggregator.query.thresholds import threshold_ms
 from rumline_core.model.dimensions import OTHER, STRATA
-from rumline_core.model.events import OUTCOMES, UNACCOUNTED
+from rumline_core.model.events import UNACCOUNTED
 from rumline_core.settings import Settings
 from rumline_core.stats.strata import Floats
 from rumline_core.store import Store
@@ -52,13 +53,13 @@ class _Name:
 
 
 def read_samples(
-    store: Store, settings: Settings, app: str, sides: tuple[Slices, Slices], most_events: int = SAMPLE_EVENTS
+    store: Store, settings: Settings, app: str, sides: tuple[Slices, Slices], max_events: int = SAMPLE_EVENTS
 ) -> Reading:
     names, counts = _busiest_names(store, sides, settings.limits.names_per_app)
     events = round(counts[0] / sides[0].share), round(counts[1] / sides[1].share)
     if not all(counts):
         return Reading([], events, names_left_out=False, sampled=False)
-    rates = [_rates(np.array([name.counts[side] for name in names], float), most_events) for side in (0, 1)]
+    rates = [_rates(np.array([name.counts[side] for name in names], float), max_events) for side in (0, 1)]
     for slices, own_rates in zip(sides, rates, strict=True):
         _survey(store, slices, names, own_rates, settings.limits.stages_per_name)
     base, head = (_read_side(store, sides[side], side, names, rates[side]) for side in (0, 1))
@@ -70,7 +71,7 @@ def read_samples(
     return Reading(samples, events, sum(counts) > sum(sum(name.counts) for name in names), sampled)
 
 
-def _busiest_names(store: Store, sides: Sequence[Slices], most: int) -> tuple[list[_Name], Sequence[int]]:
+def _busiest_names(store: Store, sides: Sequence[Slices], limit: int) -> tuple[list[_Name], Sequence[int]]:
     """Those that both releases have come first. Also each side's events under all names."""
     bind = Bindings()
     union = " UNION ALL ".join(
@@ -81,21 +82,21 @@ def _busiest_names(store: Store, sides: Sequence[Slices], most: int) -> tuple[li
     rows = store.query(
         f"""
         SELECT toString(kind), CAST(name AS String) AS text, {counting} FROM ({union})
-        GROUP BY kind, text ORDER BY least(base, head) DESC, head DESC, kind, text LIMIT {most:d}
+        GROUP BY kind, text ORDER BY least(base, head) DESC, head DESC, kind, text LIMIT {limit:d}
         """,
         bind.values,
     )
     names = [_Name(kind, name, (base, head)) for kind, name, base, head in rows]
-    if len(names) == most:
+    if len(names) == limit:
         return names, store.query(f"SELECT {counting} FROM ({union})", bind.values)[0]
     return names, [sum(name.counts[side] for name in names) for side in (0, 1)]
 
 
-def _rates(counts: Floats, most_events: int) -> Floats:
+def _rates(counts: Floats, max_events: int) -> Floats:
     """A name's part of the sample grows as the root of its traffic, so that rare names keep enough."""
     rates = np.ones(len(counts))
     whole = counts == 0
-    while counts[~whole].sum() > (room := most_events - counts[whole].sum()):
+    while counts[~whole].sum() > (room := max_events - counts[whole].sum()):
         roots = np.sqrt(counts[~whole])
         rates[~whole] = np.minimum(1, room / roots.sum() / roots)
         if np.array_equal(whole, rates == 1):
@@ -105,23 +106,23 @@ def _rates(counts: Floats, most_events: int) -> Floats:
 
 
 def _sample_sql(slices: Slices, names: Sequence[_Name], rates: Floats, bind: Bindings) -> str:
-    """An event's hash decides, so the same events give the same sample. `place` counts names from 1."""
+    """A visit's hash decides, so the same events give the same sample. `place` counts names from 1."""
     keys = bind([name.key for name in names], "Array(String)")
     places = bind(list(range(1, len(names) + 1)), "Array(UInt32)")
     return f"""(
         SELECT transform({_KEY}, {keys}, {places}, toUInt32(0)) AS place, {", ".join(STRATA)},
-            outcome, total_ms, stage_names, stage_ms
+            outcome, total_ms, stage_names, stage_ms, {VISIT_SQL} AS visit_id
         FROM {slices.raw_events(bind)} AND place > 0
-            AND intHash32(id) < {bind((rates * 2**32).tolist(), "Array(Float64)")}[place]
+            AND intHash32(visit_id) < {bind((rates * 2**32).tolist(), "Array(Float64)")}[place]
     )"""
 
 
-def _survey(store: Store, slices: Slices, names: Sequence[_Name], rates: Floats, most_stages: int) -> None:
+def _survey(store: Store, slices: Slices, names: Sequence[_Name], rates: Floats, max_stages: int) -> None:
     """Adds to each name the stages that take the most time, and raises its cap."""
     bind = Bindings()
     rows = store.query(
         f"""
-        SELECT place, quantileExactLow(0.99)(total_ms), topKWeightedArray({most_stages:d}, 16)(
+        SELECT place, quantileExactLow(0.99)(total_ms), topKWeightedArray({max_stages:d}, 16)(
             CAST(stage_names AS Array(String)), arrayMap(ms -> ms + 1, stage_ms))
         FROM {_sample_sql(slices, names, rates, bind)} WHERE outcome = 'ok' GROUP BY place
         """,
@@ -146,7 +147,7 @@ def _read_side(
         f"""
         WITH (outcome = 'ok') * least(1, {caps_ms}[place] / greatest(1, total_ms)) AS scale
         SELECT place, [{", ".join(STRATA)}] AS audience,
-            groupArray(toInt64(total_ms) * {len(OUTCOMES)} + toInt8(outcome) - 1),
+            groupArrayArray([toInt64(total_ms), toInt8(outcome) - 1, visit_id]),
             sum(scale * total_ms),
             sumMap(
                 arrayMap(
@@ -171,16 +172,17 @@ def _read_side(
 
 def _sample(cells: Sequence[tuple[int, list[int], Mapping[str, float]]], events: int) -> Sample:
     packed = np.array([value for _, values, _ in cells for value in values], np.int64)
-    strata = np.array([stratum for stratum, values, _ in cells for _ in values], np.int64)
+    total_ms, outcomes, visits = packed.reshape(-1, 3).T
+    strata = np.array([stratum for stratum, values, _ in cells for _ in values[::3]], np.int64)
     sums_ms: dict[str, dict[int, float]] = defaultdict(dict)
     for stratum, _, parts in cells:
         for stage, ms in parts.items():
             sums_ms[stage][stratum] = ms
-    total_ms, outcomes = np.divmod(packed, len(OUTCOMES))
     return Sample(
-        max(events, len(packed)),  # some may have arrived since they were counted
+        max(events, len(strata)),  # some may have arrived since they were counted
         strata,
         total_ms.astype(np.float64),
         outcomes,
         {stage: (np.array(list(own)), np.array(list(own.values()))) for stage, own in sums_ms.items()},
+        visits,
     )

@@ -1,27 +1,47 @@
 """A verdict's reason, in a sentence or two."""
 
 import math
+from collections.abc import Iterator, Sequence
 
-from rumline_aggregator.compare.verdict import COMPARABLE_SHARE, SETTLED_SHARE, Finding, Judgement
-from rumline_core.text import quoted
+from rumline_aggregator.compare.measure_checks import MeasureCheck
+from rumline_aggregator.compare.measures import NETWORK
+from rumline_aggregator.compare.verdict import (
+    COMPARABLE_SHARE,
+    SETTLED_SHARE,
+    TIMING_CHECKS,
+    Checked,
+    Judgement,
+)
+from rumline_aggregator.compare.wording import adds_to_names
+from rumline_core.text import printable, quoted
+
+_SAID_FINDINGS = 3
 
 
 def reason(judgement: Judgement) -> str:
     tolerance = f"the tolerance of {100 * judgement.tolerance:g}%"
-    findings = [(quoted(samples.name, 200), finding) for samples, finding in judgement.names]
-    findings.append(("the app as a whole", judgement.overall))
-    if failed := [(subject, finding) for subject, finding in findings if finding.failed]:
-        subject, finding = failed[0]
-        beyond = "" if finding.failed[0] == "errors" else f", clearly beyond {tolerance}"
-        others = sum(bool(finding.failed) for _, finding in judgement.names) - 1
-        more = f" {others} more {'name fails' if others == 1 else 'names fail'}." if others > 0 else ""
-        return f"{_rise(subject, finding, finding.failed[0])}{beyond}.{more}"
-    if suspect := [(subject, finding) for subject, finding in findings if finding.suspect]:
-        subject, finding = suspect[0]
-        return f"{_rise(subject, finding, finding.suspect[0])}. More events are needed to settle that."
+    results = [(quoted(samples.name, 200), checked) for samples, checked in judgement.names]
+    results.append(("the app as a whole", judgement.overall))
+    if judgement.verdict == "fail":
+        return " ".join(_failures(judgement, results, tolerance))
+    unsettled = [
+        *(
+            _rise(subject, own, check)
+            for subject, own in results
+            for check in own.suspect
+            if check in TIMING_CHECKS
+        ),
+        *(_measure_rise(own) for own in judgement.measures if own.suspect),
+    ]
+    if unsettled:
+        return f"{unsettled[0]}. More events are needed to settle that."
+    if not judgement.has_timings:
+        if judgement.verdict == "pass":
+            return f"Within {tolerance}: {', '.join(own.measure.name for own in judgement.measures)}."
+        return f"More events are needed to tell whether the change is within {tolerance}."
     if judgement.comparable_share < COMPARABLE_SHARE:
         return (
-            f"Only {_share(judgement.comparable_share)} of the head's events have a like name, browser, "
+            f"Only {_share(judgement.comparable_share)} of the head's events have a similar name, browser, "
             f"device and country in the base; a pass needs {COMPARABLE_SHARE:.0%}."
         )
     settled = f"names with {_share(judgement.settled_share)} of the compared traffic"
@@ -37,8 +57,30 @@ def reason(judgement: Judgement) -> str:
     return f"More events are needed to tell whether the change is within {tolerance}."
 
 
-def _rise(subject: str, finding: Finding, check: str) -> str:
-    figures = finding.figures
+def _failures(judgement: Judgement, results: Sequence[tuple[str, Checked]], tolerance: str) -> Iterator[str]:
+    """An audience comes first: a name that fails may only be showing it."""
+    findings = [own for own in judgement.segments if adds_to_names(own.measure, own.where)]
+    timed = [(subject, own) for subject, own in results if own.failed and own.failed[0] in TIMING_CHECKS]
+    yield from (printable(own.text) for own in (findings if timed else judgement.segments)[:_SAID_FINDINGS])
+    if timed:
+        subject, checked = timed[0]
+        beyond = "" if checked.failed[0] == "errors" else f", clearly beyond {tolerance}"
+        others = sum(bool(own.failed) for _, own in judgement.names) - 1
+        more = f" {others} more {'name fails' if others == 1 else 'names fail'}." if others > 0 else ""
+        yield f"{_rise(subject, checked, checked.failed[0])}{beyond}.{more}"
+    said = {own.measure for own in judgement.segments}
+    for own in judgement.measures:
+        if own.failed and own.measure.name not in said:
+            yield f"{_measure_rise(own)}, clearly beyond {tolerance}."
+
+
+def _measure_rise(check: MeasureCheck) -> str:
+    subject = "network wait" if check.measure is NETWORK else check.measure.name
+    return f"The typical {subject} rose by {math.expm1(check.shift.effect):.1%}"
+
+
+def _rise(subject: str, checked: Checked, check: str) -> str:
+    figures = checked.figures
     if check == "errors":
         assert figures.errors
         share = figures.errors.share()

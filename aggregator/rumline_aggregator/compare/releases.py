@@ -1,12 +1,20 @@
 """Comparing two releases of an app."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 from rumline_aggregator.compare.documents import Document, judgement_document
+from rumline_aggregator.compare.measure_checks import check_measures, has_enough
+from rumline_aggregator.compare.measures import MEASURES, TIME
 from rumline_aggregator.compare.reading import Reading, read_samples
+from rumline_aggregator.compare.samples import NameSamples
+from rumline_aggregator.compare.search import Difference, Selection
 from rumline_aggregator.compare.slices import Slices, slice_up
-from rumline_aggregator.compare.verdict import DEFAULT_TOLERANCE, judge
+from rumline_aggregator.compare.stored import StoredTraffic
+from rumline_aggregator.compare.traffic import Span, Target
+from rumline_aggregator.compare.verdict import CHECKS, DEFAULT_TOLERANCE, Culprit, Judgement, judge
+from rumline_aggregator.compare.visits import visit_notes
 from rumline_aggregator.context import Context
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.releases import Release, find_releases, last_event_times, latest_releases
@@ -16,10 +24,17 @@ from rumline_core.text import quoted
 
 SIDES = ("base", "head")
 _LISTED = 10
+_TARGETED_CULPRITS = 50
 
 
 def compare_releases(
-    context: Context, query: Query, wanted: tuple[str, str], tolerance: float, *, ranged: bool = False
+    context: Context,
+    query: Query,
+    wanted: tuple[str, str],
+    tolerance: float,
+    *,
+    ranged: bool = False,
+    checks: Sequence[str] = CHECKS,
 ) -> Document:
     """`wanted` holds the base and the head. Unless `ranged`, each is read over its whole lifetime."""
     [app] = query.apps or ()
@@ -30,12 +45,15 @@ def compare_releases(
         "verdict": "not-measured",
         "reason": "",
         "culprits": [],
+        "segments": [],
+        "measures": {},
         "app": app,
         **{
             side: {"release": release, "from": None, "to": None, "events": None}
             for side, release in zip(SIDES, wanted, strict=True)
         },
         "tolerance": tolerance,
+        "checks": list(checks),
         "sampled": False,
         "notes": [],
         "comparable_share": None,
@@ -52,15 +70,56 @@ def compare_releases(
     reading = read_samples(context.store, context.settings, app, sides)
     for side, own, events in zip(SIDES, (base, head), reading.events, strict=True):
         document[side] |= {"from": format_time(own.start_ms), "to": format_time(own.end_ms), "events": events}
-    document |= {"sampled": reading.sampled, "notes": _notes(context, sides, reading)}
-    if not reading.names:
+    engine = context.engine()
+    selections = (
+        Selection(StoredTraffic(engine, own), Span(own.start_ms, own.end_ms)) for own in (base, head)
+    )
+    checked = [own for own in MEASURES.values() if ("typical" if own is TIME else own.name) in checks]
+    difference = Difference(next(selections), next(selections), checked)
+    document |= {"sampled": reading.sampled or difference.sampled, "notes": _notes(context, sides, reading)}
+    if not reading.names and not difference.measures:
         empty = known[wanted[reading.events.index(0)]]
         return document | {
             "reason": f"Release {quoted(empty.release)} has no raw events that match. It sent events from "
             f"{format_time(empty.first_ms)} to {format_time(empty.last_ms)}."
         }
-    judgement = judge(reading.names, reading.events[1], tolerance)
-    return document | judgement_document(judgement, context.settings.bands_ms)
+    judgement = judge_releases(reading.names, reading.events[1], difference, tolerance, checks)
+    if not judgement.has_timings and not difference.measures:
+        return document | {"reason": f"The two releases do not both have {' or '.join(checks)}."}
+    return document | judgement_document(
+        judgement, context.settings.bands_ms, _targets(judgement, difference)
+    )
+
+
+def judge_releases(
+    names: Sequence[NameSamples],
+    head_events: int,
+    difference: Difference,
+    tolerance: float = DEFAULT_TOLERANCE,
+    checks: Sequence[str] = CHECKS,
+) -> Judgement:
+    return judge(names, head_events, tolerance, checks).including(
+        list(check_measures(difference, tolerance)), difference.findings(tolerance, has_enough)
+    )
+
+
+def _targets(judgement: Judgement, difference: Difference) -> dict[Culprit, Target]:
+    """A name's target goes with the stage that rose most."""
+    first = {(own.name, own.kind): own for own in reversed(judgement.culprits()[:_TARGETED_CULPRITS])}
+    return {
+        own: target
+        for own in first.values()
+        if (target := difference.cause(TIME, {"name": own.name, "kind": own.kind}).target)
+    }
+
+
+def parse_checks(text: str) -> Sequence[str]:
+    """Separated by commas, in any letter case. None at all means all."""
+    known = {check.lower(): check for check in CHECKS}
+    given = text.replace(",", " ").split()
+    if unknown := [check for check in given if check.lower() not in known]:
+        raise InputError(f"checks must be among {', '.join(CHECKS)}, not {quoted(unknown[0])}")
+    return list(dict.fromkeys(known[check.lower()] for check in given)) or CHECKS
 
 
 def parse_tolerance(text: str | None) -> float:
@@ -108,4 +167,5 @@ def _notes(context: Context, sides: tuple[Slices, Slices], reading: Reading) -> 
         notes.append(f"This rests on a sample of {held[0]:,} events of the base and {held[1]:,} of the head.")
     if reading.names_left_out:
         notes.append(f"Only the {len(reading.names):,} busiest names were compared.")
+    notes += visit_notes(side.visits for name in reading.names for side in (name.base, name.head))
     return list(dict.fromkeys(notes))

@@ -8,13 +8,14 @@ from rumline_core.stats.strata import Floats, Integers
 
 @dataclass(frozen=True)
 class Sample:
-    """One release's events of one name. A stratum is a number for a browser, a device and a country."""
+    """One release's events of one name. A stratum is a number for an audience."""
 
     events: int  # that it stands for; more than it holds when they were sampled
     strata: Integers
     total_ms: Floats
     outcomes: Integers  # places in OUTCOMES
     stage_sums_ms: Mapping[str, tuple[Integers, Floats]]  # strata, and the time of their ok events in it
+    visits: Integers  # ids, the same under every name
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ class Slices:
     query: Query
     spans: tuple[Span, ...] = ()  # in order, and apart; none if all is read
     share: float = 1.0  # of the selected events
+    selected: int = 0  # roughly how many those are, if they were counted
 
     def raw_events(self, bind: Bindings) -> str:
         if not self.spans:
@@ -34,7 +35,7 @@ class Slices:
         return f"{self.query.raw_rows(bind)} AND indexHint({spans}) AND {start} > {end}"
 
 
-def slice_up(store: Store, query: Query, most_events: int = READ_EVENTS) -> Slices:
+def slice_up(store: Store, query: Query, max_events: int = READ_EVENTS) -> Slices:
     """Evenly spaced over the selected events, not over time: stale tabs keep a release alive for weeks."""
     step_ms = max(SECOND_MS, (query.end_ms - query.start_ms) // _STEPS)
     bind = Bindings()
@@ -43,15 +44,15 @@ def slice_up(store: Store, query: Query, most_events: int = READ_EVENTS) -> Slic
         f"""
         WITH toUnixTimestamp64Milli(time) AS ms, {query.matches(bind)} AS selected
         SELECT minIf(ms, selected), maxIf(ms, selected) + 1, count(), countIf(selected)
-        FROM events WHERE {replace(query, filters={}).matches(bind)} AND {query.during}
+        FROM {query.dataset.table} WHERE {replace(query, filters={}).matches(bind)} AND {query.during}
         GROUP BY intDiv(ms, {step_ms:d}) AS step ORDER BY step
         """,
         bind.values,
     )
     starts_ms, ends_ms, stored, selected = np.array(rows, np.int64).reshape(-1, 4).T
-    if stored.sum() <= most_events or not selected.any():
-        return Slices(query)
-    share = most_events / float(stored.sum())
+    if stored.sum() <= max_events or not selected.any():
+        return Slices(query, selected=int(selected.sum()))
+    share = max_events / float(stored.sum())
     starts_ms, ends_ms, selected = (column[selected > 0] for column in (starts_ms, ends_ms, selected))
     running = np.cumsum(selected)
     # The time at which each count of selected events is reached.
@@ -63,4 +64,4 @@ def slice_up(store: Store, query: Query, most_events: int = READ_EVENTS) -> Slic
     spans: list[Span] = []
     for since, until in zip(map(int, since_ms), map(int, until_ms), strict=True):
         spans.append((spans.pop()[0] if spans and spans[-1][1] >= since else since, until + 1))
-    return Slices(query, tuple(spans), share)
+    return Slices(query, tuple(spans), share, int(running[-1]))

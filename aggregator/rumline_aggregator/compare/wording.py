@@ -1,13 +1,13 @@
 """The answer of /api/compare as text, which the page and the command share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-Document = dict[str, Any]
+from rumline_core.reports.numbers import MISSING, counted, signed, signed_percent
 
-MISSING = "–"
+Document = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,28 @@ def standing(finding: Document) -> str:
     return f"{verdict}: {', '.join(checks)}" if checks else verdict
 
 
-def signed(number: float, digits: int = 0) -> str:
-    return f"{number:+,.{digits}f}" if round(number, digits) else f"{0:.{digits}f}"
+def adds_to_names(measure: str, where: Mapping[str, str]) -> bool:
+    """Whether a finding says more than the figures of the names and of the whole app do."""
+    return measure not in ("time", "errors") or not where.keys() <= {"name", "kind"}
+
+
+def finding_detail(finding: Document) -> str:
+    change, low, high = (signed_percent(finding[field], 0) for field in ("change", "low", "high"))
+    counts = f"{counted(finding['events'], 'event')} in {counted(finding['visits'], 'visit')}"
+    return f"{change}, with a 95% interval of {low} to {high}; {'a sample of ' * finding['sampled']}{counts}"
+
+
+def measure_lines(answer: Document) -> dict[str, Line]:
+    """The typical network wait and vitals of the whole app, by their title."""
+    return {
+        f"Typical {'network wait' if name == 'network' else name}": _line(
+            own | {field: 100 * own[field] for field in ("change", "low", "high")},
+            "{:.3f}" if name == "CLS" else "{:,.0f} ms",
+            1,
+            "%",
+        )
+        for name, own in answer["measures"].items()
+    }
 
 
 def _share_line(change: Document | None, digits: int) -> Line:
@@ -67,5 +87,5 @@ def _line(change: Document | None, level: str, digits: int, unit: str) -> Line:
         level.format(change["base"]),
         level.format(change["head"]),
         signed(change["change"], digits) + unit,
-        "too few events" if low is None else f"{signed(low, digits)} to {signed(high, digits)}",
+        "too few visits" if low is None else f"{signed(low, digits)} to {signed(high, digits)}",
     )

@@ -11,6 +11,7 @@ from rumline_aggregator.exporter.apps import add_apps
 from rumline_aggregator.exporter.audiences import offer_audiences, offer_tags
 from rumline_aggregator.exporter.ci_results import add_ci_results
 from rumline_aggregator.exporter.gauges import Gauges
+from rumline_aggregator.exporter.incidents import add_incidents
 from rumline_aggregator.exporter.names import offer_names
 from rumline_aggregator.exporter.vitals import add_vitals
 from rumline_core.store import QueryLimitError
@@ -19,7 +20,14 @@ log = logging.getLogger("rumline")
 
 # Each adds its gauges as of the given time. One that meets a query's limit costs only its own.
 GaugeSource = Callable[[Gauges, Context, int], None]
-SOURCES: tuple[GaugeSource, ...] = (offer_names, offer_audiences, offer_tags, add_vitals, add_ci_results)
+SOURCES: tuple[GaugeSource, ...] = (
+    offer_names,
+    offer_audiences,
+    offer_tags,
+    add_vitals,
+    add_ci_results,
+    add_incidents,
+)
 
 
 @dataclass(frozen=True)

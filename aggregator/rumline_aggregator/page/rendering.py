@@ -6,11 +6,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
-from rumline_aggregator.compare.wording import MISSING
 from rumline_aggregator.page.assets import asset_url, unwanted_style_ids
 from rumline_aggregator.page.view import WINDOWS, Values, View, Visit
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, format_time
 from rumline_core.model.dimensions import OTHER
+from rumline_core.reports.numbers import MISSING
 from rumline_core.text import printable
 
 # The chart library adds empty style elements and fills them from script. The hash is that of no text.

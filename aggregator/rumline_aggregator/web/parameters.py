@@ -23,8 +23,13 @@ from rumline_core.text import quoted
 _MAX_GROUPING = 16
 _TIMES = {"since": "from", "until": "to"}
 
+
+def _name(field: str) -> str:
+    return _TIMES.get(field, field)
+
+
 Span = Annotated[int | None, BeforeValidator(lambda text, info: parse_span_ms(text, info.field_name))]
-Time = Annotated[int | None, BeforeValidator(lambda text, info: parse_time_ms(text, _TIMES[info.field_name]))]
+Time = Annotated[int | None, BeforeValidator(lambda text, info: parse_time_ms(text, _name(info.field_name)))]
 Flag = Annotated[bool, Field(description="true or false")]
 Whole = Annotated[int, BeforeValidator(float)]
 

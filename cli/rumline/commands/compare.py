@@ -28,6 +28,12 @@ def compare(
     tolerance: Annotated[
         str | None, typer.Option(metavar="SHARE", help="The slowdown allowed, as 8% or 0.08. [default: 8%]")
     ] = None,
+    checks: Annotated[
+        str | None,
+        typer.Option(
+            metavar="LIST", help="Some of typical, p95, errors, network, LCP, INP and CLS. [default: all]"
+        ),
+    ] = None,
     name: Name = None,
     kind: Kind = None,
     browser: Browser = None,
@@ -63,6 +69,7 @@ def compare(
         base=base,
         head=head,
         tolerance=tolerance,
+        checks=checks,
         name=name,
         kind=kind,
         browser=browser,

@@ -19,7 +19,7 @@ DEFAULT_FILE = Path("rumline.toml")
 # These belong to other commands, or to a deployment's own files, which may share the server's environment.
 _OTHER_VARIABLES = ("CONFIG", "URL", "CHROMIUM", "LIGHTHOUSE", "PAIR_RECORD", "RELEASE")
 _OTHER_PREFIXES = ("TEST_", "GATE_")
-_SECRETS = ("admin_token", "clickhouse", "clickhouse_password")
+_SECRETS = ("admin_token", "clickhouse", "clickhouse_password", "notify")
 _TABLES = ("APPS", "LIMITS", "T_MS")
 _PATHS = ("data_dir", "geoip_file", "clickhouse_ca_file")
 

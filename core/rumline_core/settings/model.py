@@ -3,6 +3,7 @@
 import ipaddress
 import json
 import re
+import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
@@ -78,6 +79,25 @@ def _trace_url(value: str) -> str:
     return value
 
 
+def _urls(value: Any) -> Any:
+    """As `_listed`, but a URL may hold commas of its own."""
+    if isinstance(value, str) and not value.lstrip().startswith("["):
+        return re.split(r"[\s,]+(?=[A-Za-z][A-Za-z0-9+]*://)", value.strip())
+    return _listed(value)
+
+
+def _notify_url(secret: SecretStr) -> SecretStr:
+    url = secret.get_secret_value().strip()
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme not in ("http", "https") or (bool(parts.hostname) and parts.port != 0)
+    except ValueError:  # its message can quote part of the URL
+        valid = False
+    if not valid or not re.match(r"[A-Za-z][A-Za-z0-9+]*://", url):
+        raise ValueError("expected a webhook, such as https://example.com/hook, or a URL that Apprise knows")
+    return SecretStr(url)
+
+
 def _window(value: str) -> str:
     parse_span_ms(value, "a window")
     return value
@@ -151,6 +171,7 @@ class Settings(BaseSettings):
     public_url: Annotated[str, Field(pattern=r"^https?://[^\s\"<>?#]+$")] | None = None
     admin_host: str = "127.0.0.1"
     admin_port: Port = 8471
+    admin_url: Annotated[str, Field(pattern=r"^https?://[^\s\"<>|?#@]+$")] | None = None
     admin_token: Annotated[SecretStr, Field(min_length=1), BeforeValidator(_trimmed)] | None = None
     admin_no_token: bool = False
     workers: Annotated[_Whole, Field(ge=1, le=256)] = 1
@@ -182,6 +203,9 @@ class Settings(BaseSettings):
     slow_ms: Count = 2000
     export_tags: Annotated[tuple[Annotated[str, AfterValidator(_tag_key)], ...], NoDecode, Listed] = ()
     trace_url: Annotated[str, AfterValidator(_trace_url)] | None = None
+    notify: Annotated[
+        tuple[Annotated[SecretStr, AfterValidator(_notify_url)], ...], NoDecode, BeforeValidator(_urls)
+    ] = ()
 
     limits: Limits = Limits()
     apps: dict[str, AppSettings] = {}
@@ -261,6 +285,12 @@ class Settings(BaseSettings):
     def trace_link(self, trace: str | None) -> str | None:
         """`trace` is a stored id, which is only hex digits."""
         return self.trace_url.replace("{trace}", trace) if self.trace_url and trace else None
+
+    def admin_address(self, bound_port: int | None = None) -> str:
+        """Where people open the page, for links. `bound_port` is the one that a port of 0 turned into."""
+        host = socket.gethostname() if self.admin_host in ("0.0.0.0", "::") else self.admin_host
+        own = f"http://{f'[{host}]' if ':' in host else host}:{bound_port or self.admin_port}"
+        return (self.admin_url or own).rstrip("/")
 
     def target(self, app: str) -> float:
         return self.apps[app].target if app in self.apps else DEFAULT_TARGET

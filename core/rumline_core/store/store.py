@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, Self
 
+import pyarrow as pa
 from clickhouse_connect.driver import Client
 from clickhouse_connect.driver.exceptions import Error as DriverError
 from clickhouse_connect.driver.exceptions import StreamFailureError
@@ -125,6 +126,13 @@ class Store:
             return client.raw_query(
                 *self._bind(sql, parameters), self._bounds(seconds) | formats, "JSONEachRow"
             )
+
+    def query_arrow(self, sql: str, parameters: Parameters) -> pa.Table:
+        """Read as `query` does, into columns."""
+        seconds = self._limits.query_seconds
+        bounds = self._bounds(seconds) | {"output_format_arrow_compression_method": "none"}
+        with self.session(seconds + 2) as client:
+            return client.query_arrow(*self._bind(sql, parameters), settings=bounds, use_strings=True)
 
     def execute(self, sql: str, parameters: Parameters | None = None) -> None:
         """Run a statement that may take long, within the limit of memory."""

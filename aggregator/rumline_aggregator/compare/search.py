@@ -1,0 +1,93 @@
+"""What got worse from one selection of events to another. Comparing releases and explaining both ask this."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from statistics import NormalDist
+
+from rumline_aggregator.compare.causes import Cause, find_cause
+from rumline_aggregator.compare.findings import Finding, make_finding
+from rumline_aggregator.compare.measures import TIME, Measure
+from rumline_aggregator.compare.traffic import Breakdown, Span, Traffic
+from rumline_core.stats.segments.baseline import Baseline, Expectation
+from rumline_core.stats.segments.labels import Where
+from rumline_core.stats.segments.shifts import (
+    THOROUGH,
+    Shift,
+    effect_between,
+    find_shifts,
+    measure_shift,
+    without_release,
+)
+
+MAX_EVENTS = 300_000  # of each side and dataset
+
+# The chance of a false finding, which the segments of one search share. Time gets the most.
+_TIME_TAIL = 0.002
+_OTHER_TAIL = 0.0002
+
+
+@dataclass(frozen=True)
+class Selection:
+    traffic: Traffic
+    span: Span
+
+
+class Difference:
+    def __init__(self, base: Selection, head: Selection, measures: Collection[Measure]) -> None:
+        self._sides = base, head
+        self.bases, self.heads = (own.traffic.read(own.span, measures, {}, MAX_EVENTS) for own in self._sides)
+        self.measures = [measure for measure in measures if measure in self.bases and measure in self.heads]
+        self._model = cache(self._fit)
+        self._breakdowns = cache(self._break_down)
+
+    @cached_property
+    def sampled(self) -> bool:
+        return any(own.sample_rate < 1 for side in (self.bases, self.heads) for own in side.values())
+
+    def shift(self, measure: Measure, where: Where) -> Shift | None:
+        return measure_shift(*self._model(measure), where)
+
+    def findings(self, tolerance: float, enough: Callable[[Shift], bool] = lambda _: True) -> list[Finding]:
+        """The segments that are clearly worse by more than the tolerance, largest first."""
+        found: list[tuple[float, Finding]] = []
+        for measure in self.measures:
+
+            def test(shift: Shift, peers: int, measure: Measure = measure) -> bool:
+                tail = (_TIME_TAIL if measure is TIME else _OTHER_TAIL) / peers
+                return enough(shift) and is_beyond(measure, shift, tolerance, tail)
+
+            baseline, expected = self._model(measure)
+            shifts = [own.shift for own in find_shifts(baseline, expected, test, THOROUGH)]
+            for place, shift in enumerate(shifts):
+                cause = self.cause(measure, shift.where, [earlier.where for earlier in shifts[:place]])
+                found.append((shift.effect * shift.visits, make_finding(measure, shift, cause, self.sampled)))
+        return [finding for _, finding in sorted(found, key=lambda pair: -pair[0])]
+
+    def cause(self, measure: Measure, where: Where, excluded: Sequence[Where] = ()) -> Cause:
+        def part(whole: Breakdown | None, labels: Where) -> Breakdown | None:
+            if whole is None:
+                return None
+            kept = whole.observations.inside(labels)
+            for other in excluded:
+                kept &= ~whole.observations.inside(other)
+            return whole.only(kept)
+
+        base, head = self._breakdowns(measure)
+        return find_cause(part(base, without_release(where)), part(head, where))
+
+    def _fit(self, measure: Measure) -> tuple[Baseline, Expectation]:
+        baseline = Baseline(self.bases[measure])
+        return baseline, baseline.expect(self.heads[measure])
+
+    def _break_down(self, measure: Measure) -> list[Breakdown | None]:
+        return [own.traffic.break_down(own.span, measure, {}, MAX_EVENTS) for own in self._sides]
+
+
+def allowed_effect(measure: Measure, shift: Shift, tolerance: float) -> float:
+    base = measure.typical(shift.base)
+    return effect_between(base, base + max(tolerance * base, measure.min_rise), shift.binary)
+
+
+def is_beyond(measure: Measure, shift: Shift, tolerance: float, tail: float) -> bool:
+    return shift.z(allowed_effect(measure, shift, tolerance)) >= -NormalDist().inv_cdf(tail)

@@ -1,0 +1,85 @@
+"""The parts of a finding's sentence."""
+
+import re
+from collections.abc import Callable
+
+import pycountry
+
+from rumline_aggregator.compare.causes import Cause
+from rumline_core.reports.numbers import moment, percent
+from rumline_core.stats.segments.labels import Where
+
+Quote = Callable[[str], str]
+
+_SUBJECTS = {"time": "pages are", "network": "the network wait is", "LCP": "LCP is", "INP": "INP is"}
+_PHRASES = {
+    "kind": {"load": "for first loads", "transition": "for transitions", "restore": "for restored pages"},
+    "browser": {"samsung": "in Samsung Internet", "other": "in other browsers"},
+    "os": {
+        "ios": "on iOS",
+        "macos": "on macOS",
+        "chromeos": "on ChromeOS",
+        "other": "on other systems",
+        "unknown": "on unknown systems",
+    },
+    "device": {
+        "desktop": "on desktops",
+        "mobile": "on phones",
+        "tablet": "on tablets",
+        "other": "on other devices",
+    },
+    "country": {"unknown": "in unknown countries"},
+}
+_ORDER = ("name", "kind", "browser", "browser_version", "os", "device", "country", "release")
+_NEEDS_ARTICLE = re.compile(r"^(United|Netherlands|Philippines)|(Islands|Republic|Federation)$")
+
+
+def audience(where: Where, quote: Quote = str) -> str:
+    """Such as "on iOS in Brazil"."""
+    dimensions = sorted(where, key=lambda own: (_ORDER.index(own) if own in _ORDER else len(_ORDER), own))
+    return " ".join(_phrase(dimension, where[dimension], quote) for dimension in dimensions) or "for everyone"
+
+
+def worsening(measure: str, change: float, base: float, head: float) -> str:
+    if measure == "errors":
+        return f"errors and timeouts are up from {percent(base, 1)} to {percent(head, 1)}"
+    if measure == "CLS":
+        return f"CLS is up from {base:.2f} to {head:.2f}"
+    return f"{_SUBJECTS[measure]} " + (
+        f"{change:.0%} slower" if change < 0.95 else f"{1 + change:.1f} times as slow"
+    )
+
+
+def since(time_ms: int | None) -> str:
+    return "" if time_ms is None else f" since {moment(time_ms)[11:16]} UTC"
+
+
+def cause(measure: str, found: Cause, quote: Quote) -> list[str]:
+    said = []
+    target = found.target and quote(found.target.target)
+    if found.stage:
+        said.append(f"The time is in {quote(found.stage)}{f', mostly {target}' if target else ''}.")
+    elif target:
+        said.append(f"Most of it is {target}." if measure == "CLS" else f"The time is mostly {target}.")
+    if found.release:
+        said.append(f"Release {quote(found.release)} came with it.")
+    return said
+
+
+def _phrase(dimension: str, value: str, quote: Quote) -> str:
+    if phrase := _PHRASES.get(dimension, {}).get(value):
+        return phrase
+    if dimension == "country" and (country := pycountry.countries.get(alpha_2=value)):
+        name = getattr(country, "common_name", country.name)
+        return f"in {'the ' if _NEEDS_ARTICLE.search(name) else ''}{name}"
+    match dimension:
+        case "browser" | "browser_version":
+            return f"in {value.title()}"
+        case "os":
+            return f"on {value.title()}"
+        case "name":
+            return f"at {quote(value)}"
+        case "release":
+            return f"in release {quote(value)}"
+    pair = f"{dimension.removeprefix('tag.')}={value}"
+    return f"with {quote(pair)}"

@@ -1,0 +1,1 @@
+"""Watching every app for trouble, and telling somebody."""

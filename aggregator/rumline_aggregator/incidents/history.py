@@ -1,0 +1,55 @@
+"""Reading one segment, and what earlier days say is usual for it at this hour."""
+
+from collections.abc import Sequence
+
+from rumline_aggregator.compare.measures import Measure
+from rumline_aggregator.compare.traffic import Span, Traffic
+from rumline_core.clock import DAY_MS, MINUTE_MS
+from rumline_core.stats.segments.baseline import Baseline
+from rumline_core.stats.segments.labels import Where
+from rumline_core.stats.segments.observations import Observations
+from rumline_core.stats.segments.shifts import Shift, measure_shift, without_release
+
+MAX_EVENTS = 120_000  # in one reading; beyond that, visits are sampled
+
+_DAILY_LAGS = range(1, 8)
+_WEEKLY_LAGS = (7, 14, 21)
+# A nightly job does not start on the minute.
+_RHYTHM_SLACK_MS = 5 * MINUTE_MS
+_RHYTHM_Z = 2.5
+
+
+def read_segment(traffic: Traffic, span: Span, measure: Measure, where: Where) -> Observations | None:
+    return traffic.read(span, [measure], where, MAX_EVENTS).get(measure)
+
+
+def segment_shift(baseline: Baseline, head: Observations | None, where: Where) -> Shift | None:
+    return measure_shift(baseline, baseline.expect(head), where) if head else None
+
+
+def rhythm(traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span) -> float:
+    """The effect that the same step of the clock has on other days, or on this day of other weeks."""
+    effects = {
+        lag: _earlier_effect(traffic, measure, without_release(where), base, head, lag * DAY_MS)
+        for lag in {*_DAILY_LAGS, *_WEEKLY_LAGS}
+    }
+    return max(_repeated([effects[lag] for lag in lags]) for lags in (_DAILY_LAGS, _WEEKLY_LAGS))
+
+
+def _earlier_effect(
+    traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span, lag_ms: int
+) -> float | None:
+    """0 unless it is clear, and None if that day does not tell."""
+    before = read_segment(traffic, base.moved(-lag_ms), measure, where)
+    if not before:
+        return None
+    baseline = Baseline(before)
+    heads = (read_segment(traffic, head.moved(ms - lag_ms), measure, where) for ms in (0, _RHYTHM_SLACK_MS))
+    shifts = [shift for own in heads if (shift := segment_shift(baseline, own, where))]
+    return max((shift.effect * (shift.z() >= _RHYTHM_Z) for shift in shifts), default=None)
+
+
+def _repeated(effects: Sequence[float | None]) -> float:
+    """The second greatest, since one day may have had an incident of its own. A lone day has to do."""
+    known = sorted((effect for effect in effects if effect is not None), reverse=True)
+    return known[:2][-1] if known else 0.0

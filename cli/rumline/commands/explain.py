@@ -1,0 +1,45 @@
+"""`rumline explain`"""
+
+from typing import Annotated
+
+import typer
+
+from rumline.commands.options import DEFAULT_URL, AsJson, Filters, Since, Until, Url, Window, with_filters
+from rumline.commands.outputs import Html, Markdown, Outputs
+from rumline_core.errors import ExitCode
+
+
+def explain(
+    app: Annotated[str | None, typer.Option(help="The app. [default: the only one]")] = None,
+    window: Window = None,
+    since: Since = None,
+    until: Until = None,
+    base_from: Annotated[
+        str | None,
+        typer.Option(metavar="TIME", help="Start of the base. [default: as long as the range, at least 1h]"),
+    ] = None,
+    base_to: Annotated[
+        str | None, typer.Option(metavar="TIME", help="End of the base. [default: the range's start]")
+    ] = None,
+    filters: Filters = None,
+    url: Url = DEFAULT_URL,
+    as_json: AsJson = False,
+    markdown: Markdown = None,
+    html: Html = None,
+) -> None:
+    """Say what got worse in a range of time, for whom, and in which stage.
+
+    Exits with 0 whatever it finds, and with 4 if there was too little to compare.
+    """
+    from rumline_aggregator.reports.explanation import explanation_report
+    from rumline_aggregator.reports.reading import only_app
+    from rumline_core.admin_client import AdminClient
+
+    outputs = Outputs(as_json, markdown, html=html)
+    outputs.check()
+    question = {"window": window, "from": since, "to": until, "base_from": base_from, "base_to": base_to}
+    question, client = with_filters(question, filters), AdminClient(url)
+    document = client.get("/api/explain", app=only_app(client) if app is None else app, **question)
+    outputs.deliver(document, explanation_report(document))
+    if not document["compared"]:
+        raise typer.Exit(ExitCode.NOT_MEASURED)

@@ -1,0 +1,46 @@
+"""A webhook on loopback."""
+
+import json
+import threading
+from contextlib import contextmanager
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+SECRET = "T0KEN-in-the-path"
+
+
+class Webhook(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), _Handler)
+        self.url = f"http://127.0.0.1:{self.server_port}/hooks/{SECRET}"
+        self.taken, self.attempts = [], 0
+        self.status = 200
+        self.answering = threading.Event()  # cleared, it keeps each sender waiting
+        self.answering.set()
+
+
+class _Handler(BaseHTTPRequestHandler):
+    def do_POST(self):
+        body, status = json.loads(self.rfile.read(int(self.headers["content-length"]))), self.server.status
+        self.server.attempts += 1
+        self.server.answering.wait()
+        if status == 200:
+            self.server.taken.append(body)
+        self.send_response(status)
+        self.send_header("content-length", "0")
+        self.end_headers()
+
+    def log_message(self, *_):
+        pass
+
+
+@contextmanager
+def running_webhook():
+    with Webhook() as webhook:
+        thread = threading.Thread(target=webhook.serve_forever, args=(0.02,))
+        thread.start()
+        try:
+            yield webhook
+        finally:
+            webhook.answering.set()
+            webhook.shutdown()
+            thread.join()
