@@ -1,4 +1,6 @@
-// The add-on's script tag. It looks up the snippet at each route change, so the tags' order is free.
+// The add-on's script tag.
+import { guard } from "./guard";
 import { watch } from "./routes/watch";
+import { ownScript, scriptOptions } from "./script-options";
 
-watch(self, document.currentScript!.dataset);
+guard(watch)(self, scriptOptions(ownScript("rumline-spa")));
