@@ -18,9 +18,11 @@ from tests.snippet.screen import HEIGHT_PX, WIDTH_PX, Screen
 from tests.snippet.site import Reply, Server
 
 LAUNCHER = """<!doctype html><script>(async () => {
+  // WebKitGTK opens a small window where the others open a tab.
+  const size = navigator.vendor.startsWith("Apple") ? `,width=${screen.width},height=${screen.height}` : "";
   for (;;) {
     const url = await (await fetch("/next", {cache: "no-store"})).text();
-    if (url) open(url, "_blank", "noopener");
+    if (url) open(url, "_blank", "noopener" + size);
   }
 })()</script>"""
 
@@ -28,6 +30,9 @@ LAUNCHER = """<!doctype html><script>(async () => {
 WHEN_SHOWN = """<!doctype html><script>
   requestAnimationFrame(() => setTimeout(() => location.replace(location.hash.slice(1))));
 </script>"""
+
+# Chromium and Firefox take this name for 127.0.0.1.
+INSECURE_HOST = "plain.test"
 
 FIREFOX_PREFERENCES = {
     "browser.aboutwelcome.enabled": False,
@@ -37,16 +42,11 @@ FIREFOX_PREFERENCES = {
     "dom.allow_scripts_to_close_windows": True,
     "dom.disable_open_during_load": False,
     "network.dns.disabled": True,
+    "network.dns.localDomains": INSECURE_HOST,
     "termsofuse.bypassNotification": True,
 }
 
-# With no graphics card, WebKitGTK would emulate one, at many times the cost.
-# Nor is there a desktop to talk to.
-SOFTWARE_DRAWING = {
-    "WEBKIT_DISABLE_COMPOSITING_MODE": "1",
-    "DBUS_SESSION_BUS_ADDRESS": "disabled:",
-    "NO_AT_BRIDGE": "1",
-}
+NO_DESKTOP = {"DBUS_SESSION_BUS_ADDRESS": "disabled:", "NO_AT_BRIDGE": "1"}
 
 
 def _chromium(profile):
@@ -59,7 +59,7 @@ def _chromium(profile):
         "--window-position=0,0",
         *QUIET_ARGUMENTS,
         "--disable-popup-blocking",
-        "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+        f"--host-resolver-rules=MAP {INSECURE_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
         f"--user-data-dir={profile}",
         *(["--no-sandbox"] if os.geteuid() == 0 else []),
     ]
@@ -84,15 +84,20 @@ COMMANDS = {"chromium": _chromium, "firefox": _firefox, "webkit": _webkit}
 
 
 class Browser:
-    """`on_screen` gives it a `screen`, for real input. WebKitGTK cannot run without one."""
+    """`on_screen` gives it a `screen`, for real input. WebKitGTK cannot run without one.
 
-    def __init__(self, name, profile, on_screen=False):
+    With `compositing`, WebKitGTK emulates a graphics card, at many times the cost. Without, a view
+    transition crashes it.
+    """
+
+    def __init__(self, name, profile, on_screen=False, compositing=False):
         self.name = name
         command = COMMANDS[name](profile)
         self.screen = Screen() if on_screen or name == "webkit" else None
         environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
         if self.screen:
-            environment |= self.screen.environment | {"HOME": str(profile)} | SOFTWARE_DRAWING
+            environment |= self.screen.environment | {"HOME": str(profile)} | NO_DESKTOP
+            environment["WEBKIT_DISABLE_COMPOSITING_MODE"] = "0" if compositing else "1"
         else:
             command.append("--headless")
         self._addresses = queue.Queue()
