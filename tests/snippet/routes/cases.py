@@ -1,4 +1,4 @@
-"""Kinds of route change, each played on page.html with a real click. The page measures the true time itself."""
+"""Kinds of route change, each played on page.html with a real click. It measures the true time itself."""
 
 import json
 import threading
@@ -28,7 +28,8 @@ PICTURE = '<svg xmlns="http://www.w3.org/2000/svg" width="900" height="400"><cir
 MONITOR = f"""
 <script src="/rumline.js" data-app="cases" data-load="off"></script>
 <script src="/rumline-spa.js"></script>
-<style>html {{ background: white }} #link::after {{ content: ""; position: fixed; inset: 0; z-index: 9 }}</style>
+<style>html {{ background: white }}
+#link::after {{ content: ""; position: fixed; inset: 0; z-index: 9 }}</style>
 <script>{{
   const tell = (what) => navigator.sendBeacon("/told", JSON.stringify(what));
   addEventListener("load", () => setTimeout(() => tell({{ready: true}}), {IDLE_MS}));

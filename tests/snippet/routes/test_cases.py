@@ -1,4 +1,4 @@
-"""Kinds of route change with real clicks. `benchmarks/routes/accuracy.py` plays all of them in every browser."""
+"""Kinds of route change with real clicks. `benchmarks/routes/accuracy.py` plays all in every browser."""
 
 import pytest
 

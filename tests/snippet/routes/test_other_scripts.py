@@ -114,7 +114,7 @@ def test_zone_js_checks_a_view_no_more_often_for_it(site, script):
         const {{watchRoutes}} = await import("/spa.mjs");
         const ours = [];
         let checks = 0;
-        // As Angular does: after each task of its zone it checks the view, and this view is rewritten each time.
+        // As Angular does: it checks the view after each task of its zone. Each check rewrites this one.
         const app = Zone.current.fork({{
             name: "app",
             onScheduleTask(parent, _, zone, task) {{

@@ -215,7 +215,7 @@ def test_at_the_timeout_content_is_ok_and_a_spinner_is_a_timeout(site):
         site,
         """
         const sent = async (count) => {
-            while (+(await (await realFetch("/beacons")).text()) < count) { rumline.flush(); await sleep(50); }
+            while (+(await (await realFetch("/beacons")).text()) < count) await sleep(50);
         };
         const bounds = await click(main, () => { go("/drawn"); return draw("Drawn"); });
         await sent(1);
