@@ -24,6 +24,8 @@ function request()
     sent = sent + 1
     parts[place] = '{"id":"' .. run .. "-" .. sent .. shapes[sent % #shapes + 1]
   end
-  local body = '{"v":1,"app":"mail","release":"2.14.0","events":[' .. table.concat(parts, ",") .. "]}"
+  local body = '{"v":1,"app":"mail","release":"2.14.0","visit":"' .. run .. "-" .. math.floor(sent / 10) ..
+    '","tags":{"plan":"pro","checkout":"' .. (sent % 3 == 0 and "a" or "b") ..
+    '"},"events":[' .. table.concat(parts, ",") .. "]}"
   return wrk.format(nil, "/beacon", nil, body)
 end

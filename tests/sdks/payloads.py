@@ -129,3 +129,10 @@ def protobuf(route, body):
 
     request = ExportLogsServiceRequest() if route == LOGS else ExportTraceServiceRequest()
     return ParseDict(json.loads(json.dumps(body), object_hook=with_base64_ids), request).SerializeToString()
+
+
+PAGE_VIEW = [
+    faro("a", navigation(), first_paint(), action(), resource("/a", 5010, 9), traced(SITE, 5010, 9)),
+    otlp("a", *document(), span("open", 1, 0, 50), span("stage", 2, 0, 40, 1), fetch_span("/a", 3, 0, 30, 2)),
+    otlp("a", logged("ttfb", 300, 300), logged("fcp", 2000, 2000)),
+]

@@ -17,20 +17,15 @@ from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import (
 from rumline_collector.counters import ACCEPTED
 from tests.sdks.payloads import (
     FARO,
+    PAGE_VIEW,
     SITE,
     TRACES,
     action,
-    document,
     faro,
-    fetch_span,
-    first_paint,
     logged,
-    navigation,
     otlp,
     protobuf,
-    resource,
     span,
-    traced,
 )
 from tests.support.intake import open_intake
 from tests.support.shared import ROOT
@@ -159,11 +154,6 @@ def test_the_query_string_names_an_app_that_the_payload_does_not(tmp_path):
         assert intake.take_records().count(b'["named","2.1"') == 2
 
 
-WHOLE = [
-    faro("a", navigation(), first_paint(), action(), resource("/a", 5010, 9), traced(SITE, 5010, 9)),
-    otlp("a", *document(), SPAN, span("stage", 2, 0, 40, 1), fetch_span("/a", 3, 0, 30, 2)),
-    otlp("a", logged("ttfb", 300, 300), logged("fcp", 2000, 2000)),
-]
 ODD = [
     None,
     True,
@@ -197,7 +187,7 @@ def test_no_bytes_fail_and_all_that_is_joined_is_stored(collector, store):
     intake = collector.intake
 
     @settings(max_examples=300)
-    @given(st.sampled_from(WHOLE), st.integers(), st.binary(max_size=12))
+    @given(st.sampled_from(PAGE_VIEW), st.integers(), st.binary(max_size=12))
     def send(request, seed, noise):
         (route, body), dice = request, random.Random(seed)
         text = json.dumps(with_odd_values(body, dice)).encode()
