@@ -8,8 +8,9 @@ import ua_parser
 
 from rumline_collector.bots import is_bot, without_model
 
+AGENT_BYTES = 400
+
 _CACHED_AGENTS = 10_000
-_AGENT_BYTES = 400
 
 # The first word that the parser's family holds decides.
 _BROWSERS = (
@@ -51,14 +52,16 @@ class Agent(NamedTuple):
 class Agents:
     def __init__(self, keep_bots: bool) -> None:
         self._keep_bots = keep_bots
-        self._cached = lru_cache(_CACHED_AGENTS)(self._parse)
-        self._parse(b"")  # compiles the patterns now, and not during the first request
+        self.audience = lru_cache(_CACHED_AGENTS)(self._audience)
+        self.describe(b"")  # compiles the patterns now, and not during the first request
+
+    def _audience(self, header: bytes, country: str) -> tuple[str, ...] | None:
+        """In the order of AUDIENCES. Pass at most AGENT_BYTES of the header, since it stays in the cache."""
+        agent = self.describe(header)
+        return agent and (agent.browser, agent.device, country, *agent[2:])
 
     def describe(self, header: bytes) -> Agent | None:
         """None for a bot that is not wanted."""
-        return self._cached(header[:_AGENT_BYTES])
-
-    def _parse(self, header: bytes) -> Agent | None:
         agent = header.decode("latin-1")
         if not self._keep_bots and is_bot(agent):
             return None

@@ -9,10 +9,10 @@ from time import time_ns
 
 from starlette.types import Receive, Scope, Send
 
-from rumline_collector.agents import Agents
+from rumline_collector.agents import AGENT_BYTES, Agents
 from rumline_collector.apps import Apps
 from rumline_collector.counters import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, SPOOLED_PARTS, SharedCounters
-from rumline_collector.formats.beacon import Beacon, Format, Headers, Reply, UnusableError
+from rumline_collector.formats.beacon import NATIVE_REPLIES, Beacon, Format, Headers, Reply, UnusableError
 from rumline_collector.formats.decoding import decompress
 from rumline_collector.records import events_record, parts_record, vitals_record
 from rumline_collector.senders import Senders
@@ -89,26 +89,24 @@ class Intake:
             self._counters[DROPS[error.reason]] += max(1, sum(beacon.measurements for beacon in beacons))
             reply = form.replies.refused(_STATUSES.get(error.reason, 400), error.cause, headers)
         else:
-            for beacon in beacons:
-                if beacon.dropped:
-                    reply_headers.append((b"rumline-dropped", self._count_drops(beacons)))
-                    break
+            if form.replies is NATIVE_REPLIES and len(beacons) == 1 and not beacons[0].dropped:
+                # The usual case, without the cost of two more calls.
+                await send({"type": "http.response.start", "status": 204, "headers": reply_headers})
+                await send(_NO_BODY)
+                return
+            if dropped := self._count_drops(beacons):
+                reply_headers.append((b"rumline-dropped", dropped))
             reply = form.replies.accepted(beacons, headers)
-        if reply.status != 204:
-            await _send(reply, reply_headers, send)
-        else:  # the usual case, without the cost of one more coroutine
-            await send({"type": "http.response.start", "status": reply.status, "headers": reply_headers})
-            await send(_NO_BODY)
+        await _send(reply, reply_headers, send)
 
     def _spool_beacons(self, beacons: Sequence[Beacon], headers: Headers, country: str) -> None:
         """In one write, so that a full spool refuses all of a request or none of it."""
-        agent = self._agents.describe(headers.get(b"user-agent", b""))
-        if agent is None:
+        audience = self._agents.audience(headers.get(b"user-agent", b"")[:AGENT_BYTES], country)
+        if audience is None:
             for beacon in beacons:
                 if beacon.measurements:
                     beacon.drop(Drop.BOT, beacon.measurements)
             return
-        audience = (*agent[:2], country, *agent[2:])
         now_ns = time_ns()
         now_ms = now_ns // 1_000_000
         lines, accepted, route_changes = b"", 0, 0

@@ -1,13 +1,14 @@
 """Which tags are stored. An app has few keys and a key a bounded number of values, whatever is sent."""
 
 import re
+from collections import defaultdict
 from hashlib import blake2s
 from typing import Any
 
 import orjson
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
-from rumline_collector.formats.values import CACHED_TEXTS, checked_text
+from rumline_collector.formats.values import checked_text
 from rumline_collector.register import Register
 from rumline_core.clock import DAY_MS, HOUR_MS
 from rumline_core.model.dimensions import OTHER, TAG_KEY
@@ -23,8 +24,8 @@ class Tags:
         self._limits = settings.limits
         self._directory = settings.spool_dir / "tags"
         self._registers: dict[tuple[str, ...], Register] = {}
-        self._admitted: set[tuple[str, str, str]] = set()  # app, key and value, in this hour
-        self._hour = 0
+        self._admitted: dict[str, set[tuple[str, str]]] = defaultdict(set)  # by app, within the last hour
+        self._cleared_ms = 0
 
     def admit(self, beacon: Beacon, now_ms: int) -> dict[str, str]:
         """The beacon's tags as they are stored. Those left out are counted as dropped."""
@@ -32,13 +33,14 @@ class Tags:
         if type(sent) is not dict:
             beacon.drop(Drop.BAD_TAG)
             return {}
-        if now_ms // HOUR_MS != self._hour or len(self._admitted) > CACHED_TEXTS:
-            self._hour, self._admitted = now_ms // HOUR_MS, set()
-        for key, value in sent.items():
-            if type(value) is not str or (app, key, value) not in self._admitted:
-                break
-        else:
-            return sent
+        if abs(now_ms - self._cleared_ms) > HOUR_MS:
+            self._cleared_ms = now_ms
+            self._admitted.clear()
+        try:
+            if self._admitted[app].issuperset(sent.items()):
+                return sent
+        except TypeError:  # a value that is a list or an object
+            pass
         tags = {}
         for key, value in sent.items():
             if value is not None and value != "":
@@ -67,7 +69,7 @@ class Tags:
             raise UnusableError(Drop.BAD_TAG, "the tag's key is not listed, or over the limit")
         if not self._register(self._limits.tag_values, app, key).admit(text, now_ms):
             return OTHER
-        self._admitted.add((app, key, text))
+        self._admitted[app].add((key, text))
         return text
 
     def _register(self, places: int, *scope: str) -> Register:

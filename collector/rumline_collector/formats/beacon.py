@@ -24,21 +24,24 @@ class UnusableError(Exception):
 class Beacon:
     """The measurements of a request that share an app, a release, a visit and tags."""
 
-    # Defaults on the class, since most beacons leave these alone and setting each would cost time.
-    visit = ""
-    tags: Any = None  # as sent: they are checked once the app is admitted
-    vitals: Sequence[VitalRow] = ()
-    parts: Sequence[Part] = ()  # of measurements that are still to be joined
-    sent_at_ms = 0.0  # the newest time in a request of parts, on the sender's clock
-    route_changes = 0  # among the events
-    problem: str | None = None  # why the first unusable event was so
-    rejected = 0  # what was dropped with a cause to tell the sender
+    __slots__ = (
+        *("app", "release", "visit", "tags", "events", "vitals", "parts", "sent_at_ms"),
+        *("route_changes", "dropped", "problem", "rejected"),
+    )
 
-    def __init__(self, app: str, release: str) -> None:
+    def __init__(self, app: str, release: str, visit: str = "", tags: Any = None) -> None:
         self.app = app
         self.release = release
+        self.visit = visit
+        self.tags = tags  # as sent: they are checked once the app is admitted
         self.events: list[EventRow] = []
+        self.vitals: Sequence[VitalRow] = ()
+        self.parts: Sequence[Part] = ()  # of measurements that are still to be joined
+        self.sent_at_ms = 0.0  # the newest time in a request of parts, on the sender's clock
+        self.route_changes = 0  # among the events
         self.dropped: dict[Drop, int] = {}
+        self.problem: str | None = None  # why the first unusable event was so
+        self.rejected = 0  # what was dropped with a cause to tell the sender
 
     @property
     def measurements(self) -> int:
@@ -73,11 +76,14 @@ class Replies:
         return Reply(status, f"{cause}\n".encode())
 
 
+NATIVE_REPLIES = Replies()
+
+
 @dataclass(frozen=True, slots=True)
 class Format:
     read: Callable[
         [bytes, bytes, Headers], Sequence[Beacon]
     ]  # from the query string, the body and the headers
     max_bytes: int  # of the body, and of what it decompresses to
-    replies: Replies = Replies()  # noqa: RUF009 (it has no state)
+    replies: Replies = NATIVE_REPLIES
     methods: tuple[str, ...] = ("GET", "POST")

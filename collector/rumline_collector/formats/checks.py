@@ -42,14 +42,14 @@ class Checks:
             app = checked_text(app, "app", self._label_length, Drop.BAD_APP, self._labels)
         if type(release) is not str or release not in self._releases:
             release = self._release(release)
-        beacon = Beacon(app, release)
+        if type(visit) is str and len(visit) <= ID_LENGTH and visit.isascii():
+            return Beacon(app, release, visit, tags)
+        beacon = Beacon(app, release, "", tags)
         if visit is not None:
             try:
                 beacon.visit = checked_id(visit)
             except UnusableError:
                 beacon.drop(Drop.BAD_VISIT)
-        if tags:
-            beacon.tags = tags
         return beacon
 
     def event(self, beacon: Beacon, fields: Any) -> EventRow:

@@ -41,14 +41,11 @@ def from_flat(query: bytes, body: bytes) -> tuple[dict[str, Any], int]:
 
     total = fields.get("total")
     max_ms = _MAX_STAGE_TO_TOTAL * total if isinstance(total, float) and total >= 0 else math.inf
-    for key, text in pairs:
-        if (
-            key in _TEXTS_OR_STAGES
-            and key in stages
-            and (isinstance(stages[key], str) or stages[key] > max_ms)
-        ):
+    texts = dict(pairs)
+    for key in _TEXTS_OR_STAGES:
+        if isinstance(value := stages.get(key, 0), str) or value > max_ms:
             del stages[key]
-            fields[key] = form_json(text) if key == "attribution" else text
+            fields[key] = form_json(texts[key]) if key == "attribution" else texts[key]
     kept = {key: ms for key, ms in stages.items() if isinstance(ms, str) or ms <= max_ms}
     event = fields | {"stages": kept, "network": network}
     return fields | {"tags": form_tags(pairs), "events": [event]}, len(stages) - len(kept)

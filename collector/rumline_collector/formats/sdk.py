@@ -141,8 +141,8 @@ class Source:
         """The first has the counts of what was dropped."""
         yield self.beacon
         for tags, parts in self._parts.items():
-            beacon = Beacon(self.app, self.beacon.release)
-            beacon.tags, beacon.parts, beacon.sent_at_ms = dict(tags), parts, sent_at_ms
+            beacon = Beacon(self.app, self.beacon.release, tags=dict(tags))
+            beacon.parts, beacon.sent_at_ms = parts, sent_at_ms
             yield beacon
 
     def _listed(self, attributes: Attributes) -> dict[str, Any]:
