@@ -1,8 +1,9 @@
-"""Query time and disk use at 100 million events.
+"""Query time, the accuracy of samples and disk use at 100 million events.
 
-python -m benchmarks.server.scale DIRECTORY [--events N]
+python -m benchmarks.server.scale DIRECTORY [--events N] [--only PART ...]
 
-DIRECTORY keeps the events for the next run. Filling it takes about half an hour and 4 GB.
+DIRECTORY keeps the events for the next run. Filling it takes about half an hour and 4 GB, and goes on where
+it was cut off.
 """
 
 import argparse
@@ -12,36 +13,58 @@ from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
+import httpx
+
+from benchmarks.server.sample_accuracy import print_sample_accuracy
 from benchmarks.server.traffic import APP, add_events
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.snapshot import Snapshot
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.releases import last_event_times
-from rumline_aggregator.query.results import Summary
-from rumline_aggregator.rollups.retention import apply_retention
 from rumline_core.clock import DAY_MS, now_ms
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
+from tests.support.admin import serving_admin
 from tests.support.store import roll_all
 
 DAYS = 30
-# For making the events and for the answer from raw rows. All else runs within the default limits.
+# For making the events and for the answers from raw rows. All else runs within the default limits.
 UNLIMITED = Limits(query_seconds=1800, query_memory_bytes=8 << 30)
+PARTS = ("disk", "speed", "accuracy", "refresh")
+SUMMARY = "/api/summary?by=name"
+REQUESTS = (
+    "/api/summary?",
+    f"{SUMMARY}&device=desktop&browser=chrome&tag.plan=free",
+    f"{SUMMARY}&os=ios&country=BB&tag.plan=pro",
+    "/api/summary?os=ios&country=BB&tag.plan=pro",
+    "/api/summary?name=page-49&country=TT&browser_version=other 27",
+    "/api/summary?device=desktop&os=ios&tag.checkout=b",
+    "/api/summary?by=browser,country",
+    "/api/summary?by=tag.plan,os",
+    "/api/summary?by=name,tag.checkout",
+    "/api/summary?by=release",
+    f"{SUMMARY}&network=include",
+    "/api/attribution?",
+    "/api/slow?",
+    "/?",
+    "/?device=mobile",
+    "/releases?",
+)
 
 
 def fill(settings: Settings, days: int, events_a_day: int, end_ms: int) -> int:
     """Gives the time of the last event."""
     settings.data_dir.mkdir(parents=True, exist_ok=True)
     with Store(settings.model_copy(update={"limits": UNLIMITED})) as store:
-        if not last_event_times(store):
-            for day in range(days, 0, -1):
-                add_events(store, end_ms - day * DAY_MS, end_ms - (day - 1) * DAY_MS, events_a_day)
+        [(first_ms, last_ms)] = store.query("SELECT min(first_ms), max(last_ms) FROM releases")
+        start_ms = first_ms or end_ms - days * DAY_MS
+        for day in range(round((last_ms - first_ms) / DAY_MS), days):
+            add_events(store, start_ms + day * DAY_MS, start_ms + (day + 1) * DAY_MS, events_a_day)
     with Store(settings) as store:
         end_ms = last_event_times(store)[APP]
         roll_all(store, end_ms)
-        apply_retention(store, settings, end_ms)
         while store.query("SELECT count() FROM system.merges")[0][0]:
             time.sleep(1)
     return end_ms
@@ -61,23 +84,30 @@ def refresh_s(settings: Settings, end_ms: int) -> float:
         return median_s(Snapshot(Context(settings, store, lambda: end_ms)).refresh, 7)
 
 
-def compare_summaries(settings: Settings, end_ms: int) -> None:
-    month = Query(TIMINGS, (APP,), end_ms - DAYS * DAY_MS, end_ms + 1)
-    answers: list[Summary] = []
+def print_speed(settings: Settings, month: Query) -> None:
+    with (
+        Store(settings) as store,
+        serving_admin(Context(settings, store, lambda: month.end_ms - 1)) as url,
+        httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
+    ):
 
-    def summary_s(settings: Settings, runs: int, exact: bool) -> float:
-        with Store(settings) as store:
-            query = replace(month.by("name"), exact=exact)
-            return median_s(
-                lambda: answers.append(Engine(store, settings, lambda: end_ms).timings(query)), runs
-            )
+        def request_s(path: str, runs: int) -> float:
+            return median_s(lambda: client.get(f"{path}&app={APP}&window={DAYS}d").raise_for_status(), runs)
 
-    rolled_s = summary_s(settings, 7, exact=False)
-    raw_s = summary_s(settings.model_copy(update={"limits": UNLIMITED}), 1, exact=True)
-    print(
-        f"30-day summary by name: {rolled_s:.2f} s, from raw rows {raw_s:.1f} s: {raw_s / rolled_s:.0f} times"
-    )
-    pairs = list(zip(answers[0].groups, answers[-1].groups, strict=True))
+        summary_s = request_s(SUMMARY, 7)
+        allowed_s = max(2, 2 * summary_s)
+        print(f"{summary_s:6.2f} s  {SUMMARY}")
+        for path in REQUESTS:
+            took_s = request_s(path, 3)
+            print(f"{took_s:6.2f} s  {path}{'' if took_s <= allowed_s else f'  (over {allowed_s:.1f} s)'}")
+        rolled = Engine(store, settings, lambda: month.end_ms).timings(month.by("name"))
+
+    with Store(settings.model_copy(update={"limits": UNLIMITED})) as store:
+        began_s = time.perf_counter()
+        exact = Engine(store, settings).timings(replace(month.by("name"), exact=True))
+        raw_s = time.perf_counter() - began_s
+    print(f"The summary by name from raw rows: {raw_s:.1f} s, {raw_s / summary_s:.0f} times as long")
+    pairs = list(zip(rolled.groups, exact.groups, strict=True))
     error = max(
         ours.percentiles_ms[p] / true.percentiles_ms[p] - 1 for ours, true in pairs for p in (50, 95, 99)
     )
@@ -88,24 +118,35 @@ def print_disk_use(settings: Settings) -> None:
     with Store(settings) as store:
         [(events,)] = store.query("SELECT count() FROM events")
         tables = store.query("SELECT table, sum(bytes_on_disk) FROM system.parts WHERE active GROUP BY table")
+        [(targets,)] = store.query(
+            "SELECT sum(column_bytes_on_disk) FROM system.parts_columns "
+            "WHERE active AND column LIKE 'target%'"
+        )
+    total = sum(size for _, size in tables)
     shares = ", ".join(f"{table} {size / events:.1f}" for table, size in tables if size > events / 20)
-    print(f"{events:,} events: {sum(size for _, size in tables) / events:.1f} bytes each on disk ({shares})")
+    print(f"{events:,} events: {total / events:.1f} bytes each on disk ({shares})")
+    print(f"  without the columns of their three targets: {(total - targets) / events:.1f}")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path)
     parser.add_argument("--events", type=int, default=100_000_000)
-    parser.add_argument("--fill-only", action="store_true")
+    parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="with none, it only fills")
     arguments = parser.parse_args()
     long, short = (Settings(data_dir=arguments.directory / name) for name in ("30-days", "3-days"))
     events_a_day = -(-arguments.events // DAYS)
-    long_end_ms = fill(long, DAYS, events_a_day, now_ms())
-    short_end_ms = fill(short, 3, events_a_day, long_end_ms)
-    print_disk_use(long)
-    if not arguments.fill_only:
-        compare_summaries(long, long_end_ms)
-        long_s, short_s = refresh_s(long, long_end_ms), refresh_s(short, short_end_ms)
+    end_ms = fill(long, DAYS, events_a_day, now_ms())
+    month = Query(TIMINGS, (APP,), end_ms + 1 - DAYS * DAY_MS, end_ms + 1)
+    if "disk" in arguments.only:
+        print_disk_use(long)
+    if "speed" in arguments.only:
+        print_speed(long, month)
+    if "accuracy" in arguments.only:
+        with Store(long.model_copy(update={"limits": UNLIMITED})) as store:
+            print_sample_accuracy(Engine(store, long, lambda: end_ms), month)
+    if "refresh" in arguments.only:
+        long_s, short_s = refresh_s(long, end_ms), refresh_s(short, fill(short, 3, events_a_day, end_ms))
         print(f"Metrics refresh: {long_s:.2f} s, with 3 days {short_s:.2f} s: {long_s / short_s:.2f} times")
 
 
