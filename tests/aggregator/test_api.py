@@ -220,12 +220,12 @@ def test_a_sampled_answer_says_so_and_a_rare_segment_is_counted_exactly(store):
         found = get("summary", app="big", by="country,os")
         rare = get("summary", app="big", country="IS", os="unknown")
         targets, slow = get("attribution", app="big"), get("slow", app="big", country="DE", os="unknown")
-    assert (found["sampled"], found["approximate"], "one in 16" in found["notes"][0]) == (True, True, True)
+    assert (found["sampled"], found["approximate"], "one in 32" in found["notes"][0]) == (True, True, True)
     estimated, counted = found["groups"]
     figures = {"count": 8000, "apdex": true.apdex.score, "slow": true.slow, "mean_ms": true.mean_ms}
     for figure, value in figures.items():
         low, high = estimated["intervals"][figure]
-        assert low < value < high < 1.7 * low
+        assert low < value < high < 2.5 * low
     low, high = estimated["intervals"]["percentiles_ms"]["50"]
     assert low < true.percentiles_ms[50] < high
     assert (counted["count"], "intervals" in counted) == (2, False)

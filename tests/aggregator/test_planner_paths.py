@@ -23,6 +23,7 @@ NOW_MS = TODAY_MS + HOUR_MS + 30 * MINUTE_MS
 # so are the minutes that follow.
 HOURS_MS = [TODAY_MS + hour * HOUR_MS for hour in (-44, -1, 0, 1)]
 T_MS = 700
+WEIGHT = 32
 # The last of each is rare.
 VALUES = {
     "name": ["/a", "/b", "'{x:Y}\\"],
@@ -102,7 +103,7 @@ def fill(store, dataset, dice):
     put(store, *lines[1450:1460])
     put(store, *lines[1460:])
     for time_ms, event_id in store.query(f"SELECT toUnixTimestamp64Milli(time), id FROM {dataset.table}"):
-        rows[time_ms].in_sample = event_id < 2**64 // 16
+        rows[time_ms].in_sample = event_id < 2**64 // WEIGHT
     return list(rows.values())
 
 
@@ -139,8 +140,8 @@ def assert_near(found, true, error):
     assert all(true[rank] <= found[rank] <= true[rank] * (1 + error) for rank in true)
 
 
-def check_timings(group, rows, query, error):
-    weight = 16 if group.intervals else 1
+def check_timings(group, rows, query, error, max_stages):
+    weight = WEIGHT if group.intervals else 1
     events = [row.measured for row in rows if row.in_sample or weight == 1]
     if query.whole_wait:
         waits = [one.total_ms + (one.kind == "load") * sum(one.network.values()) for one in events]
@@ -154,15 +155,15 @@ def check_timings(group, rows, query, error):
     assert group.mean_ms == (pytest.approx(sum(totals) / len(totals)) if totals else None)
     assert_near(group.percentiles_ms, reference.percentiles(totals), error)
     means = {name: stage.mean_ms for name, stage in group.stages.items()}
-    assert means == pytest.approx({} if query.whole_wait else reference.stage_means(ok), abs=1e-6)
+    assert means == pytest.approx(reference.stage_means(ok) if max_stages else {}, abs=1e-6)
     for name, stage in group.stages.items():
         if stage.percentiles_ms:
             timed = [one.stages[name] for one in ok if name in one.stages]
             assert_near(stage.percentiles_ms, reference.percentiles(timed), error)
 
 
-def check_vitals(group, rows, _query, error):
-    weight = 16 if any(figures.intervals for figures in group.vitals.values()) else 1
+def check_vitals(group, rows, _query, error, _max_stages):
+    weight = WEIGHT if any(figures.intervals for figures in group.vitals.values()) else 1
     values = defaultdict(list)
     for row in rows:
         if row.in_sample or weight == 1:
@@ -202,10 +203,12 @@ def test_every_path_agrees_with_the_reference(store, dataset):
     everything = Query(dataset, ("paths",), TODAY_MS - 2 * DAY_MS, NOW_MS)
     # These make sure of each path, whatever is drawn.
     queries = [everything, everything.by("country", "os"), everything.where(country=("IS",), os=("ios",))]
-    queries += [draw_query(dice, dataset) for _ in range(4 if store.cluster else 30)]
+    queries += [replace(everything.by("kind"), whole_wait=True)] if dataset is TIMINGS else []
+    queries += [draw_query(dice, dataset) for _ in range(4 if store.cluster else 20)]
     taken = set()
     for query in queries:
         true, plans = true_groups(rows, query), []
+        max_stages = 0 if query.whole_wait or query is everything else dice.choice([0, 64, 64])
         for size, limits in LIMITS.items():
             engine = Engine(store, Settings(limits=limits), lambda: NOW_MS)
             plan = engine.plan(query)
@@ -214,13 +217,17 @@ def test_every_path_agrees_with_the_reference(store, dataset):
             if plan in plans:
                 continue
             plans.append(plan)
-            found = engine.timings(query, t_ms=T_MS) if dataset is TIMINGS else engine.vitals(query)
+            found = (
+                engine.timings(query, t_ms=T_MS, max_stages=max_stages)
+                if dataset is TIMINGS
+                else engine.vitals(query)
+            )
             assert found.sampled == plan.sampled == ("sample" in " ".join(found.notes))
             assert size == "huge" or not found.sampled
             groups = {frozenset(group.key.items()): group for group in found.groups}
             assert groups.keys() == true.keys(), (size, query)
             for key, group in groups.items():
-                check(group, true[key], query, 0.01 if found.approximate else 0)
+                check(group, true[key], query, 0.01 if found.approximate else 0, max_stages)
             taken |= paths_of(plan, found)
     tiers = {f"rollups of {tier_ms}" for tier_ms in dataset.tiers_ms}
     mixed = {"rollups and raw rows", "the sample and raw rows"}

@@ -51,7 +51,11 @@ class Engine(Planner):
         settings, rolled = self.settings, plan.reads_rollups
         bucketed = plan.grouping.bucketed if rolled and plan.grouping else PARTS
         # T depends on these.
-        needed = ("kind", "name") if any(app.names for app in settings.apps.values()) else ("kind",)
+        own = (app for name, app in settings.apps.items() if name in (plan.query.apps or settings.apps))
+        needed = ("kind", "name") if t_ms is None and any(app.names for app in own) else ("kind",)
+        plan = replace(
+            plan, app_wide=not (max_stages or {"name", "release"} & {*needed, *plan.query.dimensions})
+        )
         histograms = Histograms(plan, _dimensions(plan.query, *needed), bucketed)
         top = self._top_n(histograms, {STAGE: STAGES_PER_APP} if max_stages else {})
         grouped = read_rows(self.store, settings, top, t_ms, max_stages > 0)

@@ -13,7 +13,6 @@ from rumline_aggregator.query.sql import Bindings
 
 _NO_BUCKETS = "emptyArrayUInt32() AS buckets, emptyArrayUInt64() AS counts"
 _ONES = "arrayWithConstant(events, toUInt64(1))"
-_SHORT_ARRAYS = ", toStartOfFiveMinutes(time)"
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,11 @@ class Histograms:
         return f"{ms} - {ms} % {query.step_ms:d}" if query.step_ms else "0"
 
     @property
+    def _short_arrays(self) -> str:
+        """A further key, so that a busy group's values are not all gathered into one array."""
+        return f", intDiv(toUnixTimestamp(time), {300 * self.plan.weight})"
+
+    @property
     def _columns(self) -> str:
         return "".join(f"{self.plan.query.column(name)}, " for name in self.dimensions)
 
@@ -67,7 +71,7 @@ class Histograms:
         sums, apart = f"sum({value}) AS sum_ms, {_NO_BUCKETS}", ""
         if "total" in self.bucketed and "name" in self.dimensions:
             sums = f"sum({value}) AS sum_ms, groupArray({value}) AS buckets, {_ONES} AS counts"
-            apart = _SHORT_ARRAYS
+            apart = self._short_arrays
         elif "total" in self.bucketed:  # with so few groups, many rows have the same value
             sums, apart = (
                 f"events * {value} AS sum_ms, [{value}] AS buckets, [events] AS counts",
@@ -83,7 +87,7 @@ class Histograms:
         """Most events of a name list the same stages, so unfolding the list after grouping is far cheaper."""
         gather, sums, apart = "sumForEach", f"gathered AS sum_ms, {_NO_BUCKETS}", ""
         if part in self.bucketed:
-            gather, apart = "groupArrayForEach", _SHORT_ARRAYS
+            gather, apart = "groupArrayForEach", self._short_arrays
             sums = f"arraySum(gathered) AS sum_ms, gathered AS buckets, {_ONES} AS counts"
         return f"""
             SELECT app, time_ms, {self._columns}CAST('{part}' AS {PART_TYPE}) AS part, label, events, {sums}

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rumline_aggregator.query.buckets import duration_bucket_sql, vital_bucket_sql
+from rumline_core.clock import HOUR_MS
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.model.dimensions import AUDIENCES, DIMENSIONS
 
@@ -25,6 +26,12 @@ class Grouping:
     bucketed: tuple[Part, ...] = ("total",)  # the other parts have only a count and a sum
     whole_wait: bool = False  # it holds only loads, since the others' whole wait is their total
 
+    @property
+    def app_wide(self) -> "Grouping":
+        """Its totals summed over names and releases, for hours and days: a small part of its rows."""
+        columns = {name: column for name, column in self.columns.items() if name not in ("name", "release")}
+        return Grouping(f"app:{self.name}", columns)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -34,11 +41,17 @@ class Layout:
     bucket_sql: Callable[[str], str]
     read: str  # a rollup row's part, label, events and sum_ms
     written: Mapping[str, str]  # by column of the rollups, which of those four it takes
+    app_wide: bool = False  # each grouping is kept in that form too
 
     @property
     def base(self) -> Grouping:
         """Every rollup ever written holds it."""
         return self.groupings[0]
+
+    def stored(self, tier_ms: int) -> list[Grouping]:
+        """All that a rollup of this tier holds."""
+        summed = self.groupings if self.app_wide and tier_ms >= HOUR_MS else ()
+        return [*self.groupings, *(grouping.app_wide for grouping in summed)]
 
 
 def _own(*dimensions: str) -> dict[str, str]:
@@ -60,6 +73,7 @@ LAYOUTS = {
         bucket_sql=duration_bucket_sql,
         read="part, label, events, sum_ms",
         written=_own("part", "label", "events", "sum_ms"),
+        app_wide=True,
     ),
     WEB_VITALS: Layout(
         grouping_column="split",

@@ -10,7 +10,7 @@ from rumline_aggregator.query.sql import Bindings, between
 from rumline_core.model.dimensions import TAG_PREFIX, UNKNOWN
 from rumline_core.store.periods import Period
 
-STORED_SAMPLE_WEIGHT = 16
+STORED_SAMPLE_WEIGHT = 32
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Plan:
     grouping: Grouping | None = None  # of the rollups that are read
     large: bool = False  # there are too many rows, or too few are left, for every figure to be exact
     notes: tuple[str, ...] = ()
+    app_wide: bool = False  # only totals are wanted, and no names or releases
     weight: int = 1  # how many rows each one that is read stands for; a power of two
     condition: str = "1"  # on raw rows, besides the query's
     skipped_groups: tuple[int, ...] = ()  # as hashed by the query
@@ -75,9 +76,13 @@ class Plan:
         grouping, base, coverage = self.grouping, self.layout.base, self.coverage
         if grouping is None:
             return []
-        sets = [(grouping, coverage.rollups, "1")]
+        summed: list[Period] = []
+        others: list[Period] = []
+        for period in coverage.rollups:
+            (summed if self.app_wide and period.holds(grouping.app_wide.name) else others).append(period)
+        sets = [(grouping.app_wide, summed, "1"), (grouping, others, "1")]
         if grouping.whole_wait:
-            sets.append((base, coverage.rollups, "kind != 'load'"))
+            sets.append((base, others, "kind != 'load'"))
         else:
             # Only a rollup from before a dimension existed lacks its grouping.
             unknown = dict.fromkeys(grouping.columns, f"toLowCardinality('{UNKNOWN}')")

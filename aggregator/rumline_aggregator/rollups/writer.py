@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from rumline_aggregator.query.buckets import compacted_sql
-from rumline_aggregator.query.coverage import cover
+from rumline_aggregator.query.coverage import Coverage, cover
 from rumline_aggregator.query.histograms import Histograms
 from rumline_aggregator.query.layouts import LAYOUTS, SAMPLE, Grouping
 from rumline_aggregator.query.plan import STORED_SAMPLE_WEIGHT, Plan, in_sample_sql
@@ -117,16 +117,30 @@ def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -
     limits = {name: n for name, n in MAX_VALUES.items() if name != STAGE or "stage" in layout.base.parts}
     top = TopN(histograms(layout.base, batch), limits).exceeded(store, in_background=True)
     for grouping in layout.groupings:
-        if periods := [period for period in batch if not period.holds(grouping.name)]:
-            _insert(store, histograms(grouping, periods), top, periods)
-    if tier_ms == HOUR_MS:
-        _copy_sample(store, dataset, batch)
-    done = (Period(tier_ms, p.start_ms, rolled=p.arrivals, groupings=_contents(dataset)) for p in batch)
-    write_periods(store, done, dataset.ledger)
+        if periods := _lacking(batch, grouping.name):
+            _insert(store, grouping, histograms(grouping, periods), top, periods)
+        if grouping.app_wide in layout.stored(tier_ms) and (
+            periods := _lacking(batch, grouping.app_wide.name)
+        ):
+            written = Coverage(rollups=[replace(period, rolled=period.arrivals) for period in periods])
+            plan = Plan(replace(query, whole_wait=grouping.whole_wait), written, grouping)
+            totals = Histograms(plan, tuple(grouping.app_wide.columns))
+            _insert(store, grouping.app_wide, totals, TopN(totals, {}), periods)
+    if tier_ms == HOUR_MS and (periods := _lacking(batch, SAMPLE)):
+        _copy_sample(store, dataset, periods)
+    held = _contents(dataset, tier_ms)
+    write_periods(
+        store, (Period(tier_ms, p.start_ms, rolled=p.arrivals, groupings=held) for p in batch), dataset.ledger
+    )
 
 
-def _contents(dataset: Dataset) -> frozenset[str]:
-    return frozenset([SAMPLE, *(grouping.name for grouping in LAYOUTS[dataset].groupings)])
+def _lacking(periods: Sequence[Period], grouping: str) -> list[Period]:
+    return [period for period in periods if not period.holds(grouping)]
+
+
+def _contents(dataset: Dataset, tier_ms: int = DAY_MS) -> frozenset[str]:
+    """As the ledger names them. Only hours have a sample, but days name it too, or they would be outdated."""
+    return frozenset([SAMPLE, *(grouping.name for grouping in LAYOUTS[dataset].stored(tier_ms))])
 
 
 def _copy_sample(store: Store, dataset: Dataset, hours: Sequence[Period]) -> None:
@@ -138,10 +152,11 @@ def _copy_sample(store: Store, dataset: Dataset, hours: Sequence[Period]) -> Non
     )
 
 
-def _insert(store: Store, histograms: Histograms, top: TopN, batch: Sequence[Period]) -> None:
+def _insert(
+    store: Store, grouping: Grouping, histograms: Histograms, top: TopN, batch: Sequence[Period]
+) -> None:
     plan, bind, tier_ms = histograms.plan, Bindings(), batch[0].tier_ms
-    layout, grouping = plan.layout, plan.grouping
-    assert grouping
+    layout = plan.layout
     stored = {"part": "part", "label": "top_label", "events": "all_events", "sum_ms": "all_ms"}
     columns = {"app": "app", "start": "period"}
     columns |= {column: f"top_{name}" for name, column in grouping.columns.items()}

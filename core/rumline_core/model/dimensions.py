@@ -40,8 +40,9 @@ class Dimension:
         """Its value in a raw row."""
         if not self.name.startswith(TAG_PREFIX):
             return self.name
-        # With `tags` named only once, the engine works this out for each distinct set, not for each row.
-        return f"transform(JSONExtractString(tags, '{self.title}'), [''], ['{UNKNOWN}'])"
+        # The engine works this out once for each distinct set of tags. JSONExtractString, or naming `tags`
+        # twice, would make it once for each row, which takes 30 times as long.
+        return f"transform(simpleJSONExtractString(tags, '{self.title}'), [''], ['{UNKNOWN}'])"
 
     def parse(self, text: str) -> list[str]:
         """The stored values that a filter means. Those of a known form take any case, and commas."""

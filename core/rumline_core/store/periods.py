@@ -66,9 +66,11 @@ def read_periods(
 ) -> list[Period]:
     """The periods that overlap a range and have had events, oldest first.
 
-    A period whose rollup lacks one of `groupings` is outdated too.
+    An hour or a day whose rollup lacks one of `groupings` is outdated too.
     """
-    outdated = "HAVING (arrived > seen OR NOT hasAll(held, {groupings:Array(String)})) AND NOT gone"
+    outdated = (
+        "HAVING (arrived > seen OR tier > 60 AND NOT hasAll(held, {groupings:Array(String)})) AND NOT gone"
+    )
     rows = store.query(
         f"""
         SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(closed), max(expired) AS gone,

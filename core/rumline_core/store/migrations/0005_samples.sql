@@ -11,7 +11,7 @@ ALTER TABLE vital_rollups
     ADD COLUMN IF NOT EXISTS audience LowCardinality(String) CODEC(ZSTD(1)),
     MODIFY ORDER BY (tier, split, app, start, metric, name, release, browser, device, country, audience);
 
--- The rows with the lowest sixteenth of the ids, copied when their hour is rolled up. An id is a hash, so
+-- The rows with the lowest 32nd part of the ids, copied when their hour is rolled up. An id is a hash, so
 -- the ids below any number are a random sample, and the key finds them. A column that is added to a raw table
 -- must be added to its sample too.
 -- shard by: id
