@@ -55,7 +55,7 @@ class Tags:
 
     def _admit(self, app: str, key: str, value: Any, now_ms: int) -> str:
         if type(value) in (bool, int, float):
-            value = orjson.dumps(value).decode()
+            value = str(value).lower()
         text = checked_text(value, "a tag's value", self._limits.label_length, Drop.BAD_TAG).strip()
         if _EMAIL_ADDRESS.search(text):
             raise UnusableError(Drop.BAD_TAG, "a tag's value must not be an e-mail address")

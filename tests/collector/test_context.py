@@ -8,6 +8,7 @@ import pytest
 from rumline_collector.register import PLACE_KEPT_MS, Register
 from rumline_core.model.vitals import VitalReport
 from tests.support.intake import open_intake, parsers
+from tests.support.store import put
 
 EVENT = {"name": "open", "total": 500}
 TRACE = "4f1c2a9be07d43c58a6d0b7e5c913f20"
@@ -192,3 +193,24 @@ def test_a_vital_takes_entries_and_phases_or_the_librarys_own_object():
     ]
     found = [(vital.attribution, vital.phases) for vital in map(VitalReport._make, beacon.vitals)]
     assert (found, beacon.dropped) == ([(targets, {"ttfb": 300, "load_duration": 1200})] * 2, {})
+
+
+def test_planted_secrets_are_nowhere_in_the_store(intake, store):
+    token = "q8Lw3nVb7Tz1Rk5Yp0Hs9Dm2Xc4"
+    url = f"https://ann:secret@x.example/reset/{token};s=secret/ann@secret.org?t=secret#secret"
+    selector = f'form#{token}>a#ann@secret.org[title="secret"]'
+    entries = [{"type": "request", "target": url, "ms": 5}, {"type": "element", "target": selector, "ms": 5}]
+    vital = {
+        "metric": "LCP",
+        "value": 5,
+        "name": url,
+        "attribution": {"target": selector, "url": url, "resourceLoadDuration": 3},
+    }
+    event = {"name": url, "total": 5, "id": "secret", "trace": "secret", "attribution": entries}
+    tags = {"from": "/a?t=secret", "who": "ann@secret.org"}
+    intake.request({"app": "planted", "visit": "secret", "tags": tags, "events": [event], "vitals": [vital]})
+    assert put(store, intake.take_records()).events == 2
+    for table in ("events", "vitals", "vital_reports"):
+        rows = store.query_json_lines(f"SELECT * FROM {table} WHERE app = 'planted'", {}).decode()
+        assert '"x.example/reset/:id/:id"' in rows
+        assert [secret for secret in ("secret", "ann", token) if secret in rows] == []

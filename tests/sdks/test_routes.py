@@ -23,9 +23,11 @@ from tests.sdks.payloads import (
     action,
     faro,
     logged,
+    navigation,
     otlp,
     protobuf,
     span,
+    traced,
 )
 from tests.support.intake import open_intake
 from tests.support.shared import ROOT
@@ -242,3 +244,13 @@ def test_a_gzip_bomb_and_deep_nesting_are_refused_under_a_memory_cap(tmp_path):
         [sys.executable, "-c", HUGE_BODIES, tmp_path], cwd=ROOT, capture_output=True, text=True, check=False
     )
     assert run.stdout == "413 400 400 400 400 " * 3, run.stderr
+
+
+def test_values_that_cannot_be_printed_or_written_again(tmp_path):
+    _, nested = faro("shop", navigation(responseStatus="NESTED"), traced(SITE, 0, 5, "NESTED"))
+    _, huge = otlp("shop", SPAN, plan=7)
+    with open_intake(tmp_path, apps={"shop": {"tags": ["plan"]}}) as intake:
+        body = json.dumps(nested).replace('"NESTED"', "[" * 1000 + "]" * 1000)
+        assert post(intake, FARO, body.encode()).status == 202
+        body = json.dumps(huge).replace('"intValue": 7', '"intValue": "1e300"')
+        assert post(intake, TRACES, body.encode()).headers[b"rumline-dropped"] == b"bad_tag=1"

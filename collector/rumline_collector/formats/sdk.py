@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from itertools import islice
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -24,6 +25,7 @@ Attributes = Mapping[str, Any]
 Milliseconds = Annotated[float, Field(ge=0, lt=1e15)]
 
 _PERSONAL_KEY = re.compile(r"(end)?user\.(id|name|full_name|email|hash)|session\.(previous_)?id")
+_MAX_QUERY_TAGS = 32  # they are copied for each part
 _NO_PATTERNS = Routes()
 
 
@@ -96,7 +98,9 @@ class Source:
         self.beacon = checks.beacon(app or fields.get("app"), release or fields.get("release"))
         self.app = self.beacon.app
         self._tag_keys = checks.tag_keys.get(self.app, ())
-        self._tags = form_tags(fields.items()) | self._listed(attributes)
+        self._tags = dict(islice(form_tags(fields.items()).items(), _MAX_QUERY_TAGS)) | self._listed(
+            attributes
+        )
         self._parts: dict[tuple[tuple[str, Any], ...], list[Part]] = {}
         self.newest_at_ms = 0.0
 

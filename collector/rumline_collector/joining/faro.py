@@ -12,6 +12,7 @@ from rumline_core.model.vitals import NO_PAGE, VITALS, VitalReport, VitalRow
 NO_NAVIGATION = "unknown"
 
 _CLOCK_ERROR_MS = 100  # browsers coarsen Date.now()
+_MAX_COMPARED = 100  # of a transition's requests, which are held against each other
 _PROMPT_REPORT_MS = 1000
 _LATEST_REPORT_MS = 60_000  # an SDK that is loaded late reports a paint that is long past
 
@@ -151,9 +152,16 @@ class FaroTransition(Interval, MainPart):
             for request in parts.find(FaroRequest, self.key)
             if request.action_id == self.id or self._holds(request)
         ]
+        del requests[_MAX_COMPARED:]
         traced = [request for request in requests if request.traced]
         # One click can be both an action and a navigation. Its requests count once, for the action.
-        actions = [] if self.is_action else [t for t in parts.find(FaroTransition, self.key) if t.is_action]
+        actions = [
+            other
+            for other in (() if self.is_action else parts.find(FaroTransition, self.key))
+            if other.is_action
+            and other.started_at_ms <= self.ended_at_ms
+            and self.started_at_ms <= other.ended_at_ms
+        ][:_MAX_COMPARED]
         return [
             request
             for request in requests

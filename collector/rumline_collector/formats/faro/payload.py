@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import AwareDatetime, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, AwareDatetime, BaseModel, BeforeValidator, Field
 
 from rumline_collector.formats.sdk import Message, Milliseconds
 
@@ -10,6 +10,12 @@ _Id = Annotated[str, Field(max_length=64)]
 # Faro writes "unknown" for what the browser does not give.
 _Optional = Annotated[
     Milliseconds | None, BeforeValidator(lambda value: None if value == "unknown" else value)
+]
+_Scalars = Annotated[
+    dict[str, Any],
+    AfterValidator(
+        lambda sent: {key: value for key, value in sent.items() if type(value) not in (list, dict)}
+    ),
 ]
 
 
@@ -57,10 +63,10 @@ class Item(Message):
     name: str = ""
     type: str = ""
     value: Any = None
-    values: dict[str, Any] = Field(default_factory=dict)
-    attributes: dict[str, Any] = Field(default_factory=dict)
-    context: dict[str, Any] = Field(default_factory=dict)
-    trace: dict[str, Any] = Field(default_factory=dict)
+    values: _Scalars = Field(default_factory=dict)
+    attributes: _Scalars = Field(default_factory=dict)
+    context: _Scalars = Field(default_factory=dict)
+    trace: _Scalars = Field(default_factory=dict)
     action: Action = Action()
 
     @property
