@@ -11,6 +11,7 @@ from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.incidents import watch_source
 from rumline_aggregator.exporter.snapshot import SOURCES, Snapshot
 from rumline_aggregator.incidents.watcher import Watcher
+from rumline_aggregator.integrity import Integrity
 from rumline_aggregator.page.routes import page_routes
 from rumline_aggregator.rollups.retention import Retention
 from rumline_aggregator.rollups.writer import RollupWriter
@@ -20,6 +21,7 @@ from rumline_core.model.datasets import DATASETS
 
 ROLLUP_INTERVAL_S = 10
 QUIET_INTERVAL_S = 29  # just under three turns
+_FIRST_CHECK_TIMEOUT_S = 3
 _FIRST_REFRESH_TIMEOUT_S = 2
 
 
@@ -31,8 +33,10 @@ def admin_routes(context: Context) -> list[BaseRoute]:
 class Aggregator:
     """Refreshes the metrics and keeps up the store for the length of a `with` block."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, integrity: Integrity) -> None:
         self._context = context
+        self._integrity = integrity
+        self._checked = threading.Event()
         self._refreshed = threading.Event()
         self._watcher = Watcher(context)
         self.snapshot = Snapshot(context, (*SOURCES, watch_source(self._watcher)))
@@ -51,15 +55,16 @@ class Aggregator:
         chosen = "refresh" in context.settings.model_fields_set
         refresh = self._refresh if chosen else self._when_needed(self._refresh)
         with ExitStack() as stack:
+            retention = Retention(context.store, context.settings, context.clock_watch)
+            stack.enter_context(Repeating("applying retention", retention.step, 1))
+            stack.enter_context(Repeating("checking the store", self._check, 1))
+            self._checked.wait(_FIRST_CHECK_TIMEOUT_S)
             # Each rests for as long as it has worked, so that neither can take a whole core from ingestion.
             for work in (
                 Repeating("refreshing the metrics", refresh, context.settings.refresh, rest=1),
                 *(
                     Repeating(f"rolling up {name}", step, ROLLUP_INTERVAL_S, rest=1)
                     for name, step in rollups.items()
-                ),
-                Repeating(
-                    "applying retention", Retention(context.store, context.settings, context.clock).step, 1
                 ),
             ):
                 stack.enter_context(work)
@@ -77,6 +82,12 @@ class Aggregator:
         if self._context.store.shared or not health:
             return step
         return when_changed(step, lambda: health().events_shipped, QUIET_INTERVAL_S, self._context.catch_up)
+
+    def _check(self) -> None:
+        try:
+            self._integrity.step()
+        finally:
+            self._checked.set()
 
     def _refresh(self) -> None:
         try:

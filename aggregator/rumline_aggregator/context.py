@@ -1,12 +1,14 @@
 """What the routes and the metrics are made from."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
+from rumline_aggregator.integrity import Finding
 from rumline_aggregator.query.causes import UsualStages
 from rumline_aggregator.query.engine import Engine
 from rumline_core.clock import MINUTE_MS, Clock, now_ms
+from rumline_core.clock_watch import ClockWatch
 from rumline_core.health import Health
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -24,6 +26,8 @@ class Context:
     local_health: Callable[[], Health] | None = None  # of a collector in this process
     catch_up: Callable[[], None] = lambda: None  # has that collector store the beacons that wait
     admin_port: int | None = None  # that was bound
+    clock_watch: ClockWatch = field(default_factory=ClockWatch)
+    damage: Callable[[], list[Finding]] = list
 
     @property
     def admin_url(self) -> str:

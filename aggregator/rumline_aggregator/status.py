@@ -1,6 +1,7 @@
 """What there is, and why there may be nothing."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import asdict
 from importlib.metadata import version
 from typing import Any
@@ -8,7 +9,9 @@ from typing import Any
 from rumline_aggregator.context import Context
 from rumline_aggregator.query.releases import last_event_times, latest_releases
 from rumline_core.clock import format_time
+from rumline_core.health import Health
 from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
+from rumline_core.reports.numbers import duration
 from rumline_core.store import StoreError, StoreSetupError
 
 _EXPLANATIONS = {reason.value: explanation for reason, explanation in DROP_EXPLANATIONS.items()}
@@ -22,10 +25,18 @@ def status(context: Context) -> dict[str, Any]:
     except (StoreError, StoreSetupError) as error:
         apps, collectors, problem = None, context.collectors(ask_store=False), str(error)
     dropped = sum((Counter(health.dropped) for health in collectors), Counter[str]())
+    damaged, watch = bool(context.damage()), context.clock_watch
     return {
         "version": version("rumline"),
         "public_url": context.public_url,
-        "store": {"up": problem is None, "location": context.store.label, "error": problem},
+        "store": {
+            "up": problem is None,
+            "location": context.store.label,
+            "error": problem,
+            "damaged": damaged,
+        },
+        "problems": [{"kind": kind, "message": message} for kind, message in _problems(context, collectors)],
+        "clock": {"offset_ms": watch.state.offset_ms, "jumps": watch.jumps},
         "apps": apps,
         "dropped": [
             {"reason": reason, "count": count, "explanation": _EXPLANATIONS.get(reason, "")}
@@ -36,6 +47,20 @@ def status(context: Context) -> dict[str, Any]:
         ),
         "collectors": [asdict(health) for health in collectors],
     }
+
+
+def _problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, str]]:
+    """What is wrong with Rumline's own clock, store and disk."""
+    if problem := context.clock_watch.state.problem:
+        yield "clock", problem
+    for finding in context.damage():
+        yield "damage", f"{finding.message} `rumline doctor` clears this notice."
+    for health in collectors:
+        if health.disk_full:
+            yield "disk", "The disk is full, so beacons are refused. Free some of it, or lower raw_days."
+        if health.clock_offset_ms and context.store.shared:
+            off = duration(abs(health.clock_offset_ms))
+            yield "clock", f"The clock of the collector {health.collector} has jumped by {off}."
 
 
 def _route_changes_document(measured: int, unmeasured: int) -> dict[str, Any]:

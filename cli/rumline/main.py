@@ -11,6 +11,7 @@ import typer
 from rumline.commands.changes import changes
 from rumline.commands.compare import compare
 from rumline.commands.demo import demo
+from rumline.commands.doctor import doctor
 from rumline.commands.explain import explain
 from rumline.commands.export import export
 from rumline.commands.gate import gate
@@ -50,6 +51,7 @@ app.command()(collector)
 app.command()(aggregator)
 app.command()(migrate)
 app.add_typer(notify, name="notify")
+app.command()(doctor)
 app.add_typer(gate, name="gate")
 app.add_typer(lighthouse, name="lighthouse")
 

@@ -7,7 +7,7 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import Self
 
@@ -16,8 +16,12 @@ from prometheus_client import CollectorRegistry, generate_latest
 from rumline.admin import admin_app, check_admin_exposure
 from rumline_aggregator.aggregator import Aggregator, admin_routes
 from rumline_aggregator.context import Context
+from rumline_aggregator.exporter.own_state import ClockMetrics, DamageMetrics
+from rumline_aggregator.integrity import Integrity
 from rumline_collector.collector import Collector
 from rumline_collector.metrics import HealthMetrics
+from rumline_core.background import Repeating
+from rumline_core.clock_watch import ClockWatch
 from rumline_core.data_dir import own_data_dir
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
@@ -27,6 +31,7 @@ from rumline_core.script_tag import script_tag
 from rumline_core.server import ThreadedServer
 from rumline_core.settings import Settings
 from rumline_core.store import Store, StoreError
+from rumline_core.store.trusted_time import ClockKeeper
 from rumline_core.text import quoted
 
 log = logging.getLogger("rumline")
@@ -79,24 +84,30 @@ class Service:
             admin = stack.enter_context(listen(settings.admin_host, settings.admin_port, "--admin-port"))
             self.admin_url = _url(admin)
             self._store = store = stack.enter_context(Store(settings))
-            _prepare(store)
+            clock = ClockWatch()
+            integrity = Integrity(store, settings, clock)
+            stack.enter_context(Repeating("watching the clock", clock.tick, 1))
+            keeper = ClockKeeper(store, clock, saves=self._aggregates)
+            _prepare(store, keeper)
+            if not store.shared:
+                stack.callback(_remember, keeper, integrity)
+            stack.enter_context(Repeating("saving the time", keeper.step, 1))
 
-            metrics: list[Callable[[], bytes]] = []
+            registry = CollectorRegistry()
+            registry.register(ClockMetrics(clock))
+            metrics: list[Callable[[], bytes]] = [lambda: generate_latest(registry)]
+            context = Context(settings, store, clock.now_ms, self.public_url or None)
+            context = replace(
+                context, admin_port=admin.getsockname()[1], clock_watch=clock, damage=integrity.findings
+            )
             if self._collects:
-                self._collector = stack.enter_context(Collector(settings, store, public))
-                registry = CollectorRegistry()
-                registry.register(HealthMetrics(self._collector.health))
-                metrics.append(lambda: generate_latest(registry))
+                self._collector = collector = stack.enter_context(Collector(settings, store, public, clock))
+                registry.register(HealthMetrics(collector.health))
+                context = replace(context, local_health=collector.health, catch_up=collector.catch_up)
             routes = []
             if self._aggregates:
-                context = Context(
-                    settings, store, public_url=self.public_url or None, admin_port=admin.getsockname()[1]
-                )
-                if self._collects:
-                    context = replace(
-                        context, local_health=self._collector.health, catch_up=self._collector.catch_up
-                    )
-                metrics.append(stack.enter_context(Aggregator(context)).snapshot.exposition)
+                registry.register(DamageMetrics(integrity))
+                metrics.append(stack.enter_context(Aggregator(context, integrity)).snapshot.exposition)
                 routes = admin_routes(context)
             stack.enter_context(ThreadedServer(admin_app(settings, routes, metrics), admin))
             self._stack = stack.pop_all()
@@ -144,26 +155,39 @@ class Service:
         return "\n".join(lines)
 
 
-def _prepare(store: Store) -> None:
+def _prepare(store: Store, keeper: ClockKeeper) -> None:
     """Beacons are taken while a server is away or silent. One that is set up wrongly stops the start."""
-    if not store.shared:
+
+    def prepare() -> None:
         store.migrate()
+        with suppress(StoreError):  # the keeper's own thread tries again, and reports it
+            keeper.step()
+
+    if not store.shared:
+        prepare()
         return
     failures: list[Exception] = []
 
-    def migrate() -> None:
+    def attempt() -> None:
         try:
-            store.migrate()
+            prepare()
         except Exception as error:
             failures.append(error)
 
-    attempt = threading.Thread(target=migrate, daemon=True)
-    attempt.start()
-    attempt.join(_SERVER_TIMEOUT_S)
+    thread = threading.Thread(target=attempt, daemon=True)
+    thread.start()
+    thread.join(_SERVER_TIMEOUT_S)
     for failure in failures:
         if not isinstance(failure, StoreError):
             raise failure
         log.warning("starting without the store: %s", failure)
+
+
+def _remember(keeper: ClockKeeper, integrity: Integrity) -> None:
+    """For the next start, which can do with what was saved earlier."""
+    with suppress(StoreError, OSError):
+        keeper.save()
+        integrity.record_parts()
 
 
 def _url(listener: socket.socket) -> str:

@@ -19,6 +19,7 @@ from rumline_collector.shipper import Shipper
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
 from rumline_core.background import Repeating
 from rumline_core.clock import now_ms
+from rumline_core.clock_watch import ClockWatch
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import RumlineError
 from rumline_core.health import Health
@@ -37,12 +38,13 @@ _REPORT_INTERVAL_S = 10
 class Collector:
     """Takes beacons for the length of a `with` block, and ships what is left on leaving it."""
 
-    def __init__(self, settings: Settings, store: Store, listener: socket.socket) -> None:
+    def __init__(self, settings: Settings, store: Store, listener: socket.socket, clock: ClockWatch) -> None:
         self._settings = settings
         self._store = store
         self._listener = listener
+        self._clock = clock
         self._name = f"{socket.gethostname()}:{listener.getsockname()[1]}"
-        self._started_ms = now_ms()
+        self._started_ms = clock.now_ms()
         self._shipping = threading.Lock()
         max_wait_s = MAX_WAIT_S["shared" if store.shared else "embedded"]
         self._pacing = Pacing(max_wait_s, settings.limits.spool_bytes)
@@ -55,13 +57,12 @@ class Collector:
             open_geoip(settings.geoip_file)
         with ExitStack() as stack:
             self._shared = stack.enter_context(closing(counters.SharedCounters.create(settings.workers)))
-            self._shipper = Shipper(settings, self._store, self._shared)
+            self._shipper = Shipper(settings, self._store, self._shared, self._clock)
             self._joiner = Joiner(settings, self._store, self._shared)
             self._shipper.handlers[PARTS] = self._joiner.take
             stack.callback(self._drain)
             self._ship_loop = stack.enter_context(Repeating("shipping the spool", self._ship, _TURN_S))
-            if not self._store.shared:
-                stack.enter_context(Repeating("keeping room on the disk", self._keep_room, _TURN_S))
+            stack.enter_context(Repeating("watching the clock and the disk", self._inform_workers, _TURN_S))
             pool = stack.enter_context(WorkerPool(settings, self._listener, self._shared))
             # While this stays open, new connections queue up for workers that are leaving.
             stack.callback(self._listener.close)
@@ -89,10 +90,9 @@ class Collector:
     def health(self) -> Health:
         total = self._shared.total
         segments = [segment for segment in list_segments(self._settings.spool_dir) if segment.size]
-        now = now_ms()
         return Health(
             collector=self._name,
-            reported_ms=now,
+            reported_ms=self._clock.now_ms(),
             started_ms=self._started_ms,
             beacons_received=total(counters.BEACONS),
             events_accepted=total(counters.ACCEPTED),
@@ -103,9 +103,11 @@ class Collector:
             shipping=self._shipper.working,
             spool_bytes=sum(segment.size for segment in segments),
             spool_limit_bytes=self._settings.limits.spool_bytes,
-            spool_age_ms=max(0, now - segments[0].created_ms) if segments else 0,
+            spool_age_ms=max(0, now_ms() - segments[0].created_ms) if segments else 0,
             rejected_segments=len(list_segments(self._settings.spool_dir / REJECTED)),
             route_changes_measured=total(counters.ROUTE_CHANGES),
+            disk_full=bool(total(counters.DISK_FULL)),
+            clock_offset_ms=self._clock.state.offset_ms,
         )
 
     def _ship(self) -> bool:
@@ -127,8 +129,10 @@ class Collector:
             self._pacing.shipped(began_s, shipped_bytes, more)
         return more
 
-    def _keep_room(self) -> None:
-        self._shared.parent[counters.DISK_FULL] = adjust_reserve(self._settings.data_dir)
+    def _inform_workers(self) -> None:
+        self._shared.parent[counters.EARLIEST_NS] = self._clock.state.trusted_ms * 1_000_000
+        if not self._store.shared:
+            self._shared.parent[counters.DISK_FULL] = adjust_reserve(self._settings.data_dir)
 
     def _report(self) -> None:
         write_health(self._store, self.health())

@@ -16,7 +16,8 @@ ROUTE_CHANGES, SPOOLED_PARTS = 6, 7
 FREED_BYTES = 8  # that have left the spool, less those it began with
 BACKLOG = 9  # segments that wait for a store that is away
 DISK_FULL = 10  # 1 while the room that is left is for the embedded store
-DROPS = {reason: column for column, reason in enumerate(Drop, start=11)}
+EARLIEST_NS = 11  # beacons are stamped no earlier, even if the system clock has jumped back
+DROPS = {reason: column for column, reason in enumerate(Drop, start=12)}
 RATE_CELLS = 1 << 16
 
 _COLUMNS = max(DROPS.values()) + 1

@@ -11,7 +11,15 @@ from starlette.types import Receive, Scope, Send
 
 from rumline_collector.agents import AGENT_BYTES, Agents
 from rumline_collector.apps import Apps
-from rumline_collector.counters import ACCEPTED, BEACONS, DROPS, ROUTE_CHANGES, SPOOLED_PARTS, SharedCounters
+from rumline_collector.counters import (
+    ACCEPTED,
+    BEACONS,
+    DROPS,
+    EARLIEST_NS,
+    ROUTE_CHANGES,
+    SPOOLED_PARTS,
+    SharedCounters,
+)
 from rumline_collector.formats.beacon import NATIVE_REPLIES, Beacon, Format, Headers, Reply, UnusableError
 from rumline_collector.formats.decoding import decompress
 from rumline_collector.records import events_record, parts_record, vitals_record
@@ -46,6 +54,7 @@ class Intake:
     ) -> None:
         self._spool = spool
         self._counters = shared.row(worker)
+        self._from_parent = shared.parent
         self._senders = Senders(settings, shared, rate_key)
         self._agents = Agents(settings.keep_bots)
         self._apps = Apps(settings)
@@ -108,6 +117,8 @@ class Intake:
                     beacon.drop(Drop.BOT, beacon.measurements)
             return
         now_ns = time_ns()
+        if now_ns < self._from_parent[EARLIEST_NS]:
+            now_ns = self._from_parent[EARLIEST_NS]
         now_ms = now_ns // 1_000_000
         lines, accepted, route_changes = b"", 0, 0
         refusals = []

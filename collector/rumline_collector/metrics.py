@@ -33,6 +33,7 @@ class HealthMetrics(Collector):
         for name, value, description in (
             ("workers", health.workers, "Workers that are taking beacons."),
             ("shipper_up", health.shipping, "0 if the last attempt to ship the spool failed."),
+            ("disk_full", health.disk_full, "1 while the embedded store's disk has no room for beacons."),
             ("spool_bytes", health.spool_bytes, "Size of the beacons that wait for the store."),
             ("spool_limit_bytes", health.spool_limit_bytes, "Size at which the spool refuses beacons."),
             ("spool_age_seconds", health.spool_age_ms / 1000, "Age of the oldest waiting segment."),

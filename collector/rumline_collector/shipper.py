@@ -10,11 +10,13 @@ from pathlib import Path
 from rumline_collector.counters import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, SharedCounters
 from rumline_collector.records import DATASET_OF_TAG, Contents, read_records
 from rumline_collector.spool import Segment, list_segments, read_sealed, set_aside
+from rumline_core.clock_watch import ClockWatch
 from rumline_core.model.datasets import Dataset
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, RejectedDataError, Store
 from rumline_core.store.ingest import Stored, ingest
+from rumline_core.store.timings import REPEAT_WINDOW_MS
 
 log = logging.getLogger("rumline")
 
@@ -34,11 +36,12 @@ class _Failures:
 
 
 class Shipper:
-    def __init__(self, settings: Settings, store: Store, shared: SharedCounters) -> None:
+    def __init__(self, settings: Settings, store: Store, shared: SharedCounters, clock: ClockWatch) -> None:
         self._directory = settings.spool_dir
         self._max_age_ms = settings.limits.age_ms
         self._store = store
         self._shared = shared
+        self._clock = clock
         self._batches_stored = 0
         self._failing: dict[Path, _Failures] = {}
         # By a record's tag. Each must be safe to cut off and run again.
@@ -132,4 +135,5 @@ class Shipper:
         return failures.count >= MAX_ATTEMPTS
 
     def _ingest(self, dataset: Dataset, rows: list[bytes]) -> Stored:
-        return ingest(self._store, dataset, b"\n".join(rows), self._max_age_ms)
+        before_jump_ms = self._clock.before_jump_ms(REPEAT_WINDOW_MS)
+        return ingest(self._store, dataset, b"\n".join(rows), self._max_age_ms, before_jump_ms)

@@ -15,7 +15,7 @@ MINUTE_MS = 60 * SECOND_MS
 HOUR_MS = 60 * MINUTE_MS
 DAY_MS = 24 * HOUR_MS
 _UNITS_MS = {"w": 7 * DAY_MS, "d": DAY_MS, "h": HOUR_MS, "m": MINUTE_MS, "s": SECOND_MS}
-_LATEST_MS = 4_102_444_800_000  # the year 2100; the store's period keys end in 2106
+LATEST_MS = 4_102_444_800_000  # the year 2100; the store's period keys end in 2106
 
 
 def now_ms() -> int:
@@ -49,7 +49,7 @@ def parse_time_ms(text: str, what: str) -> int:
         raise InputError(
             f"{what} must be a time such as 2026-03-01T12:00:00Z, or Unix time, not {quoted(text)}"
         ) from None
-    if not 0 <= time_ms <= _LATEST_MS:
+    if not 0 <= time_ms <= LATEST_MS:
         raise InputError(f"{what} must lie between 1970 and 2100, not at {quoted(text)}")
     return time_ms
 

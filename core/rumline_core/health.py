@@ -25,6 +25,8 @@ class Health:
     spool_age_ms: int
     rejected_segments: int
     route_changes_measured: int = 0
+    disk_full: bool = False
+    clock_offset_ms: int = 0
 
     def to_json(self) -> str:
         return orjson.dumps(asdict(self)).decode()

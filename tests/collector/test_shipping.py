@@ -12,6 +12,7 @@ from rumline_collector import records
 from rumline_collector.shipper import Shipper
 from rumline_collector.spool import list_segments, write_segment
 from rumline_core.clock import DAY_MS, MINUTE_MS, now_ms
+from rumline_core.clock_watch import ClockWatch
 from rumline_core.store import QueryLimitError, StoreError, ingest
 from rumline_core.store.batch import Batch
 from tests.support.store import event, put, record
@@ -24,7 +25,7 @@ def app(request):
 
 @pytest.fixture
 def shipper(intake, store):
-    return Shipper(intake.settings, store, intake.shared)
+    return Shipper(intake.settings, store, intake.shared, ClockWatch())
 
 
 def totals(store, app):

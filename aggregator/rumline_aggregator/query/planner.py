@@ -39,7 +39,9 @@ class Planner:
             ),
             None,
         )
-        if query.exact or not grouping or (not expired_days(self.periods(query)) and self._is_small(query)):
+        # The rollups of a damaged day may hold what its raw rows have lost.
+        raw_is_whole = not any(period.expired or period.damage for period in self.periods(query))
+        if query.exact or not grouping or (raw_is_whole and self._is_small(query)):
             return self.plan_rows(query)
         return self._plan_rollups(query, grouping)
 
@@ -49,7 +51,7 @@ class Planner:
         `max_rows` is for a caller that needs fewer than the settings allow.
         """
         periods, rows = self.periods(query), query.dataset.table
-        notes = []
+        notes = _damage_notes(periods, rows)
         if expired := expired_days(periods):
             notes.append(
                 f"{rows.capitalize()} before {format_time(max(expired) + DAY_MS)} are left out: "
@@ -74,7 +76,7 @@ class Planner:
     def _plan_rollups(self, asked: Query, grouping: Grouping) -> Plan:
         periods, rows = self.periods(asked), asked.dataset.table
         query = self._aligned(asked, expired_days(periods))
-        notes, widened = [], f"was widened to whole hours, because raw {rows}"
+        notes, widened = _damage_notes(periods, rows), f"was widened to whole hours, because raw {rows}"
         if query.step_ms != asked.step_ms:
             notes.append(f"The step {widened} in this range have expired.")
         if (query.start_ms, query.end_ms) != (asked.start_ms, asked.end_ms):
@@ -117,6 +119,11 @@ class Planner:
         of_apps = "1" if apps is None else "app IN {apps:Array(String)}"
         sql = f"SELECT count() FROM {dataset.table} WHERE {of_apps} AND {during}"
         return int(self.store.query(sql, {"apps": list(apps or ())})[0][0])
+
+
+def _damage_notes(periods: Sequence[Period], rows: str) -> list[str]:
+    days = ", ".join(format_time(period.start_ms)[:10] for period in periods if period.damage)
+    return [f"Figures may be short: some {rows} of {days} were lost to damage in the store."] if days else []
 
 
 def _nearest_minute(time_ms: int) -> int:

@@ -15,9 +15,10 @@ class Release:
 
 
 def last_event_times(store: Store) -> dict[str, int]:
-    """By app."""
+    """By app. Vitals count only in an app with no timings, or they would hide that those have stopped."""
     rows = store.query(
-        "SELECT app, max(last_ms) AS last FROM releases GROUP BY app ORDER BY last DESC LIMIT 1000"
+        "SELECT app, if(max(last_timing_ms) > 0, max(last_timing_ms), max(last_ms)) AS last FROM releases "
+        "GROUP BY app ORDER BY last DESC LIMIT 1000"
     )
     return dict(sorted((app, last_ms) for app, last_ms in rows))
 

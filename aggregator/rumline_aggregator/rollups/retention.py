@@ -7,7 +7,8 @@ have every event, it is marked as expired and dropped. Until then nothing is dro
 import time
 from datetime import UTC, datetime
 
-from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from rumline_core.clock_watch import ClockWatch
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -19,6 +20,7 @@ _RAW_TABLES = {
     WEB_VITALS.ledger: ("vitals", "vital_reports", WEB_VITALS.sample),
 }
 
+CI_RESULTS_KEPT_MS = 400 * DAY_MS
 
 INTERVAL_S = 600
 # Between closing a day and dropping it, a batch that saw it open must have been stored.
@@ -27,18 +29,18 @@ EMBEDDED_STEP_S = 10
 
 
 class Retention:
-    def __init__(self, store: Store, settings: Settings, clock: Clock) -> None:
+    def __init__(self, store: Store, settings: Settings, clock: ClockWatch) -> None:
         self._store = store
         self._settings = settings
         self._clock = clock
-        self._due_s = 0.0
+        self._due_s = time.monotonic()
 
     def step(self) -> None:
-        if time.monotonic() < self._due_s:
+        if time.monotonic() < self._due_s or not self._clock.resumed:
             return
         finished = False
         try:
-            finished = apply_retention(self._store, self._settings, self._clock())
+            finished = apply_retention(self._store, self._settings, self._clock.passed_ms())
         finally:
             self._due_s = time.monotonic() + (
                 INTERVAL_S if finished or self._store.shared else EMBEDDED_STEP_S
@@ -63,7 +65,10 @@ def apply_retention(store: Store, settings: Settings, now_ms: int) -> bool:
                 months_dropped |= tier_s * 1000 != MINUTE_MS
     if months_dropped:
         cutoff_ms = int(datetime(year, month + 1, 1, tzinfo=UTC).timestamp()) * 1000
-        store.execute(f"ALTER TABLE {store.local_table('releases')} DELETE WHERE last_ms < {cutoff_ms}")
+        _delete(store, "releases", f"last_ms < {cutoff_ms}")
+    today_ms = now_ms - now_ms % DAY_MS  # so that there is something to delete only once a day
+    _delete(store, TIMINGS.ledger, f"tier = 60 AND start < {(today_ms - DAY_MS) // 1000}")
+    _delete(store, "ci_results", f"received_ms < {today_ms - CI_RESULTS_KEPT_MS}")
     return all(finished)
 
 
@@ -80,7 +85,7 @@ def _expire_raw_rows(store: Store, ledger: str, cutoff_ms: int) -> bool:
             write_periods(store, [Period(DAY_MS, day.start_ms, closed=True)], ledger)
         elif not day.expired:
             within = [period for period in periods if day.start_ms <= period.start_ms < day.end_ms]
-            if all(period.current for period in within):
+            if all(period.current or not period.arrivals for period in within):
                 write_periods(
                     store, (Period(p.tier_ms, p.start_ms, closed=True, expired=True) for p in within), ledger
                 )
@@ -91,6 +96,11 @@ def _expire_raw_rows(store: Store, ledger: str, cutoff_ms: int) -> bool:
             if int(partition) in expired:
                 _drop(store, table, partition)
     return len(expired) == len(days)
+
+
+def _delete(store: Store, table: str, condition: str) -> None:
+    if store.query(f"SELECT 1 FROM {table} WHERE {condition} LIMIT 1"):
+        store.execute(f"ALTER TABLE {store.local_table(table)} DELETE WHERE {condition}")
 
 
 def _drop(store: Store, table: str, partition_id: str) -> None:

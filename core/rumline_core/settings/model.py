@@ -276,6 +276,10 @@ class Settings(BaseSettings):
         return self.data_dir / "spool"
 
     @property
+    def damaged_dir(self) -> Path:
+        return self.data_dir / "damaged"
+
+    @property
     def admin_on_loopback(self) -> bool:
         try:
             return ipaddress.ip_address(self.admin_host).is_loopback

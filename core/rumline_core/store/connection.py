@@ -16,7 +16,13 @@ from clickhouse_connect.driver import Client, httputil
 from rumline_core.errors import RumlineError
 from rumline_core.resources import check_memory_for_engine
 from rumline_core.settings import Settings
-from rumline_core.store.errors import QueryLimitError, RejectedDataError, StoreError, StoreSetupError
+from rumline_core.store.errors import (
+    DamageError,
+    QueryLimitError,
+    RejectedDataError,
+    StoreError,
+    StoreSetupError,
+)
 
 DEFAULT_DATABASE = "rumline"
 MAX_STATEMENT_S = 600
@@ -24,6 +30,7 @@ MAX_STATEMENT_S = 600
 # ClickHouse's error codes.
 _LIMIT_CODES = {158, 159, 160, 241, 307, 396}
 _DATA_CODES = {6, 25, 26, 27, 38, 41, 53, 69, 70, 72, 117, 128, 130, 131, 190, 321, 349, 469, 691}
+DAMAGE_CODES = {33, 39, 40, 89, 107, 226, 228, 246, 271, 432}
 _ACCESS_CODES = {192, 193, 194, 516}
 _NO_GRANT_CODE = 497
 # The part of urllib3's messages that says what happened.
@@ -31,6 +38,8 @@ _NETWORK_CAUSES = re.compile(
     r"(?<=\d\] )[A-Z][a-z ]+|CERTIFICATE_VERIFY_FAILED[^(]*[^( ]|(?:Read )?timed out"
     r"|Remote end closed connection|Connection reset by peer"
 )
+_PART = re.compile(r"[/ ]((?:[0-9-]+|all)(?:_[0-9]+){3,4})\b")
+_TABLE = re.compile(r"in table \w+\.(\w+)")
 
 _SESSION_SETTINGS: dict[str, Any] = {
     # A segment is deleted when its insert returns, so the rows must be on disk by then.
@@ -128,6 +137,10 @@ class Connector:
             text = text.replace(password, "***")
         if code is None and (causes := _NETWORK_CAUSES.findall(text)):
             return StoreError(f"cannot reach ClickHouse ({self.label}): {causes[-1]}")
+        if code in DAMAGE_CODES and (part := _PART.search(text)):
+            table = _TABLE.search(text)
+            where = f"the part {part[1]}{f' of the table {table[1]}' if table else ''}"
+            return DamageError(f"ClickHouse ({self.label}): {where} is damaged (code {code}); see Status")
         text = shorten(re.sub(r" \((version|for url) .*", "", text), 300, placeholder=" …")
         if code == _NO_GRANT_CODE:
             return StoreSetupError(f"the user of ClickHouse ({self.label}) lacks a grant: {text}")

@@ -13,5 +13,8 @@
     <!-- Merged parts hold memory until they are cleared, which could otherwise wait for five minutes. -->
     <merge_tree>
         <max_cleanup_delay_period>30</max_cleanup_delay_period>
+        <!-- However many parts are broken, the rest is served, and Rumline says what is lost. -->
+        <max_suspicious_broken_parts>1000000</max_suspicious_broken_parts>
+        <max_suspicious_broken_parts_bytes>1000000000000000</max_suspicious_broken_parts_bytes>
     </merge_tree>
 </clickhouse>

@@ -15,5 +15,9 @@ class RejectedDataError(StoreError):
     """The data itself is at fault, so no later attempt will work."""
 
 
+class DamageError(StoreError):
+    """A file of the store is broken or missing."""
+
+
 class StoreSetupError(InputError):
     """The store cannot be used until somebody changes a setting or upgrades."""

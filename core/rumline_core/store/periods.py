@@ -8,6 +8,7 @@ point, a period whose two numbers agree has every acknowledged row in its rollup
 import secrets
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 
 from rumline_core.clock import HOUR_MS, MINUTE_MS
 from rumline_core.model.datasets import TIMINGS, Dataset
@@ -30,7 +31,16 @@ _COLUMNS = {
     "expired": "UInt8",
     "nonce": "UInt32",
     "groupings": "Array(String)",
+    "damage": "UInt8",
 }
+
+
+class Damage(IntEnum):
+    """Whether a day has lost rows."""
+
+    NONE = 0
+    FOUND = 1
+    ACKNOWLEDGED = 2
 
 
 @dataclass(frozen=True)
@@ -42,6 +52,7 @@ class Period:
     closed: bool = False  # it is past retention and takes no more events
     expired: bool = False  # its raw events are gone, so its rollup is final
     groupings: frozenset[str] = frozenset()  # that its rollup holds
+    damage: Damage = Damage.NONE
 
     @property
     def end_ms(self) -> int:
@@ -74,7 +85,7 @@ def read_periods(
     rows = store.query(
         f"""
         SELECT tier, start, sum(arrivals) AS arrived, max(rolled) AS seen, max(closed), max(expired) AS gone,
-            groupUniqArrayArray(groupings) AS held
+            groupUniqArrayArray(groupings) AS held, max(damage)
         FROM {ledger}
         WHERE (toInt64(start) + tier) * 1000 > {{start:Int64}} AND toInt64(start) * 1000 < {{end:Int64}}
         GROUP BY tier, start {outdated if only_outdated else ""}
@@ -83,13 +94,22 @@ def read_periods(
         {"start": start_ms, "end": end_ms, "groupings": list(groupings)},
     )
     return [
-        Period(tier * 1000, start * 1000, arrived, seen, bool(closed), bool(gone), frozenset(held))
-        for tier, start, arrived, seen, closed, gone, held in rows
+        Period(
+            tier * 1000,
+            start * 1000,
+            arrived,
+            seen,
+            bool(closed),
+            bool(gone),
+            frozenset(held),
+            Damage(damage),
+        )
+        for tier, start, arrived, seen, closed, gone, held, damage in rows
     ]
 
 
 def write_periods(store: Store, changes: Iterable[Period], ledger: str = TIMINGS.ledger) -> None:
-    """Add to `arrivals`; raise `rolled`, `closed` and `expired`; add to `groupings`."""
+    """Add to `arrivals`; raise `rolled`, `closed`, `expired` and `damage`; add to `groupings`."""
     nonce = secrets.randbits(32)
     rows = [
         (
@@ -101,6 +121,7 @@ def write_periods(store: Store, changes: Iterable[Period], ledger: str = TIMINGS
             int(p.expired),
             nonce,
             sorted(p.groupings),
+            int(p.damage),
         )
         for p in changes
     ]

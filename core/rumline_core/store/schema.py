@@ -9,7 +9,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from clickhouse_connect.driver import Client
+from clickhouse_connect.driver.exceptions import DatabaseError
 
+from rumline_core.store.connection import DAMAGE_CODES
 from rumline_core.store.errors import StoreSetupError
 
 _LEDGER = """
@@ -92,7 +94,7 @@ def migrate(client: Client, database: str, cluster: str | None) -> list[str]:
         )
 
     known = migrations()
-    done = {row[0] for row in client.query("SELECT version FROM migrations").result_rows}
+    done = _applied(client, cluster)
     if done and max(done) > known[-1].version:
         raise StoreSetupError(
             f"the database was written by a newer Rumline (schema {max(done)}; this version knows up to "
@@ -107,6 +109,21 @@ def migrate(client: Client, database: str, cluster: str | None) -> list[str]:
     return [migration.name for migration in due]
 
 
+def _applied(client: Client, cluster: str | None) -> set[int]:
+    try:
+        return {version for (version,) in client.query("SELECT version FROM migrations").result_rows}
+    except DatabaseError as error:
+        if cluster or error.code not in DAMAGE_CODES:
+            raise
+    client.command("ALTER TABLE migrations DETACH PARTITION ALL")
+    return set()
+
+
 def _run(client: Client, statement: str, database: str, cluster: str | None) -> None:
     for sql in for_topology(statement, database, cluster):
-        client.command(sql)
+        try:
+            client.command(sql)
+        except DatabaseError as error:
+            # REMOVE TTL has no IF EXISTS.
+            if "doesn't have any table TTL" not in str(error):
+                raise

@@ -13,6 +13,7 @@ from urllib3.exceptions import HTTPError
 
 from rumline_core.settings import Settings
 from rumline_core.store.connection import MAX_STATEMENT_S, Connector, apply_settings
+from rumline_core.store.errors import DamageError
 from rumline_core.store.parameters import split_long_arrays
 from rumline_core.store.schema import migrate
 from rumline_core.store.topology import topology_settings
@@ -37,6 +38,7 @@ class Store:
         self._topology: dict[str, Any] = {}
         self._closed = False
         self._anchor: Client | None = None
+        self.damaged_reads = 0
 
     @property
     def label(self) -> str:
@@ -94,7 +96,9 @@ class Store:
             yield client
             reusable = True
         except _FAILURES as error:
-            raise self._connector.explain(error) from None
+            explained = self._connector.explain(error)
+            self.damaged_reads += isinstance(explained, DamageError)
+            raise explained from None
         finally:
             # A client that failed may hold a temporary table or half a reply, so it is not used again.
             with self._lock:

@@ -22,11 +22,10 @@ _STORED = f"""app, straggler, time, id, {", ".join(TIMINGS.dimensions)}, outcome
     stage_names, stage_ms, network_names, network_ms, visit, tags, trace, {", ".join(TARGET_COLUMNS)}"""
 
 _SINCE_MS = f"{{first_received_ms:Int64}} - {REPEAT_WINDOW_MS}"
-# The stored rows that could be copies of the batch's events.
+# The stored rows that could be copies of the batch's events. Later ones are few, unless the clock was ahead.
 _WITH_COPIES = f"""WITH copies AS (
     SELECT app, id, time, straggler FROM events
     WHERE app IN {{apps:Array(String)}}
-        AND time <= fromUnixTimestamp64Milli({{last_received_ms:Int64}} + {REPEAT_WINDOW_MS})
         AND time >= fromUnixTimestamp64Milli(
             least({{first_ms:Int64}}, {_SINCE_MS} - {{max_age_ms:Int64}}))
         AND (straggler = 1 OR time >= fromUnixTimestamp64Milli({_SINCE_MS} - {STRAGGLER_AGE_MS}))

@@ -31,8 +31,7 @@ _DAY_IS_OPEN = "toDate(time) NOT IN {closed_days:Array(UInt16)}"
 _WITH_REPORTS = f"""WITH reports AS (
     SELECT sequence, {_STORED} FROM vital_reports
     WHERE id GLOBAL IN (SELECT id FROM batch)
-        AND time >= fromUnixTimestamp64Milli({{first_ms:Int64}} - {UPDATE_WINDOW_MS})
-        AND time <= fromUnixTimestamp64Milli({{last_ms:Int64}} + {UPDATE_WINDOW_MS}))"""
+        AND time >= fromUnixTimestamp64Milli({{first_ms:Int64}} - {UPDATE_WINDOW_MS}))"""
 # The time of every later report is retracted, since a row may stand there from when it was the first known.
 _SETTLED = f"""{_WITH_REPORTS}, by_id AS (
     SELECT app, id, groupUniqArray(time) AS times, max(sequence) AS last_sequence,

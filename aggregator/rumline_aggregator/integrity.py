@@ -1,0 +1,149 @@
+"""Finding damage in the store, rebuilding what can be rebuilt, and saying what cannot."""
+
+import logging
+import math
+import time
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rumline_aggregator.rollups.audit import audit
+from rumline_core.clock import DAY_MS, HOUR_MS, LATEST_MS, format_time
+from rumline_core.clock_watch import ClockWatch
+from rumline_core.model.datasets import DATASETS, Dataset
+from rumline_core.reports.numbers import counted
+from rumline_core.settings import Settings
+from rumline_core.store import Store
+from rumline_core.store.data_parts import Inventory, Part, broken_parts, set_aside_corrupt_parts
+from rumline_core.store.periods import Damage, Period, read_periods, write_periods
+from rumline_core.store.releases import rebuild_releases
+
+log = logging.getLogger("rumline")
+
+INTERVAL_S = 6 * 3600
+_RETRY_S = 10
+_SECOND_LOOK_S = 2
+_INVENTORY_INTERVAL_S = 30
+_LISTED = 5
+# Tables that hold nothing of their own, except the rollups of expired days, which the audit looks after.
+_REBUILT = {"releases", "clock", "migrations"} | {
+    table for dataset in DATASETS for table in (dataset.ledger, dataset.rollups, dataset.sample)
+}
+
+
+@dataclass(frozen=True)
+class Finding:
+    message: str
+    lost: bool  # or else it was made whole
+
+
+class Integrity:
+    """Make it before the embedded engine starts."""
+
+    def __init__(self, store: Store, settings: Settings, clock: ClockWatch) -> None:
+        self._store = store
+        self._settings = settings
+        self._clock = clock
+        tables = [] if store.shared else [name for data in DATASETS for name in (data.table, data.sample)]
+        self._inventory = Inventory(settings.data_dir, tables)
+        self._missing = list(self._inventory.missing())
+        self._seen = (-1, -1)  # the failed reads and the clock's jumps, by the last check
+        self._checked_s = self._tried_s = self._recorded_s = -math.inf
+        self.parts: list[Part] = []
+        self.days: dict[Dataset, list[int]] = {}  # that have lost rows, and that nobody has been told of
+        self.repairs = 0
+
+    def step(self) -> None:
+        """Check at the start, after a failed read or a jump of the clock, and every few hours."""
+        now_s, seen = time.monotonic(), (self._store.damaged_reads, self._clock.jumps)
+        wanted = seen != self._seen or now_s - self._checked_s >= INTERVAL_S
+        if wanted and now_s - self._tried_s >= _RETRY_S:
+            self._tried_s = now_s
+            self.check()
+            self._seen, self._checked_s = seen, now_s
+        if now_s - self._recorded_s >= _INVENTORY_INTERVAL_S:
+            self._recorded_s = now_s
+            self.record_parts()
+
+    def record_parts(self) -> None:
+        # Until a loss is in the ledger, the old record is the only trace of it.
+        if not self._missing:
+            self._inventory.record()
+
+    def check(self) -> None:
+        known, new_parts = self.findings(), []
+        if not self._store.shared:
+            set_aside_corrupt_parts(self._store)
+            new_parts = [part for part in broken_parts(self._store) if part not in self.parts]
+        try:
+            for dataset in DATASETS:
+                self._repair(dataset, new_parts)
+            rebuild_releases(self._store, self._clock.now_ms())
+            self.parts, self._missing = self.parts + new_parts, []
+        finally:
+            for finding in self.findings():
+                if finding not in known:
+                    log.error("%s", finding.message)
+
+    def findings(self) -> list[Finding]:
+        return [*self._part_findings(), *self._ledger_findings()]
+
+    def acknowledge(self) -> None:
+        """Stop reporting what was found. Answers about a day that has lost rows go on saying so."""
+        for dataset, days_ms in self.days.items():
+            told = [Period(DAY_MS, day_ms, damage=Damage.ACKNOWLEDGED) for day_ms in days_ms]
+            write_periods(self._store, told, dataset.ledger)
+        for part in self.parts:
+            if part.path:
+                kept = self._settings.damaged_dir / part.table
+                kept.mkdir(parents=True, exist_ok=True)
+                part.path.rename(kept / f"{self._clock.now_ms()}-{part.name}")
+
+    def _repair(self, dataset: Dataset, new_parts: Sequence[Part]) -> None:
+        now_ms = self._clock.passed_ms()
+        oldest_raw_ms = now_ms - self._settings.raw_days * DAY_MS
+        rollups_lost = any(part.table == dataset.rollups for part in new_parts)
+        changes = audit(self._store, dataset, now_ms, oldest_raw_ms, rollups_lost)
+        if changes and not new_parts:
+            time.sleep(_SECOND_LOOK_S)
+            changes &= audit(self._store, dataset, now_ms, oldest_raw_ms, rollups_lost)
+        write_periods(self._store, changes, dataset.ledger)
+        self.repairs += sum(not change.damage for change in changes)
+
+        ledger = read_periods(self._store, 0, LATEST_MS, ledger=dataset.ledger)
+        expired = {period.start_ms for period in ledger if period.expired and period.tier_ms == DAY_MS}
+        # Retention drops parts too.
+        missing = [
+            p for p in self._missing if p.table in (dataset.table, dataset.sample) and p.day_ms not in expired
+        ]
+        self.parts += [part for part in missing if part not in self.parts]
+        short = {p.day_ms for p in (*new_parts, *missing) if p.table == dataset.table} - expired
+        unsampled = {p.day_ms for p in (*new_parts, *missing) if p.table == dataset.sample} - expired
+        hours = [
+            p.start_ms for p in ledger if p.tier_ms == HOUR_MS and p.start_ms // DAY_MS * DAY_MS in unsampled
+        ]
+        marks = [Period(DAY_MS, day_ms, damage=Damage.FOUND) for day_ms in short]
+        write_periods(self._store, marks + [Period(HOUR_MS, ms, arrivals=1) for ms in hours], dataset.ledger)
+        self.days[dataset] = sorted(short | {p.start_ms for p in ledger if p.damage == Damage.FOUND})
+
+    def _part_findings(self) -> Iterator[Finding]:
+        for table in dict.fromkeys(part.table for part in self.parts):
+            parts = [
+                f"{p.name} ({'broken' if p.path else 'missing'})" for p in self.parts if p.table == table
+            ]
+            lost = table not in _REBUILT
+            outcome = "What could not be read is lost" if lost else "The table is rebuilt from the others"
+            yield Finding(f"The table {table} has damaged parts: {_listed(parts)}. {outcome}.", lost)
+
+    def _ledger_findings(self) -> Iterator[Finding]:
+        for dataset, days_ms in self.days.items():
+            if days_ms:
+                days = _listed([format_time(day_ms)[:10] for day_ms in days_ms])
+                yield Finding(f"Some {dataset.table} of {days} are lost, so figures may be short.", lost=True)
+        if self.repairs:
+            periods = counted(self.repairs, "period")
+            yield Finding(f"The ledger or rollups of {periods} were wrong, and are rebuilt.", lost=False)
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = len(names) - _LISTED
+    return ", ".join(names[:_LISTED]) + (f" and {more} more" if more > 0 else "")
