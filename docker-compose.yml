@@ -36,6 +36,7 @@ services:
       nofile: {soft: 262144, hard: 262144}
     volumes:
       - clickhouse:/var/lib/clickhouse
+      - ./docker/clickhouse.xml:/etc/clickhouse-server/config.d/rumline.xml:ro
     healthcheck:
       <<: *check
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:8123/ping"]

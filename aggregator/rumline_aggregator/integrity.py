@@ -99,8 +99,8 @@ class Integrity:
                 part.path.rename(kept / f"{self._clock.now_ms()}-{part.name}")
 
     def _repair(self, dataset: Dataset, new_parts: Sequence[Part]) -> None:
-        now_ms = self._clock.passed_ms()
-        oldest_raw_ms = now_ms - self._settings.raw_days * DAY_MS
+        now_ms = self._clock.now_ms()
+        oldest_raw_ms = self._clock.passed_ms() - self._settings.raw_days * DAY_MS
         rollups_lost = any(part.table == dataset.rollups for part in new_parts)
         changes = audit(self._store, dataset, now_ms, oldest_raw_ms, rollups_lost)
         if changes and not new_parts:

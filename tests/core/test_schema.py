@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from rumline_core.store.schema import for_topology, migrations
+from rumline_core.store.schema import for_topology, migrate, migrations
 
 STATEMENTS = [statement for migration in migrations() for statement in migration.statements]
 CREATES = [statement for statement in STATEMENTS if "CREATE TABLE" in statement]
@@ -17,9 +17,9 @@ def test_migrations_are_numbered_without_gaps():
 def test_every_statement_can_run_twice(store):
     tables = store.query("SHOW TABLES")
     [(database,)] = store.query("SELECT currentDatabase()")
-    for statement in STATEMENTS:
-        for sql in for_topology(statement, database, store.cluster):
-            store.execute(sql)
+    store.execute(f"TRUNCATE TABLE {store.local_table('migrations')}")
+    with store.session() as client:
+        assert len(migrate(client, database, store.cluster)) == len(migrations())
     assert store.query("SHOW TABLES") == tables
     assert {"events", "rollups", "periods", "releases", "collectors", "migrations"} <= {
         name for (name,) in tables

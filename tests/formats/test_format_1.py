@@ -23,6 +23,7 @@ def test_format_1_opens_with_its_known_figures(tmp_path):
     with running_service(tmp_path, config=KEEP_EVERYTHING, embedded=True) as service:
         eventually(lambda: service.metric("rumline_spool_bytes") == 0, "the spool to be shipped")
         assert service.api("status")["dropped"] == []
+        assert not service.api("status")["store"]["damaged"]
 
         [rolled] = service.summary(**OCTOBER)
         assert (rolled["count"], rolled["apdex"]["score"], rolled["outcomes"]["error"]) == (3, 0.5, 1)

@@ -7,6 +7,7 @@ import tomllib
 from contextlib import ExitStack
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
+from xml.etree import ElementTree
 
 import httpx
 import pytest
@@ -60,9 +61,25 @@ def test_services_are_pinned_checked_and_keep_their_data(services):
         assert service["healthcheck"]["test"], name
         kinds = {volume["type"] for volume in service["volumes"]}
         assert "volume" in kinds or name == "aggregator"
-        assert all(Path(v["source"]).is_dir() for v in service["volumes"] if v["type"] == "bind"), name
+        assert all(Path(v["source"]).exists() for v in service["volumes"] if v["type"] == "bind"), name
 
     assert services.keys() - lasting.keys() == {"demo-traffic"}
+
+
+def test_the_stores_own_logs_are_bounded(services):
+    volumes = services["clickhouse"]["volumes"]
+    [config] = [v["source"] for v in volumes if v["target"].startswith("/etc/clickhouse-server/config.d/")]
+    logs = {log.tag: log for log in ElementTree.parse(config).getroot() if log.tag.endswith("_log")}
+
+    assert logs.keys() >= {
+        "query_log",
+        "trace_log",
+        "text_log",
+        "metric_log",
+        "asynchronous_metric_log",
+        "part_log",
+    }
+    assert all(log.get("remove") or log.findtext("ttl") for log in logs.values())
 
 
 def test_the_parts_agree_on_addresses_and_paths(services):
