@@ -682,7 +682,7 @@ var watchAddress = (onRoute) => {
     const host = history[method] == History.prototype[method] ? History.prototype : history;
     patch(host, method, () => check2(method == "replaceState"));
   }
-  listen("popstate", () => check2(false));
+  listen("popstate", () => check2());
   self.navigation?.addEventListener(
     "currententrychange",
     guard((event) => check2(event.navigationType == "replace"))
@@ -718,7 +718,7 @@ var paintedAfter = (changedMs) => frames.find((frame) => frame[0] >= changedMs)?
 var MAX_CHANGES = 300;
 var JITTER_MS = 100;
 var drawnAt = /* @__PURE__ */ new WeakMap();
-var restyledAt;
+var restyledAt = /* @__PURE__ */ new WeakMap();
 var rewrittenAt;
 var shadowRoots = /* @__PURE__ */ new WeakMap();
 var lastChangedMs = 0;
@@ -727,7 +727,7 @@ var observer2;
 var changed = () => lastChangedMs = awaitFrame();
 var isTicking = (node) => {
   const [lastMs, , thirdMs, fourthMs] = rewrittenAt.get(node.parentNode) || [];
-  return !!fourthMs && drawnAt.get(node) >= lastMs && nowMs() - lastMs < lastMs - thirdMs + JITTER_MS;
+  return fourthMs > 0 && drawnAt.get(node) >= lastMs && nowMs() - lastMs < lastMs - thirdMs + JITTER_MS;
 };
 var onMutations = guard((records) => {
   const changedMs = changed();
@@ -751,7 +751,6 @@ var observeRoot = (root) => {
 };
 var startObserving = () => {
   drawnAt = /* @__PURE__ */ new WeakMap();
-  restyledAt = /* @__PURE__ */ new WeakMap();
   rewrittenAt = /* @__PURE__ */ new WeakMap();
   isObserving = true;
   observeRoot(document);
@@ -784,7 +783,7 @@ var watchRequests = (ignored) => {
       startMs: nowMs(),
       answeredMs: Infinity,
       isBackground: options2?.keepalive || options2?.priority == "low" || options2?.mode == "no-cors",
-      idleTurns: (last?.idleTurns || 0) + +!isObserving
+      idleTurns: +!isObserving + (last?.idleTurns || 0)
     };
     remember(request);
     return (status) => {
@@ -797,6 +796,7 @@ var watchRequests = (ignored) => {
     const answer = guard(begin2(target.url || target, options2 || target));
     const signal = options2?.signal || target.signal;
     const derived = result.then(
+      // An opaque response has the status 0 too.
       (response) => (answer(response?.status || void 0), response),
       (error) => {
         answer(signal?.aborted && !/Timeout/.test(signal.reason) ? void 0 : 0);
@@ -842,13 +842,16 @@ var PICTURES = /^(img|video|canvas|iframe|path|rect)$/;
 var BESIDE_CONTENT = "nav,aside,footer,dialog,[role=dialog]";
 var PLACEHOLDERS = "[aria-busy=true],[role=progressbar],[class*=spinner i],[class*=skeleton i]";
 var PLACEHOLDER_TEXT = /^(loading.{0,30}|.{0,30}(…|\.\.\.))$/i;
+var isHidden = (element, style, box) => style.display == "none" || (style.opacity == "0" || style.visibility != "visible" || box && (box.left >= innerWidth || box.right < 0 || // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
+!box.height && style.overflowY == "hidden" && element.offsetParent)) && // What fades or slides in is shown from the start of its animation.
+!element.getAnimations()[0];
 var contentReader = (startMs) => {
   const hidden = /* @__PURE__ */ new WeakSet();
   const firstDrawn = /* @__PURE__ */ new Map();
   let lastReadMs;
   let content;
   return () => {
-    if (lastReadMs == lastChangedMs && !content.hasTicker) return content;
+    if (lastReadMs == lastChangedMs && !content.hasTicker && !content.hasPlaceholder) return content;
     content = { pieces: [] };
     const repeats = /* @__PURE__ */ new Map();
     const heightPx = innerHeight;
@@ -859,7 +862,9 @@ var contentReader = (startMs) => {
       if (context.hasTicker && !firstMs) content.hasTicker = true;
       else {
         if (drawnMs < Infinity) firstDrawn.set(key, firstMs ?? drawnMs);
-        if (drawnMs) content.pieces.push({ drawnMs: firstMs || drawnMs, weightPx, isMinor: context.isMinor || firstMs == 0, url });
+        if (drawnMs) {
+          content.pieces.push({ drawnMs: firstMs || drawnMs, weightPx, isMinor: context.isMinor || firstMs == 0, url });
+        }
       }
     };
     const readText = (text2, context) => {
@@ -877,8 +882,7 @@ var contentReader = (startMs) => {
       }
       const style = getComputedStyle(element);
       context.restyledMs = Math.max(context.restyledMs, restyledAt.get(element) || 0);
-      const isFadedOrAway = style.opacity == "0" || style.visibility != "visible" || box && (box.left >= innerWidth || box.right < 0 || !box.height && style.overflowY == "hidden" && element.offsetParent);
-      if (style.display == "none" || isFadedOrAway && !element.getAnimations()[0]) return hidden.add(element), 0;
+      if (isHidden(element, style, box)) return hidden.add(element), 0;
       const restyledMs = context.restyledMs > lastReadMs ? context.restyledMs : lastChangedMs;
       if (hidden.delete(element)) drawnAt.set(element, context.drawnMs = Math.max(context.drawnMs, restyledMs));
       content.hasPlaceholder ||= context.drawnMs > 0 && element.matches(PLACEHOLDERS);
@@ -895,12 +899,14 @@ var contentReader = (startMs) => {
         if (styleUrl) {
           const loadedMs = requests.find((request) => request.url == styleUrl)?.answeredMs || 0;
           content.awaitsImage ||= context.drawnMs > 0 && !loadedMs;
-          add(styleUrl + loadedMs, picturePx, context, styleUrl, Math.max(context.drawnMs, loadedMs > startMs ? loadedMs : 0));
+          const drawnMs = loadedMs > startMs ? Math.max(context.drawnMs, loadedMs) : context.drawnMs;
+          add(styleUrl + loadedMs, picturePx, context, styleUrl, drawnMs);
         }
         if (isPicture) {
           const isLoading = element.complete == false;
           content.awaitsImage ||= isLoading;
-          add(element.currentSrc || "" + context.drawnMs, picturePx, context, element.currentSrc, isLoading ? Infinity : context.drawnMs);
+          const label = element.currentSrc || "" + context.drawnMs;
+          add(label, picturePx, context, label, isLoading ? Infinity : context.drawnMs);
         }
       }
       const root = element.shadowRoot || shadowRoots.get(element);
@@ -935,7 +941,9 @@ var newTrigger = (event) => {
     startMs: event?.timeStamp || nowMs(),
     handledMs: Infinity,
     linkRoute: link && routeOf(link),
-    onControl: event?.type == "keydown" || path.some((node) => node.localName && (node.matches("a,button,input") || getComputedStyle(node).cursor == "pointer"))
+    onControl: event?.type == "keydown" || path.some(
+      (node) => node.localName && (node.matches("a,button,input") || getComputedStyle(node).cursor == "pointer")
+    )
   };
   requestAnimationFrame(() => setTimeout(() => trigger2.handledMs = nowMs()));
   return trigger2;
@@ -966,8 +974,11 @@ var findEnd = (pieces, own, polls) => {
 
 // src/routes/outcome.ts
 var QUIET_MS = 2e3;
-var MAX_DOUBT_MS = 1e4;
+var MAX_DOUBT_MS = 8e3;
 var AT_ONCE_MS = 50;
+var answerTo = (failed, pieces, own) => pieces.find(
+  (piece) => !piece.isMinor && precedes(failed, piece.drawnMs) && !own.some((other) => !other.hasFailed && other.answeredMs > failed.answeredMs && precedes(other, piece.drawnMs))
+)?.drawnMs;
 var assess = (content, startMs, routedMs2, thrownMs2) => {
   const { pieces, hasPlaceholder } = content;
   const recent = requests.filter((request) => finishedMs(request) > startMs);
@@ -983,13 +994,13 @@ var assess = (content, startMs, routedMs2, thrownMs2) => {
   const failed = own.find(
     (request) => request.hasFailed && !own.some((retry) => retry.url == request.url && retry.startMs > request.startMs)
   );
-  const drewFailure = (drawnMs) => precedes(failed, drawnMs) && !own.some((other) => !other.hasFailed && other.answeredMs > failed.answeredMs && precedes(other, drawnMs));
-  const failedMs = (isEmpty ? !isPending && (failed?.answeredMs || thrownMs2) : failed && (!isSubstantial && failed.answeredMs <= contentMs ? contentMs : pieces.find((piece) => !piece.isMinor && drewFailure(piece.drawnMs))?.drawnMs)) || 0;
+  const failedMs = (isEmpty ? !isPending && (failed?.answeredMs || thrownMs2) : failed && (!isSubstantial && failed.answeredMs <= contentMs ? contentMs : answerTo(failed, pieces, own))) || 0;
   const endMs = Math.max(contentMs, failedMs);
   const isLoading = paintedAfter(endMs) == Infinity || !failedMs && (isConvincing ? isPending && hasPlaceholder : isPending || hasPlaceholder);
   const sinceEndMs = nowMs() - Math.max(routedMs2, endMs);
   const quietMs = Math.min(sinceEndMs, ...own.map((request) => nowMs() - finishedMs(request)));
-  const isInDoubt = !isConvincing || hasPlaceholder || content.awaitsImage || own.some((request) => !request.entry && !request.hasFailed);
+  const isInDoubt = !isConvincing || hasPlaceholder || content.awaitsImage || // Its body may still be arriving.
+  own.some((request) => !request.entry && !request.hasFailed);
   return {
     endMs,
     failedMs,
@@ -1058,7 +1069,10 @@ var finish = () => {
     const { endMs, failedMs, isLoading, needed } = progress();
     if (isLoading) measurement.abort();
     else if (endMs) {
-      const ending = { endTime: paintedAfter(endMs), waitedFor: addStages(measurement.add, trigger.startMs, endMs, needed) };
+      const ending = {
+        endTime: paintedAfter(endMs),
+        waitedFor: addStages(measurement.add, trigger.startMs, endMs, needed)
+      };
       if (failedMs) measurement.fail("", ending);
       else measurement.end(ending);
     } else measurement.drop?.();
@@ -1072,9 +1086,8 @@ var onPainted2 = guard(() => {
   }
 });
 var check = guard(() => {
-  if (measurement) {
-    if (progress().isFinal) finish();
-  } else if (nowMs() > workedUntilMs(trigger, Infinity) + (trigger.linkRoute ? AFTER_LINK_MS : UNSEEN_WAIT_MS)) stop();
+  const isOver = measurement ? progress().isFinal : nowMs() > workedUntilMs(trigger, Infinity) + (trigger.linkRoute ? AFTER_LINK_MS : UNSEEN_WAIT_MS);
+  if (isOver) finish();
 });
 var settle = () => {
   const { isLoading, isSubstantial } = progress();
@@ -1097,7 +1110,12 @@ var routed = (rumline) => {
   routedMs = changed();
   nextReadMs = routedMs - READS_IN_ADVANCE * READ_INTERVAL_MS;
   if (measurement) measurement.rename();
-  else measurement = rumline?.start("", { startTime: own.startMs, settle: () => own == trigger && settle() });
+  else {
+    measurement = rumline?.start("", {
+      startTime: own.startMs,
+      settle: () => own == trigger && settle()
+    });
+  }
 };
 var threw = () => thrownMs = changed();
 var interrupt = (onControl) => {
@@ -1123,14 +1141,16 @@ var watch = (host, options2) => {
   for (const type of ["wheel", "touchmove"]) listen(type, () => interrupt());
   for (const type of ["error", "unhandledrejection"]) listen(type, (event) => event.target == self && threw());
   watchAddress((replaced) => {
-    const cause = input && ledHere(input) && input;
     if (!replaced) interrupt();
-    const isRedirect = measurement && !cause && (replaced || nowMs() < workedUntilMs(trigger));
-    if (isRedirect || cause || !replaced) {
-      if (!isRedirect && (!cause || cause != trigger)) begin(cause || newTrigger());
-      input = void 0;
-      routed(host.rumline);
+    if (input && ledHere(input)) {
+      if (input != trigger) begin(input);
+    } else if (replaced) {
+      if (!measurement) return;
+    } else if (!measurement || nowMs() > workedUntilMs(trigger)) {
+      begin(newTrigger());
     }
+    input = void 0;
+    routed(host.rumline);
   });
 };
 

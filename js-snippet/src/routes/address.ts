@@ -7,9 +7,9 @@ export const routeOf = (address: { pathname: string; hash: string }): string =>
   address.pathname + (/^#!?\/[^?#]+/.exec(address.hash)?.[0] || "");
 
 /** Tells of each new route, and whether it took the place of the last one in the history. */
-export const watchAddress = (onRoute: (replaced: boolean) => void): void => {
+export const watchAddress = (onRoute: (replaced?: boolean) => void): void => {
   let route = routeOf(location);
-  const check = (replaced: boolean): void => {
+  const check = (replaced?: boolean): void => {
     if (route != (route = routeOf(location))) onRoute(replaced);
   };
 
@@ -18,7 +18,7 @@ export const watchAddress = (onRoute: (replaced: boolean) => void): void => {
     const host = history[method] == History.prototype[method] ? History.prototype : history;
     patch(host, method, () => check(method == "replaceState"));
   }
-  listen("popstate", () => check(false));
+  listen("popstate", () => check());
   (self as { navigation?: EventTarget }).navigation?.addEventListener(
     "currententrychange",
     guard((event) => check((event as { navigationType?: string }).navigationType == "replace")),

@@ -9,7 +9,7 @@ import { type Progress, assess } from "./outcome";
 import { addStages } from "./stages";
 import { type Trigger, UNSEEN_WAIT_MS, workedUntilMs } from "./start";
 
-/** The viewport is read after each frame that changed it, but on average no more often than this, as under an animation. */
+/** The viewport is read after each frame that changed it, but on average no more often than this. */
 const READ_INTERVAL_MS = 250;
 const READS_IN_ADVANCE = 4;
 const CHECK_INTERVAL_MS = 1250;
@@ -41,7 +41,10 @@ const finish = (): void => {
     const { endMs, failedMs, isLoading, needed } = progress();
     if (isLoading) measurement.abort();
     else if (endMs) {
-      const ending = { endTime: paintedAfter(endMs), waitedFor: addStages(measurement.add, trigger!.startMs, endMs, needed) };
+      const ending = {
+        endTime: paintedAfter(endMs),
+        waitedFor: addStages(measurement.add, trigger!.startMs, endMs, needed),
+      };
       if (failedMs) measurement.fail("", ending);
       else measurement.end(ending);
     } else measurement.drop?.();
@@ -57,9 +60,10 @@ const onPainted = guard(() => {
 });
 
 const check = guard(() => {
-  if (measurement) {
-    if (progress().isFinal) finish();
-  } else if (nowMs() > workedUntilMs(trigger!, Infinity) + (trigger!.linkRoute ? AFTER_LINK_MS : UNSEEN_WAIT_MS)) stop();
+  const isOver = measurement
+    ? progress().isFinal
+    : nowMs() > workedUntilMs(trigger!, Infinity) + (trigger!.linkRoute ? AFTER_LINK_MS : UNSEEN_WAIT_MS);
+  if (isOver) finish();
 });
 
 /** The snippet is about to time the route change out, or the user to leave. */
@@ -90,7 +94,13 @@ export const routed = (rumline?: Pick<Rumline, "start">): void => {
   routedMs = changed();
   nextReadMs = routedMs - READS_IN_ADVANCE * READ_INTERVAL_MS;
   if (measurement) measurement.rename();
-  else measurement = rumline?.start("", { startTime: own!.startMs, settle: () => own == trigger && settle() } as RouteStart);
+  else {
+    // A measurement that was left open when the page was hidden can ask during a later route change.
+    measurement = rumline?.start("", {
+      startTime: own!.startMs,
+      settle: () => own == trigger && settle(),
+    } as RouteStart);
+  }
 };
 
 export const threw = (): unknown => (thrownMs = changed());

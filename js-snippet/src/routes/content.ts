@@ -47,6 +47,18 @@ const BESIDE_CONTENT = "nav,aside,footer,dialog,[role=dialog]";
 const PLACEHOLDERS = "[aria-busy=true],[role=progressbar],[class*=spinner i],[class*=skeleton i]";
 const PLACEHOLDER_TEXT = /^(loading.{0,30}|.{0,30}(…|\.\.\.))$/i;
 
+const isHidden = (element: HTMLElement, style: CSSStyleDeclaration, box: DOMRect | false): unknown =>
+  style.display == "none" ||
+  ((style.opacity == "0" ||
+    style.visibility != "visible" ||
+    (box &&
+      (box.left >= innerWidth ||
+        box.right < 0 ||
+        // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
+        (!box.height && style.overflowY == "hidden" && element.offsetParent)))) &&
+    // What fades or slides in is shown from the start of its animation.
+    !element.getAnimations()[0]);
+
 /** Gives the function that reads the viewport. Its first call must come before the page changes. */
 export const contentReader = (startMs: number): (() => Content) => {
   const hidden = new WeakSet<Element>();
@@ -56,7 +68,8 @@ export const contentReader = (startMs: number): (() => Content) => {
   let content: Content;
 
   return () => {
-    if (lastReadMs == lastChangedMs && !content.hasTicker) return content;
+    // With no further change, a ticker may have stopped, or a progress bar have faded out.
+    if (lastReadMs == lastChangedMs && !content.hasTicker && !content.hasPlaceholder) return content;
     content = { pieces: [] };
     const repeats = new Map<string, number>();
     const heightPx = innerHeight;
@@ -68,8 +81,10 @@ export const contentReader = (startMs: number): (() => Content) => {
       if (context.hasTicker && !firstMs) content.hasTicker = true;
       else {
         if (drawnMs < Infinity) firstDrawn.set(key, firstMs ?? drawnMs);
-        // What is rewritten unchanged keeps its first time.
-        if (drawnMs) content.pieces.push({ drawnMs: firstMs || drawnMs, weightPx, isMinor: context.isMinor || firstMs == 0, url });
+        if (drawnMs) {
+          // What is rewritten unchanged keeps its first time.
+          content.pieces.push({ drawnMs: firstMs || drawnMs, weightPx, isMinor: context.isMinor || firstMs == 0, url });
+        }
       }
     };
 
@@ -93,12 +108,7 @@ export const contentReader = (startMs: number): (() => Content) => {
 
       const style = getComputedStyle(element);
       context.restyledMs = Math.max(context.restyledMs, restyledAt.get(element) || 0);
-      const isFadedOrAway =
-        style.opacity == "0" ||
-        style.visibility != "visible" ||
-        (box && (box.left >= innerWidth || box.right < 0 || (!box.height && style.overflowY == "hidden" && element.offsetParent)));
-      // What fades or slides in is shown from the start of its animation.
-      if (style.display == "none" || (isFadedOrAway && !element.getAnimations()[0])) return hidden.add(element), 0;
+      if (isHidden(element, style, box)) return hidden.add(element), 0;
       // The change that revealed it is taken to be one of an attribute, on it or around it, or else the last of all.
       const restyledMs = context.restyledMs > lastReadMs ? context.restyledMs : lastChangedMs;
       if (hidden.delete(element)) drawnAt.set(element, (context.drawnMs = Math.max(context.drawnMs, restyledMs)));
@@ -113,18 +123,21 @@ export const contentReader = (startMs: number): (() => Content) => {
           context.visibleShare = visiblePx / box.height;
           context.inOneLine = box.height < ONE_LINE_PX && element.scrollHeight < ONE_LINE_PX;
         }
-        context.isMinor ||= element.matches(BESIDE_CONTENT) || (style.position == "fixed" && areaPx < (innerWidth * heightPx) / 2);
+        context.isMinor ||=
+          element.matches(BESIDE_CONTENT) || (style.position == "fixed" && areaPx < (innerWidth * heightPx) / 2);
         if (styleUrl) {
           // With no request known, it is either loading or from the cache.
           const loadedMs = requests.find((request) => request.url == styleUrl)?.answeredMs || 0;
           content.awaitsImage ||= context.drawnMs > 0 && !loadedMs;
-          add(styleUrl + loadedMs, picturePx, context, styleUrl, Math.max(context.drawnMs, loadedMs > startMs ? loadedMs : 0));
+          const drawnMs = loadedMs > startMs ? Math.max(context.drawnMs, loadedMs) : context.drawnMs;
+          add(styleUrl + loadedMs, picturePx, context, styleUrl, drawnMs);
         }
         if (isPicture) {
           const isLoading = element.complete == false;
           content.awaitsImage ||= isLoading;
           // Of a canvas or a frame, nothing tells whether it shows the same as before.
-          add(element.currentSrc || "" + context.drawnMs, picturePx, context, element.currentSrc, isLoading ? Infinity : context.drawnMs);
+          const label = element.currentSrc || "" + context.drawnMs;
+          add(label, picturePx, context, label, isLoading ? Infinity : context.drawnMs);
         }
       }
       const root = element.shadowRoot || shadowRoots.get(element);

@@ -11,7 +11,7 @@ const JITTER_MS = 100;
 /** When a node was added, rewritten or loaded. */
 export let drawnAt = new WeakMap<Node, number>();
 /** When an attribute of an element changed. */
-export let restyledAt: WeakMap<Node, number>;
+export const restyledAt = new WeakMap<Node, number>();
 /** The last four times that an element's content was replaced, the latest first. */
 let rewrittenAt: WeakMap<Node, number[]>;
 /** With the closed ones, which their hosts do not give away. */
@@ -29,7 +29,7 @@ export const changed = (): number => (lastChangedMs = awaitFrame());
  */
 export const isTicking = (node: Node): boolean => {
   const [lastMs, , thirdMs, fourthMs] = rewrittenAt.get(node.parentNode!) || [];
-  return !!fourthMs && drawnAt.get(node)! >= lastMs! && nowMs() - lastMs! < lastMs! - thirdMs! + JITTER_MS;
+  return fourthMs! > 0 && drawnAt.get(node)! >= lastMs! && nowMs() - lastMs! < lastMs! - thirdMs! + JITTER_MS;
 };
 
 const onMutations = guard((records: MutationRecord[]) => {
@@ -58,7 +58,6 @@ export const observeRoot = (root: Node): void => {
 
 export const startObserving = (): void => {
   drawnAt = new WeakMap();
-  restyledAt = new WeakMap();
   rewrittenAt = new WeakMap();
   isObserving = true;
   observeRoot(document);

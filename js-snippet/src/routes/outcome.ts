@@ -1,5 +1,5 @@
 // The outcome of a route change as things stand, and whether it is safe to decide.
-import type { Content } from "./content";
+import type { Content, Piece } from "./content";
 import { findEnd, precedes } from "./end";
 import { nowMs, paintedAfter } from "./frames";
 import { type PageRequest, finishedMs, requests } from "./requests";
@@ -22,9 +22,18 @@ export interface Progress {
 /** How long nothing must happen before the end is certain. Code that is being imported cannot be seen. */
 const QUIET_MS = 2000;
 /** How long more is awaited when little is showing, or something may still be under way. */
-const MAX_DOUBT_MS = 10000;
+const MAX_DOUBT_MS = 8000;
 /** A request that is made this close to the new address is the route's, even if it is also polled. */
 const AT_ONCE_MS = 50;
+
+/** When the page drew something in answer to a failure, and not to a later request that went well. */
+const answerTo = (failed: PageRequest, pieces: Piece[], own: PageRequest[]): number | undefined =>
+  pieces.find(
+    (piece) =>
+      !piece.isMinor &&
+      precedes(failed, piece.drawnMs) &&
+      !own.some((other) => !other.hasFailed && other.answeredMs > failed.answeredMs && precedes(other, piece.drawnMs)),
+  )?.drawnMs;
 
 /** `thrownMs` is the time of the last uncaught exception, or 0. */
 export const assess = (content: Content, startMs: number, routedMs: number, thrownMs: number): Progress => {
@@ -45,17 +54,11 @@ export const assess = (content: Content, startMs: number, routedMs: number, thro
   const failed = own.find(
     (request) => request.hasFailed && !own.some((retry) => retry.url == request.url && retry.startMs > request.startMs),
   );
-  const drewFailure = (drawnMs: number): boolean =>
-    precedes(failed!, drawnMs) &&
-    !own.some((other) => !other.hasFailed && other.answeredMs > failed!.answeredMs && precedes(other, drawnMs));
-  // A message is short. Beside real content, only what was drawn in answer to the failure tells of it.
+  // An error message is short, so little content after a failure is taken for one.
   const failedMs =
     (isEmpty
       ? !isPending && (failed?.answeredMs || thrownMs)
-      : failed &&
-        (!isSubstantial && failed.answeredMs <= contentMs
-          ? contentMs
-          : pieces.find((piece) => !piece.isMinor && drewFailure(piece.drawnMs))?.drawnMs)) || 0;
+      : failed && (!isSubstantial && failed.answeredMs <= contentMs ? contentMs : answerTo(failed, pieces, own))) || 0;
 
   const endMs = Math.max(contentMs, failedMs);
   const isLoading =
@@ -63,7 +66,12 @@ export const assess = (content: Content, startMs: number, routedMs: number, thro
     (!failedMs && (isConvincing ? isPending && hasPlaceholder : isPending || hasPlaceholder));
   const sinceEndMs = nowMs() - Math.max(routedMs, endMs);
   const quietMs = Math.min(sinceEndMs, ...own.map((request) => nowMs() - finishedMs(request)));
-  const isInDoubt = !isConvincing || hasPlaceholder || content.awaitsImage || own.some((request) => !request.entry && !request.hasFailed);
+  const isInDoubt =
+    !isConvincing ||
+    hasPlaceholder ||
+    content.awaitsImage ||
+    // Its body may still be arriving.
+    own.some((request) => !request.entry && !request.hasFailed);
   return {
     endMs,
     failedMs,
@@ -72,6 +80,7 @@ export const assess = (content: Content, startMs: number, routedMs: number, thro
     needed,
     // A poll or a stream that the route opened never goes quiet.
     isFinal:
-      !isLoading && (sinceEndMs > MAX_DOUBT_MS ? isConvincing || quietMs > REACTION_MS : !isInDoubt && quietMs > QUIET_MS),
+      !isLoading &&
+      (sinceEndMs > MAX_DOUBT_MS ? isConvincing || quietMs > REACTION_MS : !isInDoubt && quietMs > QUIET_MS),
   };
 };

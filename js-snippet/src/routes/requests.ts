@@ -48,7 +48,7 @@ export const watchRequests = (ignored: RegExp): void => {
       startMs: nowMs(),
       answeredMs: Infinity,
       isBackground: options?.keepalive || options?.priority == "low" || options?.mode == "no-cors",
-      idleTurns: (last?.idleTurns || 0) + +!isObserving,
+      idleTurns: +!isObserving + (last?.idleTurns || 0),
     };
     remember(request);
     return (status) => {
@@ -64,6 +64,7 @@ export const watchRequests = (ignored: RegExp): void => {
     const signal = options?.signal || target.signal;
     // The caller gets a derived promise, so that a rejection which it leaves unhandled is still reported.
     const derived = result.then(
+      // An opaque response has the status 0 too.
       (response) => (answer(response?.status || undefined), response),
       (error: Error) => {
         // To give a request up is no failure, unless for taking too long.

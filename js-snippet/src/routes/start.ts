@@ -28,7 +28,9 @@ export const newTrigger = (event?: Event): Trigger => {
     linkRoute: link && routeOf(link),
     onControl:
       event?.type == "keydown" ||
-      path.some((node) => node.localName && (node.matches("a,button,input") || getComputedStyle(node).cursor == "pointer")),
+      path.some(
+        (node) => node.localName && (node.matches("a,button,input") || getComputedStyle(node).cursor == "pointer"),
+      ),
   };
   requestAnimationFrame(() => setTimeout(() => (trigger.handledMs = nowMs())));
   return trigger;

@@ -31,14 +31,17 @@ export const watch = (host: { rumline?: Pick<Rumline, "start"> }, options: Route
   for (const type of ["error", "unhandledrejection"] as const) listen(type, (event) => event.target == self && threw());
 
   watchAddress((replaced) => {
-    const cause = input && ledHere(input) && input;
     if (!replaced) interrupt();
-    const isRedirect = measurement && !cause && (replaced || nowMs() < workedUntilMs(trigger!));
-    // With no input behind it, a replaced address is an app that tidies it as it starts.
-    if (isRedirect || cause || !replaced) {
-      if (!isRedirect && (!cause || cause != trigger)) begin(cause || newTrigger());
-      input = undefined;
-      routed(host.rumline);
+    if (input && ledHere(input)) {
+      if (input != trigger) begin(input);
+    } else if (replaced) {
+      // A redirect, or else an app that tidies its address as it starts.
+      if (!measurement) return;
+    } else if (!measurement || nowMs() > workedUntilMs(trigger!)) {
+      // Not a redirect either, which would follow an answer to the route change that is still loading.
+      begin(newTrigger());
     }
+    input = undefined;
+    routed(host.rumline);
   });
 };
