@@ -1,6 +1,6 @@
-"""Whether every acknowledged event is counted once through kills, outages and lost replies.
+"""Whether every acknowledged event is counted once through kills, clock jumps, full disks and outages.
 
-python -m benchmarks.server.durability [--kills N] [--seed N]
+python -m benchmarks.server.durability [--faults N] [--outages N] [--seed N]
 """
 
 import argparse
@@ -14,7 +14,7 @@ from rumline_core.settings import Settings
 from rumline_core.store import Store
 from tests.support.clickhouse import FaultyProxy, running_front
 from tests.support.command import eventually, free_ports
-from tests.support.crashes import survive_kills
+from tests.support.crashes import CLOCK_JUMP, FULL_DISK, KILLS, survive_faults
 from tests.support.load import Load, audit
 from tests.support.service import running_service
 
@@ -50,25 +50,27 @@ def survive_store_faults(directory: Path, rounds: int, seed: int) -> tuple[Load,
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--kills", type=int, default=50)
+    parser.add_argument("--faults", "--kills", type=int, default=200)
     parser.add_argument("--outages", type=int, default=10)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    cases = {
-        f"{arguments.kills} kills": lambda path: survive_kills(path, arguments.kills, arguments.seed, 4),
-        f"{arguments.outages} outages": lambda path: survive_store_faults(
-            path, arguments.outages, arguments.seed
-        ),
-    }
+    kinds = [*KILLS, CLOCK_JUMP, FULL_DISK]
+    faults = [kinds[number % len(kinds)] for number in range(arguments.faults)]
+    random.Random(arguments.seed).shuffle(faults)
+    cases = {}
+    if faults:
+        cases[f"{len(faults)} faults"] = lambda path: survive_faults(path, faults, arguments.seed, 2)
+    if outages := arguments.outages:
+        cases[f"{outages} outages"] = lambda path: survive_store_faults(path, outages, arguments.seed)
     failed = False
     for name, run in cases.items():
         with TemporaryDirectory() as directory:
-            load, stored, faults = run(Path(directory))
+            load, stored, wrong = run(Path(directory))
         print(
-            f"{name}: {len(load.acknowledged):,} acknowledged, {stored:,} stored; faults: {faults}",
+            f"{name}: {len(load.acknowledged):,} acknowledged, {stored:,} stored; wrong: {wrong}",
             flush=True,
         )
-        failed |= any(faults.values())
+        failed |= any(wrong.values())
     raise SystemExit(failed)
 
 

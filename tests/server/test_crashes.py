@@ -9,7 +9,7 @@ from rumline_core.settings import Settings
 from rumline_core.store import Store
 from tests.support.clickhouse import FaultyProxy, running_front
 from tests.support.command import eventually
-from tests.support.crashes import survive_kills
+from tests.support.crashes import KILLS, survive_faults
 from tests.support.service import running_service
 from tests.support.store import event, put, record
 
@@ -17,7 +17,7 @@ EVENT = {"name": "open", "total": 100}
 
 
 def test_kills_lose_nothing_and_double_nothing(tmp_path):
-    load, stored, faults = survive_kills(tmp_path, kills=3, seed=3, longest_life_s=2)
+    load, stored, faults = survive_faults(tmp_path, KILLS, seed=3, longest_pause_s=2)
     assert stored >= len(load.acknowledged) > 0
     assert faults == dict.fromkeys(faults, 0)
 

@@ -27,7 +27,7 @@ class Load:
     none and are sent once, so one that got no answer may or may not be stored.
     """
 
-    def __init__(self, port, *, seed=1, events=5, pause_s=0.005, longest_s=900):
+    def __init__(self, port, *, seed=1, events=5, pause_s=0.005, longest_s=3600):
         self.acknowledged, self.in_doubt = set(), set()
         self._ports = port if isinstance(port, list) else [port]
         self._random, self._events, self._pause_s = random.Random(seed), events, pause_s
@@ -80,11 +80,11 @@ class Load:
 def audit(store, load):
     """Compare the store with what was acknowledged. The counts in `faults` must all be 0."""
     rows = store.query(
-        "SELECT stage_ms[indexOf(stage_names, 'n')] + 500000 * stage_ms[indexOf(stage_names, 'm')], total_ms "
-        "FROM events FINAL WHERE retracted = 0 AND app = {app:String}",
+        "SELECT stage_ms[indexOf(stage_names, 'n')] + 500000 * stage_ms[indexOf(stage_names, 'm')], total_ms, "
+        "toUnixTimestamp64Milli(time) FROM events FINAL WHERE retracted = 0 AND app = {app:String}",
         {"app": APP},
     )
-    stored = Counter(number for number, _ in rows)
+    stored = Counter(number for number, _, _ in rows)
     faults = {
         "lost": len(load.acknowledged - stored.keys()),
         "doubled": sum(count - 1 for count in stored.values()),
@@ -102,9 +102,8 @@ def audit(store, load):
             .groups
         )
         total_ms = round(sum(group.mean_ms * group.events for group in groups))
-        return int(
-            (sum(group.events for group in groups), total_ms) != (len(rows), sum(ms for _, ms in rows))
-        )
+        totals_ms = [ms for _, ms, time_ms in rows if query.start_ms <= time_ms < query.end_ms]
+        return int((sum(group.events for group in groups), total_ms) != (len(totals_ms), sum(totals_ms)))
 
     faults["as rolled up"] = wrong(None, now_ms())
     soon_ms, tomorrow_ms = now_ms() + 2 * MINUTE_MS, day_ms + DAY_MS + HOUR_MS
@@ -116,6 +115,10 @@ def audit(store, load):
     faults["hours"] = wrong(HOUR_MS, tomorrow_ms)
     faults["days"] = wrong(DAY_MS, tomorrow_ms)
     faults["days by browser"] = wrong(DAY_MS, tomorrow_ms, ("browser",))
+    # A clock that was ahead has put events there.
+    query = Query(TIMINGS, (APP,), day_ms - DAY_MS, day_ms + 800 * DAY_MS)
+    faults["with the future"] = wrong(None, tomorrow_ms)
+    faults["out of that range"] = sum(not query.start_ms <= time_ms < query.end_ms for _, _, time_ms in rows)
     current = {period.tier_ms for period in read_periods(store, 0, tomorrow_ms) if period.current}
     faults["tiers with no rollup"] = len(set(TIMINGS.tiers_ms) - current)
     return len(rows), faults
