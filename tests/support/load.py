@@ -80,8 +80,8 @@ class Load:
 def audit(store, load):
     """Compare the store with what was acknowledged. The counts in `faults` must all be 0."""
     rows = store.query(
-        "SELECT stage_ms[indexOf(stage_names, 'n')] + 500000 * stage_ms[indexOf(stage_names, 'm')], total_ms, "
-        "toUnixTimestamp64Milli(time) FROM events FINAL WHERE retracted = 0 AND app = {app:String}",
+        "SELECT stage_ms[indexOf(stage_names, 'n')] + 500000 * stage_ms[indexOf(stage_names, 'm')], "
+        "total_ms, toUnixTimestamp64Milli(time) FROM events FINAL WHERE retracted = 0 AND app = {app:String}",
         {"app": APP},
     )
     stored = Counter(number for number, _, _ in rows)
