@@ -41,10 +41,12 @@ def test_steps_are_played_and_all_kinds_of_beacon_stay_in_the_page(play):
     page = f"""{TAG}<p>Hello</p>
         <input oninput="t = Date.now(); rumline.report(this.value, {{start: t - 70, end: t}})">
         <script src="/ads.js"></script>
-        <script>new Image().src = "/beacon?app=a"; navigator.sendBeacon("/beacon/web-vitals", "x")</script>"""
+        <script>new Image().src = "/beacon?app=a"; navigator.sendBeacon("/beacon/web-vitals", "x");
+        const post = {{method: "POST"}};
+        for (const path of ["/beacon/faro", "/v1/traces", "/api/v1/logs"]) fetch(path, post)</script>"""
     sample, asked = play({"/": page}, [{"fill": "input", "text": "search"}], block=["*/ads.js"])
     assert sample.values.get("total:search") == 70, sample
-    assert set(asked) - {"/favicon.ico"} == {"/", "/rumline.js"}
+    assert set(asked) - {"/favicon.ico"} == {"/", "/rumline.js", "/api/v1/logs"}
 
 
 def test_late_content_counts_for_lcp_and_the_network_is_throttled(play):

@@ -66,6 +66,14 @@ def test_what_changed_little_or_in_one_sample_explains_nothing():
     assert explanation(summarise("s", {"base": base, "head": head}), 100) == ""
 
 
+def test_a_request_counts_as_slower_only_if_it_is_so_in_nearly_every_pair():
+    def loads(api_ms, script_ms):
+        return [[Fetched("fetch", "/api", ms=api_ms), Fetched("script", "/a.js", ms=ms)] for ms in script_ms]
+
+    transfers = summarise("s", {"base": loads(20, [50] * 10), "head": loads(320, [500] * 7 + [40] * 3)})
+    assert explanation(transfers, 300) == "; the request for /api takes 300 ms longer"
+
+
 def state(domain, origin):
     cookies = [
         {"name": "session", "value": "a", "domain": domain},

@@ -240,10 +240,8 @@ def _finish(result: "GateResult", outputs: Outputs, target: Push) -> None:
 def _snippets() -> dict[str, bytes]:
     from importlib.resources import files
 
-    return {
-        name: files("rumline_collector").joinpath("static", name).read_bytes()
-        for name in ("rumline.js", "rumline.mjs")
-    }
+    scripts = files("rumline_collector").joinpath("static").iterdir()
+    return {file.name: file.read_bytes() for file in scripts if file.name.endswith((".js", ".mjs"))}
 
 
 @contextmanager

@@ -7,11 +7,15 @@
 
   // The snippet's endpoint can be anything, so its beacons are known by their body.
   const isBeacon = (body) => typeof body == "string" && body.startsWith('{"v":1,"app":');
-  const toCollector = (address) => /\/beacon(\/web-vitals|\/boomerang)?(\?|$)/.test(address);
+  const toCollector = (address) => /\/beacon(\/web-vitals|\/boomerang|\/faro)?(\?|$)/.test(address);
+  // An app's own API may have a path that ends like OTLP's, so only a POST to the whole path counts.
+  const isOtlp = (address, options) =>
+    options?.method == "POST" && /^(https?:\/\/[^/]+)?\/v1\/(traces|logs)(\?|$)/.test(address);
   window.fetch = function (resource, options) {
     const beacon = isBeacon(options?.body);
     if (beacon && window == top) window.__rumlineGateReport?.(options.body);
-    if (beacon || toCollector(resource?.url ?? String(resource))) {
+    const address = resource?.url ?? String(resource);
+    if (beacon || toCollector(address) || isOtlp(address, options)) {
       return Promise.resolve(new Response(null, { status: 204 }));
     }
     return realFetch.apply(window, arguments);

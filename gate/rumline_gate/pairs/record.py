@@ -3,7 +3,6 @@
 This is a stored format. Fields may be added with a default; any other change needs a new version.
 """
 
-import codecs
 import json
 from pathlib import Path
 from typing import Any, Literal
@@ -100,6 +99,7 @@ class Transfer(_Part):
     name: str
     base: Amount
     head: Amount
+    slower_share: float = 0  # of the pairs, in which it took longer on the head
 
     @property
     def added_bytes(self) -> int:
@@ -152,10 +152,9 @@ def read_record(path: Path) -> PairRecord:
 
 
 def decode_record(raw: bytes, origin: str) -> PairRecord:
-    utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
         # Not orjson: it refuses NaN, which deserves the reason that names the sample.
-        document = json.loads(raw.decode("utf-16" if utf16 else "utf-8-sig"))
+        document = json.loads(raw)
     except (ValueError, RecursionError) as error:
         raise Refusal("unreadable", f"{origin} is not valid JSON: {error}") from None
     return parse_record(document, origin)

@@ -106,8 +106,11 @@ def _stage_table(stages: Sequence[MetricResult]) -> Table:
 
 
 def _transfer_blocks(transfers: Sequence[Transfer]) -> Iterator[Block]:
+    skipped = len({one.scenario for one in transfers}) == 1  # the column of scenarios
+
     def table(titles: Sequence[str], rows: Sequence[Sequence[str]]) -> Table:
-        return Table([Column(title, numeric=at > 1) for at, title in enumerate(("Scenario", *titles))], rows)
+        columns = [Column(title, numeric=at > 1) for at, title in enumerate(("Scenario", *titles))]
+        return Table(columns[skipped:], [row[skipped:] for row in rows])
 
     def sizes(one: Transfer) -> list[str]:
         change = ("+" if one.added_bytes > 0 else "") + byte_size(one.added_bytes)

@@ -121,7 +121,7 @@ class GateResult:
             return None
         return {
             "by_type": [
-                total.model_dump(exclude={"name": True, "base": {"ms"}, "head": {"ms"}})
+                total.model_dump(exclude={"name": True, "slower_share": True, "base": {"ms"}, "head": {"ms"}})
                 for total in by_type(transfers)
             ],
             "grown": [one.model_dump() for one in grown(transfers)],

@@ -13,8 +13,14 @@ from playwright.sync_api import CDPSession, Error, Page, Request, Response
 
 from rumline_gate.pairs.redaction import Redaction
 
-_COLLECTOR_PATH = re.compile(r"/beacon(/web-vitals|/boomerang)?$")
-_COLLECTOR_PATTERNS = ("*/beacon", r"*/beacon\?*", "*/beacon/web-vitals*", "*/beacon/boomerang*")
+_COLLECTOR_PATH = re.compile(r"/beacon(/web-vitals|/boomerang|/faro)?$")
+_COLLECTOR_PATTERNS = (
+    "*/beacon",
+    r"*/beacon\?*",
+    "*/beacon/web-vitals*",
+    "*/beacon/boomerang*",
+    "*/beacon/faro*",
+)
 _ENDLESS = ("eventsource", "websocket", "media")
 _CODE = ("script", "stylesheet")
 

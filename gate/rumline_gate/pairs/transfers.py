@@ -4,7 +4,7 @@ import heapq
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from statistics import median_low
+from statistics import fmean, median_low
 
 from rumline_core.reports.numbers import byte_size, milliseconds
 from rumline_gate.pairs.harness import Fetched
@@ -14,6 +14,7 @@ from rumline_gate.pairs.record import Amount, SideName, Transfer
 _HASH = re.compile(r"(?<![^-._/~])(?:[0-9a-f]{6,}(?![^-._/])|[\w-]{8}(?=(?:\.\w+)+$))")
 _MAX_LISTED = 10
 _MIN_GROWTH_BYTES, _MIN_SLOWDOWN_MS = 1000, 50
+_MIN_SLOWER_SHARE = 0.9  # on a busy machine, the medians of some of many requests differ by chance
 _MIN_TOLD_GROWTH = 0.05  # of all the bytes
 _MIN_TOLD_SHARE = 0.5  # of the slowdown
 
@@ -33,7 +34,17 @@ def summarise(scenario: str, samples: Mapping[SideName, Sequence[Sequence[Fetche
                 fetched[one.type, unhashed if is_renamed else one.name][side][at].append(one)
     transfers = (
         Transfer(
-            scenario=scenario, type=kind, name=name, base=_usual(sides["base"]), head=_usual(sides["head"])
+            scenario=scenario,
+            type=kind,
+            name=name,
+            base=_usual(sides["base"]),
+            head=_usual(sides["head"]),
+            slower_share=round(
+                fmean(
+                    _longest_ms(b) < _longest_ms(h) for b, h in zip(sides["base"], sides["head"], strict=True)
+                ),
+                3,
+            ),
         )
         for (kind, name), sides in sorted(fetched.items())
     )
@@ -63,7 +74,8 @@ def grown(transfers: Iterable[Transfer]) -> list[Transfer]:
 
 
 def slowed(transfers: Iterable[Transfer]) -> list[Transfer]:
-    return _largest(transfers, lambda transfer: transfer.added_ms, _MIN_SLOWDOWN_MS)
+    steady = (transfer for transfer in transfers if transfer.slower_share >= _MIN_SLOWER_SHARE)
+    return _largest(steady, lambda transfer: transfer.added_ms, _MIN_SLOWDOWN_MS)
 
 
 def explanation(transfers: Sequence[Transfer], slowdown_ms: float) -> str:
@@ -86,8 +98,12 @@ def _usual(samples: Sequence[Sequence[Fetched]]) -> Amount:
     return Amount(
         requests=median_low(map(len, samples)),
         bytes=median_low(sum(one.bytes for one in sample) for sample in samples),
-        ms=round(median_low(max((one.ms for one in sample), default=0.0) for sample in samples), 1),
+        ms=round(median_low(map(_longest_ms, samples)), 1),
     )
+
+
+def _longest_ms(requests: Iterable[Fetched]) -> float:
+    return max((one.ms for one in requests), default=0.0)
 
 
 def _sum(amounts: Iterable[Amount]) -> Amount:
