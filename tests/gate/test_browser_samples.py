@@ -12,7 +12,7 @@ from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.pairing import Pairing
 from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.report import gate_report
-from rumline_gate.pairs.tab import Surroundings, scenario_url
+from rumline_gate.pairs.tab import TabOptions, scenario_url
 from rumline_gate.pairs.verdict import judge_series
 from tests.gate.pages import serving_pages
 
@@ -31,7 +31,7 @@ def play(chromium):
             }
         )
         with serving_pages({"/rumline.js": SNIPPET, **pages}) as server:
-            sampler = BrowserSampler(chromium, {"head": server.url}, Surroundings(config))
+            sampler = BrowserSampler(chromium, {"head": server.url}, TabOptions(config))
             return sampler.sample("head", "s", []), server.asked
 
     return play

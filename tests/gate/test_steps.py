@@ -11,7 +11,7 @@ from rumline_gate.pairs.browser import BrowserSampler
 from rumline_gate.pairs.config import GateConfig, load_config
 from rumline_gate.pairs.record import Refusal
 from rumline_gate.pairs.servers import free_port, serving_files
-from rumline_gate.pairs.tab import Surroundings
+from rumline_gate.pairs.tab import TabOptions
 from tests.gate.pages import serving_pages
 from tests.gate.repository import commit
 from tests.support.shared import SHARED, needs_shared
@@ -44,7 +44,7 @@ def chromium():
 def sampler(chromium):
     def sampler(address, scenario, setup=None, secrets=(), **protocol):
         settings = {"scenario": [{"name": "s", **scenario}], "setup": setup, "protocol": QUICK | protocol}
-        run = Surroundings(GateConfig.model_validate(settings), debugging_port=PORT)
+        run = TabOptions(GateConfig.model_validate(settings), debugging_port=PORT)
         run.redact.add(secrets)
         return BrowserSampler(chromium, {"head": address}, run)
 
@@ -125,7 +125,7 @@ def test_a_page_that_hangs_in_a_step_is_given_up(sampler):
 def test_the_dashboard_that_comes_two_seconds_later_is_seen(chromium):
     folder = SHARED / "ci-faults/login"
     with serving_files(folder / "head", None) as address:
-        run = Surroundings(load_config(folder / "rumline-gate.toml"))
+        run = TabOptions(load_config(folder / "rumline-gate.toml"))
         sample = BrowserSampler(chromium, {"head": address}, run).sample("head", "dashboard", [])
     assert sample.waits == {"step:click button, wait for #dash"}
     assert sample.values["step:click button, wait for #dash"] > 2000
@@ -165,6 +165,15 @@ def test_a_setup_runs_once_and_its_cookies_and_storage_reach_every_sample(sample
         for _ in range(2):
             assert [name for name in played.sample("head", "s", []).values if "fill" in name] == []
     assert server.asked.count("/login") == 1
+
+
+def test_a_login_page_is_not_measured_in_place_of_the_app(sampler):
+    with serving_pages(
+        {"/": "<script>location.replace('/login?next=/')</script>", "/login": "Sign in"}
+    ) as server:
+        played = sampler(server.url, {}, {"path": "/login"})
+        with pytest.raises(Refusal, match="sent back to '/login'"):
+            played.sample("head", "s", [])
 
 
 def test_a_setup_that_fails_says_so_without_its_secret(sampler):

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from importlib.resources import files
+from urllib.parse import urlsplit
 
 from playwright.sync_api import Browser, Error
 
@@ -11,11 +12,11 @@ from rumline_gate.pairs.config import Actions, Setup
 from rumline_gate.pairs.harness import Sample
 from rumline_gate.pairs.login import Login, StorageState, stored_login
 from rumline_gate.pairs.record import Refusal, SideName
-from rumline_gate.pairs.tab import Surroundings, Tab, first_line
+from rumline_gate.pairs.tab import Tab, TabOptions, first_line, scenario_url
 
 
 class BrowserSampler:
-    def __init__(self, browser: Browser, addresses: Mapping[SideName, str], run: Surroundings) -> None:
+    def __init__(self, browser: Browser, addresses: Mapping[SideName, str], run: TabOptions) -> None:
         self._browser, self._addresses, self._run = browser, addresses, run
         self._scenarios = {scenario.name: scenario for scenario in run.config.scenarios}
         self._logins = {side: self._set_up(side, run.config.setup) for side in addresses}
@@ -23,7 +24,17 @@ class BrowserSampler:
     def sample(self, side: SideName, scenario: str, expected: Collection[str]) -> Sample:
         played = self._scenarios[scenario]
         with self._tab(side, f"in scenario {quoted(scenario)}", played, self._logins[side]) as tab:
-            return tab.play(played, expected)
+            sample = tab.play(played, expected)
+            # A scenario with steps fails by itself on a login page.
+            setup, address = self._run.config.setup, self._addresses[side]
+            if setup and setup.path and not played.steps and not played.script:
+                login, wanted = (_path(scenario_url(address, one.path)) for one in (setup, played))
+                if _path(tab.page.url) == login != wanted:
+                    reason = (
+                        f"the {side}, in scenario {quoted(scenario)}, was sent back to {quoted(setup.path)}"
+                    )
+                    raise Refusal("setup-failed", f"{reason}, so its login does not hold")
+            return sample
 
     def _set_up(self, side: SideName, setup: Setup | None) -> Login:
         login = Login()
@@ -64,3 +75,7 @@ class BrowserSampler:
             self._run.interruption.check()
             cause = first_line(self._run.redact(error.message))
             raise Refusal("page-failed", f"{where} could not be measured: {cause}") from None
+
+
+def _path(url: str) -> str:
+    return urlsplit(url).path.rstrip("/")

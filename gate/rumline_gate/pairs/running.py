@@ -84,12 +84,9 @@ class _Run:
         # The flags would be for the checkout if there were one.
         prebuilt = {base.kind, head.kind} <= {"folder", "url"}
         serves_folders = prebuilt and "serve" in request.site_flags and "folder" in (base.kind, head.kind)
-        if unused := [
-            flag for flag in request.site_flags if prebuilt and not (flag == "serve" and serves_folders)
-        ]:
-            self.pairing.warnings.append(
-                f"--{unused[0]} has no effect, as neither side is a checkout or a ref."
-            )
+        for flag in request.site_flags if prebuilt else ():
+            if not (flag == "serve" and serves_folders):
+                self.pairing.warnings.append(f"--{flag} has no effect: neither side is a checkout or a ref.")
         builder = Builder(request.config, request.project, stack, interruption, self._notify, serves_folders)
         if request.commands:
             return self._commands(request.commands, base, head, builder)
@@ -99,10 +96,7 @@ class _Run:
         request = self._request
         if base.kind == head.kind == "checkout":
             raise InputError("--base and --head are both this checkout; to try the gate, give --base HEAD")
-        if (base.kind, head.kind) in (
-            ("ref", "ref"),
-            ("ref", "checkout"),
-        ) and base.side.commit == head.side.commit:
+        if base.kind == "ref" and head.kind in ("ref", "checkout") and base.side.commit == head.side.commit:
             changes = " but for changes that are not committed" if head.side.dirty else ""
             self.pairing.warnings.append(f"The base and the head are the same commit{changes}.")
         if (base.kind == "url") != (head.kind == "url"):
@@ -129,11 +123,11 @@ class _Run:
             raise Refusal("no-browser", str(error)) from None
         # These need Playwright, which is an extra.
         from rumline_gate.pairs.browser import BrowserSampler
-        from rumline_gate.pairs.tab import Surroundings
+        from rumline_gate.pairs.tab import TabOptions
 
         self._browser = f"Chromium {browser.version}"
         self._notify(f"measuring {head.side.source} against {base.side.source} in {self._browser}")
-        run = Surroundings(
+        run = TabOptions(
             request.config, request.project, request.snippets, builder.interruption, self.redact, port
         )
         return BrowserSampler(browser, addresses, run)
@@ -147,9 +141,8 @@ class _Run:
             self._sides["base"] = base.side.model_copy(update={"source": label})
             return replace(base, given=label, side=self._sides["base"])
         if request.base is None and not request.commands:
-            return self._source(
-                "base", f"git:{latest_release(request.project, request.config.site.tags, commit)}"
-            )
+            tag = latest_release(request.project, request.config.site.tags, commit)
+            return self._source("base", f"git:{tag}")
         return self._source("base", request.base)
 
     def _source(self, name: SideName, given: str | None) -> Source:
@@ -165,14 +158,11 @@ class _Run:
     ) -> Sampler:
         site, runnable = self._request.config.site, dict[SideName, Command]()
         one_checkout = base.kind == head.kind == "checkout"
-        if (
-            one_checkout
-            and commands["base"] == commands["head"]
-            and "RUMLINE_GATE_SIDE" not in commands["base"]
-        ):
+        one_command = commands["base"] == commands["head"] and "RUMLINE_GATE_SIDE" not in commands["base"]
+        if one_checkout and one_command:
             self.pairing.warnings.append("Both sides run one command in this checkout; --base names another.")
         for source in (base, head):
-            command = printable(commands[source.name])
+            command = printable(self.redact(commands[source.name]))
             label = (
                 command if source.kind == "checkout" else f"{command} in {self._sides[source.name].source}"
             )

@@ -11,12 +11,13 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.sync_api import CDPSession, Error, Locator, Page, TimeoutError
+from playwright.sync_api import Error, Locator, Page, TimeoutError
 
 from rumline_core.clock import format_span
 from rumline_core.model.events import UNACCOUNTED
 from rumline_core.text import quoted
 from rumline_gate.pairs.config import Actions, GateConfig, Step
+from rumline_gate.pairs.cpu_meter import CpuMeter
 from rumline_gate.pairs.fetch_log import FetchLog
 from rumline_gate.pairs.harness import Sample
 from rumline_gate.pairs.interruption import Interruption
@@ -48,7 +49,7 @@ def scenario_url(address: str, path: str) -> str:
 
 
 @dataclass(frozen=True)
-class Surroundings:
+class TabOptions:
     """What all tabs of a run share."""
 
     config: GateConfig
@@ -60,7 +61,7 @@ class Surroundings:
 
 
 class Tab:
-    def __init__(self, page: Page, side: SideName, address: str, where: str, run: Surroundings) -> None:
+    def __init__(self, page: Page, side: SideName, address: str, where: str, run: TabOptions) -> None:
         self.page, self._side, self._address, self._where, self._run = page, side, address, where, run
         self._protocol = protocol = run.config.protocol
         # Twice a step's time, so that a timeout that can name its step comes first.
@@ -71,14 +72,13 @@ class Tab:
         self._timer = StepTimer(page, self._session)
         self._waits: set[str] = set()
         self._needless_waits: set[str] = set()
-        self._cpu_ms = 0.0
         if protocol.cpu_slowdown > 1:
             self._session.send("Emulation.setCPUThrottlingRate", {"rate": protocol.cpu_slowdown})
         if protocol.network in NETWORKS:
             latency_ms, down, up = NETWORKS[protocol.network]
             limits = {"latency": latency_ms, "downloadThroughput": down * 125, "uploadThroughput": up * 125}
             self._session.send("Network.emulateNetworkConditions", {"offline": False, **limits})
-        self._meter = self._start_cpu_meter()
+        self._cpu = CpuMeter(page)
 
     def play(self, actions: Actions, expected: Collection[str]) -> Sample:
         try:
@@ -107,7 +107,7 @@ class Tab:
 
         values = {name: paints[name] for name in ("lcp", "fcp", "load") if paints.get(name)}
         timings, stage_of = self._snippet_timings()
-        values |= {"cpu": self._cpu_ms} | timings | self._timer.times_ms
+        values |= {"cpu": self._cpu.total_ms} | timings | self._timer.times_ms
         return Sample(
             {name: round(value, 2) for name, value in values.items()},
             waits=frozenset(self._waits),
@@ -204,7 +204,7 @@ class Tab:
                 had = {name for name, value in paints.items() if value} | set(self._snippet_timings()[0])
                 wanted = {*expected, *([f"{TOTAL}{FIRST_LOAD}"] if paints["manual"] else [])}
                 if wanted <= had or late or traffic.quiet_ms() > _METRIC_TIMEOUT_MS:
-                    self._count_cpu()
+                    self._cpu.read()
                     return paints
                 self.page.wait_for_timeout(_ASK_AGAIN_MS)
             elif late:
@@ -223,19 +223,6 @@ class Tab:
             if is_between_documents(error):
                 return None
             raise
-
-    def _start_cpu_meter(self) -> CDPSession:
-        """A session's counters may or may not survive a navigation, so each step gets a new one."""
-        meter = self.page.context.new_cdp_session(self.page)
-        meter.send("Performance.enable", {"timeDomain": "threadTicks"})
-        return meter
-
-    def _count_cpu(self) -> None:
-        seconds = {
-            item["name"]: item["value"] for item in self._meter.send("Performance.getMetrics")["metrics"]
-        }
-        self._cpu_ms += (seconds["TaskDuration"] - seconds.get("DevToolsCommandDuration", 0)) * 1000
-        self._meter = self._start_cpu_meter()
 
     def _check(self) -> None:
         self._run.interruption.check()
