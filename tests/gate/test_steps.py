@@ -77,9 +77,22 @@ def assert_true_time(measured_ms, asked):
             f'<button onclick="later(() => {ADD})">Go</button>',
             "h1",
         ),
+        (
+            "<script>setInterval(() => document.querySelector('h1')?.append('.'), 5)</script>"
+            f'<button onclick="later(() => {ADD})">Go</button>',
+            "h1",
+        ),
         ("<form action=/redirect><button>Go</button></form>", "h1"),
     ],
-    ids=["added", "revealed", "text", "shadow root", "ticking under a strict policy", "two documents later"],
+    ids=[
+        "added",
+        "revealed",
+        "text",
+        "shadow root",
+        "ticking under a strict policy",
+        "changing on",
+        "two documents later",
+    ],
 )
 def test_a_step_lasts_from_its_input_to_the_frame_that_shows_its_element(sampler, page, selector):
     pages = {

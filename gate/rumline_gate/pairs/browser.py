@@ -12,6 +12,7 @@ from rumline_gate.pairs.config import Actions, Setup
 from rumline_gate.pairs.harness import Sample
 from rumline_gate.pairs.login import Login, StorageState, stored_login
 from rumline_gate.pairs.record import Refusal, SideName
+from rumline_gate.pairs.step_timer import timing_script
 from rumline_gate.pairs.tab import Tab, TabOptions, first_line, scenario_url
 
 
@@ -65,8 +66,9 @@ class BrowserSampler:
                 storage_state=login.for_playwright(),
                 base_url=self._addresses[side],
             ) as context:
-                for name in ("probe.js", "steps.js") if actions.steps or actions.script else ("probe.js",):
-                    context.add_init_script(files(__package__).joinpath(name).read_text("utf-8"))
+                context.add_init_script(files(__package__).joinpath("probe.js").read_text("utf-8"))
+                if actions.steps or actions.script:
+                    context.add_init_script(timing_script(actions.steps))
                 if login.session_storage:
                     context.add_init_script(login.restoring_script())
                 context.set_default_timeout(protocol.timeout_ms)

@@ -6,14 +6,28 @@ So the gate looks after each frame that changed the page, and steps.js knows whe
 
 import json
 import time
+from collections.abc import Sequence
+from importlib.resources import files
 from itertools import count
 from typing import Any
 
 from playwright.sync_api import CDPSession, Error, Locator, Page
 
+from rumline_gate.pairs.config import Step
 from rumline_gate.pairs.metrics import STEP
 
 _BINDING = "__rumlineGateMark"
+_SHOWN_AT = "(found, selector) => __rumlineGateSteps.shownAt(found[0], selector)"
+
+
+def first_visible(page: Page, selector: str) -> Locator:
+    return page.locator(selector).locator("visible=true").first
+
+
+def timing_script(steps: Sequence[Step]) -> str:
+    selectors = sorted({selector for step in steps for selector in (step.target, step.wait_for) if selector})
+    function = files(__package__).joinpath("steps.js").read_text("utf-8").rstrip(";\n")
+    return f"({function})({json.dumps(selectors)})"
 
 
 def is_between_documents(error: Error) -> bool:
@@ -34,12 +48,12 @@ class StepTimer:
         """The input's own time follows. Some have none: Playwright sets a date field with no real event."""
         self._start_ms = time.time() * 1000
 
-    def has_shown(self, target: Locator | None) -> bool:
-        """One look. With no target, the step ends with the first frame after its input."""
+    def has_shown(self, selector: str | None) -> bool:
+        """One look. With no selector, the step ends with the first frame after its input."""
         try:
             shown_ms: float = (
-                target.evaluate_all("found => __rumlineGateSteps.shownAt(found[0])")
-                if target
+                first_visible(self._page, selector).evaluate_all(_SHOWN_AT, selector)
+                if selector
                 else self._page.evaluate("__rumlineGateSteps.answered()")
             )
         except Error as error:

@@ -1,6 +1,7 @@
 // Runs in every frame of a scenario that has steps. It tells the gate when the last input was, and
-// which frame showed an element. The gate finds the element, as only Playwright knows its selectors.
-(() => {
+// which frame showed an element. The gate finds the element, as only Playwright knows all its selectors.
+// The gate calls this function with the selectors of the scenario's steps.
+(selectors) => {
   const requestFrame = window.requestAnimationFrame.bind(window);
   const later = window.setTimeout.bind(window);
   // For what nothing announces, such as a key frame. Each look adds about 0.4 ms to the page's CPU time.
@@ -8,11 +9,32 @@
   const report = (kind, time = 0) =>
     window.__rumlineGateMark?.(JSON.stringify([kind, performance.timeOrigin + time]));
 
+  // Plain CSS is matched here too, in every frame, which stays exact when the gate's search comes late.
+  const visible = new Map(selectors.map((selector) => [selector, false]));
+  const appeared = new Map(); // since the last input
+  const isVisible = (element) => {
+    const box = element.getBoundingClientRect();
+    return box.width && box.height && getComputedStyle(element).visibility == "visible";
+  };
+  function noteAppearances(shown) {
+    for (const [selector, was] of visible) {
+      try {
+        const is = [...document.querySelectorAll(selector)].some(isVisible);
+        if (!is) appeared.delete(selector);
+        else if (!was) appeared.set(selector, shown);
+        visible.set(selector, is);
+      } catch {
+        visible.delete(selector);
+      }
+    }
+  }
+
   let frame;
   /** The time by which the next frame is rendered. */
   const nextFrame = () =>
     (frame ??= new Promise((resolve) =>
       requestFrame(() => {
+        noteAppearances(frame);
         frame = undefined;
         const { port1, port2 } = new MessageChannel();
         port1.onmessage = () => resolve(performance.timeOrigin + performance.now());
@@ -29,6 +51,7 @@
       if (!event.isTrusted) return;
       report("input", event.timeStamp);
       [changes, examined, answered] = [[], 0, nextFrame()];
+      appeared.clear();
     };
     addEventListener(type, note, true);
   }
@@ -63,10 +86,10 @@
   window.__rumlineGateSteps = {
     answered: () => answered ?? nextFrame(),
     /** Takes what a search found. If that is nothing, it waits for a change and gives 0. */
-    async shownAt(element) {
+    async shownAt(element, selector) {
       if (element) {
         const change = changes.findLast(({ records }) => records.some((record) => touches(record, element)));
-        return change?.shown ?? this.answered();
+        return appeared.get(selector) ?? change?.shown ?? this.answered();
       }
       [changes, answered] = [changes.slice(examined), undefined];
       if (!changes.length) await new Promise((resolve) => later((wake = resolve), LOOK_AGAIN_MS));
@@ -75,4 +98,4 @@
       return 0;
     },
   };
-})();
+};

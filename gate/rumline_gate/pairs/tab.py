@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from playwright.sync_api import Error, Locator, Page, TimeoutError
+from playwright.sync_api import Error, Page, TimeoutError
 
 from rumline_core.clock import format_span
 from rumline_core.model.events import UNACCOUNTED
@@ -25,7 +25,7 @@ from rumline_gate.pairs.metrics import FIRST_LOAD, STAGE, STEP, TOTAL
 from rumline_gate.pairs.record import Refusal, SideName
 from rumline_gate.pairs.redaction import Redaction
 from rumline_gate.pairs.scripts import ScriptError, ScriptHost, play_javascript, play_python
-from rumline_gate.pairs.step_timer import StepTimer, is_between_documents
+from rumline_gate.pairs.step_timer import StepTimer, first_visible, is_between_documents
 from rumline_gate.pairs.traffic import Traffic
 from rumline_gate.pairs.watchdog import Watchdog
 
@@ -123,15 +123,15 @@ class Tab:
         """A step that names nothing to wait for lasts until the next one can act."""
         awaited = step.wait_for or (following.target if following else None)
         if step.target:
-            target = self._visible(step.target)
+            target = first_visible(self.page, step.target)
             self._wait(f"did not show {quoted(step.target)}", lambda ms: target.wait_for(timeout=ms))
-        was_shown = step.has_input and (not awaited or self._visible(awaited).count() > 0)
+        was_shown = step.has_input and (not awaited or first_visible(self.page, awaited).count() > 0)
         if step.has_input:
             self._timer.expect_input()
         if step.click:
-            self._visible(step.click).click()
+            first_visible(self.page, step.click).click()
         elif step.fill:
-            self._visible(step.fill).fill(step.typed())
+            first_visible(self.page, step.fill).fill(step.typed())
         elif step.press:
             self.page.keyboard.press(step.press)
         metric = self._time(awaited, step.label)
@@ -169,13 +169,9 @@ class Tab:
             self._waits.add(f"{STEP}{script}")
 
     def _time(self, selector: str | None, name: str) -> str:
-        target = self._visible(selector) if selector else None
         failure = f"did not show {quoted(self._run.redact(selector))}" if selector else "drew no frame"
-        self._wait(failure, lambda _: self._timer.has_shown(target))
+        self._wait(failure, lambda _: self._timer.has_shown(selector))
         return self._timer.record(name)
-
-    def _visible(self, selector: str) -> Locator:
-        return self.page.locator(selector).locator("visible=true").first
 
     def _wait(self, failure: str, look: Callable[[int], bool | None]) -> None:
         """In slices, so that Ctrl-C is noticed. A look is repeated if it times out or answers False."""
