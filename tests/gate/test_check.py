@@ -92,6 +92,12 @@ def test_an_unreadable_file(gate, name, content, words):
     assert_refused(gate("check", name, "--json"), "unreadable", words)
 
 
+def test_a_record_past_the_limit_of_size_is_not_read(gate):
+    with Path("r.json").open("wb") as file:
+        file.truncate(3 * 10**9)
+    assert_refused(gate("check", "r.json", "--json"), "unreadable", "limit of 100 MB")
+
+
 def test_a_folder_is_unreadable(gate):
     assert_refused(gate("check", ".", "--json"), "unreadable", "directory")
 

@@ -1,8 +1,8 @@
 """A report, before it has a form. Every string is plain text, never markup."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 from rumline_core.reports.charts import BarChart, Heatmap, Plot
 
@@ -48,21 +48,6 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Chart:
-    """Plotly traces and layout as plain data. Only the HTML page shows it.
-
-    Plotly reads tags in labels, so users' text inside `traces` and `layout` goes through
-    `html.chart_text`. The page sets the fonts, backgrounds and grid for light and dark.
-    """
-
-    title: str
-    traces: Sequence[Mapping[str, Any]]
-    layout: Mapping[str, Any] = field(default_factory=dict)
-    caption: str = ""
-    height_px: int = 300
-
-
-@dataclass(frozen=True)
 class Details:
     """Secondary matter: folded in Markdown and HTML, and left out in a terminal."""
 
@@ -70,7 +55,7 @@ class Details:
     blocks: Sequence["Block"]
 
 
-Block = Text | Link | Heading | Table | Chart | Plot | BarChart | Heatmap | Details
+Block = Text | Link | Heading | Table | Plot | BarChart | Heatmap | Details
 
 
 @dataclass(frozen=True)

@@ -11,6 +11,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from rumline_core.errors import NotMeasuredError
 from rumline_core.text import quoted
+from rumline_gate.tables.files import MAX_FILE_BYTES
 
 FORMAT = "rumline-pair-record"
 VERSION = 1
@@ -143,11 +144,14 @@ def is_record(document: object) -> bool:
 def read_record(path: Path) -> PairRecord:
     """Raises Refusal. The samples are as stored: they may be missing, not finite or not positive."""
     try:
-        raw = path.read_bytes()
+        with path.open("rb") as file:
+            raw = file.read(MAX_FILE_BYTES + 1)
     except FileNotFoundError:
         raise Refusal("no-record", f"there is no pair record at {path}") from None
     except OSError as error:
         raise Refusal("unreadable", f"cannot read {path}: {error.strerror}") from None
+    if len(raw) > MAX_FILE_BYTES:
+        raise Refusal("unreadable", f"{path} is over the limit of {MAX_FILE_BYTES // 10**6} MB")
     return decode_record(raw, str(path))
 
 
