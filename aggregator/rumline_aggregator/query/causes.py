@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from rumline_aggregator.query.engine import MAX_STAGES
+from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.planner import Planner
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sampling import plan_rare_groups
@@ -55,7 +56,7 @@ class UsualStages:
             start_ms = max(0, min(query.start_ms, end_ms - USUAL_SPAN_MS))
             names = tuple(sorted({name for _, name in missing}))
             day = Query(query.dataset, query.apps, start_ms, end_ms, {"name": names}, ("kind", "name"))
-            medians_ms, events = _read_medians(planner, day)
+            medians_ms, events = _read_medians(planner, day, missing)
             costly = planner.count(day) > planner.settings.limits.exact_events
             for key in missing:
                 usual[key] = medians_ms.get(key, {})
@@ -64,14 +65,15 @@ class UsualStages:
         return usual
 
 
-def _read_medians(planner: Planner, query: Query) -> tuple[dict[Key, dict[str, int]], dict[Key, int]]:
+def _read_medians(
+    planner: Planner, query: Query, wanted: set[Key]
+) -> tuple[dict[Key, dict[str, int]], dict[Key, int]]:
     """Also how many events of each name were read."""
     not_slow = f"outcome = 'ok' AND total_ms <= {planner.settings.slow_ms:d} AND notEmpty(stage_ms)"
-    first = planner.plan_rows(query, not_slow, max_rows=_SAMPLE_ABOVE_ROWS)
-    rare = plan_rare_groups(planner.store, first) if first.sampled else None
     medians_ms: dict[Key, dict[str, int]] = defaultdict(dict)
     events = {}
-    for plan in filter(None, (first, rare)):
+
+    def read(plan: Plan) -> None:
         bind = Bindings()
         rows = planner.store.query(
             f"""
@@ -86,4 +88,10 @@ def _read_medians(planner: Planner, query: Query) -> tuple[dict[Key, dict[str, i
             medians_ms[kind, name][stage] = median_ms
             if stage == UNACCOUNTED:
                 events[kind, name] = count
+
+    plan = planner.plan_rows(query, not_slow, max_rows=_SAMPLE_ABOVE_ROWS)
+    read(plan)
+    seen = [({"kind": kind, "name": name}, count) for (kind, name), count in events.items()]
+    if plan.sampled and not wanted <= events.keys() and (rare := plan_rare_groups(planner.store, plan, seen)):
+        read(rare)
     return medians_ms, events

@@ -32,9 +32,7 @@ class Engine(Planner):
         """
         plan = self.plan(query)
         read = partial(self._read_timings, t_ms=t_ms, max_stages=0 if query.whole_wait else max_stages)
-        summary = self._with_rare_groups(plan, read(plan), [query.group_by], read)
-        summary.groups.sort(key=lambda group: (group.key.get(TIME, 0), -group.events))
-        return summary
+        return _in_order(self._with_rare_groups(plan, read(plan), [query.group_by], read))
 
     def vitals(self, query: Query, levels: Levels | None = None) -> Summary[VitalGroup]:
         """Each of `levels` replaces the query's grouping. One reading serves all, so their counts agree."""
@@ -43,23 +41,22 @@ class Engine(Planner):
         if not self.periods(query):
             return Summary(query, [])
         plan = self.plan(query)
-        summary = self._with_rare_groups(plan, self._read_vitals(plan, levels), levels, self._read_vitals)
-        summary.groups.sort(key=lambda group: (group.key.get(TIME, 0), -group.samples))
-        return summary
+        return _in_order(
+            self._with_rare_groups(plan, self._read_vitals(plan, levels), levels, self._read_vitals)
+        )
 
     def _read_timings(self, plan: Plan, t_ms: float | None, max_stages: int) -> Summary[Group]:
         settings, rolled = self.settings, plan.reads_rollups
-        bucketed = plan.grouping.bucketed if rolled and plan.grouping else PARTS
+        only_sums = plan.sampled or bool(rolled and plan.grouping and "stage" not in plan.grouping.bucketed)
         # T depends on these.
         own = (app for name, app in settings.apps.items() if name in (plan.query.apps or settings.apps))
         needed = ("kind", "name") if t_ms is None and any(app.names for app in own) else ("kind",)
         plan = replace(
             plan, app_wide=not (max_stages or {"name", "release"} & {*needed, *plan.query.dimensions})
         )
-        histograms = Histograms(plan, _dimensions(plan.query, *needed), bucketed)
+        histograms = Histograms(plan, _dimensions(plan.query, *needed), ("total",) if only_sums else PARTS)
         top = self._top_n(histograms, {STAGE: STAGES_PER_APP} if max_stages else {})
         grouped = read_rows(self.store, settings, top, t_ms, max_stages > 0)
-        only_sums = "stage" not in bucketed
         groups = []
         for key, rows in grouped:
             group = group_of(key, rows, settings.bands_ms, max_stages, only_sums)
@@ -69,15 +66,18 @@ class Engine(Planner):
         if rolled and not plan.query.window_starts_ms:  # windows are for metrics, which have no notes
             thresholds_ms = {t for _, rows in grouped for row in rows for t in row.thresholds_ms}
             notes += self._rounding_notes(thresholds_ms)
-            if only_sums and max_stages:
-                notes.append("Rollups by audience hold no percentiles of stages or phases.")
             notes += self._overflow_notes(plan)
+        if only_sums and max_stages:
+            source = "A sample gives" if plan.sampled else "Rollups by audience hold"
+            notes.append(f"{source} no percentiles of stages or phases.")
         return Summary(plan.query, groups, rolled or plan.sampled, tuple(notes), plan.sampled)
 
     def _read_vitals(self, plan: Plan, levels: Levels | None = None) -> Summary[VitalGroup]:
         # Rounding also bounds the memory: the percentile keeps a count for each distinct value.
         histograms = Histograms(plan, _dimensions(plan.query), rounded=plan.large)
-        groups = read_vital_groups(self.store, self._top_n(histograms, {}), levels or [plan.query.group_by])
+        groups = read_vital_groups(
+            self.store, self._top_n(histograms, {}).exceeded(self.store), levels or [plan.query.group_by]
+        )
         notes = list(plan.notes)
         if plan.large:
             exact = "" if plan.sampled else " Counts, shares and ratings are exact."
@@ -98,11 +98,12 @@ class Engine(Planner):
         groups = {tuple(group.key.items()): group for group in summary.groups}
         complete = True
         for level in dict.fromkeys(tuple(level) for level in levels if level or plan.query.step_ms):
+            seen = [(group.key, _rows(group) // plan.weight) for group in summary.by(*level)]
             # Beyond a limit, a rare value belongs to (other).
-            folded = any(OTHER in group.key.values() for group in summary.by(*level))
+            folded = any(OTHER in key.values() for key, _ in seen)
             if folded or plan.query.window_starts_ms or not plan.query.rare_groups:
                 complete = False
-            elif rare := plan_rare_groups(self.store, replace(plan, query=plan.query.by(*level))):
+            elif rare := plan_rare_groups(self.store, replace(plan, query=plan.query.by(*level)), seen):
                 groups |= {tuple(group.key.items()): group for group in read(rare).groups}
         note = sample_note(plan, complete=complete)
         return replace(summary, groups=list(groups.values()), notes=(note, *summary.notes))
@@ -111,7 +112,7 @@ class Engine(Planner):
         query = histograms.plan.query
         open_ended = [name for name in _dimensions(query) if query.dataset.dimension(name).values is None]
         limits = {name: query.limits.get(name, MAX_GROUPS) for name in open_ended}
-        return TopN(histograms, limits | other_limits).exceeded(self.store)
+        return TopN(histograms, limits | other_limits)
 
     def _rounding_notes(self, thresholds_ms: set[float]) -> Iterator[str]:
         yield "This comes from rollups: a percentile over 1,000 ms may be up to 1% too high."
@@ -134,6 +135,16 @@ class Engine(Planner):
                 if self.store.query(found, bind.values):
                     rare = f"{plan.query.dataset.table} of rare ones"
                     yield f"Some periods had too many {name}s, so {rare} are counted under {OTHER}."
+
+
+def _in_order(summary: Summary[AnyGroup]) -> Summary[AnyGroup]:
+    return replace(
+        summary, groups=sorted(summary.groups, key=lambda group: (group.key.get(TIME, 0), -_rows(group)))
+    )
+
+
+def _rows(group: Group | VitalGroup) -> int:
+    return group.events if isinstance(group, Group) else group.samples
 
 
 def _dimensions(query: Query, *others: str) -> tuple[str, ...]:

@@ -4,6 +4,7 @@ Its columns are app, time_ms, the dimensions asked for, part, label, events, sum
 histogram of raw rows has exact values as its buckets, in any order and perhaps repeated.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rumline_aggregator.query.layouts import PART_TYPE, PARTS, Part
@@ -21,9 +22,12 @@ class Histograms:
     dimensions: tuple[str, ...] = ()
     bucketed: tuple[Part, ...] = PARTS  # the other parts have only events and sum_ms
     rounded: bool = False  # raw values go into the rollups' buckets too
+    timed: bool = True  # if not, raw rows are summed whatever their step or window
 
     def sql(self, bind: Bindings, *parts: Part) -> str:
-        branches = [self._totals(bind) if part == "total" else self._lists(bind, part) for part in parts]
+        branches = [self._totals(bind)] if "total" in parts else []
+        if listed := [part for part in parts if part != "total"]:
+            branches.append(self._lists(bind, listed))
         branches += self._rolled(bind, parts)
         return f"({' UNION ALL '.join(f'({branch})' for branch in branches)})"
 
@@ -41,6 +45,8 @@ class Histograms:
     def _slot(self) -> str:
         """A raw row's time, rounded down to the start of what is to be told apart."""
         query, ms = self.plan.query, "toUnixTimestamp64Milli(time)"
+        if not self.timed:
+            return "0"
         if starts := sorted(set(query.window_starts_ms)):
             # Without the cast, a Distributed table's shards take the array for unsigned (code 386).
             return f"roundDown({ms}, CAST({starts} AS Array(Int64)))"
@@ -69,7 +75,7 @@ class Histograms:
         if self.rounded:
             value = layout.bucket_sql(value)
         sums, apart = f"sum({value}) AS sum_ms, {_NO_BUCKETS}", ""
-        if "total" in self.bucketed and "name" in self.dimensions:
+        if "total" in self.bucketed and ("name" in self.dimensions or len(self.dimensions) > 2):
             sums = f"sum({value}) AS sum_ms, groupArray({value}) AS buckets, {_ONES} AS counts"
             apart = self._short_arrays
         elif "total" in self.bucketed:  # with so few groups, many rows have the same value
@@ -83,17 +89,24 @@ class Histograms:
             FROM {self.plan.rows(bind)}
             GROUP BY app, time_ms, {self._columns}{layout.label}{apart}"""
 
-    def _lists(self, bind: Bindings, part: Part) -> str:
+    def _lists(self, bind: Bindings, parts: Sequence[Part]) -> str:
         """Most events of a name list the same stages, so unfolding the list after grouping is far cheaper."""
         gather, sums, apart = "sumForEach", f"gathered AS sum_ms, {_NO_BUCKETS}", ""
-        if part in self.bucketed:
+        if parts[0] in self.bucketed:
             gather, apart = "groupArrayForEach", self._short_arrays
             sums = f"arraySum(gathered) AS sum_ms, gathered AS buckets, {_ONES} AS counts"
+
+        def each(template: str) -> str:
+            return ", ".join(template.format(part) for part in parts)
+
         return f"""
-            SELECT app, time_ms, {self._columns}CAST('{part}' AS {PART_TYPE}) AS part, label, events, {sums}
+            SELECT app, time_ms, {self._columns}CAST(its_part AS {PART_TYPE}) AS part,
+                CAST(its_label AS LowCardinality(String)) AS label, events, {sums}
             FROM (
-                SELECT app, toInt64({self._slot}) AS time_ms, {self._columns}{part}_names AS labels,
-                    count() AS events, {gather}({part}_ms) AS lists
-                FROM {self.plan.rows(bind)} WHERE outcome = 'ok' AND notEmpty({part}_ms)
-                GROUP BY app, time_ms, {self._columns}labels{apart}
-            ) ARRAY JOIN labels AS label, lists AS gathered"""
+                SELECT app, toInt64({self._slot}) AS time_ms, {self._columns}{each("{0}_names")},
+                    count() AS events, {each(gather + "({0}_ms) AS {0}_lists")}
+                FROM {self.plan.rows(bind)} WHERE outcome = 'ok'
+                GROUP BY app, time_ms, {self._columns}{each("{0}_names")}{apart}
+            ) ARRAY JOIN arrayConcat({each("{0}_names")}) AS its_label,
+                arrayConcat({each("{0}_lists")}) AS gathered,
+                arrayConcat({each("arrayWithConstant(length({0}_names), '{0}')")}) AS its_part"""

@@ -2,10 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 from rumline_aggregator.query.coverage import Coverage
 from rumline_aggregator.query.layouts import LAYOUTS, Grouping, Layout
-from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.query import TIME, Query
 from rumline_aggregator.query.sql import Bindings, between
 from rumline_core.model.dimensions import TAG_PREFIX, UNKNOWN
 from rumline_core.store.periods import Period
@@ -23,7 +24,7 @@ class Plan:
     app_wide: bool = False  # only totals are wanted, and no names or releases
     weight: int = 1  # how many rows each one that is read stands for; a power of two
     condition: str = "1"  # on raw rows, besides the query's
-    skipped_groups: tuple[int, ...] = ()  # as hashed by the query
+    skipped_keys: tuple[Mapping[str, Any], ...] = ()  # of groups whose rows are not wanted
     times_ms: tuple[int, ...] = ()  # if they are known, all the times at which selected rows are
 
     @property
@@ -41,9 +42,8 @@ class Plan:
     def selects(self, bind: Bindings) -> str:
         """The condition on a raw row, whatever its time."""
         conditions = [self.query.matches(bind), f"({self.condition})"]
-        if self.skipped_groups:
-            skipped = bind(list(self.skipped_groups), "Array(UInt64)")
-            conditions.append(f"{self.query.group_hash_sql} NOT IN {skipped}")
+        if self.skipped_keys:
+            conditions.append(self._is_not_skipped(bind))
         if self.sampled:
             conditions.append(in_sample_sql(self.weight))
         return " AND ".join(conditions)
@@ -92,6 +92,20 @@ class Plan:
             for own, periods, condition in sets
             if periods
         ]
+
+    def _is_not_skipped(self, bind: Bindings) -> str:
+        """Keys are compared as hashes, since the engine hashes each distinct text only once."""
+        query = self.query
+        texts = [query.value_sql(name) if name != "kind" else "toString(kind)" for name in query.group_by]
+        of_row = [f"cityHash64({text})" for text in texts]
+        of_key = [f"cityHash64(key[{place}])" for place in range(1, len(texts) + 1)]
+        if query.step_ms:
+            of_row.append(f"intDiv(toUnixTimestamp64Milli(time), {query.step_ms:d})")
+            of_key.append(f"intDiv(toInt64(key[-1]), {query.step_ms:d})")
+        names = [*query.group_by, *([TIME] if query.step_ms else [])]
+        keys = bind([[str(key[name]) for name in names] for key in self.skipped_keys], "Array(Array(String))")
+        return f"""cityHash64({", ".join(of_row)})
+            NOT IN (SELECT cityHash64({", ".join(of_key)}) FROM (SELECT arrayJoin({keys}) AS key))"""
 
     def _latest_rollups(self, grouping: Grouping, periods: Sequence[Period], bind: Bindings) -> str:
         tiers = []

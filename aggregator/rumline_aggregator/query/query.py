@@ -85,14 +85,6 @@ class Query:
         value = self.dataset.value
         return f"toUInt32({value} + (kind = 'load') * arraySum(network_ms))" if self.whole_wait else value
 
-    @property
-    def group_hash_sql(self) -> str:
-        """Of a raw row. Each value is hashed by itself, which the engine does once for each distinct one."""
-        parts = [f"cityHash64({self.value_sql(name)})" for name in self.group_by]
-        if self.step_ms:
-            parts.append(f"intDiv(toUnixTimestamp64Milli(time), {self.step_ms:d})")
-        return f"cityHash64({', '.join(parts)})"
-
     def raw_rows(self, bind: Bindings) -> str:
         """What follows FROM to read each selected row once."""
         return f"{self.dataset.table} FINAL WHERE retracted = 0 AND {self.matches(bind)} AND {self.during}"

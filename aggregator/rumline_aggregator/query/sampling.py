@@ -1,9 +1,10 @@
 """Reading a sample in place of raw rows, and raw rows again for what is too rare for the sample."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import prod
+from typing import Any
 
 from rumline_aggregator.query.coverage import Coverage, cover_with_sample
 from rumline_aggregator.query.plan import STORED_SAMPLE_WEIGHT, Plan
@@ -36,20 +37,20 @@ def plan_sample(store: Store, raw: Plan, periods: Sequence[Period], stored_rows:
     return replace(plan, weight=max(plan.weight, _weight(selected_rows, max_rows)))
 
 
-def plan_rare_groups(store: Store, sample: Plan) -> Plan | None:
-    """Reads the raw rows of the groups that a sample has missed or barely met. None if there are none."""
-    query, bind = sample.query, Bindings()
-    key = query.group_hash_sql
-    groups = store.query(
-        f"SELECT {key} AS hash, count() AS n FROM {sample.rows(bind)} GROUP BY hash ORDER BY n, hash",
-        bind.values,
-    )
+def plan_rare_groups(
+    store: Store, sample: Plan, seen: Iterable[tuple[Mapping[str, Any], int]]
+) -> Plan | None:
+    """Reads the raw rows of the groups that a sample has missed or barely met. None if there are none.
+
+    `seen` holds the key of each of the sample's groups, and how many rows it has there.
+    """
+    query, groups = sample.query, sorted(seen, key=lambda group: group[1])
     rarest = sum(rows * sample.weight <= RARE_ROWS for rows in accumulate(rows for _, rows in groups))
-    common = [hashed for hashed, _ in groups[rarest:]]
+    common = [key for key, _ in groups[rarest:]]
     if len(common) == _possible_groups(query):
         return None
     everything = Coverage(raw=[(query.start_ms, query.end_ms)])
-    return _located(store, replace(sample, coverage=everything, weight=1, skipped_groups=tuple(common)))
+    return _located(store, replace(sample, coverage=everything, weight=1, skipped_keys=tuple(common)))
 
 
 def sample_note(plan: Plan, *, complete: bool) -> str:
@@ -91,7 +92,7 @@ def _located(store: Store, raw: Plan) -> Plan | None:
     times = store.query(
         f"""
         SELECT DISTINCT toUnixTimestamp64Milli(time) FROM {query.dataset.table}
-        WHERE {raw.selects(bind)} AND {query.during} LIMIT {_MAX_TIMES + 1}
+        PREWHERE {raw.selects(bind)} WHERE {query.during} LIMIT {_MAX_TIMES + 1}
         """,
         bind.values,
     )

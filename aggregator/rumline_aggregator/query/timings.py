@@ -15,7 +15,7 @@ from rumline_aggregator.query.intervals import (
 from rumline_aggregator.query.results import PERCENTILES, Group, Intervals, StageFigures
 from rumline_aggregator.query.sql import Bindings
 from rumline_aggregator.query.thresholds import threshold_sql
-from rumline_aggregator.query.top_n import STAGE, TopN
+from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
 from rumline_core.model.apdex import TOLERATING_FACTOR, Apdex
 from rumline_core.model.dimensions import OTHER
 from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED
@@ -25,10 +25,9 @@ from rumline_core.store import Store
 # The engine takes the first value whose running count reaches ceil(level * count), in floating point,
 # where 0.07 * 100 is over 7. Slightly lower levels give the nearest rank up to 10^10 events.
 _LEVELS = ", ".join(repr(percentile / 100 - 1e-13) for percentile in PERCENTILES)
-_SUMS = f"sum(events), sum(sum_ms), quantilesExactWeightedArray({_LEVELS})(buckets, counts)"
-_SPREAD = f"""sum(arraySum((ms, n) -> toFloat64(ms) * ms * n, buckets, counts)),
-    quantilesExactWeightedArray({QUANTILE_LEVELS})(buckets, counts)"""
-_NO_SPREAD = "toFloat64(0), emptyArrayUInt32()"
+_MAX_ROWS = 50_000  # of an answer that may be a flood
+_SQUARES = "sum(arraySum((ms, n) -> toFloat64(ms) * ms * n, buckets, counts))"
+_SUMS = "sum(events), sum(sum_ms), quantilesExactWeightedArray({levels})(buckets, counts)"
 
 
 class Row(NamedTuple):
@@ -36,36 +35,63 @@ class Row(NamedTuple):
     label: str
     events: int
     sum_ms: int
-    percentiles_ms: Sequence[int]
+    quantiles_ms: Sequence[int]  # at PERCENTILES, and for a sample's totals then at QUANTILE_LEVELS
     within: Sequence[int]  # of T, of 4T, of the slow limit, then of each band's edge
     thresholds_ms: Sequence[float]
-    # For a sample's intervals.
-    squares: float
-    quantiles_ms: Sequence[int]
+    squares: float  # the sum of a sample's squared totals
+
+    @property
+    def percentiles_ms(self) -> dict[int, int]:
+        return dict(zip(PERCENTILES, self.quantiles_ms, strict=False))
 
 
 def read_rows(
     store: Store, settings: Settings, top: TopN, t_ms: float | None, with_stages: bool
 ) -> list[tuple[dict[str, Any], list[Row]]]:
-    """Each group's key and rows. It is one statement, so that totals and stages are of the same events."""
+    """Each group's key and rows.
+
+    Checking a limit first takes a pass of its own. Only a flood reaches the high ones, so those are checked
+    on the answer, which is read again if it is over one.
+    """
+    low = {name: limit for name, limit in top.limits.items() if limit < STAGES_PER_APP}
+    groups = _read(store, settings, replace(top, limits=low).exceeded(store), t_ms, with_stages, _MAX_ROWS)
+    values = {name: {key[name] for key, _ in groups} for name in top.limits if name != STAGE}
+    values[STAGE] = {row.label for _, rows in groups for row in rows if row.part == "stage"}
+    whole = sum(len(rows) for _, rows in groups) < _MAX_ROWS
+    if whole and all(len(values[name]) <= limit for name, limit in top.limits.items() if name not in low):
+        return groups
+    return _read(store, settings, top.exceeded(store), t_ms, with_stages)
+
+
+def _read(
+    store: Store,
+    settings: Settings,
+    top: TopN,
+    t_ms: float | None,
+    with_stages: bool,
+    max_rows: int | None = None,
+) -> list[tuple[dict[str, Any], list[Row]]]:
+    """One statement, so that totals and stages are of the same events."""
     histograms, bind = top.histograms, Bindings()
-    keys = top.keys(bind)
+    keys, sampled = top.keys(bind), histograms.plan.sampled
     aliases = "".join(f"key{index}, " for index in range(len(keys))) + "part, top_label"
     columns = "".join(f"{key} AS key{index}, " for index, key in enumerate(keys.values()))
     columns += f"part, {top.sql(STAGE, bind)} AS top_label, events, sum_ms, buckets, counts"
     threshold = threshold_sql(settings, bind) if t_ms is None else bind(t_ms, "Float64")
     edges = ["t_ms", f"{TOLERATING_FACTOR} * t_ms", settings.slow_ms, *settings.bands_ms]
     within = ", ".join(f"sum(arraySum((ms, n) -> n * (ms <= {edge}), buckets, counts))" for edge in edges)
+    limit = f"LIMIT {max_rows:d}" if max_rows else ""
     sql = f"""
-        SELECT {aliases}, {_SUMS}, [{within}], groupUniqArray(t_ms),
-            {_SPREAD if histograms.plan.sampled else _NO_SPREAD}
+        SELECT {aliases}, {_SUMS.format(levels=f"{_LEVELS}, {QUANTILE_LEVELS}" if sampled else _LEVELS)},
+            [{within}], groupUniqArray(t_ms), {_SQUARES if sampled else "toFloat64(0)"}
         FROM (SELECT {columns}, {threshold} AS t_ms FROM {histograms.sql(bind, "total")})
-        GROUP BY {aliases}"""
+        GROUP BY {aliases} {limit}"""
     if with_stages:
         sql += f"""
-        UNION ALL SELECT {aliases}, {_SUMS}, emptyArrayUInt64(), emptyArrayFloat64(), {_NO_SPREAD}
+        UNION ALL SELECT {aliases}, {_SUMS.format(levels=_LEVELS)},
+            emptyArrayUInt64(), emptyArrayFloat64(), toFloat64(0)
         FROM (SELECT {columns} FROM {histograms.sql(bind, "stage", "network")})
-        GROUP BY {aliases}"""
+        GROUP BY {aliases} {limit}"""
     grouped = defaultdict(list)
     for row in store.query(sql, bind.values):
         grouped[tuple(row[: len(keys)])].append(Row(*row[len(keys) :]))
@@ -82,7 +108,7 @@ def group_of(
     bands = zip([*bands_ms, None], edges, edges[1:], strict=False)
 
     def figures(row: Row, of_events: int) -> StageFigures:
-        percentiles = None if only_sums else dict(zip(PERCENTILES, row.percentiles_ms, strict=True))
+        percentiles = None if only_sums else row.percentiles_ms
         return StageFigures(row.sum_ms / of_events, row.events, percentiles)
 
     stages: dict[str, StageFigures] = {}
@@ -103,7 +129,7 @@ def group_of(
         outcomes={outcome: totals[outcome].events if outcome in totals else 0 for outcome in OUTCOMES},
         slow=sum(row.events - row.within[2] for row in totals.values()),
         mean_ms=ok.sum_ms / count if ok else None,
-        percentiles_ms=dict(zip(PERCENTILES, ok.percentiles_ms, strict=True)) if ok else {},
+        percentiles_ms=ok.percentiles_ms if ok else {},
         bands=tuple((edge, upto - below) for edge, below, upto in bands),
         stages=stages,
         network={phase: phases[phase] for phase in NETWORK_PHASES if phase in phases},
@@ -133,7 +159,9 @@ def estimated_group(seen: Group, rows: list[Row], weight: int) -> Group:
             slow=count_interval(seen.slow, weight),
             mean_ms=mean_interval(ok.events, ok.sum_ms, ok.squares) if ok else None,
             percentiles_ms={
-                rank: quantile_interval(rank / 100, ok.events, ok.quantiles_ms) if ok else None
+                rank: quantile_interval(rank / 100, ok.events, ok.quantiles_ms[len(PERCENTILES) :])
+                if ok
+                else None
                 for rank in PERCENTILES
             },
         ),

@@ -57,7 +57,5 @@ class TopN:
         return name if name == STAGE else self.histograms.plan.query.column(name)
 
     def _counts(self, name: str, bind: Bindings) -> str:
-        plan = self.histograms.plan
-        timeless = replace(plan, query=replace(plan.query, step_ms=None, window_starts_ms=()))
-        counted = Histograms(timeless, () if name == STAGE else (name,), bucketed=())
+        counted = Histograms(self.histograms.plan, () if name == STAGE else (name,), bucketed=(), timed=False)
         return counted.sql(bind, "stage" if name == STAGE else "total")
