@@ -223,11 +223,11 @@ def test_a_sampled_answer_says_so_and_a_rare_segment_is_counted_exactly(store):
     assert (found["sampled"], found["approximate"], "one in 32" in found["notes"][0]) == (True, True, True)
     estimated, counted = found["groups"]
     figures = {"count": 8000, "apdex": true.apdex.score, "slow": true.slow, "mean_ms": true.mean_ms}
-    for figure, value in figures.items():
-        low, high = estimated["intervals"][figure]
-        assert low < value < high < 2.5 * low
-    low, high = estimated["intervals"]["percentiles_ms"]["50"]
-    assert low < true.percentiles_ms[50] < high
+    intervals = estimated["intervals"] | estimated["intervals"]["percentiles_ms"]
+    for figure, value in (figures | {"50": true.percentiles_ms[50]}).items():
+        low, high = intervals[figure]
+        # One 95% interval in twenty misses. test_intervals.py counts how many do.
+        assert abs(value - (low + high) / 2) < high - low < value
     assert (counted["count"], "intervals" in counted) == (2, False)
     assert (rare["sampled"], rare["groups"][0]["count"]) == (False, 2)
     assert targets["targets"][0]["intervals"]["count"] == estimated["intervals"]["count"]

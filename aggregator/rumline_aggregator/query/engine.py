@@ -51,9 +51,9 @@ class Engine(Planner):
         # T depends on these.
         own = (app for name, app in settings.apps.items() if name in (plan.query.apps or settings.apps))
         needed = ("kind", "name") if t_ms is None and any(app.names for app in own) else ("kind",)
-        plan = replace(
-            plan, app_wide=not (max_stages or {"name", "release"} & {*needed, *plan.query.dimensions})
-        )
+        if plan.grouping and not max_stages:
+            wanted = {*needed, *plan.query.dimensions}
+            plan = replace(plan, app_wide=wanted <= plan.grouping.app_wide.columns.keys())
         histograms = Histograms(plan, _dimensions(plan.query, *needed), ("total",) if only_sums else PARTS)
         top = self._top_n(histograms, {STAGE: STAGES_PER_APP} if max_stages else {})
         grouped = read_rows(self.store, settings, top, t_ms, max_stages > 0)

@@ -28,9 +28,13 @@ class Grouping:
 
     @property
     def app_wide(self) -> "Grouping":
-        """Its totals summed over names and releases, for hours and days: a small part of its rows."""
-        columns = {name: column for name, column in self.columns.items() if name not in ("name", "release")}
-        return Grouping(f"app:{self.name}", columns)
+        """Its totals summed over names, for hours and days: a small part of its rows.
+
+        Releases are summed too, except in the grouping that has nothing else.
+        """
+        summed = ("name", "release") if self.name else ("name",)
+        columns = {name: column for name, column in self.columns.items() if name not in summed}
+        return Grouping(f"app:{self.name or 'release'}", columns)
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ class Plan:
     grouping: Grouping | None = None  # of the rollups that are read
     large: bool = False  # there are too many rows, or too few are left, for every figure to be exact
     notes: tuple[str, ...] = ()
-    app_wide: bool = False  # only totals are wanted, and no names or releases
+    app_wide: bool = False  # the grouping's app-wide form has all that is wanted
     weight: int = 1  # how many rows each one that is read stands for; a power of two
     condition: str = "1"  # on raw rows, besides the query's
     skipped_keys: tuple[Mapping[str, Any], ...] = ()  # of groups whose rows are not wanted

@@ -11,24 +11,25 @@ from rumline_aggregator.query.layouts import LAYOUTS, Grouping
 from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sampling import SAMPLE_ROWS, plan_sample
+from rumline_aggregator.query.sql import Bindings
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
-from rumline_core.model.datasets import Dataset
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.periods import Period, read_periods
+from rumline_core.store.store import Parameters, Row
 
 _BUSY_SPAN_MS = 5 * MINUTE_MS
 
 
 class Planner:
-    """It remembers the ledger and the counts of rows, so one serves a single request or refresh."""
+    """It remembers what it has read to make a plan, so one serves a single request or refresh."""
 
     def __init__(self, store: Store, settings: Settings, clock: Clock = now_ms) -> None:
         self.store = store
         self.settings = settings
         self._clock = clock
         self._read_ledger = cache(read_periods)
-        self._count = cache(self._count_rows)
+        self._answers: dict[str, Sequence[Row]] = {}
 
     def plan(self, query: Query) -> Plan:
         grouping = next(
@@ -64,11 +65,15 @@ class Planner:
         plan = replace(plan, large=not self._is_small(query))
         if self.count(query) <= min(self.settings.limits.sample_above_millions * 1e6, max_rows or inf):
             return plan
-        return plan_sample(self.store, plan, periods, self.count(query), max_rows or SAMPLE_ROWS)
+        return plan_sample(self._read_once, plan, periods, self.count(query), max_rows or SAMPLE_ROWS)
 
     def count(self, query: Query) -> int:
         """The raw rows of the apps in the range, some perhaps twice. Filters spare the engine no reading."""
-        return self._count(query.dataset, query.apps, query.during)
+        bind = Bindings()
+        where = f"{replace(query, filters={}).matches(bind)} AND {query.during}"
+        return int(
+            self._read_once(f"SELECT count() FROM {query.dataset.table} WHERE {where}", bind.values)[0][0]
+        )
 
     def periods(self, query: Query) -> Sequence[Period]:
         return self._read_ledger(self.store, query.start_ms, query.end_ms, ledger=query.dataset.ledger)
@@ -115,10 +120,11 @@ class Planner:
     def _is_small(self, query: Query) -> bool:
         return self.count(query) <= self.settings.limits.exact_events
 
-    def _count_rows(self, dataset: Dataset, apps: tuple[str, ...] | None, during: str) -> int:
-        of_apps = "1" if apps is None else "app IN {apps:Array(String)}"
-        sql = f"SELECT count() FROM {dataset.table} WHERE {of_apps} AND {during}"
-        return int(self.store.query(sql, {"apps": list(apps or ())})[0][0])
+    def _read_once(self, sql: str, parameters: Parameters) -> Sequence[Row]:
+        key = repr((sql, parameters))
+        if key not in self._answers:
+            self._answers[key] = self.store.query(sql, parameters)
+        return self._answers[key]
 
 
 def _damage_notes(periods: Sequence[Period], rows: str) -> list[str]:

@@ -1,6 +1,6 @@
 """Reading a sample in place of raw rows, and raw rows again for what is too rare for the sample."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 from math import prod
@@ -22,18 +22,20 @@ SCANNED_ROWS = 8_000_000  # that filters may go through to find them
 RARE_ROWS = 800
 _MAX_TIMES = 5000
 
+Read = Callable[[str, Mapping[str, Any]], Sequence[Sequence[Any]]]  # runs a statement with its parameters
 
-def plan_sample(store: Store, raw: Plan, periods: Sequence[Period], stored_rows: int, max_rows: int) -> Plan:
+
+def plan_sample(read: Read, raw: Plan, periods: Sequence[Period], stored_rows: int, max_rows: int) -> Plan:
     """`raw` reads all the selected rows, out of `stored_rows`."""
     query = raw.query
     coverage = cover_with_sample(query.start_ms, query.end_ms, periods)
     plan = replace(raw, coverage=coverage, weight=_weight(stored_rows, SCANNED_ROWS))
     selected_rows = stored_rows
     if query.filters or raw.condition != "1":
-        bind = Bindings()
-        selected_rows = plan.weight * store.query(f"SELECT count() FROM {plan.rows(bind)}", bind.values)[0][0]
+        ungrouped, bind = replace(plan, query=query.by()), Bindings()
+        selected_rows = plan.weight * read(f"SELECT count() FROM {ungrouped.rows(bind)}", bind.values)[0][0]
         if selected_rows <= RARE_ROWS:
-            return _located(store, raw) or replace(raw, coverage=Coverage())
+            return _located(read, raw) or replace(raw, coverage=Coverage())
     return replace(plan, weight=max(plan.weight, _weight(selected_rows, max_rows)))
 
 
@@ -50,7 +52,7 @@ def plan_rare_groups(
     if len(common) == _possible_groups(query):
         return None
     everything = Coverage(raw=[(query.start_ms, query.end_ms)])
-    return _located(store, replace(sample, coverage=everything, weight=1, skipped_keys=tuple(common)))
+    return _located(store.query, replace(sample, coverage=everything, weight=1, skipped_keys=tuple(common)))
 
 
 def sample_note(plan: Plan, *, complete: bool) -> str:
@@ -83,13 +85,13 @@ def _possible_groups(query: Query) -> int | None:
     return None if None in values else points * prod(len(own or ()) for own in values)
 
 
-def _located(store: Store, raw: Plan) -> Plan | None:
+def _located(read: Read, raw: Plan) -> Plan | None:
     """Finds the few rows in one pass over the filters' columns, so that later statements go straight to them.
 
     Without FINAL this is several times quicker, and it can only find too many.
     """
     query, bind = raw.query, Bindings()
-    times = store.query(
+    times = read(
         f"""
         SELECT DISTINCT toUnixTimestamp64Milli(time) FROM {query.dataset.table}
         PREWHERE {raw.selects(bind)} WHERE {query.during} LIMIT {_MAX_TIMES + 1}

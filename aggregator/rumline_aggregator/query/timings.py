@@ -51,9 +51,10 @@ def read_rows(
     """Each group's key and rows.
 
     Checking a limit first takes a pass of its own. Only a flood reaches the high ones, so those are checked
-    on the answer, which is read again if it is over one.
+    on the answer, which is read again if it is over one. So are a sample's, where any pass costs as much.
     """
-    low = {name: limit for name, limit in top.limits.items() if limit < STAGES_PER_APP}
+    checked_first = 0 if top.histograms.plan.sampled else STAGES_PER_APP
+    low = {name: limit for name, limit in top.limits.items() if limit < checked_first}
     groups = _read(store, settings, replace(top, limits=low).exceeded(store), t_ms, with_stages, _MAX_ROWS)
     values = {name: {key[name] for key, _ in groups} for name in top.limits if name != STAGE}
     values[STAGE] = {row.label for _, rows in groups for row in rows if row.part == "stage"}
