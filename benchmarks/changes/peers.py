@@ -20,7 +20,7 @@ from benchmarks.changes.simulated import CASES, NOISES, SIDE
 from rumline_core.stats.changes.detector import find_changes
 
 # Its kernel's bandwidth needs all pairwise distances, which is 40 GB at 100,000 points.
-RUPTURES_MOST_POINTS = 20_000
+RUPTURES_MAX_POINTS = 20_000
 
 
 def without_gaps(detect):
@@ -88,7 +88,7 @@ def measure(detect, options):
         yield "F1, real latency", f"{np.mean(labelled.latency_scores(detect, options.data)):.3f}"
         yield "CI labels found", "{} of {}, {} reported".format(*labelled.must_find(detect, options.data))
     for size in options.sizes:
-        too_long = detect is ruptures_rbf and size > RUPTURES_MOST_POINTS
+        too_long = detect is ruptures_rbf and size > RUPTURES_MAX_POINTS
         yield f"CPU s, {size:,} quiet points", "not run" if too_long else f"{cpu_seconds(detect, size):.2f}"
 
 

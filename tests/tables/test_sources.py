@@ -47,6 +47,12 @@ def test_each_file_keeps_its_own_spelling(tmp_path):
         table.require("fcp")
 
 
+def test_another_script_called_data_js_is_passed_over(tmp_path):
+    (tmp_path / "data.js").write_text("export const labels = [];")
+    (tmp_path / "runs.json").write_text("[1, 2]")
+    assert len(read_table(tmp_path)) == 2
+
+
 def test_standard_input(monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(b"value\n3\n")))
     assert read_table("-").require("value").quantities().measured().values == [3]

@@ -59,6 +59,13 @@ def test_a_first_row_of_rates_is_not_a_row_of_units(read):
     assert len(read("base,head\n1006 ops/s,507 ops/s\n1008 ops/s,513 ops/s\n")) == 2
 
 
+def test_a_measurement_is_not_taken_for_the_column_that_its_name_starts_with(read):
+    table = read("page_bytes,load_errors,value (req/s),units\n1,2,3,4\n5,6,7,8\n")
+    assert (table.find("page"), table.find("loadtime")) == (None, None)
+    assert table.require("value").quantities().measured().unit == "req/s"
+    assert table.require("load_errors").quantities().measured().values.tolist() == [2, 6]
+
+
 def test_each_series_has_its_own_unit(read):
     table = read("series,value,unit\na,800,us\na,1.6,ms\nb,2,ops/ms\nb,,\nc,1 kB,\nc,1,MB\n")
     quantities = table.require("value").quantities()

@@ -70,7 +70,8 @@ class _Reading:
             chosen, left_out = tables, others
         else:
             rest = [path for path in others if not self._add_results(path, self._documents(path))]
-            chosen, left_out = ([], rest) if len(rest) < len(others) else (rest, [])
+            plain = [path for path in rest if path.suffix != ".js"] or rest
+            chosen, left_out = ([], rest) if len(rest) < len(others) else (plain, [])
         for path in chosen:
             self.add_file(path)
         if left_out:
@@ -131,9 +132,11 @@ class _Reading:
         """Take the file if a benchmark tool wrote it. Results that were joined with `cat` are a run each."""
         from rumline_gate.formats.tools import read_results  # slow to import, and CSV does not need it
 
+        if not documents or not self.knows_tools:
+            return False
         results = []
         for line, document in documents:
-            if not self.knows_tools or (found := read_results(document, source_name(path))) is None:
+            if (found := read_results(document, source_name(path))) is None:
                 return False
             results += found if len(documents) == 1 else [replace(r, run=f"{line} {r.run}") for r in found]
         if not results:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from rumline_gate.tables.units import parse_unit
+from rumline_gate.tables.units import factor_ms, parse_unit
 
 _REVISION = (
     "commit",
@@ -80,8 +80,15 @@ def matching(names: list[str], wanted: str) -> list[int]:
         [at for at, name in enumerate(names) if name == wanted]
         or [at for at, name in enumerate(names) if name.casefold() == wanted.casefold()]
         or [at for at, name in enumerate(names) if name_key(name) == key]
-        or [at for at, name in enumerate(names) if name_key(split_unit(name)[0]) == key]
+        or [at for at, name in enumerate(names) if _is_with_unit(name, key)]
     )
+
+
+def _is_with_unit(name: str, key: str) -> bool:
+    """'page_bytes' is no page, and 'load_errors' no load time: only a value can be in any unit."""
+    rest, unit = split_unit(name)
+    is_time = unit is not None and (unit.casefold() == "utc" or factor_ms(unit) is not None)
+    return name_key(rest) == key and (is_time or key in _VALUES or key not in _KNOWN)
 
 
 def _keys(roles: Iterable[str]) -> frozenset[str]:
@@ -89,6 +96,7 @@ def _keys(roles: Iterable[str]) -> frozenset[str]:
 
 
 _KNOWN = _keys(ALIASES)
+_VALUES = _keys(("value", "base", "head"))
 _LABELS = _keys(("build", "page", "platform", "release", "series", "branch"))
 
 

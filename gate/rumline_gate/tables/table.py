@@ -61,7 +61,7 @@ class Column:
             for sheet, at in zip(self.table.sheets, self.positions, strict=True)
         ]
         numbers, units = map(np.concatenate, zip(*parts, strict=True))
-        if column := self.table.find("unit"):
+        if (column := self.table.find("unit")) and not column.is_numeric():
             units = np.where(units == "", np.array(column.texts(), dtype=object), units)
         return Quantities(numbers, units, lambda row: f"{self.place(row)}: {quoted(self.texts()[row])}")
 
