@@ -166,3 +166,9 @@ def test_a_falling_rate_scores_as_slower():
     result = rumline.build_score(rows, "old")
     assert [score.score for score in result.scores] == [0.5, 1]
     assert "higher is better in 'parse'" in result.warnings[0]
+
+
+def test_many_series_of_one_point_are_inconclusive():
+    write("series,commit,value", [(f"s{at}", "c1", at) for at in range(20_000)])
+    code, result = run()
+    assert (code, result["verdict"], len(result["series"])) == (0, "inconclusive", 20_000)

@@ -34,10 +34,12 @@ def read_table(
     """
     reading = _Reading(spelling or Spelling(), all(map(is_known, filter(None, named))))
     for path in map(Path, [paths] if isinstance(paths, str | os.PathLike) else paths):
-        if os.path.isdir(path):  # noqa: PTH112 (Path's own test raises on a name that is too long)
-            reading.add_folder(path)
-        else:
-            reading.add_file(path)
+        # Path's own test raises on a name that is too long.
+        add = reading.add_folder if os.path.isdir(path) else reading.add_file  # noqa: PTH112
+        try:
+            add(path)
+        except MemoryError:
+            raise InputError(f"{source_name(path)} does not fit in memory; leave out old runs") from None
     return reading.table()
 
 
