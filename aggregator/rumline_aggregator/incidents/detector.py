@@ -20,10 +20,18 @@ from rumline_aggregator.incidents.history import (
 )
 from rumline_aggregator.incidents.model import Incident
 from rumline_core.clock import HOUR_MS, MINUTE_MS, SECOND_MS
-from rumline_core.stats.segments.baseline import Baseline
+from rumline_core.stats.segments.baseline import Baseline, Expectation
 from rumline_core.stats.segments.labels import Where
 from rumline_core.stats.segments.observations import Observations
-from rumline_core.stats.segments.shifts import MIN_VISITS, QUICK, Found, Shift, find_shifts, without_release
+from rumline_core.stats.segments.shifts import (
+    MIN_VISITS,
+    QUICK,
+    Found,
+    Shift,
+    find_shifts,
+    measure_shift,
+    without_release,
+)
 from rumline_core.stats.segments.timing import find_onset_ms, latest_third, usual_spread
 
 # A month has tens of millions of chances of a false alarm: times of day, by segments, by measures.
@@ -131,19 +139,20 @@ class Detector:
             """A segment's base and head, of any release, since a new one is held against the others."""
             return read_segment(traffic, Span(start_ms, now_ms + 1), measure, without_release(where))
 
-        def search(events: Observations) -> list[Found]:
-            enough = len(events) >= MIN_VISITS
-            return find_shifts(baseline, baseline.expect(events), self._stands_out, QUICK) if enough else []
+        def search(expected: Expectation) -> list[Found]:
+            return find_shifts(baseline, expected, self._stands_out, QUICK)
 
-        for rough in search(head):
+        for rough in search(baseline.expect(head)) if len(head) >= MIN_VISITS else ():
             if not (own := read(rough.shift.where)):
                 continue
             onset_ms = _onset_ms(own, rough.shift.where)
             if onset_ms is None or now_ms - onset_ms < _MIN_DURATION_MS:
                 continue
             # Without the minutes before it began, who is hit is seen more sharply.
-            since = head.only(head.times_ms >= onset_ms)
-            found = _overlapping(rough, search(since), since)
+            if not (latest := head.only(head.times_ms >= onset_ms)):
+                continue
+            since = baseline.expect(latest)
+            found = _sharpened(rough, baseline, since, search(since))
             if found.lead < _CLEAR_LEAD and now_ms - onset_ms < _MAX_WAIT_MS:
                 continue
             where = found.shift.where
@@ -206,12 +215,18 @@ def _onset_ms(own: Observations, where: Where) -> int | None:
     return find_onset_ms(own.only(released | (own.times_ms < first_ms)), first_ms)
 
 
-def _overlapping(rough: Found, sharper: list[Found], head: Observations) -> Found:
-    """The one that is most nearly about the same events."""
-    mine = head.inside(rough.shift.where)
+def _sharpened(rough: Found, baseline: Baseline, since: Expectation, sharper: list[Found]) -> Found:
+    """Of the sharper findings, the one that is most nearly about the same page views."""
+    views = since.observations.views
+    mine = views.inside(rough.shift.where)
 
     def overlap(found: Found) -> float:
-        theirs = head.inside(found.shift.where)
+        theirs = views.inside(found.shift.where)
         return float((mine & theirs).sum() / (mine | theirs).sum())
 
-    return max((found for found in sharper if overlap(found) > 0), key=overlap, default=rough)
+    best = max((found for found in sharper if overlap(found) > 0), key=overlap, default=rough)
+    # Where too few others have come since to show that they are hit too, the minutes before have the say.
+    wider = best.shift.where.items() < rough.shift.where.items()
+    if wider and measure_shift(baseline, since, best.shift.where, ~mine) is None:
+        return Found(measure_shift(baseline, since, rough.shift.where) or rough.shift, best.lead)
+    return best

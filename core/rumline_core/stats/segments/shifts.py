@@ -88,13 +88,16 @@ def measure_shift(
     head, base = expected.observations, baseline.views
     inside = head.views.inside(where) & (expected.weights > 0)
     rows = np.flatnonzero(inside if among is None else inside & among)
-    values, usual, weights = _visit_means(
-        head.views.visits, rows, head.views.values, expected.values, expected.weights
+    row_weights = _shared_out(head.views.visits[rows], expected.weights[rows])
+    weights, values, usual = _visit_means(
+        head.views.visits, rows, row_weights, head.views.values, expected.values
     )
     if len(values) < MIN_VISITS:
         return None
     base_rows = np.flatnonzero(base.inside(without_release(where)))
-    residuals, levels = _visit_means(base.visits, base_rows, baseline.residuals, base.values)
+    _, residuals, levels = _visit_means(
+        base.visits, base_rows, np.ones(len(base_rows)), baseline.residuals, base.values
+    )
     if len(residuals) < MIN_VISITS:
         return None
     weight = min(float(weights.sum()), 1 / (1 / len(values) + 1 / len(residuals)))
@@ -209,20 +212,20 @@ def _proposals(
         effect = _stabilised(sums[1] / weight, head.binary) - _stabilised(sums[2] / weight, head.binary)
         return np.asarray(effect * np.sqrt(weight / variance))
 
-    figures = [expected.weights * among * own for own in (1, head.views.values, expected.values)]
-    by_audience = np.array(
-        [
-            sums_by(head.views.audiences, own * head.views.visit_shares, len(audiences.codes))
-            for own in figures
-        ]
-    )
+    views, weights = head.views, expected.weights * among
+    figures, shares = (1, views.values, expected.values), _shared_out(views.visits, weights)
+    by_audience = np.array([sums_by(views.audiences, shares * own, len(audiences.codes)) for own in figures])
     pairs = [*audiences.pairs, *pages.pairs]
     releases = np.array([dimension == RELEASE for dimension, _ in audiences.pairs], bool)
     usable = np.concatenate([audiences.filled & (~releases | expected.new_releases), pages.filled])
     codes = np.hstack([audiences.codes[cells.audiences], len(audiences.pairs) + pages.codes[cells.pages]])
     for own_codes, sums, first in (
         (audiences.codes, by_audience, None),
-        (codes, np.array([cells.sum(own) for own in figures]), np.arange(len(pairs)) >= len(audiences.pairs)),
+        (
+            codes,
+            np.array([cells.sum(weights * own) for own in figures]),
+            np.arange(len(pairs)) >= len(audiences.pairs),
+        ),
     ):
         found = search(
             own_codes, sums, score, usable=usable, first=first, width=effort.width, min_score=effort.split_z
@@ -244,10 +247,16 @@ def _part_of(narrow: Shift, wide: Shift) -> bool:
     return narrow.effect <= _APART_FACTOR * wide.effect or losses[0] <= _APART_FACTOR * losses[1]
 
 
-def _visit_means(visits: Integers, rows: Integers, *columns: Floats) -> list[Floats]:
+def _shared_out(visits: Integers, weights: Floats) -> Floats:
+    """Page views' weights, scaled so that a visit's add up to about that of one of them."""
+    return np.square(weights) / np.maximum(sums_by(visits, weights)[visits], 1e-9)
+
+
+def _visit_means(visits: Integers, rows: Integers, weights: Floats, *columns: Floats) -> list[Floats]:
+    """Each visit's weight, and then its mean of each column."""
     numbers = np.cumsum(changes(visits[rows])) - 1
-    counts = np.bincount(numbers)
-    return [np.bincount(numbers, column[rows]) / counts for column in columns]
+    totals = sums_by(numbers, weights)
+    return [totals, *(sums_by(numbers, weights * column[rows]) / totals for column in columns)]
 
 
 def _stabilised(means: Floats | float, binary: bool) -> Floats:
