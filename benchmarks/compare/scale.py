@@ -85,7 +85,8 @@ def under_flood(events):
                 SETTINGS max_block_size = 16384, min_insert_block_size_bytes = 30000000
             """)
             store.execute(
-                f"INSERT INTO releases SELECT '{APP}', arrayJoin(['a', 'b']), {start_ms}, {start_ms + DAY_MS}"
+                f"INSERT INTO releases (app, release, first_ms, last_ms) "
+                f"SELECT '{APP}', arrayJoin(['a', 'b']), {start_ms}, {start_ms + DAY_MS}"
             )
             measure(f"{events:,} events in a flood of names and stages", settings, store, "a", "b")
 

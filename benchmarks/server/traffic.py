@@ -89,7 +89,7 @@ def add_events(store: Store, start_ms: int, end_ms: int, count: int) -> None:
             min_insert_block_size_bytes = 2000000000
     """)
     store.execute(f"""
-        INSERT INTO releases SELECT app, release, min(ms), max(ms)
+        INSERT INTO releases (app, release, first_ms, last_ms) SELECT app, release, min(ms), max(ms)
         FROM (SELECT app, release, toUnixTimestamp64Milli(time) AS ms FROM events
             WHERE time >= fromUnixTimestamp64Milli(toInt64({start_ms})))
         GROUP BY app, release
