@@ -9,11 +9,13 @@ import pytest
 from rumline.main import main
 from rumline_aggregator.compare.defaults import default_releases
 from rumline_aggregator.context import Context
+from rumline_collector.records import vitals_record
 from rumline_core.clock import HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.model.events import Target
+from rumline_core.model.vitals import VitalReport
 from rumline_core.settings import Settings
 from tests.support.admin import serving_admin
-from tests.support.store import event, put, record
+from tests.support.store import envelope, event, put, record
 from tests.support.visits import CART, Trouble, put_visits
 
 END_MS = now_ms() // HOUR_MS * HOUR_MS
@@ -107,6 +109,16 @@ def test_worse_vitals_fail_unless_the_checks_leave_them_out(api, command):
         1,
         2,
     ]
+
+
+def test_an_app_that_sends_vitals_alone_is_judged_by_them(api, store):
+    for release, lcp_ms in (("1", 1700), ("same", 1700), ("slow", 5600)):
+        reports = [VitalReport(f"{release}{n}", "LCP", "/", 0, 1000 * (lcp_ms + n)) for n in range(50)]
+        put(store, vitals_record(envelope("blog", release), END_MS * 1_000_000, reports))
+    same, slow = (api("compare", "blog", base="1", head=head) for head in ("same", "slow"))
+    assert (same["verdict"], same["reason"]) == ("pass", "Within the tolerance of 8%: LCP.")
+    assert (slow["verdict"], slow["reason"]) == ("fail", "LCP is 3.3 times as slow.")
+    assert api("compare", "blog", base="1", head="slow", checks="INP")["verdict"] == "not-measured"
 
 
 def test_a_slower_server_fails_though_no_total_has_changed(command):

@@ -113,6 +113,17 @@ def test_slow_events_that_arrive_long_after_open_nothing(scene):
     assert scene.incidents() == []
 
 
+def test_a_quiet_audience_recovers_by_its_latest_visits(scene):
+    scene.passes(30)
+    scene.passes(5, SLOW)
+    look(watcher := scene.watcher())
+    put_visits(scene.store, scene.app, (scene.now_ms, scene.now_ms + 1000), 45)
+    assert [own.status for own in scene.incidents()] == ["open"]
+    scene.now_ms += 10 * MINUTE_MS
+    look(watcher)
+    assert [own.resolution for own in scene.incidents()] == ["recovered"]
+
+
 def test_history_that_arrives_late_becomes_the_baseline(scene):
     watcher = scene.watcher()
     put_visits(scene.store, scene.app, (scene.now_ms - 40 * MINUTE_MS, scene.now_ms), 4)

@@ -10,6 +10,7 @@ from rumline_core.model.events import UNACCOUNTED
 from rumline_core.stats.segments.observations import Observations
 from rumline_core.stats.strata import Floats, sums_by
 
+MAX_CAUSE_EVENTS = 20_000  # of a side: parts are slow to read, and a large rise shows in few
 # The share of the rise that a part must explain to be named.
 STAGE_SHARE = 0.5
 TARGET_SHARE = 0.4

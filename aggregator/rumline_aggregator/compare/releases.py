@@ -98,19 +98,17 @@ def judge_releases(
     tolerance: float = DEFAULT_TOLERANCE,
     checks: Sequence[str] = CHECKS,
 ) -> Judgement:
-    return judge(names, head_events, tolerance, checks).including(
-        list(check_measures(difference, tolerance)), difference.findings(tolerance, has_enough)
-    )
+    # Every finding came with the head, which goes without saying.
+    segments = [replace(own, release=None) for own in difference.findings(tolerance, has_enough)]
+    measures = list(check_measures(difference, tolerance))
+    return judge(names, head_events, tolerance, checks).including(measures, segments)
 
 
 def _targets(judgement: Judgement, difference: Difference) -> dict[Culprit, Target]:
     """A name's target goes with the stage that rose most."""
     first = {(own.name, own.kind): own for own in reversed(judgement.culprits()[:_TARGETED_CULPRITS])}
-    return {
-        own: target
-        for own in first.values()
-        if (target := difference.cause(TIME, {"name": own.name, "kind": own.kind}).target)
-    }
+    targets = difference.page_targets([{"name": name, "kind": kind} for name, kind in first])
+    return {own: target for own, target in zip(first.values(), targets, strict=True) if target}
 
 
 def parse_checks(text: str) -> Sequence[str]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from statistics import NormalDist
 
-from rumline_aggregator.compare.causes import Cause, find_cause
+from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, Cause, find_cause
 from rumline_aggregator.compare.findings import Finding, make_finding
 from rumline_aggregator.compare.measures import TIME, Measure
-from rumline_aggregator.compare.traffic import Breakdown, Span, Traffic
+from rumline_aggregator.compare.traffic import Breakdown, Span, Target, Traffic
 from rumline_core.stats.segments.baseline import Baseline, Expectation
 from rumline_core.stats.segments.labels import Where
 from rumline_core.stats.segments.shifts import (
@@ -21,6 +21,7 @@ from rumline_core.stats.segments.shifts import (
 )
 
 MAX_EVENTS = 300_000  # of each side and dataset
+_MAX_PAGES_EVENTS = 100_000
 
 # The chance of a false finding, which the segments of one search share. Time gets the most.
 _TIME_TAIL = 0.002
@@ -39,7 +40,6 @@ class Difference:
         self.bases, self.heads = (own.traffic.read(own.span, measures, {}, MAX_EVENTS) for own in self._sides)
         self.measures = [measure for measure in measures if measure in self.bases and measure in self.heads]
         self._model = cache(self._fit)
-        self._breakdowns = cache(self._break_down)
 
     @cached_property
     def sampled(self) -> bool:
@@ -60,28 +60,33 @@ class Difference:
             baseline, expected = self._model(measure)
             shifts = [own.shift for own in find_shifts(baseline, expected, test, THOROUGH)]
             for place, shift in enumerate(shifts):
-                cause = self.cause(measure, shift.where, [earlier.where for earlier in shifts[:place]])
+                cause = self._cause(measure, shift.where, [earlier.where for earlier in shifts[:place]])
                 found.append((shift.effect * shift.visits, make_finding(measure, shift, cause, self.sampled)))
         return [finding for _, finding in sorted(found, key=lambda pair: -pair[0])]
 
-    def cause(self, measure: Measure, where: Where, excluded: Sequence[Where] = ()) -> Cause:
-        def part(whole: Breakdown | None, labels: Where) -> Breakdown | None:
-            if whole is None:
-                return None
-            kept = whole.observations.inside(labels)
-            for other in excluded:
-                kept &= ~whole.observations.inside(other)
-            return whole.only(kept)
+    def page_targets(self, pages: Sequence[Where]) -> list[Target | None]:
+        """For each page, the target that has its rise in time. One reading serves them all."""
+        if not pages:
+            return []
+        sides = [own.traffic.break_down(own.span, TIME, {}, _MAX_PAGES_EVENTS) for own in self._sides]
+        return [
+            find_cause(*(own and own.only(own.observations.inside(page)) for own in sides)).target
+            for page in pages
+        ]
 
-        base, head = self._breakdowns(measure)
-        return find_cause(part(base, without_release(where)), part(head, where))
+    def _cause(self, measure: Measure, where: Where, excluded: Sequence[Where]) -> Cause:
+        def read(side: Selection, labels: Where) -> Breakdown | None:
+            found = side.traffic.break_down(side.span, measure, labels, MAX_CAUSE_EVENTS)
+            for other in excluded:
+                found = found and found.only(~found.observations.inside(other))
+            return found
+
+        base, head = self._sides
+        return find_cause(read(base, without_release(where)), read(head, where))
 
     def _fit(self, measure: Measure) -> tuple[Baseline, Expectation]:
         baseline = Baseline(self.bases[measure])
         return baseline, baseline.expect(self.heads[measure])
-
-    def _break_down(self, measure: Measure) -> list[Breakdown | None]:
-        return [own.traffic.break_down(own.span, measure, {}, MAX_EVENTS) for own in self._sides]
 
 
 def allowed_effect(measure: Measure, shift: Shift, tolerance: float) -> float:

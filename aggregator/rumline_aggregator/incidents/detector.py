@@ -7,7 +7,7 @@ dated, and held against its own past.
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from rumline_aggregator.compare.causes import find_cause
+from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, find_cause
 from rumline_aggregator.compare.findings import Finding, make_finding, noticeable
 from rumline_aggregator.compare.measures import MEASURES, Measure
 from rumline_aggregator.compare.traffic import Span, Traffic
@@ -32,7 +32,7 @@ from rumline_core.stats.segments.shifts import (
     measure_shift,
     without_release,
 )
-from rumline_core.stats.segments.timing import find_onset_ms, latest_third, usual_spread
+from rumline_core.stats.segments.timing import find_onset_ms, start_of_latest_ms, usual_spread
 
 # A month has tens of millions of chances of a false alarm: times of day, by segments, by measures.
 OPEN_Z = 5.25
@@ -178,15 +178,16 @@ class Detector:
         spread = max(self._horizon.spread(shift.binary), usual_spread(before, baseline, _BLOCK_MS))
         if shift.z(spread=spread) < needed_z or not noticeable(measure, shift):
             return None
-        latest = segment_shift(baseline, latest_third(after), where) or shift
+        last_third_ms = start_of_latest_ms(after, max(MIN_VISITS, shift.visits / 3))
+        latest = segment_shift(baseline, after.only(after.times_ms >= last_third_ms), where) or shift
         if latest.effect < _STILL_SHARE * shift.effect:
             return None
         base = Span(int(before.times_ms.min()), head.start_ms)
         if shift.z(self._rhythm(traffic, measure, where, base, head), spread) < needed_z:
             return None
         cause = find_cause(
-            traffic.break_down(base, measure, without_release(where), MAX_EVENTS),
-            traffic.break_down(head, measure, where, MAX_EVENTS),
+            traffic.break_down(base, measure, without_release(where), MAX_CAUSE_EVENTS),
+            traffic.break_down(head, measure, where, MAX_CAUSE_EVENTS),
         )
         return Detection(
             make_finding(measure, shift, cause, own.sample_rate < 1, head.start_ms), head.start_ms, base

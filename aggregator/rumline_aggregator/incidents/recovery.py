@@ -11,17 +11,20 @@ from rumline_aggregator.incidents.exclusions import RemainingTraffic, exclusions
 from rumline_aggregator.incidents.history import read_segment, rhythm, segment_shift
 from rumline_aggregator.incidents.model import Incident, Resolution
 from rumline_core.clock import HOUR_MS, MINUTE_MS
+from rumline_core.model.dimensions import RELEASE
 from rumline_core.stats.segments.baseline import Baseline
-from rumline_core.stats.segments.shifts import Shift, effect_between, without_release
+from rumline_core.stats.segments.observations import Observations
+from rumline_core.stats.segments.shifts import MIN_VISITS, Shift, effect_between, without_release
+from rumline_core.stats.segments.timing import start_of_latest_ms
 
 LASTING_MS = 6 * HOUR_MS
 
-# The shortest of these that has enough visits to decide, decides.
-_WINDOWS_MS = (2 * MINUTE_MS, 5 * MINUTE_MS, 15 * MINUTE_MS, HOUR_MS)
+_QUIET_MS = 2 * MINUTE_MS  # for which trouble must be gone
+# What is read: the second only if the first has too few visits to decide.
+_WINDOWS_MS = (5 * MINUTE_MS, HOUR_MS)
 # Trouble that came back this soon must be gone for longer, or it would open and resolve all day.
 _RELAPSE_MS = HOUR_MS
 _RELAPSE_QUIET_MS = 15 * MINUTE_MS
-_ROLLED_BACK_MS = 5 * MINUTE_MS
 _DECIDING_Z = 2.5
 # Near enough to the baseline, in spreads: a little under what would open an incident.
 _NORMAL_SPREADS = 5
@@ -41,7 +44,7 @@ class Recovery:
     """Of one incident. What it remembers can be read again, so a restart loses nothing."""
 
     def __init__(self) -> None:
-        self._baselines: dict[tuple[str, frozenset[tuple[str, str]]], Baseline | None] = {}
+        self._baselines: dict[tuple[str, frozenset[tuple[str, str]]], Baseline] = {}
         self._reviewed_ms = 0
         self._allowed = 0.0  # by the daily and weekly rhythm
         self._silent_looks = 0
@@ -52,34 +55,19 @@ class Recovery:
         traffic = _apart_from(traffic, incident, others)
         review = not 0 <= now_ms - self._reviewed_ms < _REVIEW_MS
         if review:
-            recent = Span(max(incident.started_ms, now_ms - _REVIEW_MS), now_ms + 1)
+            recent = _since(incident, now_ms - _REVIEW_MS, now_ms)
             self._allowed = rhythm(traffic, measure, finding.where, incident.base, recent)
             self._reviewed_ms = now_ms
-
-        def shift_of(own: Finding, start_ms: int) -> tuple[Shift | None, bool]:
-            baseline = self._baseline(traffic, incident, own)
-            span = Span(max(incident.started_ms, start_ms), now_ms + 1)
-            head = read_segment(traffic, span, MEASURES[own.measure], own.where)
-            if baseline is None or head is None:
-                return None, False
-            return segment_shift(baseline, head, own.where), head.sample_rate < 1
-
-        state = _State.SILENT
-        for window_ms in _windows_ms(incident, others):
-            shift, _ = shift_of(finding, now_ms - window_ms)
-            state = _state(finding, shift, self._allowed)
-            rolled_back = (
-                state is _State.SILENT and "release" in finding.where and window_ms >= _ROLLED_BACK_MS
-            )
-            if state in (_State.OVER, _State.ONGOING) or (rolled_back and _gone(traffic, finding, now_ms)):
-                break
+        quiet_ms = _RELAPSE_QUIET_MS if _is_relapse(incident, others) else _QUIET_MS
+        state = self._latest_state(traffic, incident, quiet_ms, now_ms)
         self._silent_looks = self._silent_looks + 1 if state is _State.SILENT else 0
 
+        def still_hit(other: Finding) -> bool:
+            events = _read(traffic, other, _since(incident, now_ms - quiet_ms, now_ms))
+            return _state(other, self._shift(traffic, incident, other, events), 0) is _State.ONGOING
+
         resolution: Resolution | None = None
-        if state is _State.OVER and not any(
-            _state(own, shift_of(own, now_ms - window_ms)[0], 0) is _State.ONGOING
-            for own in incident.findings[1:]
-        ):
+        if state is _State.OVER and not any(map(still_hit, incident.findings[1:])):
             resolution = "recovered"
         elif self._silent_looks >= _SILENT_LOOKS:
             resolution = "no-traffic"
@@ -88,18 +76,56 @@ class Recovery:
         if resolution:
             return replace(incident, resolved_ms=now_ms, resolution=resolution)
         if review and state is _State.ONGOING:
-            so_far, sampled = shift_of(finding, incident.started_ms)
-            if so_far:
-                updated = make_finding(measure, so_far, finding.cause, sampled, finding.since_ms)
+            events = _read(traffic, finding, _since(incident, 0, now_ms))
+            if events and (so_far := self._shift(traffic, incident, finding, events)):
+                updated = make_finding(
+                    measure, so_far, finding.cause, events.sample_rate < 1, finding.since_ms
+                )
                 return replace(incident, findings=(updated, *incident.findings[1:]))
         return incident
 
-    def _baseline(self, traffic: Traffic, incident: Incident, finding: Finding) -> Baseline | None:
-        measure, key = MEASURES[finding.measure], (finding.measure, frozenset(finding.where.items()))
-        if self._baselines.get(key) is None:
-            base = read_segment(traffic, incident.base, measure, without_release(finding.where))
-            self._baselines[key] = Baseline(base) if base else None
-        return self._baselines[key]
+    def _latest_state(self, traffic: Traffic, incident: Incident, quiet_ms: int, now_ms: int) -> _State:
+        """By the quiet time, and as many visits before it as it takes to decide."""
+        finding, state = incident.finding, _State.SILENT
+        for window_ms in _WINDOWS_MS:
+            events = _read(traffic, finding, _since(incident, now_ms - max(window_ms, quiet_ms), now_ms))
+            if events is None:
+                if RELEASE.name in finding.where:  # it was rolled back
+                    break
+                continue
+            visits = MIN_VISITS
+            while True:
+                latest = events.times_ms >= min(now_ms - quiet_ms, start_of_latest_ms(events, visits))
+                state = _state(
+                    finding, self._shift(traffic, incident, finding, events.only(latest)), self._allowed
+                )
+                if state in (_State.OVER, _State.ONGOING):
+                    return state
+                if latest.all():
+                    break
+                visits = 2 * max(visits, round(events.visit_shares[latest].sum()))
+        return state
+
+    def _shift(
+        self, traffic: Traffic, incident: Incident, finding: Finding, events: Observations | None
+    ) -> Shift | None:
+        key = finding.measure, frozenset(finding.where.items())
+        if key not in self._baselines:
+            base = read_segment(
+                traffic, incident.base, MEASURES[finding.measure], without_release(finding.where)
+            )
+            if base is None:
+                return None
+            self._baselines[key] = Baseline(base)
+        return segment_shift(self._baselines[key], events, finding.where)
+
+
+def _since(incident: Incident, start_ms: int, now_ms: int) -> Span:
+    return Span(max(incident.started_ms, start_ms), now_ms + 1)
+
+
+def _read(traffic: Traffic, finding: Finding, span: Span) -> Observations | None:
+    return read_segment(traffic, span, MEASURES[finding.measure], finding.where)
 
 
 def _apart_from(traffic: Traffic, incident: Incident, others: list[Incident]) -> Traffic:
@@ -116,15 +142,14 @@ def _apart_from(traffic: Traffic, incident: Incident, others: list[Incident]) ->
     )
 
 
-def _windows_ms(incident: Incident, others: list[Incident]) -> list[int]:
-    relapse = any(
+def _is_relapse(incident: Incident, others: list[Incident]) -> bool:
+    return any(
         own.resolved_ms is not None
         and own.resolution == "recovered"
         and incident.started_ms - own.resolved_ms < _RELAPSE_MS
         and (own.finding.measure, own.finding.where) == (incident.finding.measure, incident.finding.where)
         for own in others
     )
-    return [window_ms for window_ms in _WINDOWS_MS if window_ms >= relapse * _RELAPSE_QUIET_MS]
 
 
 def _state(finding: Finding, shift: Shift | None, allowed: float) -> _State:
@@ -135,8 +160,3 @@ def _state(finding: Finding, shift: Shift | None, allowed: float) -> _State:
     if shift.effect - allowed < normal and shift.z(allowed + half) < -_DECIDING_Z:
         return _State.OVER
     return _State.ONGOING if shift.z(allowed + min(half, normal)) > _DECIDING_Z else _State.UNDECIDED
-
-
-def _gone(traffic: Traffic, finding: Finding, now_ms: int) -> bool:
-    span = Span(now_ms - _ROLLED_BACK_MS, now_ms + 1)
-    return read_segment(traffic, span, MEASURES[finding.measure], finding.where) is None

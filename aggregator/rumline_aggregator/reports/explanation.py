@@ -7,6 +7,8 @@ from rumline_aggregator.reports.summary import name_label
 from rumline_core.reports.model import Block, Column, Report, Table, Text
 from rumline_core.reports.numbers import counted, moment, signed_percent
 
+_SHOWN_NAMES = 10
+
 
 def explanation_report(answer: Document) -> Report:
     findings = answer["findings"]
@@ -22,7 +24,9 @@ def explanation_report(answer: Document) -> Report:
     ]
     blocks += finding_blocks(findings)
     if answer["names"]:
-        blocks.append(_names(answer["names"]))
+        blocks.append(_names(answer["names"][:_SHOWN_NAMES]))
+    if len(answer["names"]) > _SHOWN_NAMES:
+        blocks.append(Text(f"The worst {_SHOWN_NAMES} of {len(answer['names'])} are shown; --json has all."))
     return Report("Rumline explanation", headline, [*blocks, *map(Text, answer["notes"])])
 
 

@@ -42,12 +42,11 @@ def _best_split(values: Floats, weights: Floats, possible: Booleans) -> tuple[in
     return int(np.argmax(scores)), float(scores.max())
 
 
-def latest_third(own: Observations) -> Observations:
-    """By visits, not by the clock, so that it is never empty. It has enough of them to be measured."""
+def start_of_latest_ms(own: Observations, visits: float) -> int:
+    """From when the events make up that many visits; their beginning if they are fewer."""
     order = np.argsort(-own.times_ms)
-    running = np.cumsum(own.visit_shares[order])
-    place = min(int(np.searchsorted(running, max(running[-1] / 3, MIN_VISITS))), len(own) - 1)
-    return own.only(own.times_ms >= own.times_ms[order[place]])
+    place = int(np.searchsorted(np.cumsum(own.visit_shares[order]), visits - 1e-6))
+    return int(own.times_ms[order[min(place, len(own) - 1)]])
 
 
 def usual_spread(base: Observations, baseline: Baseline, block_ms: int) -> float:
