@@ -1,6 +1,6 @@
 """The release comparison with all its checks, on events that come in visits.
 
-    python -m benchmarks.compare.visits [--runs 200] [--seed 0]
+    python -m benchmarks.compare.visits [--runs 200] [--seed 0] [--only TEXT]
 
 Visits have ceil(lognormal(1.5, 1.2)) events and a pace with a log-sd of 0.7; each event adds 0.5. Each visit
 begins with a load, which has a network wait and vitals. Exits with 1 if a figure misses its target.
@@ -124,10 +124,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0, help="of the first run")
+    parser.add_argument("--only", default="", help="the scenarios whose title holds this")
     options = parser.parse_args()
     print(f"| Of {options.runs} runs | Fail | for the right reason | Inconclusive | Pass |\n{'|---' * 5}|")
     missed, intervals = [], Counter()
     for title, (scenario, (lowest, highest)) in SCENARIOS.items():
+        if options.only not in title:
+            continue
         counts, identical = Counter(), title.startswith("Identical")
         for seed in range(options.seed, options.seed + options.runs):
             judgement = compared(seed, **scenario)
