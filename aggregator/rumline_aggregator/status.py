@@ -35,7 +35,7 @@ def status(context: Context) -> dict[str, Any]:
             "error": problem,
             "damaged": damaged,
         },
-        "problems": [{"kind": kind, "message": message} for kind, message in _problems(context, collectors)],
+        "problems": [{"kind": kind, "message": message} for kind, message in problems(context, collectors)],
         "clock": {"offset_ms": watch.state.offset_ms, "jumps": watch.jumps},
         "apps": apps,
         "dropped": [
@@ -49,7 +49,7 @@ def status(context: Context) -> dict[str, Any]:
     }
 
 
-def _problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, str]]:
+def problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, str]]:
     """What is wrong with Rumline's own clock, store and disk."""
     if problem := context.clock_watch.state.problem:
         yield "clock", problem

@@ -211,6 +211,9 @@ def test_the_page_shows_the_worst_first_with_trends_and_keeps_text_as_text(serve
         assert all(text in "".join(cards) for text in ("startup", "4f52e48", "+12.0%", "91.0", "0.6505"))
         assert "pull request" in page.locator("#history tbody tr").first.inner_text()
         assert (page.locator("main img").count(), errors) == (0, [])
+        assert "Change points open regressions" in "".join(cards)
+        page.click("#history tbody tr >> nth=0 >> a >> nth=0")
+        assert all(text in page.inner_text("#chosen") for text in ("pull request", "+21.0%"))
 
 
 def test_a_result_that_names_no_app_is_listed_with_every_app(server, app):

@@ -1,9 +1,7 @@
-"""The page in real Chromium, on a real store. Any console message or foreign request fails a test."""
+"""The frame, the overview and its charts."""
 
 import socket
-from contextlib import contextmanager
-from dataclasses import fields
-from urllib.parse import parse_qs, urlencode, urlsplit
+from urllib.parse import urlencode
 
 import httpx
 import pytest
@@ -11,66 +9,16 @@ from playwright.sync_api import expect
 
 from rumline_aggregator.context import Context
 from rumline_aggregator.page.routes import VIEWS
-from rumline_core.clock import DAY_MS, HOUR_MS, now_ms, parse_time_ms
-from rumline_core.health import Health
+from rumline_core.clock import DAY_MS, HOUR_MS, parse_time_ms
 from rumline_core.settings import Settings
 from rumline_core.store import Store
+from tests.page.browsing import HEALTH, NOW_MS, column, overflows, plotted, query, watched_page
 from tests.support.admin import serving_admin
-from tests.support.store import event, open_store, put, record
+from tests.support.store import event, put, record
 
-NOW_MS = now_ms()
 MARKUP = "<img src=x onerror=alert(1)></script><b>\"'&amp;{{7*7}}"
 TAG = "<b>&lt;</b>"  # short enough for a chart's label
-HEALTH = Health(
-    **dict.fromkeys((field.name for field in fields(Health)), 1)
-    | {"collector": "here", "dropped": {"bot": 1234}}
-)
 ONE_NAME = "app=mail&kind=transition&name=open"
-PATIENCE_MS = 150_000
-
-expect.set_options(timeout=PATIENCE_MS)
-
-
-@pytest.fixture(scope="module")
-def store(tmp_path_factory):
-    with open_store(tmp_path_factory.mktemp("store")) as store:
-        yield store
-
-
-@pytest.fixture(scope="module")
-def url(store):
-    context = Context(Settings(), store, lambda: NOW_MS, "https://rum.example.com", lambda: HEALTH)
-    with serving_admin(context) as url:
-        yield url
-
-
-@contextmanager
-def watched_page(browser, url, **options):
-    problems = []
-    with browser.new_context(base_url=url, timezone_id="Asia/Tokyo", **options) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        page = context.new_page()
-        page.on("console", lambda message: problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        page.on("request", lambda request: request.url.startswith(url) or problems.append(request.url))
-        yield page, problems
-
-
-@pytest.fixture(scope="module")
-def tab(chromium, url):
-    """One for all tests, so that the chart library is fetched and compiled once."""
-    with watched_page(chromium, url) as watched:
-        yield watched
-
-
-@pytest.fixture
-def page(tab):
-    page, problems = tab
-    problems.clear()
-    page.set_viewport_size({"width": 1200, "height": 800})
-    page.emulate_media(color_scheme="light")
-    yield page
-    assert problems == []
 
 
 @pytest.fixture(scope="module")
@@ -103,28 +51,9 @@ def welcome(tab, url, store):
 pytestmark = pytest.mark.usefixtures("welcome")
 
 
-def column(page, card, place=0):
-    return [
-        text.strip() for text in page.locator(f"#{card} tbody tr > :nth-child({place + 1})").all_inner_texts()
-    ]
-
-
-def plotted(page, card):
-    page.wait_for_selector(f"#{card} .main-svg")
-    traces = page.eval_on_selector(f"#{card} .chart", "chart => chart.data")
-    return {trace["name"]: [y for y in trace["y"] if y is not None] for trace in traces}
-
-
-def query(page):
-    return {name: value for name, [value] in parse_qs(urlsplit(page.url).query).items()}
-
-
-def overflows(page):
-    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
-
-
 def test_with_no_data_it_shows_the_tag_and_what_was_dropped(welcome):
-    assert '<script src="https://rum.example.com/rumline.js" data-app="my-app"' in welcome
+    for script in ("rumline-auto.js", "rumline.js"):
+        assert f'<script src="https://rum.example.com/{script}" data-app="my-app"' in welcome
     assert "bot\t1,234\tA crawler or headless browser" in welcome
 
 
@@ -185,7 +114,7 @@ def test_the_range_is_kept_in_the_address(page):
     assert query(page) == {"app": "mail", "window": "7d", "device": "desktop"}
 
 
-@pytest.mark.parametrize("view", VIEWS, ids=lambda view: view.title)
+@pytest.mark.parametrize("view", [view for view in VIEWS if not view.parent], ids=lambda view: view.title)
 def test_markup_stays_text_and_a_phone_needs_no_sideways_scrolling(page, view):
     page.set_viewport_size({"width": 360, "height": 700})
     assert page.goto(f"/{view.path}?{urlencode({'app': MARKUP})}").ok
@@ -200,6 +129,11 @@ def test_markup_stays_text_and_a_phone_needs_no_sideways_scrolling(page, view):
     assert MARKUP in page.inner_text("main")
     assert page.locator("main img").count() == 0
     assert not overflows(page)
+    page.evaluate("scrollTo(0, 0)")
+    for link in page.locator(".tabs a").all():
+        expect(link).to_be_in_viewport(ratio=1)
+    hidden = "cells => cells.filter(cell => cell.textContent.trim() && !cell.offsetHeight).length"
+    assert page.locator("tbody tr:not(.more) td").evaluate_all(hidden) == 0
 
 
 def test_charts_follow_dark_mode(page):
@@ -217,7 +151,7 @@ def test_an_empty_range_leads_to_the_latest_events(page, url):
     link = page.get_attribute("#nothing a", "href")
     assert "1.00 [0.5]*" in httpx.get(f"{url}/{link}", trust_env=False).text
     page.goto("/?app=new%22one")
-    expect(page.locator("#tag")).to_contain_text('data-app="new&#34;one"')
+    expect(page.locator("#tag")).to_contain_text('data-app="new&quot;one"')
 
 
 @pytest.mark.parametrize("question", ["window=soon", "nmae=x", "kind=<b>", "from=2&to=1"])
@@ -244,3 +178,32 @@ def test_with_the_store_away_it_says_so_and_shows_no_figure(chromium):
             expect(page.locator("#store h2")).to_have_text("Store away")
             assert column(page, "drops") == ["bot"]
     assert [problem for problem in problems if "503" not in problem] == []
+
+
+@pytest.mark.parametrize("mistake", ["from=2026-03-02&to=2026-03-01", "os=phone", "nmae=x"])
+def test_a_mistake_in_the_address_costs_no_other_part_of_it(url, mistake):
+    answer = httpx.get(f"{url}/?app=mail&device=mobile&{mistake}", trust_env=False)
+    assert answer.status_code == 400
+    assert '<a href="./?app=mail&amp;device=mobile">Go on without it</a>' in answer.text
+
+
+def test_the_app_and_filters_survive_a_tracking_parameter_and_every_tab(page):
+    kept = {"app": "mail", "device": "mobile", "kind": "load", "release": "1.1", "tag.plan": "unknown"}
+    assert page.goto(f"/?utm_source=chat&{urlencode(kept)}").ok
+    for title in ("Status", "CI", "Web vitals", "Releases", "Overview"):
+        page.click(f".tabs >> text={title}")
+        assert query(page) == kept
+    expect(page.locator("#headline")).to_contain_text("Events50")
+
+
+def test_escape_closes_the_range_menu(page):
+    page.goto("/slow?app=mail")
+    page.click("summary:text('Custom')")
+    expect(page.locator(".range .sheet")).to_be_visible()
+    page.keyboard.press("Escape")
+    expect(page.locator(".range .sheet")).to_be_hidden()
+
+
+def test_a_chart_label_covers_the_lines_behind_it(page):
+    page.goto("/?app=mail")
+    expect(page.locator("#apdex .annotation rect.bg").first).to_have_css("fill-opacity", "1")

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from rumline_aggregator.context import Context
+from rumline_aggregator.exporter import budget
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.vitals import add_vitals
 from rumline_aggregator.query.engine import Engine
@@ -228,6 +229,7 @@ def test_a_flood_of_names_is_folded_in_metrics_and_in_rollups(store, monkeypatch
     ship(store, beacon("flood", at_ms, *(vital(10, name=name) for name in names)))
     gauges = Gauges()
     add_vitals(gauges, Context(Settings(windows=["5m"]), store), at_ms)
+    budget.spend(gauges, Settings().limits.series)
     [family] = [family for family in gauges.collect() if family.name == "rumline_vital_samples"]
     counts = {sample.labels["name"]: sample.value for sample in family.samples}
     assert (len(counts), counts["/inbox"], sum(counts.values())) == (201, 50, 5050)

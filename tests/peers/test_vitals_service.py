@@ -105,8 +105,8 @@ def test_the_page_leads_from_the_overview_to_the_vitals_of_one_page(shop, chromi
     assert page.inner_text("#INP .figure") == "–"
     assert page.locator("#by-name tbody th").all_inner_texts() == [
         "/order/:id",
+        r"<b>[red]x</b>\x1b[2J",  # twice its good CLS, where /home is 1 ms over its good LCP
         "/home",
-        r"<b>[red]x</b>\x1b[2J",
     ]
     link = page.get_attribute("#by-name a >> text=/home", "href")
     assert errors == []

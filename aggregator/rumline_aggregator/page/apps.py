@@ -1,22 +1,22 @@
 """The apps to choose from, worst first."""
 
+from rumline_aggregator.incidents.storage import read_incidents
 from rumline_aggregator.page.ranking import worst_first
-from rumline_aggregator.page.view import Values, Visit
-from rumline_aggregator.page.vitals import apps_with_vitals
+from rumline_aggregator.page.view import PageRequest, Values
 from rumline_aggregator.query.query import Query
-from rumline_core.model.datasets import TIMINGS
+from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 
 
-def read_apps(visit: Visit) -> Values:
-    found = visit.context.engine().timings(
-        Query(TIMINGS, visit.apps, *visit.range_ms).by("app"), max_stages=0
-    )
+def read_apps(page: PageRequest) -> Values:
+    found = page.engine.timings(Query(TIMINGS, page.apps, *page.range_ms).by("app"), max_stages=0)
     active = {group.key["app"] for group in found.groups}
-    quiet = [app for app in visit.apps if app not in active]
-    only_vitals = apps_with_vitals(visit, quiet) if quiet else set()
+    quiet = tuple(app for app in page.apps if app not in active)
+    vitals = page.engine.vitals(Query(WEB_VITALS, quiet, *page.range_ms).by("app")).groups if quiet else []
+    only_vitals = sorted(group.key["app"] for group in vitals)
     return {
+        "incidents": read_incidents(page.context.store, only_open=True),
         "groups": worst_first(found.groups),
-        "only_vitals": sorted(only_vitals),
+        "only_vitals": only_vitals,
         "quiet": [app for app in quiet if app not in only_vitals],
         "notes": found.notes,
     }

@@ -1,30 +1,46 @@
 """Charts over time, as the documents that page.js hands to Plotly.
 
-A colour is written `var(--name)`. page.js looks it up in page.css, so charts follow dark mode.
+A colour may be a name from page.css. page.js looks it up there, so charts follow dark mode.
 """
 
 import html
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from typing import Any, Generic, Self, TypeVar
 
+from rumline_aggregator.query.query import TIME
 from rumline_aggregator.query.releases import Release
+from rumline_aggregator.query.results import Group, Summary, VitalGroup
 from rumline_core.clock import format_time
 from rumline_core.model.dimensions import NO_RELEASE
 from rumline_core.text import printable
 
 Chart = dict[str, Any]
 Trace = dict[str, Any]
-Point = TypeVar("Point")
+Point = TypeVar("Point", Group, VitalGroup)
 
 _LABEL_LENGTH = 24
 _LABELS_ACROSS = 7
+_SHADE: dict[str, Any] = {
+    "type": "rect",
+    "yref": "paper",
+    "y0": 0,
+    "y1": 1,
+    "layer": "below",
+    "line": {"width": 0},
+    "fillcolor": "var(--poor)",
+    "opacity": 0.15,
+}
 
 
 def label(text: str) -> str:
     """Plotly reads tags and entities in its texts."""
     shown = printable(text)
     return html.escape(shown if len(shown) <= _LABEL_LENGTH else shown[: _LABEL_LENGTH - 1] + "…", False)
+
+
+def _css(colour: str) -> str:
+    return colour if colour.startswith("#") else f"var(--{colour})"
 
 
 def axis_time(time_ms: int) -> str:
@@ -41,9 +57,19 @@ class Timeline(Generic[Point]):
     step_ms: int
     points: Mapping[int, Point]  # by the start of their step
     releases: Sequence[Release] = ()
+    incidents_ms: Sequence[tuple[int, int]] = ()  # when each began and ended
+
+    @classmethod
+    def of(
+        cls, series: Summary[Point], releases: Sequence[Release], incidents_ms: Sequence[tuple[int, int]] = ()
+    ) -> Self:
+        query = series.query
+        assert query.step_ms
+        points = {group.key[TIME]: group for group in series.groups}
+        return cls(query.start_ms, query.end_ms, query.step_ms, points, releases, incidents_ms)
 
     def line(self, name: str, colour: str, value: Callable[[Point], float | None], **style: Any) -> Trace:
-        values = self._values(value)
+        values: list[float | None] = self._values(value)
         beside = zip([None, *values], [*values[1:], None], strict=False)
         return {
             "type": "scatter",
@@ -51,7 +77,7 @@ class Timeline(Generic[Point]):
             "name": label(name),
             "x": self._middles(),
             "y": values,
-            "line": {"color": f"var(--{colour})", "width": 2},
+            "line": {"color": _css(colour), "width": 2},
             # A point between two gaps has no line to show it.
             "marker": {"size": [6 if pair == (None, None) else 0 for pair in beside], "line": {"width": 0}},
         } | style
@@ -63,7 +89,7 @@ class Timeline(Generic[Point]):
             "x": self._middles(),
             "y": self._values(value),
             "width": [0.9 * (end_ms - start_ms) for _, start_ms, end_ms in self._steps()],
-            "marker": {"color": f"var(--{colour})", "line": {"width": 0}},
+            "marker": {"color": _css(colour), "line": {"width": 0}},
         }
 
     def chart(
@@ -71,11 +97,15 @@ class Timeline(Generic[Point]):
     ) -> Chart:
         """`levels` are horizontal lines, such as a target, by their label."""
         rule = {"type": "line", "line": {"color": "var(--muted)", "width": 1, "dash": "dot"}}
-        note = {"showarrow": False, "font": {"size": 11}, "yanchor": "bottom"}
+        # The background keeps a line from striking through the label.
+        note = {"showarrow": False, "font": {"size": 11}, "yanchor": "bottom", "bgcolor": "var(--card)"}
         shapes, notes = [], []
         for text, y in (levels or {}).items():
             shapes.append(rule | {"xref": "paper", "x0": 0, "x1": 1, "y0": y, "y1": y})
             notes.append(note | {"text": label(text), "xref": "paper", "x": 1, "xanchor": "right", "y": y})
+        for start_ms, end_ms in self.incidents_ms:
+            span = {"x0": axis_time(max(start_ms, self.start_ms)), "x1": axis_time(min(end_ms, self.end_ms))}
+            shapes.append(_SHADE | span)
         labelled_ms = None
         for release in sorted(self.releases, key=lambda release: -release.first_ms):
             if release.release == NO_RELEASE or not self.start_ms <= release.first_ms < self.end_ms:

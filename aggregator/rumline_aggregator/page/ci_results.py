@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from rumline_aggregator.exporter.ci_results import CURRENT_MS, MAX_SUITES
+from rumline_aggregator.page.address import UnfilteredParameters
 from rumline_aggregator.page.charts import Chart, axis_time, label
-from rumline_aggregator.page.view import UnfilteredParameters, Values, View, Visit
+from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_core.ci_results import NO_APP, CiResult, FigureKind, Tool
 from rumline_core.store.ci_results import StoredResult, read_results
-from rumline_core.verdicts import Verdict
 
 _MAX_HISTORY = 300
 _MAX_LINES = 6
@@ -32,23 +32,29 @@ _TOOLS: Mapping[Tool, str] = {
     "score": "Build score",
     "changes": "Change points",
 }
+_REGRESSIONS_OPEN = "open regressions"
 # Worst first.
-_TONES: Mapping[Verdict | None, str] = {
+_TONES: Mapping[str | None, str] = {
     "fail": "poor",
     "not-measured": "unacceptable",
+    _REGRESSIONS_OPEN: "fair",
     "inconclusive": "fair",
     "pass": "good",
     None: "rest",
 }
 
 
-def read_ci(visit: Visit) -> Values:
-    store, app, (start_ms, end_ms) = visit.context.store, visit.app or None, visit.range_ms
+class CiParameters(UnfilteredParameters):
+    result: str = ""  # the id of one to show in full
+
+
+def read_ci(page: PageRequest) -> Values:
+    store, app, (start_ms, end_ms) = page.context.store, page.app or None, page.range_ms
     # A short range, kept from another view, must not hide a verdict that still stands.
     latest = read_results(store, min(start_ms, end_ms - CURRENT_MS), end_ms, MAX_SUITES, app=app, latest=True)
     found = read_results(store, start_ms, end_ms, _MAX_HISTORY + 1, app=app)
     history = found[:_MAX_HISTORY]
-    latest.sort(key=lambda stored: list(_TONES).index(stored.result.verdict))
+    latest.sort(key=lambda stored: list(_TONES).index(_status(stored.result)))
     return {
         "latest": [(stored, _trend(stored.result, history)) for stored in latest],
         "history": history,
@@ -56,8 +62,15 @@ def read_ci(visit: Visit) -> Values:
         "kinds": _KINDS,
         "tools": _TOOLS,
         "tones": _TONES,
+        "status_of": _status,
+        "chosen": next((stored for stored in history if stored.id == page.text("result")), None),
         "NO_APP": NO_APP,
     }
+
+
+def _status(result: CiResult) -> str | None:
+    """A run passes when it finds no new regression, which must not hide the old ones."""
+    return _REGRESSIONS_OPEN if result.verdict == "pass" and result.open_regressions else result.verdict
 
 
 def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
@@ -96,4 +109,4 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
     return {"data": traces, "layout": {"xaxis": {"type": "date"}, "yaxis": y_axis, "showlegend": True}}
 
 
-CI_VIEW = View("ci", "CI", "ci_results.html", read_ci, UnfilteredParameters, default_window="30d", apps=None)
+CI_VIEW = View("ci", "CI", "ci_results.html", read_ci, CiParameters, default_window="30d", apps=None)

@@ -1,84 +1,68 @@
-"""The first view: one number, and the way down to its cause."""
+"""The first view: what is wrong now, one number, and the way down to its cause."""
 
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
 
 from rumline_aggregator.compare.wording import band_labels
+from rumline_aggregator.incidents.storage import read_incidents
 from rumline_aggregator.page import trends
+from rumline_aggregator.page.address import PageParameters
+from rumline_aggregator.page.audiences import read_audiences
 from rumline_aggregator.page.charts import Timeline
 from rumline_aggregator.page.ranking import worst_first
-from rumline_aggregator.page.status import read_status
-from rumline_aggregator.page.view import Values, View, Visit
-from rumline_aggregator.page.vitals import apps_with_vitals
-from rumline_aggregator.query.engine import Engine
-from rumline_aggregator.query.query import TIME, Query
+from rumline_aggregator.page.status import read_nothing
+from rumline_aggregator.page.trouble import on_incident, read_worsening
+from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.releases import latest_releases
-from rumline_aggregator.query.results import Group, Summary
-from rumline_core.model.dimensions import AUDIENCES, OTHER
-from rumline_core.model.events import UNACCOUNTED
-from rumline_core.store import QueryLimitError
 
 
-def read_overview(visit: Visit) -> Values:
-    context, limits = visit.context, visit.context.settings.limits
-    engine, query = context.engine(), visit.selection
+class OverviewParameters(PageParameters):
+    incident: str = ""
+
+
+def read_overview(page: PageRequest) -> Values:
+    context, engine, query = page.context, page.engine, page.query
+    limits, target = context.settings.limits, context.settings.target(page.app)
+    incidents = read_incidents(context.store, page.app, *page.range_ms)
     overall = engine.timings(query, max_stages=0)
     if not overall.groups:
-        has_vitals = bool(apps_with_vitals(visit, [visit.app]))
-        return {"overall": None, "has_vitals": has_vitals, "notes": overall.notes, **read_status(visit)}
+        return {"overall": None, "incidents": incidents, "notes": overall.notes, **read_nothing(page)}
 
     names = engine.timings(query.by("kind", "name"), max_stages=limits.stages_per_name)
     # Stages over time mean little across names, and cost the most.
     one_name = len(names.groups) == 1
-    series = engine.timings(
-        replace(query, step_ms=query.default_step_ms), max_stages=limits.stages_per_name if one_name else 0
-    )
-    audiences = {audience: _by_audience(engine, query.by(audience)) for audience in AUDIENCES}
-    assert series.query.step_ms
-    timeline = Timeline(
-        series.query.start_ms,
-        series.query.end_ms,
-        series.query.step_ms,
-        {group.key[TIME]: group for group in series.groups},
-        latest_releases(context.store, visit.app, limits.releases_per_app),
-    )
-    colours = _stage_colours(names.groups)
-    summarised = [overall, names, series, *filter(None, audiences.values())]
+    over_time = replace(query, step_ms=query.default_step_ms)
+    series = engine.timings(over_time, max_stages=limits.stages_per_name if one_name else 0)
+    whole_wait = engine.timings(replace(query, whole_wait=True))
+    releases = latest_releases(context.store, page.app, limits.releases_per_app)
+    shaded_ms = [(incident.started_ms, incident.resolved_ms or query.end_ms) for incident in incidents]
+    timeline = Timeline.of(series, releases, shaded_ms)
+    audiences = read_audiences(page)
+    summaries = [overall, names, series, whole_wait, *(split.summary for split in audiences if split.summary)]
+    worsening = read_worsening(page, releases, min(timeline.points, default=query.start_ms))
+    slower = worsening.slower_names if worsening else {}
     return {
+        "incidents": incidents,
+        "worsening": worsening.without(incidents) if worsening and page.window else worsening,
+        "slower": slower,
         "overall": overall.groups[0],
-        "target": context.settings.target(visit.app),
-        "names": worst_first(names.groups),
-        "audiences": {name: found and worst_first(found.groups) for name, found in audiences.items()},
-        "colours": colours,
+        "whole_wait": next(iter(whole_wait.groups), None),
+        "target": target,
+        "names": sorted(
+            worst_first(names.groups),
+            key=lambda group: -slower.get((group.key["kind"], group.key["name"]), 0),
+        ),
+        "audiences": audiences,
         "band_labels": band_labels(context.settings.bands_ms),
-        "step_ms": series.query.step_ms,
+        "step_ms": timeline.step_ms,
+        "series_sampled": series.sampled,
         "charts": {
-            "apdex": trends.apdex_chart(timeline, context.settings.target(visit.app)),
+            "apdex": trends.apdex_chart(timeline, target),
             "percentiles": trends.percentile_chart(timeline),
             "bands": trends.band_chart(timeline, context.settings.bands_ms),
-            "stages": trends.stage_chart(timeline, colours) if one_name else None,
+            "stages": trends.stage_chart(timeline) if one_name else None,
         },
-        "notes": list(dict.fromkeys(note for found in summarised for note in found.notes)),
+        "notes": list(dict.fromkeys(note for summary in summaries for note in summary.notes)),
     }
 
 
-def _by_audience(engine: Engine, query: Query) -> Summary[Group] | None:
-    """Within another audience this needs raw events. None if there are too many of those to read."""
-    try:
-        return engine.timings(query, max_stages=0)
-    except QueryLimitError:
-        return None
-
-
-def _stage_colours(groups: Sequence[Group]) -> dict[str, str]:
-    """A stage has one colour under every name."""
-    spent_ms: Counter[str] = Counter()
-    for group in groups:
-        for stage, share in group.stages.items():
-            if stage not in (OTHER, UNACCOUNTED):
-                spent_ms[stage] += round(share.mean_ms * group.outcomes["ok"])
-    return {stage: trends.series_colour(place) for place, (stage, _) in enumerate(spent_ms.most_common())}
-
-
-OVERVIEW = View("", "Overview", "overview.html", read_overview)
+OVERVIEW = View("", "Overview", "overview.html", read_overview, OverviewParameters, complete=on_incident)

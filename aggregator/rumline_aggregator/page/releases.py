@@ -1,11 +1,12 @@
 """The view that compares two releases."""
 
 from rumline_aggregator.compare import wording
+from rumline_aggregator.compare.defaults import default_releases
 from rumline_aggregator.compare.releases import compare_releases, parse_tolerance
-from rumline_aggregator.page.view import PageParameters, Values, View, Visit
+from rumline_aggregator.page.address import PageParameters
+from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.releases import latest_releases
 from rumline_core.errors import InputError
-from rumline_core.model.dimensions import NO_RELEASE
 
 
 class ReleaseParameters(PageParameters):
@@ -16,19 +17,16 @@ class ReleaseParameters(PageParameters):
     tolerance: str = ""
 
 
-def read_releases(visit: Visit) -> Values:
+def read_releases(page: PageRequest) -> Values:
     """Unless others are chosen, the newest release is compared with the one before it."""
-    context, given = visit.context, visit.parameters.given.get
-    releases = latest_releases(context.store, visit.app, context.settings.limits.releases_per_app)[::-1]
-    named = [found.release for found in releases if found.release != NO_RELEASE]
-    head = given("head") or next((release for release in named if release != given("base")), "")
-    earlier = named[named.index(head) + 1 :] if head in named else named
-    base = given("base") or next(iter(earlier), "")
-    answer = problem = None
+    context = page.context
+    releases = latest_releases(context.store, page.app, context.settings.limits.releases_per_app)[::-1]
+    pair = default_releases(page.engine, page.app, page.text("base"), page.text("head"))
+    base, head, problem, answer = pair.base, pair.head, pair.problem, None
     if base and head:
         try:
             answer = compare_releases(
-                context, visit.selection, (base, head), parse_tolerance(given("tolerance"))
+                context, page.query, (base, head), parse_tolerance(page.text("tolerance") or None)
             )
         except InputError as error:
             problem = str(error)  # shown beside the form, where it can be put right

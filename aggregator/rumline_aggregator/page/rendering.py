@@ -1,16 +1,20 @@
 """From a template and its values to a response."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
+from rumline_aggregator.compare.wording import finding_detail
 from rumline_aggregator.page.assets import asset_url, unwanted_style_ids
-from rumline_aggregator.page.view import WINDOWS, Values, View, Visit
-from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS, format_time
-from rumline_core.model.dimensions import OTHER
-from rumline_core.reports.numbers import MISSING
+from rumline_aggregator.page.colours import FRONT_END_COLOUR, NETWORK_COLOURS, stage_colour
+from rumline_aggregator.page.view import WINDOWS, PageRequest, Values, View
+from rumline_core.model.dimensions import AUDIENCES, DIMENSIONS, OTHER
+from rumline_core.model.vitals import CORE_VITALS, VITALS
+from rumline_core.reports import numbers
+from rumline_core.script_tag import script_tag
 from rumline_core.text import printable
 
 # The chart library adds empty style elements and fills them from script. The hash is that of no text.
@@ -27,38 +31,17 @@ _HEADERS = {
 }
 
 
-def render(template: str, visit: Visit, views: Sequence[View], values: Values, status: int = 200) -> Response:
-    frame = {"visit": visit, "views": {view.path: view for view in views}}
+def render(
+    template: str, page: PageRequest, views: Sequence[View], values: Values, status: int = 200
+) -> Response:
+    frame = {"page": page, "views": {view.path: view for view in views}}
     html = _TEMPLATES.get_template(template).render({**values, **frame})
     return HTMLResponse(html, status, _HEADERS | ({"retry-after": "5"} if status == 503 else {}))
 
 
-def _number(value: float | None) -> str:
-    return MISSING if value is None else f"{round(value):,}"
-
-
-def _ms(value: float | None) -> str:
-    return MISSING if value is None else f"{round(value):,}\N{NO-BREAK SPACE}ms"
-
-
-def _percent(share: float | None) -> str:
-    """A share is never rounded to none or to all."""
-    if share is None:
-        return MISSING
-    if 0 < share < 0.001:
-        return "<0.1%"
-    return ">99.9%" if 0.999 < share < 1 else f"{share:.{0 if share in (0, 1) else 1}%}"
-
-
-def _moment(time: int | str) -> str:
-    """Milliseconds, or a time as the API spells it."""
-    return (time if isinstance(time, str) else format_time(time))[:19].replace("T", " ")
-
-
-def _span(span_ms: int) -> str:
-    units = {"d": DAY_MS, "h": HOUR_MS, "min": MINUTE_MS}
-    unit = next((unit for unit, ms in units.items() if span_ms >= 2 * ms), "s")
-    return f"{max(0, span_ms) // units.get(unit, SECOND_MS)}\N{NO-BREAK SPACE}{unit}"
+def _unbroken(text: str) -> str:
+    """A number stays on one line with its unit."""
+    return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
 def _shown(value: object) -> object:
@@ -75,11 +58,29 @@ _TEMPLATES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_TEMPLATES.filters |= {"number": _number, "ms": _ms, "percent": _percent, "moment": _moment, "span": _span}
+_TEMPLATES.filters |= {
+    "number": numbers.number,
+    "counted": numbers.counted,
+    "signed": numbers.signed,
+    "signed_percent": numbers.signed_percent,
+    "moment": numbers.moment,
+    "percent": partial(numbers.percent, digits=1),
+    "ms": lambda value: _unbroken(numbers.milliseconds(value)),
+    "span": lambda span_ms: _unbroken(numbers.duration(span_ms)),
+}
 _TEMPLATES.globals |= {
     "asset": asset_url,
+    "finding_detail": finding_detail,
+    "script_tag": script_tag,
     "unwanted_style_ids": unwanted_style_ids,
     "WINDOWS": WINDOWS,
     "OTHER": OTHER,
-    "MISSING": MISSING,
+    "VITALS": VITALS,
+    "CORE_VITALS": CORE_VITALS,
+    "DIMENSIONS": DIMENSIONS,
+    "AUDIENCES": AUDIENCES,
+    "MISSING": numbers.MISSING,
+    "stage_colour": stage_colour,
+    "NETWORK_COLOURS": NETWORK_COLOURS,
+    "FRONT_END_COLOUR": FRONT_END_COLOUR,
 }

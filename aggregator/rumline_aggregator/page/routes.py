@@ -7,15 +7,18 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from rumline_aggregator.context import Context
+from rumline_aggregator.page.address import read_address
 from rumline_aggregator.page.apps import read_apps
 from rumline_aggregator.page.assets import asset_route
+from rumline_aggregator.page.attribution import ATTRIBUTION
 from rumline_aggregator.page.ci_results import CI_VIEW
+from rumline_aggregator.page.event import EVENT
 from rumline_aggregator.page.overview import OVERVIEW
 from rumline_aggregator.page.releases import RELEASES
 from rumline_aggregator.page.rendering import render
 from rumline_aggregator.page.slow import SLOW
 from rumline_aggregator.page.status import STATUS, read_status
-from rumline_aggregator.page.view import View, Visit
+from rumline_aggregator.page.view import PageRequest, View
 from rumline_aggregator.page.vitals import VITALS_VIEW
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import explain_failure
@@ -25,6 +28,8 @@ from rumline_core.errors import RumlineError
 VIEWS = (
     OVERVIEW,
     SLOW,
+    EVENT,
+    ATTRIBUTION,
     RELEASES,
     VITALS_VIEW,
     CI_VIEW,
@@ -38,30 +43,34 @@ def page_routes(context: Context, queue: QueryQueue) -> list[Route]:
 
 def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
     async def endpoint(request: Request) -> Response:
-        visit = Visit(context, view, view.parameters.parse(()), context.clock())
+        now_ms = context.clock()
+        given, problem = read_address(request.query_params.multi_items(), view.parameters, now_ms)
+        page = PageRequest(context, view, given, now_ms)
 
         def answer() -> Response:
-            nonlocal visit
+            nonlocal page
             if view.apps is not None:
-                visit = replace(visit, apps=tuple(view.apps(context.store)))
-            return _answer(visit)
+                page = replace(page, apps=tuple(view.apps(context.store)))
+            page = view.complete(page)
+            return _answer(page)
 
         try:
-            parameters = view.parameters.parse(request.query_params.multi_items())
-            parameters.range_ms(visit.now_ms)
-            visit = replace(visit, parameters=parameters)
-            return await queue.run(answer)
+            return _failure(page, problem) if problem else await queue.run(answer)
         except RumlineError as error:
-            status, message = explain_failure(error)
-            return render("failure.html", visit, VIEWS, {"status": status, "message": message}, status)
+            return _failure(page, error)
 
     return Route(f"/{view.path}", endpoint)
 
 
-def _answer(visit: Visit) -> Response:
-    view = visit.view
-    if visit.app or view.apps is None:
-        return render(view.template, visit, VIEWS, view.read(visit))
-    if visit.apps:
-        return render("apps.html", visit, VIEWS, read_apps(visit))
-    return render("welcome.html", visit, VIEWS, read_status(visit))
+def _failure(page: PageRequest, error: RumlineError) -> Response:
+    status, message = explain_failure(error)
+    return render("failure.html", page, VIEWS, {"status": status, "message": message}, status)
+
+
+def _answer(page: PageRequest) -> Response:
+    view = page.view
+    if page.app or view.apps is None:
+        return render(view.template, page, VIEWS, view.read(page))
+    if page.apps:
+        return render("apps.html", page, VIEWS, read_apps(page))
+    return render("welcome.html", page, VIEWS, read_status(page))

@@ -1,11 +1,14 @@
 """The overview's charts over time."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from rumline_aggregator.compare.wording import band_labels
 from rumline_aggregator.page.charts import Chart, Timeline
+from rumline_aggregator.page.colours import stage_colour
 from rumline_aggregator.query.results import Group
+from rumline_core.model.dimensions import OTHER
+from rumline_core.model.events import UNACCOUNTED
 
 _MS_AXIS = {"ticksuffix": " ms", "tickformat": ",~f", "hoverformat": ",.0f"}
 _PERCENTILES = (50, 75, 95, 99)
@@ -41,20 +44,18 @@ def band_chart(timeline: Timeline[Group], edges_ms: Sequence[int]) -> Chart:
 
     labels = band_labels(edges_ms)
     own = len(labels) <= len(_BAND_COLOURS)
-    colours = _BAND_COLOURS[-len(labels) :] if own else [series_colour(place) for place in range(len(labels))]
+    colours = (
+        _BAND_COLOURS[-len(labels) :] if own else [f"series-{place % 10}" for place in range(len(labels))]
+    )
     bars = [timeline.bars(text, colours[place], partial(share, place)) for place, text in enumerate(labels)]
     return timeline.chart(bars, {"range": [0, 1], "tickformat": ".0%", "hoverformat": ".1%"})
 
 
-def stage_chart(timeline: Timeline[Group], colours: Mapping[str, str]) -> Chart:
+def stage_chart(timeline: Timeline[Group]) -> Chart:
     def mean(stage: str, group: Group) -> float | None:
         return group.stages[stage].mean_ms if stage in group.stages else None
 
-    present = {stage for group in timeline.points.values() for stage in group.stages}
-    stages = [*(stage for stage in colours if stage in present), *sorted(present - set(colours))]
-    bars = [timeline.bars(stage, colours.get(stage, "rest"), partial(mean, stage)) for stage in stages]
+    present = dict.fromkeys(stage for group in timeline.points.values() for stage in group.stages)
+    stages = sorted(present, key=lambda stage: stage in (OTHER, UNACCOUNTED))
+    bars = [timeline.bars(stage, stage_colour(stage), partial(mean, stage)) for stage in stages]
     return timeline.chart(bars, _MS_AXIS)
-
-
-def series_colour(place: int) -> str:
-    return f"series-{place % 10}"

@@ -1,4 +1,4 @@
-"""A view is one tab of the page. A visit is one request for it."""
+"""A view of the page, and one request for it."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
@@ -7,26 +7,17 @@ from typing import Any
 from urllib.parse import urlencode
 
 from rumline_aggregator.context import Context
+from rumline_aggregator.page.address import RANGE, Address, PageParameters, is_filter, is_shared, pairs
+from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.releases import last_event_times
-from rumline_aggregator.web.parameters import QueryParameters
-from rumline_core.model.dimensions import DIMENSIONS
+from rumline_aggregator.status import problems
 from rumline_core.store import Store
 
 DEFAULT_WINDOW = "24h"
 WINDOWS = ("15m", "1h", "6h", "24h", "7d", "30d")
 
 Values = Mapping[str, Any]
-
-
-class PageParameters(QueryParameters):
-    """A view with no use for the app or the range still hands them on to the next."""
-
-    app: str = ""
-
-
-class UnfilteredParameters(PageParameters):
-    unfiltered = DIMENSIONS
 
 
 @dataclass(frozen=True)
@@ -36,25 +27,35 @@ class View:
     path: str  # one segment, with no slash: every link is relative, so the page works under a proxy's prefix
     title: str
     template: str
-    read: Callable[["Visit"], Values]  # the template's values; it runs in the query queue
+    read: Callable[["PageRequest"], Values]  # the template's values; it runs in the query queue
     parameters: type[PageParameters] = PageParameters
     default_window: str | None = DEFAULT_WINDOW  # None if it has no time range
     # The apps to choose from. `read` is called once one is chosen. None if the view is not about an app.
     apps: Callable[[Store], Iterable[str]] | None = last_event_times
+    parent: "View | None" = None  # for a view that has no tab of its own
+    complete: Callable[["PageRequest"], "PageRequest"] = lambda page: page  # adds what an address implies
 
 
 @dataclass(frozen=True)
-class Visit:
+class PageRequest:
     context: Context
     view: View
-    parameters: PageParameters
+    given: Address  # with the filters that this view ignores, which its links hand on
     now_ms: int
     apps: tuple[str, ...] = ()
+
+    @cached_property
+    def parameters(self) -> PageParameters:
+        return self.view.parameters.of(self.given)
+
+    @cached_property
+    def engine(self) -> Engine:
+        return self.context.engine()
 
     @property
     def app(self) -> str:
         """Empty while none is chosen."""
-        return self.parameters.app or (self.apps[0] if len(self.apps) == 1 else "")
+        return self.text("app") or (self.apps[0] if len(self.apps) == 1 else "")
 
     @cached_property
     def range_ms(self) -> tuple[int, int]:
@@ -63,31 +64,43 @@ class Visit:
     @property
     def window(self) -> str | None:
         """None unless the range runs up to the present."""
-        if self.parameters.given.get("from") or self.parameters.given.get("to"):
+        if self.text("from") or self.text("to"):
             return None
-        return self.parameters.given.get("window") or self.view.default_window
+        return self.text("window") or self.view.default_window
 
     @property
-    def filters(self) -> dict[str, str]:
-        return {column: value for column in DIMENSIONS if (value := self.parameters.given.get(column))}
+    def filters(self) -> Mapping[str, tuple[str, ...]]:
+        """Those that this view obeys."""
+        return self.parameters.filters
 
     @property
-    def reset(self) -> dict[str, None]:
-        """The changes that leave only the app and the range."""
-        return dict.fromkeys(self.parameters.given.keys() - set(UnfilteredParameters.known()))
+    def query(self) -> Query:
+        dataset, top_n = self.parameters.dataset, self.context.top_n
+        return Query(dataset, (self.app,), *self.range_ms, self.filters, limits=top_n)
 
     @property
-    def selection(self) -> Query:
-        given, top = self.parameters, self.context.top_n
-        return Query(given.dataset, (self.app,), *self.range_ms, given.filters, limits=top)
+    def problems(self) -> list[str]:
+        """With Rumline itself. They can make any figure short, so every view shows them."""
+        return [message for _, message in problems(self.context, self.context.collectors(ask_store=False))]
 
-    def query(self, view: View | None = None, /, **changes: object) -> dict[str, str]:
-        """This visit's parameters, as far as `view` knows them. A change to None removes one."""
-        view = view or self.view
-        kept = {name: self.parameters.given.get(name) for name in view.parameters.known()}
-        values = kept | {"app": self.app} | changes
-        return {name: str(value) for name, value in values.items() if value}
+    def text(self, name: str) -> str:
+        return next(iter(self.given.get(name, ())), "")
+
+    @property
+    def without_filters(self) -> dict[str, None]:
+        """For `link`: the changes that leave only the app and the range."""
+        return dict.fromkeys(name for name in self.given if is_filter(name) or not is_shared(name))
+
+    @staticmethod
+    def during(start_ms: int | None, end_ms: int | None) -> dict[str, int | None]:
+        """For `link`: the changes that set the range."""
+        return dict(zip(RANGE, (None, start_ms, end_ms), strict=True))
+
+    def address(self, view: View | None = None, /, **changes: object) -> list[tuple[str, str]]:
+        """This request's parameters; for a `view`, only those that views share. None removes one."""
+        kept = {name: values for name, values in self.given.items() if view is None or is_shared(name)}
+        return pairs({"app": None} | kept | {"app": self.app} | changes)
 
     def link(self, view: View | None = None, /, **changes: object) -> str:
-        query = urlencode(self.query(view, **changes), safe=":/")
+        query = urlencode(self.address(view, **changes), safe=":/")
         return f"./{(view or self.view).path}{'?' if query else ''}{query}"

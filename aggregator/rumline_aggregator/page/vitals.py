@@ -1,55 +1,66 @@
 """The view of web vitals."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from rumline_aggregator.page.address import PageParameters
+from rumline_aggregator.page.audiences import splitting
 from rumline_aggregator.page.charts import Chart, Timeline
-from rumline_aggregator.page.status import read_status
-from rumline_aggregator.page.view import PageParameters, Values, View, Visit
-from rumline_aggregator.query.query import TIME, Query
+from rumline_aggregator.page.fixes import read_fixes
+from rumline_aggregator.page.ranking import worst_vitals_first
+from rumline_aggregator.page.status import read_nothing
+from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.releases import latest_releases
 from rumline_aggregator.query.results import VitalGroup
 from rumline_core.model.datasets import WEB_VITALS
 from rumline_core.model.vitals import CORE_VITALS, VITALS, Vital
 
-_TABLES = {"name": "Page", "device": "Device", "release": "Release"}
+# Google judges a site on each of these by itself.
+_JUDGED_DEVICES = {"mobile": "Phones", "desktop": "Desktops"}
 
 
 class VitalParameters(PageParameters):
     dataset = WEB_VITALS
 
 
-def read_vitals(visit: Visit) -> Values:
-    context, limits = visit.context, visit.context.settings.limits
-    engine, query = context.engine(), visit.selection
-    found = engine.vitals(query, [(), *((column,) for column in _TABLES)])
+def read_vitals(page: PageRequest) -> Values:
+    engine, query = page.engine, page.query
+    found = engine.vitals(query, [(), ("name",), ("device",)])
     if not found.groups:
-        return {"overall": None, "notes": found.notes, **read_status(visit)}
+        return {"overall": None, "notes": found.notes, **read_nothing(page)}
 
     series = engine.vitals(replace(query, step_ms=query.default_step_ms))
-    assert series.query.step_ms
-    points: Mapping[int, VitalGroup] = {group.key[TIME]: group for group in series.groups}
-    releases = latest_releases(context.store, visit.app, limits.releases_per_app)
-    timeline = Timeline(series.query.start_ms, series.query.end_ms, series.query.step_ms, points, releases)
+    releases = latest_releases(engine.store, page.app, engine.settings.limits.releases_per_app)
+    timeline = Timeline.of(series, releases)
+    split_query, dimensions = splitting(page)
+    splits = {dimension: engine.vitals(split_query.by(dimension.name)) for dimension in dimensions}
     [overall] = found.by()
+    pages = worst_vitals_first(found.by("name"))
+    devices = {group.key["device"]: group for group in found.by("device")}
     return {
         "overall": overall,
-        "VITALS": VITALS,
-        "CORE_VITALS": CORE_VITALS,
-        "step_ms": series.query.step_ms,
-        "charts": {metric: _chart(timeline, VITALS[metric]) for metric in overall.vitals},
-        "tables": [
-            (column, heading, sorted(found.by(column), key=lambda group: -group.not_good))
-            for column, heading in _TABLES.items()
+        "sampled": found.sampled,
+        "verdicts": [
+            (device, title, devices.get(device), _passes(devices.get(device)))
+            for device, title in _JUDGED_DEVICES.items()
+            if device in page.filters.get("device", _JUDGED_DEVICES)
         ],
-        "notes": list(dict.fromkeys(found.notes + series.notes)),
+        "pages": pages,
+        "fixes": read_fixes(page, pages),
+        "step_ms": timeline.step_ms,
+        "charts": {metric: _chart(timeline, VITALS[metric]) for metric in overall.vitals},
+        "splits": {dimension: worst_vitals_first(split.groups) for dimension, split in splits.items()},
+        "notes": list(dict.fromkeys(note for one in (found, series, *splits.values()) for note in one.notes)),
     }
 
 
-def apps_with_vitals(visit: Visit, apps: Sequence[str]) -> set[str]:
-    """For the views of events, which would otherwise call an app that sends only vitals silent."""
-    found = visit.context.engine().vitals(Query(WEB_VITALS, tuple(apps), *visit.range_ms).by("app"))
-    return {group.key["app"] for group in found.groups}
+def _passes(group: VitalGroup | None) -> bool | None:
+    """As Google judges: INP may be missing, since not every page is clicked. None if LCP or CLS is."""
+    ratings = {
+        metric: group.vitals[metric].rating for metric in CORE_VITALS if group and metric in group.vitals
+    }
+    if any(rating != "good" for rating in ratings.values()):
+        return False
+    return True if {"LCP", "CLS"} <= ratings.keys() else None
 
 
 def _chart(timeline: Timeline[VitalGroup], vital: Vital) -> Chart:

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from rumline_aggregator.query.intervals import Interval
 from rumline_aggregator.query.query import TIME, Query
 from rumline_core.model.apdex import SMALL_SAMPLE, Apdex
-from rumline_core.model.vitals import CORE_VITALS, Vital
+from rumline_core.model.vitals import Vital
 
 PERCENTILES = (50, 75, 90, 95, 99)
 
@@ -96,12 +96,6 @@ class VitalGroup:
     @property
     def samples(self) -> int:
         return sum(figures.count for figures in self.vitals.values())
-
-    @property
-    def not_good(self) -> int:
-        """How many samples of the Core Web Vitals fell short."""
-        core = (figures for metric, figures in self.vitals.items() if metric in CORE_VITALS)
-        return sum(figures.count - figures.counts["good"] for figures in core)
 
 
 AnyGroup = TypeVar("AnyGroup", Group, VitalGroup)

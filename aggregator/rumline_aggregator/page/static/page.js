@@ -31,14 +31,14 @@ function frame(layout) {
   };
 }
 
-// Dragging across a chart puts that range into the address, so that all figures follow and it can be shared.
+// Dragging across a chart puts that range into the address: all figures follow, and the page says what got worse.
 function showRange(change) {
   const edges = [change["xaxis.range[0]"], change["xaxis.range[1]"]];
   if (!edges.every((edge) => typeof edge === "string")) return;
   const [from, to] = edges.map((edge) => edge.slice(0, 19).replace(" ", "T"));
   if (from === to) return;
   const url = new URL(location.href);
-  url.searchParams.delete("window");
+  for (const name of ["window", "incident"]) url.searchParams.delete(name);
   url.searchParams.set("from", from);
   url.searchParams.set("to", to);
   location.assign(url);
@@ -71,7 +71,12 @@ document.addEventListener("click", (event) => {
   for (const menu of document.querySelectorAll(".menu[open]")) menu.open = menu.contains(event.target);
 });
 
-document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "nearest" });
+document.addEventListener("keydown", (event) => {
+  const menu = event.key === "Escape" && document.querySelector(".menu[open]");
+  if (!menu) return;
+  menu.open = false;
+  menu.querySelector("summary").focus();
+});
 
 const waiting = document.querySelector("[data-waiting]");
 if (waiting) {

@@ -1,0 +1,51 @@
+"""Reading the page in Chromium."""
+
+from contextlib import contextmanager
+from dataclasses import fields
+from urllib.parse import parse_qs, urlsplit
+
+from playwright.sync_api import expect
+
+from rumline_core.clock import now_ms
+from rumline_core.health import Health
+
+NOW_MS = now_ms()
+HEALTH = Health(
+    **dict.fromkeys((field.name for field in fields(Health)), 1)
+    | {"collector": "here", "dropped": {"bot": 1234}, "disk_full": False, "clock_offset_ms": 0}
+)
+TIMEOUT_MS = 150_000
+
+expect.set_options(timeout=TIMEOUT_MS)
+
+
+@contextmanager
+def watched_page(browser, url, **options):
+    problems = []
+    with browser.new_context(base_url=url, timezone_id="Asia/Tokyo", **options) as context:
+        context.set_default_timeout(TIMEOUT_MS)
+        page = context.new_page()
+        page.on("console", lambda message: problems.append(message.text))
+        page.on("pageerror", lambda error: problems.append(str(error)))
+        page.on("request", lambda request: request.url.startswith(url) or problems.append(request.url))
+        yield page, problems
+
+
+def column(page, card, place=0):
+    return [
+        text.strip() for text in page.locator(f"#{card} tbody tr > :nth-child({place + 1})").all_inner_texts()
+    ]
+
+
+def plotted(page, card):
+    page.wait_for_selector(f"#{card} .main-svg")
+    traces = page.eval_on_selector(f"#{card} .chart", "chart => chart.data")
+    return {trace["name"]: [y for y in trace["y"] if y is not None] for trace in traces}
+
+
+def query(page):
+    return {name: value for name, [value] in parse_qs(urlsplit(page.url).query).items()}
+
+
+def overflows(page):
+    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
