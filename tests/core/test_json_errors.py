@@ -12,6 +12,7 @@ def run(rumline, tmp_path, monkeypatch):  # noqa: F811
 
 
 COMMANDS = ["changes", "score", "report", "compare", "export", "rules", "selftest", "migrate", "demo"]
+COMMANDS += ["explain", "doctor"]
 COMMANDS += ["gate run", "gate check", "lighthouse score", "lighthouse compare", "lighthouse run"]
 
 
