@@ -9,7 +9,7 @@ import { minify_sync as minifySync } from "terser";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const STATIC = "../collector/rumline_collector/static";
-const MAX_GZIPPED_BYTES = { "rumline.js": 4000, "rumline-spa.js": 4000, "rumline-auto.js": 9400 };
+const MAX_GZIPPED_BYTES = { "rumline.js": 4000, "rumline-spa.js": 4000, "rumline-auto.js": 9000 };
 /** Properties that never leave one script: not of the API, the beacon, the inline queue or the browser. */
 const INTERNAL_PROPERTIES = /(Ms|Px)$|^(has|is|awaits|on|in)[A-Z]|^(entry|pieces|needed|pollKey|idleTurns|linkRoute|visibleShare)$/;
 

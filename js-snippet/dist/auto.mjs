@@ -55,7 +55,7 @@ var urlName = (address) => {
   const url = new URL(address);
   return pathName(url.pathname + url.hash);
 };
-var loadedName = () => guard(() => urlName(navigation().name))() || pathName();
+var loadedName = () => guard(urlName)(navigation().name) || pathName();
 var loadStart = () => {
   const timing = performance.timing;
   const pageMs = timing?.domLoading ? timing.domLoading - timing.navigationStart : finalResponseMs(navigation());
@@ -109,7 +109,7 @@ var watchDialogs = () => {
     window[name] = (...args) => {
       const openedMs = performance.now();
       const result = original(...args);
-      if (performance.now() > openedMs + TOLERANCE_MS) interruptions.push([openedMs, performance.now(), "dialog"]);
+      interruptions.push([openedMs, performance.now(), "dialog"]);
       return result;
     };
   }
@@ -180,7 +180,7 @@ var send = async (batch, counts) => {
       tags,
       dropped: counts,
       events: listed("total"),
-      vitals: listed("metric")[0] && listed("metric")
+      vitals: listed("metric")
     })
   });
   const response = await post(true).catch(() => post(false)).catch(() => {
@@ -347,8 +347,8 @@ var measureFirstLoad = (name) => {
   const endIfPainted = guard(() => {
     const paint = performance.getEntriesByName("first-contentful-paint", "paint")[0];
     if (paint && waiting2) {
-      waiting2 = false;
       finish2("ok", sinceNavigation(paint.startTime));
+      waiting2 = false;
     }
   });
   const settle2 = guard(() => {
@@ -367,8 +367,8 @@ var measureFirstLoad = (name) => {
   return [
     load,
     guard(() => {
-      endIfPainted();
       lookLater();
+      endIfPainted();
       new PerformanceObserver(endIfPainted).observe({ type: "paint" });
     })
   ];
@@ -414,9 +414,8 @@ var watchPage = (options2, replayEarlyCalls) => {
     })
   );
   guard(watchDialogs)();
-  const loadPath2 = loadedName();
-  const pageName = (path = pathName()) => path == loadPath2 && options2.name || path;
-  const loadName = pageName(loadPath2);
+  const loadName = options2.name || loadedName();
+  const pageName = () => pathName() == loadedName() ? loadName : pathName();
   let restoreName;
   const vitalPage = (metric) => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL);
@@ -466,229 +465,6 @@ var initOnce = (watch2, options2) => {
   }, flush: () => Promise.resolve() };
 };
 
-// src/attribution/waits.ts
-var PROMPT_MS = 50;
-var MAX_BUSY_MS = 1e3;
-var MAX_WAITS = 2e3;
-var waits = [];
-var observer;
-var download = (entry) => ({
-  url: entry.name,
-  fromMs: entry.startTime,
-  toMs: entry.responseEnd,
-  entry
-});
-var keep = (entries) => {
-  const prompt = [];
-  const seenMs = performance.now();
-  for (const entry of entries) {
-    for (const script of entry.scripts || []) {
-      const ours = /promise/.test(script.invokerType) && /rumline-\w+\.m?js/.test(script.sourceURL);
-      waits.push({ url: ours ? "" : script.sourceURL, fromMs: script.startTime, toMs: script.startTime + script.duration });
-    }
-    if (!entry.scripts) {
-      const wait = download(entry);
-      waits.push(wait);
-      if (seenMs < wait.toMs + PROMPT_MS) {
-        wait.busyUntilMs = seenMs + MAX_BUSY_MS;
-        prompt.push(wait);
-      }
-    }
-  }
-  waits = waits.slice(-MAX_WAITS);
-  (self.requestIdleCallback || setTimeout)(() => {
-    for (const wait of prompt) wait.busyUntilMs = Math.min(wait.busyUntilMs, performance.now());
-  });
-};
-var seesScripts = () => "PerformanceScriptTiming" in self;
-var watchWaits = () => {
-  observer = new PerformanceObserver(guard((list) => keep(list.getEntries())));
-  observer.observe({ type: "resource", buffered: true });
-  if (seesScripts()) observer.observe({ type: "long-animation-frame", buffered: true });
-};
-var waitsBetween = (fromMs, toMs) => {
-  keep(observer.takeRecords());
-  return waits.filter((wait) => wait.fromMs < toMs && wait.toMs > fromMs);
-};
-
-// src/attribution/critical-path.ts
-var ROUNDING_MS = 2;
-var PAUSE_SHARE = 0.1;
-var isRequest = (wait) => /^(fetch|xml)/.test(wait.entry.initiatorType);
-var isScriptFile = (wait) => wait.entry.initiatorType == "script" || /\.m?js($|\?)/.test(wait.url);
-var isDataOrCode = (wait) => isRequest(wait) || isScriptFile(wait);
-var causesAt = (atMs, downloads) => {
-  const justBefore = (wait, endMs) => endMs < atMs + ROUNDING_MS && atMs < endMs + PROMPT_MS + (endMs - wait.fromMs) * PAUSE_SHARE;
-  const begun = downloads.filter((wait) => wait.fromMs < atMs - ROUNDING_MS);
-  const arrived = begun.filter(
-    (wait) => justBefore(wait, wait.toMs) || isRequest(wait) && justBefore(wait, wait.entry.responseStart || NaN)
-  );
-  const keptBusy = begun.filter((wait) => wait.toMs < atMs && atMs < wait.busyUntilMs + PROMPT_MS);
-  return [arrived.filter(isDataOrCode), keptBusy.filter(isDataOrCode)].find((causes) => causes[0]) || arrived;
-};
-var criticalPath = (startMs, endMs, certain, possible, reactionsMs) => {
-  const steps = [];
-  const awaited = new Set(certain);
-  const addCauses = (atMs) => {
-    const script = certain.find((wait) => !wait.entry && wait.fromMs < atMs && atMs < wait.toMs + ROUNDING_MS);
-    for (const cause of causesAt(script?.fromMs ?? atMs, possible)) awaited.add(cause);
-  };
-  reactionsMs.forEach(addCauses);
-  while (endMs > startMs) {
-    let last;
-    for (const wait of awaited) {
-      if (wait.fromMs < endMs && wait.toMs > (last?.toMs ?? startMs)) last = wait;
-    }
-    if (!last) break;
-    steps.push([last, Math.max(last.fromMs, startMs), Math.min(last.toMs, endMs)]);
-    addCauses(endMs = last.fromMs);
-  }
-  return steps;
-};
-
-// src/attribution/load.ts
-var changesMs = [];
-var paintedImagesMs = /* @__PURE__ */ new Map();
-var watchFirstPaint = () => {
-  const changes = new MutationObserver(() => {
-    if (performance.getEntriesByName("first-contentful-paint")[0] || changesMs[999]) changes.disconnect();
-    else if (document.readyState != "loading") changesMs.push(performance.now());
-  });
-  changes.observe(document, { subtree: true, childList: true, attributes: true });
-  new PerformanceObserver(
-    guard((list) => {
-      for (const entry of list.getEntries()) paintedImagesMs.set(entry.url, entry.startTime);
-    })
-  ).observe({ type: "largest-contentful-paint", buffered: true });
-};
-var blockingByMarkup = () => [...document.querySelectorAll("script[src],link[rel=stylesheet]")].filter((tag2) => !tag2.async && !tag2.defer && tag2.type != "module" && matchMedia(tag2.media || "all").matches).map((tag2) => tag2.src || tag2.href);
-var loadPath = (startMs, endMs, scripts, downloads, reactionsMs) => {
-  const page = navigation();
-  const atFirstPaint = !reactionsMs.length;
-  const markup = blockingByMarkup();
-  const parsedMs = !atFirstPaint && page.domInteractive || endMs;
-  const blocking = [download(page), ...downloads].filter(
-    ({ url, toMs, entry }) => toMs <= endMs && (entry == page || entry.renderBlockingStatus == "blocking" || toMs <= parsedMs && markup.includes(url) || atFirstPaint && paintedImagesMs.get(url) < endMs + 8)
-  );
-  return criticalPath(
-    startMs,
-    endMs,
-    [...scripts, ...blocking],
-    atFirstPaint ? downloads.filter(isDataOrCode) : downloads,
-    atFirstPaint ? changesMs.filter((ms) => ms < endMs).slice(-1) : reactionsMs
-  );
-};
-var loadStage = ([wait]) => {
-  if (!wait.entry) return "execution";
-  if (wait.entry.entryType == "navigation") return "document";
-  if (isRequest(wait)) return "request";
-  if (isScriptFile(wait)) return "scripts";
-  return wait.entry.initiatorType == "link" || /\.css($|\?)/.test(wait.url) ? "styles" : "resources";
-};
-var restStage = (endMs) => (navigation().responseEnd || Infinity) > endMs ? "document" : "render";
-
-// src/attribution/targets.ts
-var MAX_TARGETS = 5;
-var MAX_LENGTH = 200;
-var MIN_SHARE_OF_TOTAL = 0.05;
-var MIN_SHARE_OF_UNEXPLAINED = 0.25;
-var site = (host) => /^[\d.]+$|[^.]+(\.(com?|org|net|gov|edu|ac|ne|or)(?=\...$))?(\.[^.]+)?$/.exec(host)?.[0];
-var targetsOf = (steps, totalMs, stageOf) => {
-  const targets = /* @__PURE__ */ new Map();
-  let unexplainedMs = totalMs;
-  for (const step of steps.sort((a, b) => b[2] - b[1] - (a[2] - a[1]))) {
-    const [wait, fromMs, toMs] = step;
-    if (/^http/.test(wait.url)) {
-      const url = new URL(wait.url);
-      const type = wait.entry ? isRequest(wait) ? "request" : "resource" : "script";
-      const target = (url.host + pathName(url.pathname)).slice(0, MAX_LENGTH);
-      const found = targets.get(type + target) || {
-        type,
-        target,
-        ms: 0,
-        stage: stageOf(step),
-        third_party: site(url.hostname) != site(location.hostname)
-      };
-      found.ms = Math.round(found.ms + toMs - fromMs);
-      unexplainedMs -= toMs - fromMs;
-      targets.set(type + target, found);
-    }
-  }
-  return [...targets.values()].filter(({ ms }) => ms > Math.max(totalMs * MIN_SHARE_OF_TOTAL, unexplainedMs * MIN_SHARE_OF_UNEXPLAINED)).sort((a, b) => b.ms - a.ms).slice(0, MAX_TARGETS);
-};
-
-// src/attribution/trace.ts
-var traceOf = (entry) => entry?.serverTiming?.find((timing) => timing.name == "traceparent")?.description;
-var documentTrace = () => traceOf(navigation()) || document.querySelector("meta[name=traceparent]")?.content;
-
-// src/attribution/explain.ts
-var markedStage = ([, fromMs, toMs], spans) => {
-  const overlapMs = ([, from, to]) => Math.min(toMs, to[1]) - Math.max(fromMs, from[1]);
-  return spans.filter((span) => overlapMs(span) > (toMs - fromMs) / 4).sort((a, b) => overlapMs(b) - overlapMs(a))[0]?.[0];
-};
-var addLoadStages = ({ stages, total }, steps, endMs) => {
-  let restMs = total - (stages.paint || 0);
-  const add = (stage, ms) => {
-    ms = Math.min(Math.round(ms), restMs);
-    if (ms > 0) stages[stage] = (stages[stage] || 0) + ms;
-    restMs -= Math.max(ms, 0);
-  };
-  for (const step of [...steps].reverse()) add(loadStage(step), Math.min(step[2], endMs) - step[1]);
-  add(restStage(endMs), restMs);
-};
-var explain = (event, [start2, end, spans, waitedFor], ignored) => {
-  const isLoad = event.kind == "load";
-  const startMs = Math.max(start2[1], activationMs());
-  const marked = spans.filter((span) => !span[3]);
-  const doneMs = (marked.find((span) => span[0] == "paint" && span[2] == end)?.[1] || end)[1];
-  const marksMs = marked.flatMap((span) => [span[1][1], span[2][1]]).filter((ms) => ms <= doneMs);
-  const waits2 = waitsBetween(startMs, end[1]);
-  const scripts = waits2.filter((wait) => !wait.entry);
-  const downloads = waits2.filter((wait) => wait.entry && !ignored.test(wait.url));
-  const automatic = isLoad && spans.every((span) => span[0] == "paint");
-  let stageOf = (step) => markedStage(step, marked);
-  let steps;
-  if (isLoad) steps = loadPath(startMs, end[1], scripts, downloads, marksMs);
-  else if (waitedFor) {
-    steps = criticalPath(startMs, end[1], [...scripts, ...waitedFor.map(download)], [], []);
-    stageOf = ([wait]) => wait.entry ? "request" : "render";
-  } else steps = criticalPath(startMs, end[1], scripts, downloads, [...marksMs, doneMs]);
-  if (automatic) {
-    addLoadStages(event, steps, doneMs);
-    stageOf = (step) => step[1] < doneMs ? loadStage(step) : "paint";
-  }
-  const targets = targetsOf(steps, event.total, stageOf);
-  if (targets[0]) event.attribution = targets;
-  event.trace ||= isLoad && documentTrace() || steps.map(([wait]) => traceOf(wait.entry)).find(Boolean);
-};
-
-// src/routes/patch.ts
-var patch = (host, name, after) => {
-  const original = host[name];
-  host[name] = function(...args) {
-    const result = original.apply(this, args);
-    return guard(after)(result, this, ...args) || result;
-  };
-};
-
-// src/routes/address.ts
-var routeOf = (address) => address.pathname + (/^#!?\/[^?#]+/.exec(address.hash)?.[0] || "");
-var watchAddress = (onRoute) => {
-  let route = routeOf(location);
-  const check2 = (replaced) => {
-    if (route != (route = routeOf(location))) onRoute(replaced);
-  };
-  for (const method of ["pushState", "replaceState"]) {
-    const host = history[method] == History.prototype[method] ? History.prototype : history;
-    patch(host, method, () => check2(method == "replaceState"));
-  }
-  listen("popstate", () => check2());
-  self.navigation?.addEventListener(
-    "currententrychange",
-    guard((event) => check2(event.navigationType == "replace"))
-  );
-};
-
 // src/routes/frames.ts
 var frames = [];
 var onPainted;
@@ -714,6 +490,15 @@ var awaitFrame = () => {
 };
 var paintedAfter = (changedMs) => frames.find((frame) => frame[0] >= changedMs)?.[1] || Infinity;
 
+// src/routes/patch.ts
+var patch = (host, name, after) => {
+  const original = host[name];
+  host[name] = function(...args) {
+    const result = original.apply(this, args);
+    return guard(after)(result, this, ...args) || result;
+  };
+};
+
 // src/routes/mutations.ts
 var MAX_CHANGES = 300;
 var JITTER_MS = 100;
@@ -723,7 +508,7 @@ var rewrittenAt;
 var shadowRoots = /* @__PURE__ */ new WeakMap();
 var lastChangedMs = 0;
 var isObserving = false;
-var observer2;
+var observer;
 var changed = () => lastChangedMs = awaitFrame();
 var isTicking = (node) => {
   const [lastMs, , thirdMs, fourthMs] = rewrittenAt.get(node.parentNode) || [];
@@ -746,7 +531,7 @@ var onMutations = guard((records) => {
 var drawn = (node) => void drawnAt.set(node, changed());
 var onEvent = guard((event) => event.type == "scroll" ? changed() : drawn(event.target));
 var observeRoot = (root) => {
-  observer2.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
   for (const type of ["load", "error", "scroll"]) root.addEventListener(type, onEvent, true);
 };
 var startObserving = () => {
@@ -757,17 +542,17 @@ var startObserving = () => {
 };
 var stopObserving = () => {
   isObserving = false;
-  observer2.disconnect();
+  observer.disconnect();
 };
 var prepareObserving = () => {
-  observer2 = new MutationObserver(onMutations);
+  observer = new MutationObserver(onMutations);
   patch(Element.prototype, "attachShadow", (root, host) => void shadowRoots.set(host, root));
   patch(HTMLCanvasElement.prototype, "getContext", (_, canvas) => drawn(canvas));
 };
 
 // src/routes/requests.ts
 var MAX_REQUESTS = 400;
-var ROUNDING_MS2 = 2;
+var ROUNDING_MS = 2;
 var requests = [];
 var finishedMs = (request) => request.entry?.responseEnd || request.answeredMs;
 var watchRequests = (ignored) => {
@@ -830,6 +615,176 @@ var watchRequests = (ignored) => {
       }
     })
   ).observe({ type: "resource", buffered: true });
+};
+
+// src/attribution/waits.ts
+var PROMPT_MS = 50;
+var MAX_RUNS = 400;
+var runs = [];
+var seesScripts = () => "PerformanceScriptTiming" in self;
+var watchScripts = () => seesScripts() && new PerformanceObserver(
+  guard((list) => {
+    for (const frame of list.getEntries()) {
+      for (const { sourceURL, invokerType, startTime: startMs, duration } of frame.scripts) {
+        const url = /promise.*rumline-/.test(invokerType + sourceURL) ? "" : sourceURL;
+        runs = [{ url, startMs, endMs: startMs + duration, isRun: true }, ...runs].slice(0, MAX_RUNS);
+      }
+    }
+  })
+).observe({ type: "long-animation-frame", buffered: true });
+var downloadsUntil = (endMs) => requests.filter((request) => request.answeredMs < endMs + PROMPT_MS).map((request) => ({
+  ...request,
+  endMs: finishedMs(request) < endMs + PROMPT_MS ? finishedMs(request) : request.answeredMs
+}));
+var isRequest = (wait) => wait.pollKey || /^(fetch|xml)/.test(wait.entry.initiatorType);
+
+// src/attribution/critical-path.ts
+var PAUSE_SHARE = 0.3;
+var causesAt = (atMs, downloads) => {
+  for (const isBackground of [false, true]) {
+    for (const pauseShare of [0, PAUSE_SHARE]) {
+      const causes = downloads.filter(
+        (wait) => !wait.isBackground != isBackground && wait.answeredMs < atMs + ROUNDING_MS && atMs < wait.endMs + PROMPT_MS + (wait.endMs - wait.startMs) * pauseShare
+      );
+      if (causes[0]) return causes;
+    }
+  }
+  return [];
+};
+var criticalPath = (startMs, endMs, certain, possible, reactionsMs) => {
+  const path = [];
+  const awaited = [...runs, ...certain];
+  const addCauses = (atMs) => (
+    // A script cannot have reacted to what arrived while it ran.
+    awaited.push(...causesAt(runs.find((run) => run.startMs < atMs && atMs <= run.endMs)?.startMs || atMs, possible))
+  );
+  reactionsMs.map(addCauses);
+  while (endMs > startMs) {
+    const last = awaited.filter((wait) => wait.startMs < endMs).sort((a, b) => b.endMs - a.endMs)[0];
+    if (!last || last.endMs <= startMs) break;
+    path.push({ ...last, startMs: Math.max(last.startMs, startMs), endMs: Math.min(last.endMs, endMs) });
+    addCauses(endMs = last.startMs);
+  }
+  return path;
+};
+
+// src/attribution/load.ts
+var FRAME_MS = 20;
+var LAST_CHANGES = 3;
+var changesMs = [];
+var watchFirstPaint = () => new MutationObserver((_, changes) => {
+  if (performance.getEntriesByName("first-contentful-paint", "paint")[0] || changesMs[999]) changes.disconnect();
+  else if (navigation().domInteractive) changesMs.push(performance.now());
+}).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
+var loadPath = (startMs, endMs, downloads, marksMs) => {
+  const page = navigation();
+  const blockingUrls = [...document.querySelectorAll("script[src],link[rel=stylesheet]")].filter((tag2) => !tag2.async && !tag2.defer && tag2.type != "module" && tag2.media != "print").map((tag2) => tag2.src || tag2.href);
+  const blocking = [{ url: page.name, startMs: 0, endMs: page.responseEnd, entry: page }, ...downloads].filter(
+    (wait) => wait.endMs <= endMs && (!wait.startMs || wait.entry?.renderBlockingStatus == "blocking" || wait.startMs < (page.domInteractive || endMs) && blockingUrls.includes(wait.url))
+  );
+  if (marksMs[0]) return criticalPath(startMs, endMs, blocking, downloads, marksMs);
+  const hasText = document.body.innerText.trim();
+  const painted = downloads.filter((wait) => hasText ? /\.(css|woff)/.test(wait.url) : wait.isBackground);
+  return criticalPath(
+    startMs,
+    endMs,
+    [...blocking, ...causesAt(endMs, painted)],
+    downloads.filter((wait) => !wait.isBackground),
+    changesMs.filter((ms) => ms < endMs + FRAME_MS).slice(-LAST_CHANGES)
+  );
+};
+var loadStage = (wait) => {
+  if (wait.isRun) return "execution";
+  if (isRequest(wait)) return "request";
+  const kind = wait.entry.initiatorType + wait.url;
+  if (/^nav/.test(kind)) return "document";
+  if (/^script|\.m?js\b/.test(kind)) return "scripts";
+  return /^link|\.css\b/.test(kind) ? "styles" : "resources";
+};
+
+// src/attribution/targets.ts
+var MAX_TARGETS = 5;
+var MIN_SHARE_OF_TOTAL = 0.05;
+var MIN_SHARE_OF_UNEXPLAINED = 0.5;
+var site = (url) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(url.hostname)?.[0];
+var targetsOf = (path, totalMs, stageOf) => {
+  const targets = {};
+  let unexplainedMs = totalMs;
+  for (const wait of path) {
+    if (/^http/.test(wait.url)) {
+      const url = new URL(wait.url);
+      const type = wait.isRun ? "script" : isRequest(wait) ? "request" : "resource";
+      const target = url.host + pathName(url.pathname);
+      const ms = Math.round(wait.endMs - wait.startMs);
+      const earlier = targets[type + target];
+      targets[type + target] = {
+        type,
+        target,
+        ms: ms + (earlier?.ms || 0),
+        stage: earlier && earlier.ms > ms ? earlier.stage : stageOf(wait),
+        third_party: site(url) != site(location)
+      };
+      unexplainedMs -= ms;
+    }
+  }
+  return Object.values(targets).filter(({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED)).sort((a, b) => b.ms - a.ms).slice(0, MAX_TARGETS);
+};
+
+// src/attribution/explain.ts
+var traceOf = (timing) => timing?.serverTiming?.find(({ name }) => name == "traceparent")?.description;
+var addLoadStages = ({ stages, total }, path, endMs) => {
+  let restMs = total - (stages.paint || 0);
+  const add = (stage, ms) => {
+    if (ms >= 1) {
+      stages[stage] = (stages[stage] || 0) + (ms | 0);
+      restMs -= ms | 0;
+    }
+  };
+  for (const wait of path) add(loadStage(wait), Math.min(wait.endMs, endMs) - wait.startMs);
+  add((navigation().responseEnd || Infinity) > endMs ? "document" : "render", restMs);
+};
+var explain = (event, [start2, end, spans, waitedFor]) => {
+  const isLoad = event.kind == "load";
+  const startMs = Math.max(start2[1], activationMs());
+  const marked = spans.filter((span) => !span[3]);
+  const lastCallMs = marked.find((span) => span[0] == "paint" && span[2] == end)?.[1][1] || end[1];
+  const marksMs = marked.map((span) => Math.min(span[2][1], lastCallMs));
+  const downloads = downloadsUntil(end[1]);
+  const path = isLoad ? loadPath(startMs, end[1], downloads, marksMs) : criticalPath(
+    startMs,
+    end[1],
+    downloads.filter((wait) => waitedFor?.includes(wait.entry)),
+    waitedFor ? [] : downloads,
+    [...marksMs, lastCallMs]
+  );
+  const hasAutomaticStages = isLoad && spans.every((span) => span[0] == "paint");
+  const stageOf = (wait) => {
+    const middleMs = (wait.startMs + wait.endMs) / 2;
+    if (waitedFor) return wait.isRun ? "render" : "request";
+    if (hasAutomaticStages && middleMs < lastCallMs) return loadStage(wait);
+    return marked.find((span) => span[1][1] < middleMs && middleMs <= span[2][1])?.[0];
+  };
+  if (hasAutomaticStages) addLoadStages(event, path, lastCallMs);
+  event.attribution = targetsOf(path, event.total, stageOf);
+  event.trace ||= isLoad && (traceOf(navigation()) || document.querySelector("meta[name=traceparent]")?.content) || path.map((wait) => traceOf(wait.entry)).find(Boolean);
+};
+
+// src/routes/address.ts
+var routeOf = (address) => address.pathname + (/^#!?\/[^?#]+/.exec(address.hash)?.[0] || "");
+var watchAddress = (onRoute) => {
+  let route = routeOf(location);
+  const check2 = (replaced) => {
+    if (route != (route = routeOf(location))) onRoute(replaced);
+  };
+  for (const method of ["pushState", "replaceState"]) {
+    const host = history[method] == History.prototype[method] ? History.prototype : history;
+    patch(host, method, () => check2(method == "replaceState"));
+  }
+  listen("popstate", () => check2());
+  self.navigation?.addEventListener(
+    "currententrychange",
+    guard((event) => check2(event.navigationType == "replace"))
+  );
 };
 
 // src/routes/content.ts
@@ -958,7 +913,7 @@ var ledHere = (input) => input.linkRoute == routeOf(location) || nowMs() < worke
 var CONTENT_SHARE = 0.8;
 var SUBSTANTIAL_VIEWPORT_SHARE = 0.02;
 var MINOR_WEIGHT = 0.1;
-var precedes = (request, ms) => request.answeredMs <= ms + ROUNDING_MS2 && ms - finishedMs(request) < REACTION_MS;
+var precedes = (request, ms) => request.answeredMs <= ms + ROUNDING_MS && ms - finishedMs(request) < REACTION_MS;
 var findEnd = (pieces, own, polls) => {
   let totalPx = 0;
   const runningTotalsPx = pieces.sort((a, b) => a.drawnMs - b.drawnMs).map((piece) => {
@@ -1030,7 +985,7 @@ var addStages = (add, startMs, endMs, needed) => {
     const { entry } = request;
     const fromMs = Math.max(startMs, entry?.startTime || request.startMs);
     const waitMs = Math.min(untilMs, usedMs(request)) - fromMs;
-    if (waitMs > 0 && request.answeredMs <= endMs + ROUNDING_MS2) {
+    if (waitMs > 0 && request.answeredMs <= endMs + ROUNDING_MS) {
       untilMs = fromMs;
       renderMs -= waitMs;
       add("request", waitMs);
@@ -1155,31 +1110,29 @@ var watch = (host, options2) => {
 };
 
 // src/auto.ts
-var SCRIPTS_KNOWN_AFTER_MS = 200;
+var ALL_REPORTED_AFTER_MS = 200;
+var held = /* @__PURE__ */ new Set();
+var released;
 var watchEverything = (options2, replayEarlyCalls) => {
-  const held = /* @__PURE__ */ new Set();
-  let released;
   setExplainer((event, finished, send2) => {
     const release = guard(() => {
       if (held.delete(release)) {
-        guard(() => explain(event, finished, RegExp("/beacon$|" + (options2.ignore || "^$"))))();
+        guard(explain)(event, finished);
         send2();
       }
     });
     held.add(release);
-    if (!seesScripts() || document.hidden) release();
-    else released = new Promise((resolve) => setTimeout(() => resolve(release()), SCRIPTS_KNOWN_AFTER_MS));
+    released = new Promise((resolve) => setTimeout(resolve, ALL_REPORTED_AFTER_MS)).then(release);
   });
   beforeFlush(() => held.forEach((release) => release()));
-  guard(watchWaits)();
+  guard(watchScripts)();
   guard(watchFirstPaint)();
   const rumline = watchPage(options2, replayEarlyCalls);
-  const { flush: flush2 } = rumline;
-  rumline.flush = async () => {
-    if (held.size) await released;
-    return flush2();
-  };
-  if (options2.routes != "off") guard(watch)({ rumline }, options2);
+  rumline.flush = guard(async () => {
+    if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
+    return flush();
+  });
+  guard(watch)(options2.routes == "off" ? {} : { rumline }, options2);
   return rumline;
 };
 

@@ -55,7 +55,7 @@ var urlName = (address) => {
   const url = new URL(address);
   return pathName(url.pathname + url.hash);
 };
-var loadedName = () => guard(() => urlName(navigation().name))() || pathName();
+var loadedName = () => guard(urlName)(navigation().name) || pathName();
 var loadStart = () => {
   const timing = performance.timing;
   const pageMs = timing?.domLoading ? timing.domLoading - timing.navigationStart : finalResponseMs(navigation());
@@ -109,7 +109,7 @@ var watchDialogs = () => {
     window[name] = (...args) => {
       const openedMs = performance.now();
       const result = original(...args);
-      if (performance.now() > openedMs + TOLERANCE_MS) interruptions.push([openedMs, performance.now(), "dialog"]);
+      interruptions.push([openedMs, performance.now(), "dialog"]);
       return result;
     };
   }
@@ -179,7 +179,7 @@ var send = async (batch, counts) => {
       tags,
       dropped: counts,
       events: listed("total"),
-      vitals: listed("metric")[0] && listed("metric")
+      vitals: listed("metric")
     })
   });
   const response = await post(true).catch(() => post(false)).catch(() => {
@@ -340,8 +340,8 @@ var measureFirstLoad = (name) => {
   const endIfPainted = guard(() => {
     const paint = performance.getEntriesByName("first-contentful-paint", "paint")[0];
     if (paint && waiting2) {
-      waiting2 = false;
       finish("ok", sinceNavigation(paint.startTime));
+      waiting2 = false;
     }
   });
   const settle = guard(() => {
@@ -360,8 +360,8 @@ var measureFirstLoad = (name) => {
   return [
     load,
     guard(() => {
-      endIfPainted();
       lookLater();
+      endIfPainted();
       new PerformanceObserver(endIfPainted).observe({ type: "paint" });
     })
   ];
@@ -407,9 +407,8 @@ var watchPage = (options2, replayEarlyCalls) => {
     })
   );
   guard(watchDialogs)();
-  const loadPath = loadedName();
-  const pageName = (path = pathName()) => path == loadPath && options2.name || path;
-  const loadName = pageName(loadPath);
+  const loadName = options2.name || loadedName();
+  const pageName = () => pathName() == loadedName() ? loadName : pathName();
   let restoreName;
   const vitalPage = (metric) => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL);

@@ -2,42 +2,43 @@
 import type { AutoOptions, Rumline } from "./api";
 import { explain } from "./attribution/explain";
 import { watchFirstPaint } from "./attribution/load";
-import { seesScripts, watchWaits } from "./attribution/waits";
+import { watchScripts } from "./attribution/waits";
 import { setExplainer } from "./explainer";
 import { guard } from "./guard";
-import { beforeFlush } from "./outbox";
+import { beforeFlush, flush } from "./outbox";
 import { watchPage } from "./page";
 import { watch } from "./routes/watch";
 
-/** Chromium reports a frame's scripts once the frame is on the screen, which is after the event has ended. */
-const SCRIPTS_KNOWN_AFTER_MS = 200;
+/** Browsers report the last frame's scripts, and sometimes the last download, only after the event has ended. */
+const ALL_REPORTED_AFTER_MS = 200;
+
+/** Each sends an event that is waiting for that. */
+const held = new Set<() => void>();
+let released: Promise<unknown> | undefined;
 
 export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
-  const held = new Set<() => void>();
-  let released: Promise<void> | undefined;
-
   setExplainer((event, finished, send) => {
     const release = guard(() => {
       if (held.delete(release)) {
         // An event is worth more than its attribution.
-        guard(() => explain(event, finished, RegExp("/beacon$|" + (options.ignore || "^$"))))();
+        guard(explain)(event, finished);
         send();
       }
     });
     held.add(release);
-    if (!seesScripts() || document.hidden) release();
-    else released = new Promise((resolve) => setTimeout(() => resolve(release()), SCRIPTS_KNOWN_AFTER_MS));
+    released = new Promise((resolve) => setTimeout(resolve, ALL_REPORTED_AFTER_MS)).then(release);
   });
   beforeFlush(() => held.forEach((release) => release()));
-  guard(watchWaits)();
+  guard(watchScripts)();
   guard(watchFirstPaint)();
 
   const rumline = watchPage(options, replayEarlyCalls);
-  const { flush } = rumline;
-  rumline.flush = async () => {
-    if (held.size) await released;
+  // A page that is being left cannot wait.
+  rumline.flush = guard(async () => {
+    if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
     return flush();
-  };
-  if (options.routes != "off") guard(watch)({ rumline }, options);
+  }) as typeof flush;
+  // With no snippet to report to, the add-on only keeps the requests that attribution needs.
+  guard(watch)(options.routes == "off" ? {} : { rumline }, options);
   return rumline;
 };

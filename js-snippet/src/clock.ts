@@ -2,7 +2,7 @@
 export type Mark = [wallMs: number, pageMs: number];
 
 /** Above the rounding of browsers that blur their timers, and below what a user would notice. */
-export const TOLERANCE_MS = 50;
+const TOLERANCE_MS = 50;
 
 let first: Mark | undefined;
 let latest: Mark | undefined;

@@ -1,4 +1,3 @@
-import { TOLERANCE_MS } from "./clock";
 import { interruptions } from "./visibility";
 
 type Dialogs = Record<string, (...args: unknown[]) => unknown>;
@@ -10,8 +9,7 @@ export const watchDialogs = (): void => {
     (window as unknown as Dialogs)[name] = (...args) => {
       const openedMs = performance.now();
       const result = original(...args);
-      // One that the browser suppresses returns at once.
-      if (performance.now() > openedMs + TOLERANCE_MS) interruptions.push([openedMs, performance.now(), "dialog"]);
+      interruptions.push([openedMs, performance.now(), "dialog"]);
       return result;
     };
   }

@@ -39,8 +39,8 @@ export const measureFirstLoad = (name: string): [load: Measurement, endByItself:
   const endIfPainted = guard(() => {
     const paint = performance.getEntriesByName("first-contentful-paint", "paint")[0];
     if (paint && waiting) {
-      waiting = false;
       finish("ok", sinceNavigation(paint.startTime));
+      waiting = false;
     }
   });
   const settle = guard(() => {
@@ -63,8 +63,8 @@ export const measureFirstLoad = (name: string): [load: Measurement, endByItself:
   return [
     load,
     guard(() => {
-      endIfPainted();
       lookLater();
+      endIfPainted();
       new PerformanceObserver(endIfPainted).observe({ type: "paint" });
     }),
   ];

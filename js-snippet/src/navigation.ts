@@ -26,7 +26,7 @@ export const urlName = (address: string): string => {
 };
 
 /** The name of the path that was loaded. By the time a late script runs, a router may have changed the address. */
-export const loadedName = (): string => guard(() => urlName(navigation().name!))() || pathName();
+export const loadedName = (): string => guard(urlName)(navigation().name!) || pathName();
 
 /** Where the first load begins, if the browser says. Only the deprecated API has `domLoading`. */
 export const loadStart = (): Mark | undefined => {

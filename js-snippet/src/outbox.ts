@@ -108,7 +108,7 @@ const send = async (batch: Pending[], counts: DropCounts | undefined): Promise<v
         tags,
         dropped: counts,
         events: listed("total"),
-        vitals: listed("metric")[0] && listed("metric"),
+        vitals: listed("metric"),
       }),
     });
   // A used-up keepalive quota looks like any network error, and a plain request is not bound by it.

@@ -32,9 +32,8 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
   );
   guard(watchDialogs)();
 
-  const loadPath = loadedName();
-  const pageName = (path = pathName()): string => (path == loadPath && options.name) || path;
-  const loadName = pageName(loadPath);
+  const loadName = options.name || loadedName();
+  const pageName = (): string => (pathName() == loadedName() ? loadName : pathName());
   let restoreName: string | undefined;
   // A vital can be final long after its page view began, when the address is another route's.
   const vitalPage = (metric: Metric): string => {

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rumline.selftest.checks import check_failures, check_first_byte, check_slowed_stage
+from rumline.selftest.checks import check_failures, check_first_byte, check_slowed_stage, check_target
 from rumline.selftest.run import Selftest, until_settled
 
 
@@ -33,6 +33,23 @@ def failures(checks):
 )
 def test_a_delay_must_be_whole_and_in_its_stage(slowed, failed):
     assert failures(check_slowed_stage("slow-layout", transition(), transition(**slowed))) == failed
+
+
+REQUEST = {"type": "request", "target": "localhost:80/data/messages.json", "stage": "request", "count": 9}
+
+
+@pytest.mark.parametrize(
+    ("targets", "passed"),
+    [
+        ([REQUEST], True),
+        ([], False),
+        ([REQUEST | {"count": 8}], False),
+        ([REQUEST | {"stage": "dom"}], False),
+        ([REQUEST | {"target": "localhost:80/other"}, REQUEST], False),
+    ],
+)
+def test_what_was_slowed_must_be_the_first_target_of_every_click(targets, passed):
+    assert check_target("slow-backend", targets, 9).passed == passed
 
 
 def test_a_slow_first_byte_must_stay_out_of_the_first_load():

@@ -91,5 +91,5 @@ const cacheable = async () => {
   while (document.readyState != "complete") await sleep(10);
   leaving = true;
   once("pagehide").then(() => (leaving = false));
-  await Promise.all([asking, rumline.flush(), sleep(0)]);
+  await Promise.all([asking, window.rumline?.flush(), sleep(0)]);
 };

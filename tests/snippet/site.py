@@ -37,6 +37,8 @@ class Reply:
     delay_s: float = 0
     body_delay_s: float = 0
     early_hints: bool = False
+    tail: str = ""  # the rest of the body, which comes later
+    tail_delay_s: float = 0
 
 
 @dataclass(frozen=True)
@@ -74,7 +76,7 @@ class _Handler(BaseHTTPRequestHandler):
         script = urlsplit(self.path).path.endswith(("js", "mjs"))
         headers = {
             "Content-Type": "text/javascript" if script else "text/html; charset=utf-8",
-            "Content-Length": len(reply.body.encode()),
+            "Content-Length": len((reply.body + reply.tail).encode()),
             "Access-Control-Allow-Origin": "*",
             "Access-Control-Expose-Headers": "Retry-After",
             "Connection": "close",
@@ -85,6 +87,8 @@ class _Handler(BaseHTTPRequestHandler):
         self.end_headers()
         time.sleep(reply.body_delay_s)
         self.wfile.write(reply.body.encode())
+        time.sleep(reply.tail_delay_s)
+        self.wfile.write(reply.tail.encode())
 
     do_GET = do_POST = do_OPTIONS = answer
 

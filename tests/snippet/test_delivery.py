@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.snippet.site import HANG_UP, Reply, one_browser
+from tests.snippet.site import HANG_UP, Reply, Site, one_browser
 
 # Runs the snippet's timers 20 times as fast and keeps what it asked for.
 FAST_TIMERS = """
@@ -134,3 +134,31 @@ def test_sampling_is_decided_once_for_a_page_view(site, sample, draw, measured):
         data={"sample": sample},
     )
     assert (len(site.events), site.dropped) == ((2, {"clock": 1}) if measured else (0, {}))
+
+
+@one_browser
+def test_a_collector_that_cannot_be_reached_is_tried_for_half_an_hour(site):
+    site.answers = [HANG_UP] * 24
+    delays_ms = site.run(
+        "reportOne('a'); while (await (await fetch('/beacons')).text() < 25) await sleep(20); return delays;",
+        before=FAST_TIMERS.replace("ms / 20", "0"),
+    )
+    assert (site.event("a")["outcome"], site.dropped) == ("ok", {})
+    assert sum(delays_ms) > 30 * 60_000
+
+
+def test_what_finished_offline_leaves_as_soon_as_the_connection_is_back(chromium):
+    site = Site(None)
+    site.page("/", before="const delays = []; setTimeout = (_, ms) => ms < 1 ? _() : delays.push(ms);")
+    with chromium.new_context() as context:
+        page = context.new_page()
+        page.goto(site.url)
+        page.evaluate("onUnhandled = () => {}")
+        context.set_offline(True)
+        page.evaluate(
+            "(async () => { reportOne('a'); for (let i = 0; i < 6; i++) await rumline.flush(); })()"
+        )
+        assert site.beacons == []
+        context.set_offline(False)
+        assert (site.event("a")["outcome"], site.dropped) == ("ok", {})
+    site.close()

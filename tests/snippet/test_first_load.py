@@ -25,7 +25,7 @@ def test_with_no_calls_the_load_runs_from_dom_loading_to_the_first_contentful_pa
     assert event["total"] == pytest.approx(truth_ms, abs=2)
     assert event["total"] >= 150
     [beacon] = site.beacons
-    assert set(beacon.body) == {"v", "app", "release", "visit", "events"}
+    assert set(beacon.body) == {"v", "app", "release", "visit", "events", "vitals"}
     assert (beacon.body["v"], beacon.body["app"], beacon.body["release"]) == (1, "mail", "2.14.0")
     assert "secret" not in str(beacon)
 

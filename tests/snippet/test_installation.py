@@ -130,3 +130,47 @@ def test_the_module_does_nothing_in_server_side_rendering():
         ["node", "--input-type=module", "-e", script], cwd=PACKAGE, capture_output=True, text=True
     )
     assert (node.stdout, node.stderr, node.returncode) == ("rendered\n", "", 0)
+
+
+@pytest.mark.parametrize("file", ["rumline.js", "rumline-auto.js"])
+def test_a_module_tag_works_and_options_are_read_from_the_query_too(site, file):
+    source = f"{site.collector_url}/{file}?app=shop&release=2%2B1&tags=plan%3Dpro&name=overruled"
+    site.run(
+        "while (!window.rumline) await sleep(10); await firstPaint();",
+        head=f'<script type="module" src="{source}" data-name="inbox"></script>',
+    )
+    site.event("inbox")
+    [body] = site.accepted
+    assert (body["app"], body["release"], body["tags"]) == ("shop", "2+1", {"plan": "pro"})
+
+
+@one_browser
+def test_a_tag_manager_may_strip_every_attribute_and_the_pages_own_query_is_never_read(site):
+    site.run(
+        f"""
+        const tag = document.createElement("script");
+        tag.src = "{site.collector_url}/rumline.js?app=shop";
+        await new Promise((onload) => document.head.append(Object.assign(tag, {{onload}})));
+        await firstPaint();
+        """,
+        path="/?app=other&release=9",
+        head="",
+    )
+    assert site.event("/")
+    assert [(body["app"], body.get("release")) for body in site.accepted] == [("shop", None)]
+
+
+@one_browser
+def test_a_tag_with_no_app_says_so_and_the_pages_calls_still_work(site):
+    said = site.run(
+        "rumline.start('a').end(); return said;",
+        before="const said = []; console.error = (line) => said.push(line);",
+        head=f'<script src="{site.collector_url}/rumline.js"></script>',
+    )
+    assert said == ["rumline: no data-app"]
+
+
+@one_browser
+def test_a_load_under_a_hash_router_is_named_for_its_route(site):
+    site.run("await firstPaint();", path="/docs/#/guide/12?token=secret", data={})
+    assert [event["name"] for event in site.events] == ["/docs/guide/:id"]

@@ -1,8 +1,12 @@
 """`rumline.vital`, fed by the real web-vitals package."""
 
+import json
+import re
+
 import pytest
 
 from tests.snippet.site import PACKAGE, WEB_VITALS, Reply, one_browser
+from tests.support.shared import ROOT
 
 # Hands every metric to the snippet, and keeps what the library said.
 LISTEN = """
@@ -117,3 +121,40 @@ def test_a_refused_vital_is_sent_again_and_keeps_its_place_in_time(site):
 def test_vitals_follow_the_sampling_of_the_page_view(site, sample, sent):
     site.run("rumline.vital({id: 'v6-1', name: 'LCP', value: 1});", data={"load": "off", "sample": sample})
     assert len(site.vitals) == sent
+
+
+def test_only_the_element_and_the_phases_of_an_attribution_are_sent(site):
+    kept = {"target": "main>img.hero", "timeToFirstByte": 5, "resourceLoadDuration": 7.5, "inputDelay": 1}
+    site.run(f"""
+        const others = {{url: "/hero.png?token=secret", lcpEntry: {{element: document.body}}}};
+        const attribution = {{...others, ...{json.dumps(kept)}}};
+        rumline.vital({{id: "v6-1", name: "LCP", value: 20, attribution}});
+    """)
+    assert [vital["attribution"] for vital in site.vitals] == [kept]
+
+
+def test_the_recipe_in_the_docs_sends_its_origin_and_names_the_route_that_was_restored(site):
+    blocks = re.findall(r"```js\n(.*?)```", (ROOT / "docs/web-vitals.md").read_text(), re.DOTALL)
+    [recipe] = [block for block in blocks if "/beacon/web-vitals" in block]
+    site.replies["/web-vitals.js"] = Reply(WEB_VITALS.read_text())
+    site.page("/away", "await sleep(100); history.back(); await once('never');", head="")
+    site.run(
+        f"""
+        const onLCP = webVitals.onFCP;
+        {recipe.replace("https://rum.example.com", site.collector_url)}
+        const arrived = async (count) => {{
+            while (await (await fetch("/beacons")).text() < count) await sleep(20);
+        }};
+        await arrived(1);
+        history.pushState(null, "", "/settings");
+        await sleep(100); await cacheable();
+        location = "/away";
+        await once("pageshow"); await arrived(2);
+        """,
+        path="/inbox",
+        head=LIBRARY,
+        headers={"Referrer-Policy": "no-referrer"},
+    )
+    assert [(beacon.body["url"], beacon.headers["origin"]) for beacon in site.beacons] == [
+        (site.url + path, site.url) for path in ("/inbox", "/settings")
+    ]

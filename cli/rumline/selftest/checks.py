@@ -1,7 +1,7 @@
-"""Holds the API's figures to what was added. Each argument is a group of /api/summary."""
+"""Holds the API's figures to what was added. A group is one of /api/summary's."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -54,6 +54,18 @@ def check_first_byte(baseline: Group, slowed: Group) -> list[Check]:
         _check_change(scenario, "network server", plan.ADDED_MS, baseline, slowed, "network", "server"),
         _check_change(scenario, "first load", 0, baseline, slowed),
     ]
+
+
+def check_target(scenario: str, targets: Sequence[Group], clicks: int) -> Check:
+    """What was slowed is the first of /api/attribution's targets, in its stage, and every click names it."""
+    kind, path = plan.TARGETS[scenario]
+    naming = sum(
+        first["count"]
+        for first in targets[:1]
+        if (first["type"], first["stage"]) == (kind, plan.SLOWED_STAGES[scenario])
+        and first["target"].endswith(path)
+    )
+    return Check(scenario, f"target {path}", "events", clicks, naming, 0)
 
 
 def check_failures(failing: Group) -> list[Check]:

@@ -6,6 +6,8 @@ TOLERANCE_MS = 30
 # A scenario is named for the mail app's switch that it turns on, and reports that name as its release.
 BASELINE = "baseline"
 SLOWED_STAGES = {"slow-backend": "request", "slow-templates": "template", "slow-layout": "paint"}
+# The type and the path of what must be the first target. Layout is the browser's work, and has none.
+TARGETS = {"slow-backend": ("request", "/data/messages.json"), "slow-templates": ("script", "/mail.js")}
 SLOW_FIRST_BYTE = "slow-first-byte"
 FAILING = "failing"
 WARM_UP = "warm-up"

@@ -8,7 +8,14 @@ from tempfile import TemporaryDirectory
 
 from rumline.demo.mail import APP, serving_mail
 from rumline.selftest import plan
-from rumline.selftest.checks import Check, Group, check_failures, check_first_byte, check_slowed_stage
+from rumline.selftest.checks import (
+    Check,
+    Group,
+    check_failures,
+    check_first_byte,
+    check_slowed_stage,
+    check_target,
+)
 from rumline.selftest.driver import Visitor
 from rumline.service import Service, listen
 from rumline_core.admin_client import AdminClient
@@ -68,11 +75,13 @@ def _play(visitor: Visitor, client: AdminClient, progress: Callable[[str], None]
             _group(client, release, "transition", rounds * plan.CLICKS)
             for release in (plan.BASELINE, *plan.SLOWED_STAGES)
         )
-        return [
-            check
-            for scenario, group in zip(plan.SLOWED_STAGES, slowed, strict=True)
-            for check in check_slowed_stage(scenario, baseline, group)
-        ]
+        checks = []
+        for scenario, group in zip(plan.SLOWED_STAGES, slowed, strict=True):
+            checks += check_slowed_stage(scenario, baseline, group)
+            if scenario in plan.TARGETS:
+                found = client.get("/api/attribution", app=APP, release=scenario, kind="transition")
+                checks.append(check_target(scenario, found["targets"], group["count"]))
+        return checks
 
     def loads(rounds: int) -> list[Check]:
         visitor.play_loads()

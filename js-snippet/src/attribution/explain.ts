@@ -1,55 +1,58 @@
 // Adds automatic stages, targets and a trace to a finished event.
-import type { Finished, Span } from "../event";
-import { activationMs } from "../navigation";
+import type { Finished } from "../event";
+import { activationMs, navigation } from "../navigation";
 import type { BeaconEvent } from "../outbox";
-import { type Step, criticalPath } from "./critical-path";
-import { loadPath, loadStage, restStage } from "./load";
+import { criticalPath } from "./critical-path";
+import { loadPath, loadStage } from "./load";
 import { targetsOf } from "./targets";
-import { documentTrace, traceOf } from "./trace";
-import { download, waitsBetween } from "./waits";
+import { type Wait, downloadsUntil } from "./waits";
 
-/** The app's stage that holds the largest part of a step, unless that is only its edge. */
-const markedStage = ([, fromMs, toMs]: Step, spans: Span[]): string | undefined => {
-  const overlapMs = ([, from, to]: Span): number => Math.min(toMs, to[1]) - Math.max(fromMs, from[1]);
-  return spans.filter((span) => overlapMs(span) > (toMs - fromMs) / 4).sort((a, b) => overlapMs(b) - overlapMs(a))[0]?.[0];
-};
+/** On plain HTTP there is no `serverTiming`, and across origins it is empty without `Timing-Allow-Origin`. */
+const traceOf = (timing?: Partial<PerformanceResourceTiming>): string | undefined =>
+  timing?.serverTiming?.find(({ name }) => name == "traceparent")?.description;
 
-const addLoadStages = ({ stages, total }: BeaconEvent, steps: Step[], endMs: number): void => {
+/** They add up to the total. `endMs` is before the wait for a frame, if that is a stage already. */
+const addLoadStages = ({ stages, total }: BeaconEvent, path: Wait[], endMs: number): void => {
   let restMs = total - (stages.paint || 0);
   const add = (stage: string, ms: number): void => {
-    ms = Math.min(Math.round(ms), restMs);
-    if (ms > 0) stages[stage] = (stages[stage] || 0) + ms;
-    restMs -= Math.max(ms, 0);
+    if (ms >= 1) {
+      stages[stage] = (stages[stage] || 0) + (ms | 0);
+      restMs -= ms | 0;
+    }
   };
-  for (const step of [...steps].reverse()) add(loadStage(step), Math.min(step[2], endMs) - step[1]);
-  add(restStage(endMs), restMs);
+  for (const wait of path) add(loadStage(wait), Math.min(wait.endMs, endMs) - wait.startMs);
+  // A page that paints before its end has arrived was waiting for the part that it shows.
+  add((navigation().responseEnd || Infinity) > endMs ? "document" : "render", restMs);
 };
 
-export const explain = (event: BeaconEvent, [start, end, spans, waitedFor]: Finished, ignored: RegExp): void => {
+export const explain = (event: BeaconEvent, [start, end, spans, waitedFor]: Finished): void => {
   const isLoad = event.kind == "load";
   const startMs = Math.max(start[1], activationMs());
   const marked = spans.filter((span) => !span[3]);
   // The app made its last call before the wait for a frame.
-  const doneMs = (marked.find((span) => span[0] == "paint" && span[2] == end)?.[1] || end)[1];
-  const marksMs = marked.flatMap((span) => [span[1][1], span[2][1]]).filter((ms) => ms <= doneMs);
-  const waits = waitsBetween(startMs, end[1]);
-  const scripts = waits.filter((wait) => !wait.entry);
-  const downloads = waits.filter((wait) => wait.entry && !ignored.test(wait.url));
-  const automatic = isLoad && spans.every((span) => span[0] == "paint");
-  let stageOf = (step: Step): string | undefined => markedStage(step, marked);
-  let steps: Step[];
+  const lastCallMs = marked.find((span) => span[0] == "paint" && span[2] == end)?.[1][1] || end[1];
+  const marksMs = marked.map((span) => Math.min(span[2][1], lastCallMs));
+  const downloads = downloadsUntil(end[1]);
+  const path = isLoad
+    ? loadPath(startMs, end[1], downloads, marksMs)
+    : criticalPath(
+        startMs,
+        end[1],
+        downloads.filter((wait) => waitedFor?.includes(wait.entry!)),
+        waitedFor ? [] : downloads,
+        [...marksMs, lastCallMs],
+      );
+  const hasAutomaticStages = isLoad && spans.every((span) => span[0] == "paint");
+  const stageOf = (wait: Wait): string | undefined => {
+    const middleMs = (wait.startMs + wait.endMs) / 2;
+    if (waitedFor) return wait.isRun ? "render" : "request";
+    if (hasAutomaticStages && middleMs < lastCallMs) return loadStage(wait);
+    return marked.find((span) => span[1][1] < middleMs && middleMs <= span[2][1])?.[0];
+  };
 
-  if (isLoad) steps = loadPath(startMs, end[1], scripts, downloads, marksMs);
-  else if (waitedFor) {
-    steps = criticalPath(startMs, end[1], [...scripts, ...waitedFor.map(download)], [], []);
-    stageOf = ([wait]) => (wait.entry ? "request" : "render");
-  } else steps = criticalPath(startMs, end[1], scripts, downloads, [...marksMs, doneMs]);
-
-  if (automatic) {
-    addLoadStages(event, steps, doneMs);
-    stageOf = (step) => (step[1] < doneMs ? loadStage(step) : "paint");
-  }
-  const targets = targetsOf(steps, event.total, stageOf);
-  if (targets[0]) event.attribution = targets;
-  event.trace ||= (isLoad && documentTrace()) || steps.map(([wait]) => traceOf(wait.entry)).find(Boolean);
+  if (hasAutomaticStages) addLoadStages(event, path, lastCallMs);
+  event.attribution = targetsOf(path, event.total, stageOf);
+  event.trace ||=
+    (isLoad && (traceOf(navigation()) || document.querySelector<HTMLMetaElement>("meta[name=traceparent]")?.content)) ||
+    path.map((wait) => traceOf(wait.entry)).find(Boolean);
 };

@@ -1,71 +1,57 @@
 // What a first load waited for, and the stage that each wait belongs to.
-import { guard } from "../guard";
 import { navigation } from "../navigation";
-import { type Step, criticalPath, isDataOrCode, isRequest, isScriptFile } from "./critical-path";
-import { type Wait, download } from "./waits";
+import { causesAt, criticalPath } from "./critical-path";
+import { type Wait, isRequest } from "./waits";
 
 type Markup = HTMLScriptElement & HTMLLinkElement;
 
+/** Firefox dates a paint from the start of its frame, which can be before the change that it shows. */
+const FRAME_MS = 20;
+/** The change that brought the content may be followed by one or two that bring none. */
+const LAST_CHANGES = 3;
+
 /** When the page changed between being parsed and being painted: a single-page app drawing itself. */
 const changesMs: number[] = [];
-/** The images that were the largest content at some time, with that time. */
-const paintedImagesMs = new Map<string, number>();
 
-export const watchFirstPaint = (): void => {
-  const changes = new MutationObserver(() => {
-    if (performance.getEntriesByName("first-contentful-paint")[0] || changesMs[999]) changes.disconnect();
-    else if (document.readyState != "loading") changesMs.push(performance.now());
-  });
-  changes.observe(document, { subtree: true, childList: true, attributes: true });
-  new PerformanceObserver(
-    guard((list) => {
-      for (const entry of list.getEntries()) paintedImagesMs.set((entry as LargestContentfulPaint).url, entry.startTime);
-    }),
-  ).observe({ type: "largest-contentful-paint", buffered: true });
-};
+export const watchFirstPaint = (): void =>
+  new MutationObserver((_, changes) => {
+    if (performance.getEntriesByName("first-contentful-paint", "paint")[0] || changesMs[999]) changes.disconnect();
+    else if (navigation().domInteractive) changesMs.push(performance.now());
+  }).observe(document, { subtree: true, childList: true, characterData: true, attributes: true });
 
-/** Only Chromium says what blocked rendering, and not of a script in the body, which blocks what follows it. */
-const blockingByMarkup = (): string[] =>
-  [...document.querySelectorAll<Markup>("script[src],link[rel=stylesheet]")]
-    .filter((tag) => !tag.async && !tag.defer && tag.type != "module" && matchMedia(tag.media || "all").matches)
-    .map((tag) => tag.src || tag.href);
-
-/** With no `reactionsMs`, the load ended by itself at the first paint. */
-export const loadPath = (
-  startMs: number,
-  endMs: number,
-  scripts: Wait[],
-  downloads: Wait[],
-  reactionsMs: number[],
-): Step[] => {
+/** With no `marksMs`, the load ended by itself at the first paint. */
+export const loadPath = (startMs: number, endMs: number, downloads: Wait[], marksMs: number[]): Wait[] => {
   const page = navigation() as PerformanceNavigationTiming;
-  const atFirstPaint = !reactionsMs.length;
-  const markup = blockingByMarkup();
-  const parsedMs = (!atFirstPaint && page.domInteractive) || endMs;
-  const blocking = [download(page), ...downloads].filter(
-    ({ url, toMs, entry }) =>
-      toMs <= endMs &&
-      (entry == page ||
-        (entry as { renderBlockingStatus?: string }).renderBlockingStatus == "blocking" ||
-        (toMs <= parsedMs && markup.includes(url)) ||
-        (atFirstPaint && paintedImagesMs.get(url)! < endMs + 8)),
+  // Only Chromium says what blocked rendering, and not of a script in the body, which blocks what follows it.
+  const blockingUrls = [...document.querySelectorAll<Markup>("script[src],link[rel=stylesheet]")]
+    .filter((tag) => !tag.async && !tag.defer && tag.type != "module" && tag.media != "print")
+    .map((tag) => tag.src || tag.href);
+  const blocking = [{ url: page.name, startMs: 0, endMs: page.responseEnd, entry: page }, ...downloads].filter(
+    (wait) =>
+      wait.endMs <= endMs &&
+      (!wait.startMs ||
+        (wait.entry as { renderBlockingStatus?: string } | undefined)?.renderBlockingStatus == "blocking" ||
+        (wait.startMs < (page.domInteractive || endMs) && blockingUrls.includes(wait.url))),
   );
+  if (marksMs[0]) return criticalPath(startMs, endMs, blocking, downloads, marksMs);
+
+  // These bring a paint about with no change to the page. Beside text, the first one needs no image.
+  const hasText = document.body.innerText.trim();
+  const painted = downloads.filter((wait) => (hasText ? /\.(css|woff)/.test(wait.url) : wait.isBackground));
   return criticalPath(
     startMs,
     endMs,
-    [...scripts, ...blocking],
-    atFirstPaint ? downloads.filter(isDataOrCode) : downloads,
-    atFirstPaint ? changesMs.filter((ms) => ms < endMs).slice(-1) : reactionsMs,
+    [...blocking, ...causesAt(endMs, painted)],
+    downloads.filter((wait) => !wait.isBackground),
+    changesMs.filter((ms) => ms < endMs + FRAME_MS).slice(-LAST_CHANGES),
   );
 };
 
-export const loadStage = ([wait]: Step): string => {
-  if (!wait.entry) return "execution";
-  if (wait.entry.entryType == "navigation") return "document";
+export const loadStage = (wait: Wait): string => {
+  if (wait.isRun) return "execution";
   if (isRequest(wait)) return "request";
-  if (isScriptFile(wait)) return "scripts";
-  return wait.entry.initiatorType == "link" || /\.css($|\?)/.test(wait.url) ? "styles" : "resources";
+  const kind = wait.entry!.initiatorType + wait.url;
+  if (/^nav/.test(kind)) return "document";
+  if (/^script|\.m?js\b/.test(kind)) return "scripts";
+  return /^link|\.css\b/.test(kind) ? "styles" : "resources";
 };
-
-/** Where the time goes that no step explains. A page that paints before its end has arrived was waiting for it. */
-export const restStage = (endMs: number): string => ((navigation().responseEnd || Infinity) > endMs ? "document" : "render");

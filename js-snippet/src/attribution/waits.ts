@@ -1,72 +1,52 @@
-// Keeps what the page may have waited for: its downloads, and the scripts of its long frames.
+// What the page may have waited for: its downloads, and the scripts of its long frames.
 import { guard } from "../guard";
+import { type PageRequest, finishedMs, requests } from "../routes/requests";
 
-/** Something that took time, on the page's clock. One with no `entry` is a script that ran. */
-export interface Wait {
+/** Something that took time, on the page's clock. */
+export interface Wait extends Partial<PageRequest> {
   url: string;
-  fromMs: number;
-  toMs: number;
-  entry?: PerformanceResourceTiming;
-  /** Until when the page was at work without a break, if it took this download in at once. */
-  busyUntilMs?: number;
+  startMs: number;
+  endMs: number;
+  /** A script that ran, and no download. */
+  isRun?: boolean;
 }
 
 interface LongFrame extends PerformanceEntry {
-  scripts?: (PerformanceEntry & { sourceURL: string; invokerType: string })[];
+  scripts: (PerformanceEntry & { sourceURL: string; invokerType: string })[];
 }
 
 /** How soon after its cause an effect must come to be taken for one. */
 export const PROMPT_MS = 50;
-/** A page that animates may never be idle. */
-const MAX_BUSY_MS = 1000;
-const MAX_WAITS = 2000;
+const MAX_RUNS = 400;
 
-let waits: Wait[] = [];
-let observer: PerformanceObserver | undefined;
-
-export const download = (entry: PerformanceResourceTiming): Wait => ({
-  url: entry.name,
-  fromMs: entry.startTime,
-  toMs: entry.responseEnd,
-  entry,
-});
-
-const keep = (entries: LongFrame[]): void => {
-  const prompt: Wait[] = [];
-  const seenMs = performance.now();
-  for (const entry of entries) {
-    for (const script of entry.scripts || []) {
-      // Chromium names whoever called `fetch` for all that follows from its promise, and that is our wrapper.
-      const ours = /promise/.test(script.invokerType) && /rumline-\w+\.m?js/.test(script.sourceURL);
-      waits.push({ url: ours ? "" : script.sourceURL, fromMs: script.startTime, toMs: script.startTime + script.duration });
-    }
-    if (!entry.scripts) {
-      const wait = download(entry as PerformanceResourceTiming);
-      waits.push(wait);
-      if (seenMs < wait.toMs + PROMPT_MS) {
-        wait.busyUntilMs = seenMs + MAX_BUSY_MS;
-        prompt.push(wait);
-      }
-    }
-  }
-  waits = waits.slice(-MAX_WAITS);
-  // Safari has no idle callback.
-  (self.requestIdleCallback || setTimeout)(() => {
-    for (const wait of prompt) wait.busyUntilMs = Math.min(wait.busyUntilMs!, performance.now());
-  });
-};
+/** The latest first. */
+export let runs: Wait[] = [];
 
 /** Only Chromium tells which scripts ran. */
 export const seesScripts = (): boolean => "PerformanceScriptTiming" in self;
 
-/** The browser's own buffer stops at 250 downloads, so they are kept here. */
-export const watchWaits = (): void => {
-  observer = new PerformanceObserver(guard((list) => keep(list.getEntries())));
-  observer.observe({ type: "resource", buffered: true });
-  if (seesScripts()) observer.observe({ type: "long-animation-frame", buffered: true });
-};
+export const watchScripts = (): unknown =>
+  seesScripts() &&
+  new PerformanceObserver(
+    guard((list) => {
+      for (const frame of list.getEntries() as LongFrame[]) {
+        for (const { sourceURL, invokerType, startTime: startMs, duration } of frame.scripts) {
+          // Chromium names whoever called `fetch` for all that follows from its promise, and that is our wrapper.
+          const url = /promise.*rumline-/.test(invokerType + sourceURL) ? "" : sourceURL;
+          runs = [{ url, startMs, endMs: startMs + duration, isRun: true }, ...runs].slice(0, MAX_RUNS);
+        }
+      }
+    }),
+  ).observe({ type: "long-animation-frame", buffered: true });
 
-export const waitsBetween = (fromMs: number, toMs: number): Wait[] => {
-  keep(observer!.takeRecords());
-  return waits.filter((wait) => wait.fromMs < toMs && wait.toMs > fromMs);
-};
+/** Those that were answered by `endMs`. Of a body that came later, the page can only have used the headers. */
+export const downloadsUntil = (endMs: number): Wait[] =>
+  requests
+    .filter((request) => request.answeredMs < endMs + PROMPT_MS)
+    .map((request) => ({
+      ...request,
+      endMs: finishedMs(request) < endMs + PROMPT_MS ? finishedMs(request) : request.answeredMs,
+    }));
+
+/** `fetch` and XHR, of which those from before the snippet ran are known by their timing alone. */
+export const isRequest = (wait: Wait): unknown => wait.pollKey || /^(fetch|xml)/.test(wait.entry!.initiatorType);
