@@ -15,7 +15,8 @@ IMAGE = {"Content-Type": "image/svg+xml"}
 # What the pages' scripts share. A file with "decoy" in its name is one that nobody waits for.
 APP = f"""
     const PLANTED_MS = {PLANTED_MS};
-    const elsewhere = (path) => `//{INSECURE_HOST}:${{location.port}}${{path}}`;
+    const elsewhere = (path) =>
+        `//${{isWebKit ? "localhost" : "{INSECURE_HOST}"}}:${{location.port}}${{path}}`;
     const get = async (path) => (await fetch(path)).text();
     const xhr = (path) => new Promise((onload) => {{
         const request = Object.assign(new XMLHttpRequest(), {{onload}});
@@ -98,7 +99,9 @@ class Fault:
             "dispatchEvent(new Event('pagehide'));",
         }[self.during].format(self.script)
         load = {"load": "auto", "manual load": "manual"}.get(self.during, "off")
-        head = self.head.replace("ELSEWHERE", site.url.replace("127.0.0.1", INSECURE_HOST))
+        # Only Chromium and Firefox can be told of a host name.
+        other_host = "localhost" if site.browser.name == "webkit" else INSECURE_HOST
+        head = self.head.replace("ELSEWHERE", site.url.replace("127.0.0.1", other_host))
         return play(site, script, head, self.body, load=load)
 
 
