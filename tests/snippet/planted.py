@@ -26,6 +26,11 @@ APP = f"""
     const insert = (tag, src) => new Promise((onload) =>
         document.body.append(Object.assign(document.createElement(tag), {{src, onload}})));
     const draw = () => document.body.insertAdjacentHTML("beforeend", `<p>${{"Message ".repeat(300)}}</p>`);
+    const longFrameReported = async () => {{
+        const isLong = (frame) => frame.duration >= PLANTED_MS;
+        while (!performance.getEntriesByType("long-animation-frame").some(isLong)) await sleep(20);
+        await frames();
+    }};
     const inSlices = async (ms) => {{
         const channel = new MessageChannel();
         for (const until = clock() + ms; clock() < until; block(4)) {{
@@ -96,7 +101,8 @@ class Fault:
             "transition": "await firstPaint(); const t = rumline.start('/page'); {}; t.end();",
             # Leaving spares the wait for the page to be quiet.
             "route": "await firstPaint(); history.pushState(null, '', '/page'); {}; draw(); await frames(3);"
-            "dispatchEvent(new Event('pagehide'));",
+            + "await longFrameReported();" * (site.browser.name == "chromium" and "script /" in self.target)
+            + "dispatchEvent(new Event('pagehide'));",
         }[self.during].format(self.script)
         load = {"load": "auto", "manual load": "manual"}.get(self.during, "off")
         # Only Chromium and Firefox can be told of a host name.
