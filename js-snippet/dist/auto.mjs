@@ -684,7 +684,9 @@ var loadPath = (startMs, endMs, downloads, marksMs) => {
   );
   if (marksMs[0]) return criticalPath(startMs, endMs, blocking, downloads, marksMs);
   const hasText = document.body.innerText.trim();
-  const painted = downloads.filter((wait) => hasText ? /\.(css|woff)/.test(wait.url) : wait.isBackground);
+  const painted = downloads.filter(
+    (wait) => hasText ? /^css.*\.(css|woff)/.test(wait.entry?.initiatorType + wait.url) : wait.isBackground
+  );
   return criticalPath(
     startMs,
     endMs,

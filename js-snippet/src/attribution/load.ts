@@ -35,9 +35,12 @@ export const loadPath = (startMs: number, endMs: number, downloads: Wait[], mark
   );
   if (marksMs[0]) return criticalPath(startMs, endMs, blocking, downloads, marksMs);
 
-  // These bring a paint about with no change to the page. Beside text, the first one needs no image.
+  // What a style sheet imports brings a paint about with no change to the page. So does an image,
+  // but beside text the first paint needs none.
   const hasText = document.body.innerText.trim();
-  const painted = downloads.filter((wait) => (hasText ? /\.(css|woff)/.test(wait.url) : wait.isBackground));
+  const painted = downloads.filter((wait) =>
+    hasText ? /^css.*\.(css|woff)/.test(wait.entry?.initiatorType + wait.url) : wait.isBackground,
+  );
   return criticalPath(
     startMs,
     endMs,
