@@ -1,4 +1,4 @@
-"""Browser, device and operating system from the User-Agent header, each from a short closed list."""
+"""Browser, its version, device and operating system from the User-Agent header, each from a short list."""
 
 import re
 from functools import lru_cache
@@ -47,6 +47,7 @@ class Agent(NamedTuple):
     browser: str
     device: str
     os: str
+    browser_version: str
 
 
 class Agents:
@@ -66,8 +67,12 @@ class Agents:
         if not self._keep_bots and is_bot(agent):
             return None
         parsed = ua_parser.parse_user_agent(without_model(agent)) or ua_parser.UserAgent()
+        browser = next((browser for word, browser in _BROWSERS if word in parsed.family), "other")
+        # Anyone can write any number here, so its length bounds how many versions there can be.
+        has_version = browser != "other" and re.fullmatch("[0-9]{1,3}", parsed.major or "")
         return Agent(
-            browser=next((browser for word, browser in _BROWSERS if word in parsed.family), "other"),
+            browser=browser,
             device=next((device for pattern, device in _DEVICES if pattern.search(agent)), "other"),
             os=next((system for pattern, system in _SYSTEMS if pattern.search(agent)), "other"),
+            browser_version=f"{browser} {parsed.major}" if has_version else browser,
         )

@@ -51,6 +51,7 @@ def url(store):
         VitalReport("", "CLS", "/", 0, 250_000, [Target("element", "div.ad", 0)]),
     ]
     paying = {"app": "shop", "os": "ios", "country": "BR", "tags": {"plan": "pro", "checkout": "b"}}
+    paying["browser_version"] = "safari 18"
     put(
         store,
         record([slow], NOW_MS, **paying),
@@ -74,6 +75,7 @@ def get(url):
         ({"country": ["DE", "fr"]}, 4),
         ({"country": "DE,FR", "kind": "LOAD"}, 1),
         ({"tag.plan": ["free", "unknown"], "os": ""}, 4),
+        ({"browser_version": "Safari 18"}, 1),
         ({"tag.plan": "PRO"}, 0),
         ({"tag.plan": "' OR 1 --"}, 0),
     ],
@@ -148,7 +150,10 @@ def test_a_slow_event_has_its_context_and_opens_by_itself(get):
     assert get("event", id=listed["id"], time=listed["time"]) == listed
     assert "no event" in get("event", 404, id="0" * 16, time=listed["time"])["error"]
     exported = orjson.loads(get("export", os="ios").content)
-    assert all(exported[field] == listed[field] for field in ("id", "os", "tags", "trace", "attribution"))
+    assert all(
+        exported[field] == listed[field]
+        for field in ("id", "os", "browser_version", "tags", "trace", "attribution")
+    )
 
 
 @pytest.mark.parametrize(

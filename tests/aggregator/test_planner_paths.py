@@ -32,6 +32,7 @@ VALUES = {
     "device": ["desktop", "mobile", "tablet"],
     "country": ["DE", "BR", "IS"],
     "os": ["windows", "ios", "linux"],
+    "browser_version": ["chrome 130", "safari 18", "safari 9"],
     "tag.plan": ["free", "unknown", "pro", 'a "b"\\я'],
     "tag.a.b-c": ["unknown", "1"],
 }

@@ -73,6 +73,20 @@ def test_people(agent, described):
 
 
 @pytest.mark.parametrize(
+    ("agent", "version"),
+    [
+        (MAC, "safari 18"),
+        (WINDOWS, "chrome 130"),
+        (WINDOWS + " Edg/131.0.0.0", "edge 131"),
+        (WINDOWS.replace("130", "123456"), "chrome"),
+        ("Lynx/2.9", "other"),
+    ],
+)
+def test_a_version_is_the_browser_and_its_major_number(agent, version):
+    assert Agents(keep_bots=True).describe(agent.encode()).browser_version == version
+
+
+@pytest.mark.parametrize(
     "app",
     ["Viber/21.0", "SogouMobileBrowser/5.28", "MetaIAB Facebook", "[FB_IAB/FB4A;FBDV/M bot 51;FBSV/10]"],
 )

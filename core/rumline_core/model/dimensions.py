@@ -93,6 +93,13 @@ DIMENSIONS = {
             stratum=True,
         ),
         Dimension("os", "OS", (*OPERATING_SYSTEMS, UNKNOWN), audience=True, rolled_up=True),
+        Dimension(
+            "browser_version",
+            "Browser version",
+            pattern=f"({'|'.join(BROWSERS)})( [0-9]{{1,3}})?|{UNKNOWN}",
+            example=f"a browser and its major version, such as 'safari 18', or {UNKNOWN}",
+            audience=True,
+        ),
     )
 }
 AUDIENCES = tuple(name for name, dimension in DIMENSIONS.items() if dimension.audience)
