@@ -172,7 +172,7 @@ var watchRequests = (ignored) => {
           const isBackground = !/^(script|fetch)|\.(m?js|css)\b/.test(initiatorType + url);
           remember({ url, startMs, answeredMs, hasFailed, isBackground, idleTurns: 0, entry });
         }
-        if (initiatorType == "css" || hasFailed) changed();
+        if (/css|img/.test(initiatorType) || hasFailed) changed();
       }
     })
   ).observe({ type: "resource", buffered: true });
@@ -236,23 +236,18 @@ var contentReader = (startMs) => {
         const visiblePx = Math.max(0, Math.min(box.bottom, heightPx) - Math.max(box.top, 0));
         const areaPx = box.width * visiblePx;
         const picturePx = Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5);
-        const styleUrl = /url\("(http.+?)"/.exec(style.backgroundImage)?.[1];
+        const url = element.currentSrc || /url\("(http.+?)"/.exec(style.backgroundImage)?.[1];
         if (box.height) {
           context.visibleShare = visiblePx / box.height;
           context.inOneLine = box.height < ONE_LINE_PX && element.scrollHeight < ONE_LINE_PX;
         }
         context.isMinor ||= element.matches(BESIDE_CONTENT) || style.position == "fixed" && areaPx < innerWidth * heightPx / 2;
-        if (styleUrl) {
-          const loadedMs = requests.find((request) => request.url == styleUrl)?.answeredMs || 0;
-          content.awaitsImage ||= context.drawnMs > 0 && !loadedMs;
+        if (url || isPicture) {
+          const loadedMs = requests.find((request) => request.url == url)?.answeredMs || 0;
           const drawnMs = loadedMs > startMs ? Math.max(context.drawnMs, loadedMs) : context.drawnMs;
-          add(styleUrl + loadedMs, picturePx, context, styleUrl, drawnMs);
-        }
-        if (isPicture) {
           const isLoading = element.complete == false;
-          content.awaitsImage ||= isLoading;
-          const label = element.currentSrc || "" + context.drawnMs;
-          add(label, picturePx, context, label, isLoading ? Infinity : context.drawnMs);
+          content.awaitsImage ||= isLoading || !isPicture && drawnMs > 0 && !loadedMs;
+          add(`${url || drawnMs}${loadedMs}`, picturePx, context, url, isLoading ? Infinity : drawnMs);
         }
       }
       const root = element.shadowRoot || shadowRoots.get(element);

@@ -118,26 +118,21 @@ export const contentReader = (startMs: number): (() => Content) => {
         const visiblePx = Math.max(0, Math.min(box.bottom, heightPx) - Math.max(box.top, 0));
         const areaPx = box.width * visiblePx;
         const picturePx = Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5);
-        const styleUrl = /url\("(http.+?)"/.exec(style.backgroundImage)?.[1];
+        const url = element.currentSrc || /url\("(http.+?)"/.exec(style.backgroundImage)?.[1];
         if (box.height) {
           context.visibleShare = visiblePx / box.height;
           context.inOneLine = box.height < ONE_LINE_PX && element.scrollHeight < ONE_LINE_PX;
         }
         context.isMinor ||=
           element.matches(BESIDE_CONTENT) || (style.position == "fixed" && areaPx < (innerWidth * heightPx) / 2);
-        if (styleUrl) {
-          // With no request known, it is either loading or from the cache.
-          const loadedMs = requests.find((request) => request.url == styleUrl)?.answeredMs || 0;
-          content.awaitsImage ||= context.drawnMs > 0 && !loadedMs;
+        if (url || isPicture) {
+          const loadedMs = requests.find((request) => request.url == url)?.answeredMs || 0;
           const drawnMs = loadedMs > startMs ? Math.max(context.drawnMs, loadedMs) : context.drawnMs;
-          add(styleUrl + loadedMs, picturePx, context, styleUrl, drawnMs);
-        }
-        if (isPicture) {
           const isLoading = element.complete == false;
-          content.awaitsImage ||= isLoading;
+          // A style's image with no request known is either loading or from the cache.
+          content.awaitsImage ||= isLoading || (!isPicture && drawnMs > 0 && !loadedMs);
           // Of a canvas or a frame, nothing tells whether it shows the same as before.
-          const label = element.currentSrc || "" + context.drawnMs;
-          add(label, picturePx, context, label, isLoading ? Infinity : context.drawnMs);
+          add(`${url || drawnMs}${loadedMs}`, picturePx, context, url, isLoading ? Infinity : drawnMs);
         }
       }
       const root = element.shadowRoot || shadowRoots.get(element);

@@ -101,8 +101,8 @@ export const watchRequests = (ignored: RegExp): void => {
           const isBackground = !/^(script|fetch)|\.(m?js|css)\b/.test(initiatorType + url);
           remember({ url, startMs, answeredMs, hasFailed, isBackground, idleTurns: 0, entry });
         }
-        // A style's image has no event of its own.
-        if (initiatorType == "css" || hasFailed) changed();
+        // A style's image has no event of its own, and another's can come before this entry.
+        if (/css|img/.test(initiatorType) || hasFailed) changed();
       }
     }),
   ).observe({ type: "resource", buffered: true });
