@@ -72,6 +72,8 @@ def test_a_route_change_is_reported_under_its_pattern_as_chromium_saw_it(stack, 
             with page.expect_console_message(lambda line: line.text.startswith("drawn ")) as drawn:
                 page.click(f"[href='{paths[turn % 2]}']")
             truths_ms.append(float(drawn.value.text.split()[1]))
+            # The user's next input spares the test the add-on's wait for more content.
+            page.keyboard.press("Shift")
             with page.expect_request(lambda request: '"transition"' in (request.post_data or "")) as beacon:
                 page.evaluate("() => { window.flushing ||= setInterval(rumline.flush, 100); }")
             totals_ms.append(beacon.value.post_data_json["events"][-1]["total"])

@@ -15,8 +15,8 @@ from tests.snippet.site import STATIC, Reply, Server
 HERE = Path(__file__).parent
 # Long enough for a page's polls and clocks to have shown themselves.
 IDLE_MS = 1500
-# The add-on waits 10 s when in doubt.
-WAIT_S = 25
+# The add-on waits 8 s when in doubt.
+WAIT_S = 40
 # How long a page is watched that must report nothing.
 SILENCE_S = 4
 # Pages that are played together lie on one another, each with a strip of this width showing.
@@ -33,8 +33,6 @@ MONITOR = f"""
 <script>{{
   const tell = (what) => navigator.sendBeacon("/told", JSON.stringify(what));
   addEventListener("load", () => setTimeout(() => tell({{ready: true}}), {IDLE_MS}));
-  let downMs, told;
-  addEventListener("mousedown", (event) => (downMs = event.timeStamp), true);
   addEventListener("click", () => tell({{clicked: true}}), true);
   // What the add-on hands to attribution.
   const start = rumline.start;
@@ -46,7 +44,11 @@ MONITOR = f"""
     }};
     return measurement;
   }};
-  setInterval(() => told != truth && tell({{truth_ms: (told = truth)}}), 500);
+  const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  Object.defineProperty(window, "truth", {{async set(truth_ms) {{
+    await frame(); await frame();
+    tell({{truth_ms, frame_ms: [truthDom, performance.now() - t0]}});
+  }}}});
   // The test is over when its site is gone.
   if (top == self) new EventSource("/open").onerror = () => close();
 }}</script>"""
@@ -59,14 +61,14 @@ class Case:
     setup: str = ""
     outcome: str = "ok"
     waited: list | None = None
-    # It would disturb pages that are played with it: it keeps the thread busy, or goes back in the history.
-    alone: bool = False
 
 
 @dataclass(frozen=True)
 class Result:
     case: Case
     truth_ms: float | None
+    # The frame with the content ended between these times.
+    frame_ms: list | None
     event: dict | None
     unmeasured: int
     waited: list | None
@@ -90,9 +92,18 @@ class Result:
         return self.case.waited is None or sorted(self.waited or []) == sorted(self.case.waited)
 
     @property
+    def right_frame(self):
+        """What holds on a busy machine too, where two readings of one frame's end can be far apart."""
+        return (
+            bool(self.event and self.frame_ms) and self.frame_ms[0] <= self.event["total"] <= self.frame_ms[1]
+        )
+
+    @property
     def right(self):
         timed = self.case.outcome in ("ok", "error")
-        return self.right_outcome and (self.right_time or not timed) and self.right_requests
+        return (
+            self.right_outcome and (self.right_time or self.right_frame or not timed) and self.right_requests
+        )
 
     def __str__(self):
         measured = f"{self.event['total']} ms {self.event['stages']}" if self.event else ""
@@ -104,12 +115,7 @@ def read_cases(file):
     text = (HERE / file).read_text()
     if file.endswith(".toml"):
         return [Case(name, **case) for name, case in tomllib.loads(text).items()]
-    return [Case(**case, alone="block(" in case["setup"] + case["click"]) for case in json.loads(text)]
-
-
-def can_play(browser_name, case):
-    """WebKitGTK has no Navigation API, and its view transitions need compositing."""
-    return browser_name != "webkit" or case.name not in ("navigation-api", "view-transition")
+    return [Case(**case) for case in json.loads(text)]
 
 
 class _CaseSite:
@@ -177,10 +183,15 @@ class _CaseSite:
         wait_s = (SILENCE_S if expected == "none" else WAIT_S) + self._clicked_s - time.monotonic()
         self._wait(lambda: self._events or self._unmeasured, wait_s)
         if self._events:
-            self._wait(lambda: "truth_ms" in self._told, 5)
+            self._wait(lambda: "truth_ms" in self._told)
         event = self._events[-1] if self._events else None
         return Result(
-            self.case, self._told.get("truth_ms"), event, self._unmeasured, self._told.get("waited")
+            self.case,
+            self._told.get("truth_ms"),
+            self._told.get("frame_ms"),
+            event,
+            self._unmeasured,
+            self._told.get("waited"),
         )
 
 

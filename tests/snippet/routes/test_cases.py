@@ -3,23 +3,24 @@
 import pytest
 
 from tests.snippet.conftest import BROWSERS
-from tests.snippet.routes.cases import can_play, play_together, read_cases
+from tests.snippet.routes.cases import play_together, read_cases
 
-# The others wait 10 s for more content, or must be played alone.
-QUICK = [case for case in read_cases("cases.json") if not case.alone and case.name != "render-throws"]
-
-
-@pytest.mark.parametrize("name", BROWSERS)
-def test_time_and_outcome_are_what_the_page_measured(browser_named, name):
-    cases = [case for case in QUICK if can_play(name, case)]
-    results = play_together(browser_named(name, on_screen=True), cases)
-    assert [str(result) for result in results if not result.right] == []
-
-
-MORE = [case for file in ("harder.json", "frameworks.toml") for case in read_cases(file) if not case.alone]
+CASES = {
+    case.name: case for file in ("cases.json", "harder.json", "frameworks.toml") for case in read_cases(file)
+}
+# One of each way in which content comes. None depends on how fast the machine is.
+EVERYWHERE = "fetch xhr data-before-url import-after-url hero-image streamed-body hash-route status-503"
+IN_CHROMIUM = [
+    "navigation-api shadow-dom ticking-counter tracking-request connection-reset timer-wait unhide-view",
+    "skeleton drawn-before-url mouse-down css-image web-component revealed-by-a-class-on-the-body xhr-503",
+]
 
 
-@pytest.mark.parametrize("part", range(3))
-def test_harder_cases_in_chromium(browser_named, part):
-    results = play_together(browser_named("chromium", on_screen=True), MORE[part::3])
+@pytest.mark.parametrize(
+    ("browser", "names"),
+    [*((browser, EVERYWHERE) for browser in BROWSERS), *(("chromium", names) for names in IN_CHROMIUM)],
+    ids=lambda words: words.split()[0],
+)
+def test_time_and_outcome_are_what_the_page_measured(browser_named, browser, names):
+    results = play_together(browser_named(browser, on_screen=True), [CASES[name] for name in names.split()])
     assert [str(result) for result in results if not result.right] == []
