@@ -22,7 +22,7 @@ receivers:
 # One cause, one notification.
 inhibit_rules:
   - source_matchers: [alertname="RumlineApdexFastBurn"]
-    target_matchers: [alertname="RumlineApdexSlowBurn"]
+    target_matchers: [alertname=~"RumlineApdexSlowBurn|RumlineWholeWaitSlow"]
     equal: [app]
   - source_matchers: [alertname="RumlineSpoolNearlyFull"]
     target_matchers: [alertname="RumlineSpoolBackingUp"]

@@ -40,6 +40,30 @@ groups:
       summary: The APDEX of {{ $labels.app }} is {{ $value | printf "%.2f" }} over 6h, and still too low over 30m.
       runbook_url: http://localhost:9090/user/alerts.md#rumlineapdexslowburn
       dashboard_url: http://localhost:3000/d/rumline-overview{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineWholeWaitSlow
+    expr: |-
+      (max by (app) (rumline_app_load_full_apdex_score{window="30m"}) < on (app) app:rumline_apdex_alert_level:ratio{burn="fast"}
+      and max by (app) (rumline_app_load_full_apdex_score{window="5m"}) < on (app) app:rumline_apdex_alert_level:ratio{burn="fast"}
+      and max by (app) (sum without (zone) (rumline_app_load_events{window="30m"})) >= 100)
+      or (max by (app) (rumline_app_full_apdex_score{window="30m"}) < on (app) app:rumline_apdex_alert_level:ratio{burn="fast"}
+      and max by (app) (rumline_app_full_apdex_score{window="5m"}) < on (app) app:rumline_apdex_alert_level:ratio{burn="fast"}
+      and max by (app) (sum without (zone) (rumline_app_events{window="30m"})) >= 100)
+    for: 2m
+    labels:
+      severity: critical
+    annotations:
+      summary: With the network and the server counted, the APDEX of {{ $labels.app }} is {{ $value | printf "%.2f" }} over 30m.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinewholewaitslow
+      dashboard_url: http://localhost:3000/d/rumline-overview{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineIncidentOpen
+    expr: max by (app) (rumline_open_incidents) > 0
+    for: 0s
+    labels:
+      severity: warning
+    annotations:
+      summary: 'Open incidents of {{ $labels.app }}: {{ $value }}. The built-in page says who is hit, and why.'
+      runbook_url: http://localhost:9090/user/alerts.md#rumlineincidentopen
+      dashboard_url: http://localhost:3000/d/rumline-overview{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
   - alert: RumlineSlowEvents
     expr: |-
       max by (app) (rumline_app_slow_events{window="30m"} / sum without (outcome) (rumline_app_outcome_events{window="30m"})) > 0.1
@@ -174,6 +198,55 @@ groups:
     annotations:
       summary: No aggregator can read the store, so there are no figures and no alerts on them.
       runbook_url: http://localhost:9090/user/alerts.md#rumlinestoredown
+      dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineStoreDamaged
+    expr: |-
+      rumline_store_damaged_parts > 0
+      or rumline_store_damaged_days > 0
+    for: 1m
+    labels:
+      severity: critical
+    annotations:
+      summary: The store of {{ $labels.instance }} is damaged, and figures may be short. Run `rumline doctor`.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinestoredamaged
+      dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineStoreRebuilt
+    expr: |-
+      rumline_store_rebuilt_periods > 0
+      unless rumline_store_rebuilt_periods == rumline_store_rebuilt_periods offset 1h
+    for: 1m
+    labels:
+      severity: warning
+    annotations:
+      summary: Rollups on {{ $labels.instance }} were found wrong and rebuilt from raw rows.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinestorerebuilt
+      dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineDiskFull
+    expr: rumline_disk_full == 1
+    for: 1m
+    labels:
+      severity: critical
+    annotations:
+      summary: The disk of {{ $labels.instance }} is full, so beacons are refused.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinediskfull
+      dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineClockJumped
+    expr: abs(rumline_clock_offset_seconds) > 3600
+    for: 5m
+    labels:
+      severity: warning
+    annotations:
+      summary: The clock of {{ $labels.instance }} has jumped by {{ $value | humanizeDuration }}.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlineclockjumped
+      dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineMetricsSkipped
+    expr: rumline_refresh_skipped == 1
+    for: 15m
+    labels:
+      severity: warning
+    annotations:
+      summary: 'The metrics of {{ $labels.part }} are missing on {{ $labels.instance }}: see its log.'
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinemetricsskipped
       dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
   - alert: RumlineAggregatorStale
     expr: |-

@@ -4,7 +4,7 @@ from grafana_foundation_sdk.builders import table as tables
 from grafana_foundation_sdk.builders import timeseries
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from grafana.source.board import IN_WINDOW, app_variable, board, window_variable
+from grafana.source.dashboard import IN_WINDOW, app_variable, make_dashboard, window_variable
 from grafana.source.panels import APDEX, COUNT, SECONDS, graph, table
 from grafana.source.timings import columns
 from rumline_aggregator.exporter.promql import Timings
@@ -15,7 +15,7 @@ _NOT_ADJUSTED = "Groups differ in who uses them and for what; `rumline compare` 
 
 def audiences() -> Dashboard:
     releases = Timings("release", IN_WINDOW, by=("release",))
-    return board(
+    return make_dashboard(
         "rumline-audiences",
         "Releases and audiences",
         "Whether a release, or one part of the audience, is slower than the rest.",

@@ -2,7 +2,7 @@
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from grafana.source.board import APP, app_variable, board
+from grafana.source.dashboard import APP, app_variable, make_dashboard
 from grafana.source.panels import APDEX, COUNT, SHARE, Column, Scale, figure, graph, table
 from rumline_aggregator.exporter.promql import Timings, once
 
@@ -18,7 +18,7 @@ def ci_results() -> Dashboard:
     arrival_ms = f"1000 * {once(f'{_ARRIVAL}{{{APP}}}', 'tool', 'suite')}"
     still_open = once(f"rumline_ci_open_regressions{{{APP}}}", "suite")
     failing = once(f'rumline_ci_verdict{{{APP}, verdict=~"fail|not-measured"}}', "tool", "suite")
-    return board(
+    return make_dashboard(
         "rumline-ci",
         "CI results",
         "The latest result of each tool and suite that pushes. Pull requests are left out.",

@@ -4,32 +4,34 @@ from dataclasses import replace
 
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from grafana.source.board import APP, IN_WINDOW, app_variable, board, variable, window_variable
+from grafana.source.dashboard import APP, IN_WINDOW, app_variable, make_dashboard, variable, window_variable
 from grafana.source.panels import APDEX, SECONDS, SHARE, Column, figure, graph, table
-from grafana.source.timings import distribution, headline
+from grafana.source.timings import WHOLE_WAIT, distribution, headline
 from rumline_aggregator.exporter.promql import Timings
 
 UID = "rumline-drilldown"
 
+# Grafana fills in a query's variables twice, so a route such as /users/$name would be filled in too.
+# Percent-encoded, a name has no dollar sign, quote or line break left.
+_CHOSEN_NAME = f'rumline_name_info{{{APP}, encoded_name="${{name:percentencode}}"}}'
 _LOADS_ONLY = replace(SECONDS, missing="Only loads have network phases")
 
 
 def drilldown() -> Dashboard:
-    chosen = f'{IN_WINDOW}, name="$name", kind="$kind"'
-    name = Timings("name", chosen)
+    name = Timings("name", f'{IN_WINDOW}, kind="$kind"', among=_CHOSEN_NAME)
     means = name.each("stage_mean_seconds", "stage")
 
     def at(percentile: int) -> Timings:
-        return Timings("name", f'{chosen}, percentile="{percentile}"')
+        return replace(name, matchers=f'{name.matchers}, percentile="{percentile}"')
 
-    return board(
+    return make_dashboard(
         UID,
         "Drill-down",
         "Where the time of one page or transition goes.",
         [
             app_variable(),
             variable("name", "Name", f"rumline_events{{{APP}}}"),
-            variable("kind", "Kind", f'rumline_events{{{APP}, name="$name"}}'),
+            variable("kind", "Kind", _CHOSEN_NAME),
             window_variable(),
         ],
         [
@@ -37,7 +39,12 @@ def drilldown() -> Dashboard:
             figure(
                 "T", "Events up to this long are satisfied.", name.each("apdex_threshold_seconds"), SECONDS
             ),
-            graph("APDEX over time", "Of this name alone.", {"APDEX": name.score()}, APDEX),
+            graph(
+                "APDEX over time",
+                f"Of this name alone. {WHOLE_WAIT}",
+                {"APDEX": name.score(), "whole wait": name.full_score()},
+                APDEX,
+            ),
             graph(
                 "Stages",
                 "Mean time over all ok events, so the stack adds up to the mean total. What no stage covers "
@@ -61,7 +68,7 @@ def drilldown() -> Dashboard:
             ),
             table(
                 "Causes of slow events",
-                "The cause of a slow event is the stage that exceeds its own usual value by the most.",
+                "The cause of a slow event is the stage where its extra time went.",
                 ["stage"],
                 [Column("Share", name.each("slow_cause_ratio", "stage"), SHARE)],
                 width=12,
@@ -77,8 +84,7 @@ def drilldown() -> Dashboard:
                 "Means. The network phases come before a load's total, which is the front end.",
                 {
                     "{{phase}}": name.each("network_mean_seconds", "phase"),
-                    "front end": f"max(sum without (stage) (rumline_stage_mean_seconds{{{chosen}}}))"
-                    f" and {name.each('network_mean_seconds')}",
+                    "front end": f"{name.mean()} and {name.each('network_mean_seconds')}",
                 },
                 _LOADS_ONLY,
             ),

@@ -3,9 +3,9 @@
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
 from grafana.source import drilldown
-from grafana.source.board import APP, IN_WINDOW, app_variable, board, link, window_variable
+from grafana.source.dashboard import APP, IN_WINDOW, app_variable, link, make_dashboard, window_variable
 from grafana.source.panels import APDEX, SECONDS, Column, Scale, figure, graph, table
-from grafana.source.timings import columns, distribution, headline
+from grafana.source.timings import WHOLE_WAIT, columns, distribution, headline
 from rumline_aggregator.exporter.promql import Timings
 
 UID = "rumline-overview"
@@ -17,21 +17,21 @@ def overview() -> Dashboard:
     target = f"max(rumline_app_apdex_target_ratio{{{APP}}})"
     cost = f"(1 - {names.score()}) * {names.events()} / scalar({app.events()})"
     chosen = {"app": "app", "window": "window"}
-    return board(
+    return make_dashboard(
         UID,
         "Overview",
         "How fast an app is for its users, and which pages and transitions hold it back.",
         [app_variable(), window_variable()],
         [
             *headline(app),
-            figure("Target", "The APDEX that the app aims at.", target, Scale("none", 2)),
+            figure("Whole wait", f"APDEX as users feel it. {WHOLE_WAIT}", app.full_score(), APDEX),
             graph(
                 "APDEX over time",
                 "A gap means that there were no events, or that the store could not be read.",
-                {"APDEX": app.score(), "target": target},
+                {"APDEX": app.score(), "whole wait": app.full_score(), "target": target},
                 APDEX,
                 width=24,
-                colours={"APDEX": "text", "target": "purple"},
+                colours={"APDEX": "text", "whole wait": "blue", "target": "purple"},
             ),
             table(
                 "Names, worst first",

@@ -12,7 +12,7 @@ from grafana_foundation_sdk.models import dashboard as model
 from grafana_foundation_sdk.models.prometheus import PromQueryFormat
 from grafana_foundation_sdk.models.table import Options as TableOptions
 
-from grafana.source.board import DATASOURCE
+from grafana.source.dashboard import DATASOURCE
 from rumline_core.model.apdex import RATINGS, SMALL_SAMPLE
 
 _Panel = TypeVar("_Panel", stat.Panel, timeseries.Panel, tables.Panel)

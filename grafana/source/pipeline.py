@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from grafana_foundation_sdk.models import dashboard as model
 
-from grafana.source.board import board
+from grafana.source.dashboard import make_dashboard
 from grafana.source.panels import COUNT, SECONDS, SHARE, Column, Scale, figure, graph, table
 
 _FIRING = 'ALERTS{alertname=~"Rumline.+", alertstate="firing"}'
@@ -21,7 +21,7 @@ def _rate(counter: str, by: str = "") -> str:
 
 
 def pipeline() -> model.Dashboard:
-    return board(
+    return make_dashboard(
         "rumline-pipeline",
         "Pipeline health",
         "Whether beacons arrive, reach the store and become figures.",
@@ -54,6 +54,27 @@ def pipeline() -> model.Dashboard:
                 "Workers that ended and were replaced, in the time range.",
                 "sum(increase(rumline_worker_restarts_total[$__range]))",
                 _NONE_WANTED,
+            ),
+            figure(
+                "Damage",
+                "Broken parts, and days that have lost rows. Run `rumline doctor`.",
+                "max(rumline_store_damaged_parts + rumline_store_damaged_days)",
+                _NONE_WANTED,
+                width=8,
+            ),
+            figure(
+                "Clock offset",
+                "How far the worst system clock is from the time that Rumline trusts.",
+                "max(abs(rumline_clock_offset_seconds))",
+                SECONDS,
+                width=8,
+            ),
+            figure(
+                "Left out of the scrape",
+                "Names and other values that have events but no series, because of limits.series.",
+                "max(sum without (app, label) (rumline_left_out_values))",
+                COUNT,
+                width=8,
             ),
             graph(
                 "Traffic",

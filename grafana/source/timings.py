@@ -8,6 +8,8 @@ from grafana.source.panels import APDEX, COUNT, SAMPLE, SECONDS, SHARE, Column, 
 from rumline_aggregator.exporter.promql import Timings
 from rumline_core.model.apdex import SMALL_SAMPLE
 
+WHOLE_WAIT = "The whole wait also counts a load's time in the network and the server."
+
 _WHOLE = replace(SHARE, highest=1)
 
 

@@ -3,7 +3,7 @@
 from grafana_foundation_sdk.builders import table as tables
 from grafana_foundation_sdk.models.dashboard import Dashboard
 
-from grafana.source.board import IN_WINDOW, app_variable, board, variable
+from grafana.source.dashboard import IN_WINDOW, app_variable, make_dashboard, variable
 from grafana.source.panels import SAMPLE, SHARE, Column, Scale, figure, graph, table
 from rumline_aggregator.exporter.promql import once
 from rumline_core.model.vitals import CORE_VITALS, MILLION, RATINGS, VITALS, Vital
@@ -15,7 +15,7 @@ _SERIES = "rumline_app_vital_samples"
 def vitals() -> Dashboard:
     core = [VITALS[metric] for metric in CORE_VITALS]
     window = variable("window", "Window", _SERIES, first="1h")
-    return board(
+    return make_dashboard(
         "rumline-vitals",
         "Web vitals",
         "LCP, INP, CLS, FCP and TTFB at the 75th percentile, with Google's thresholds.",

@@ -10,12 +10,12 @@ import pytest
 from typer.testing import CliRunner
 
 from rumline.main import app
-from tests.monitoring import feeds
+from tests.monitoring import feeds, incident
 from tests.monitoring.alertmanager import running_alertmanager, running_webhook
 from tests.support.prometheus import Prometheus, running_prometheus
 from tests.support.service import running_service
 
-PATIENCE_S = 120
+TIMEOUT_S = 120
 FEEDS = [
     importlib.import_module(f"{feeds.__name__}.{module.name}")
     for module in pkgutil.iter_modules(feeds.__path__)
@@ -32,7 +32,7 @@ class Moment(Prometheus):
         result = self.api("query", query=promql, time=self.time_s)["result"]
         return [(sample["metric"], float(sample["value"][1])) for sample in result]
 
-    def wait_for(self, promql, timeout_s=PATIENCE_S):
+    def wait_for(self, promql, timeout_s=TIMEOUT_S):
         """Waiting is for the present."""
         return Prometheus(self.url).wait_for(promql, timeout_s)
 
@@ -44,11 +44,11 @@ def complete_moment(prometheus, service):
         "increase(rumline_events_dropped_total[1m]) > 0",
         'ALERTS{alertname="RumlineApdexFastBurn", alertstate="firing"}',
     ]
-    deadline = time.monotonic() + PATIENCE_S
+    deadline = time.monotonic() + TIMEOUT_S
     while True:
         # Again and again, because a drop shows in a rate for only a minute.
         service.send({"name": "crawled", "total": 1}, headers={"user-agent": "Googlebot/2.1"})
-        [(_, scraped_s)] = prometheus.wait_for("min(timestamp(up))", PATIENCE_S)
+        [(_, scraped_s)] = prometheus.wait_for("min(timestamp(up))", TIMEOUT_S)
         moment = Moment(prometheus.url, scraped_s)
         missing = next((promql for promql in conditions if not moment.query(promql)), None)
         if missing is None:
@@ -63,10 +63,11 @@ def stack(tmp_path_factory):
     (directory / "rumline.toml").touch()
     flags = ["--config", str(directory / "rumline.toml"), "--hold=1s", "--grafana-url=http://localhost:3000"]
     (directory / "rules.yml").write_text(CliRunner().invoke(app, ["rules", *flags]).stdout)
+    incident.seed(directory / "service" / "rumline-data")
     with (
         running_webhook() as (webhook_url, notifications),
         running_alertmanager(directory, webhook_url) as alertmanager_url,
-        running_service(directory / "service", "--refresh", 2) as service,
+        running_service(directory / "service", "--refresh", 2, embedded=True) as service,
         running_prometheus(
             directory / "prometheus",
             # Under two names, as if there were two aggregators: no figure may be counted twice.

@@ -2,6 +2,7 @@
 
 import json
 import re
+from urllib.parse import quote
 
 from tests.support.shared import ROOT
 
@@ -22,14 +23,19 @@ def variables(dashboard):
 
 
 def interpolate(promql, selection):
-    """As Grafana does for variables of one value, with its toggle prometheusSpecialCharsInLabelValues."""
+    """As Grafana does for variables of one value, with its toggle prometheusSpecialCharsInLabelValues.
+
+    It goes over a query twice: in the panel, and again in the data source.
+    """
 
     def value(match):
-        assert not match[3], f"{match[0]}: formats are not modelled"
         text = (_BUILT_IN | selection)[match[1] or match[2]]
+        if match[3] == "percentencode":
+            return quote(text, safe="")
+        assert not match[3], f"{match[0]}: this format is not modelled"
         return text.replace("\\", "\\\\").replace('"', '\\"')
 
-    return VARIABLE.sub(value, promql)
+    return VARIABLE.sub(value, VARIABLE.sub(value, promql))
 
 
 def selections(prometheus, dashboard):

@@ -10,6 +10,7 @@ from rumline.demo.simulation import SIMULATED_APP
 from tests.monitoring.feeds.timings import SLOW_APP, SLOW_EVENTS, SLOW_NAME
 from tests.monitoring.feeds.vitals import VITALS_APP
 from tests.monitoring.grafana import DASHBOARDS, panels, run, selections
+from tests.monitoring.incident import INCIDENT_APP
 from tests.support.command import eventually
 from tests.support.shared import ROOT
 
@@ -203,3 +204,18 @@ def test_vitals_match_the_api_and_a_poor_one_alerts(stack):
     assert lcp_p75 == close({(g["key"]["name"],): g["vitals"]["LCP"]["p75"] / 1000 for g in found["groups"]})
     stack.prometheus.wait_for('ALERTS{alertname="RumlineVitalPoor", alertstate="firing", metric="INP"}')
     assert stack.prometheus.value('count(ALERTS{alertname="RumlineVitalPoor"})') == 1
+
+
+def test_an_open_incident_is_an_alert_and_an_annotation(stack):
+    [marker] = [m for m in DASHBOARDS["rumline-overview"]["annotations"]["list"] if m["name"] == "Incidents"]
+
+    [(labels, _)] = run(stack.prometheus, marker, {"app": INCIDENT_APP})
+
+    assert labels == {"incident": "abc", "measure": "time", "audience": "on iOS", "stage": "request"}
+    assert stack.prometheus.query(f'ALERTS{{alertname="RumlineIncidentOpen", app="{INCIDENT_APP}"}}')
+
+
+def test_the_whole_wait_matches_the_api(stack):
+    [group] = stack.service.summary(**MAIL, network="include")
+
+    assert shown(stack, "rumline-overview", "Whole wait", MAIL) == [close({(): group["apdex"]["score"]})]

@@ -50,6 +50,15 @@ def experience_rules(policy: Policy) -> list[Rule]:
         *configured,
         Recording(_TARGET, f"{_CONFIGURED_TARGET} or {published}" if configured else published),
         *(rule for burn in BURNS for rule in _burn_rules(burn, policy)),
+        _whole_wait_rule(policy),
+        Alert(
+            "RumlineIncidentOpen",
+            f"{once('rumline_open_incidents', 'app')} > 0",
+            "0s",  # an incident has had to last already
+            "warning",
+            "Open incidents of {{ $labels.app }}: {{ $value }}. The built-in page says who is hit, and why.",
+            _DASHBOARD,
+        ),
         Alert(
             "RumlineSlowEvents",
             _all_of(
@@ -97,6 +106,25 @@ def _burn_rules(burn: _Burn, policy: Policy) -> list[Rule]:
             _DASHBOARD,
         ),
     ]
+
+
+def _whole_wait_rule(policy: Policy) -> Alert:
+    """Also on loads alone: in an app of many transitions, a slow server hardly moves the app's score."""
+
+    def too_low(level: str) -> str:
+        long, short = (Timings(level, f'window="{window}"', by=("app",)) for window in ("30m", "5m"))
+        scores = (f'{each.full_score()} < on (app) {_LEVEL}{{burn="fast"}}' for each in (long, short))
+        return _all_of(*scores, f"{long.events()} >= {policy.min_events}")
+
+    return Alert(
+        "RumlineWholeWaitSlow",
+        f"({too_low('app_load')})\nor ({too_low('app')})",
+        "2m",
+        "critical",
+        "With the network and the server counted, the APDEX of {{ $labels.app }} is "
+        '{{ $value | printf "%.2f" }} over 30m.',
+        _DASHBOARD,
+    )
 
 
 def _silence_rules(policy: Policy) -> list[Rule]:

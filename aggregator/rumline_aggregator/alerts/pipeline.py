@@ -14,6 +14,7 @@ _ORDINARY_DROPS = (
 def pipeline_rules(policy: Policy) -> list[Rule]:
     drops = f'increase(rumline_events_dropped_total{{reason!~"{"|".join(_ORDINARY_DROPS)}"}}[15m])'
     offered = f"sum({drops}) + sum(increase(rumline_events_accepted_total[15m]))"
+    rebuilt = "rumline_store_rebuilt_periods"
     return [
         Alert(
             "RumlineDropsRising",
@@ -61,6 +62,47 @@ def pipeline_rules(policy: Policy) -> list[Rule]:
             "2m",
             "critical",
             "No aggregator can read the store, so there are no figures and no alerts on them.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineStoreDamaged",
+            "rumline_store_damaged_parts > 0\nor rumline_store_damaged_days > 0",
+            "1m",
+            "critical",
+            "The store of {{ $labels.instance }} is damaged, and figures may be short. Run `rumline doctor`.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineStoreRebuilt",
+            # The count lasts until a restart, and the alert for an hour after it last rose.
+            f"{rebuilt} > 0\nunless {rebuilt} == {rebuilt} offset 1h",
+            "1m",
+            "warning",
+            "Rollups on {{ $labels.instance }} were found wrong and rebuilt from raw rows.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineDiskFull",
+            "rumline_disk_full == 1",
+            "1m",
+            "critical",
+            "The disk of {{ $labels.instance }} is full, so beacons are refused.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineClockJumped",
+            "abs(rumline_clock_offset_seconds) > 3600",
+            "5m",
+            "warning",
+            "The clock of {{ $labels.instance }} has jumped by {{ $value | humanizeDuration }}.",
+            _DASHBOARD,
+        ),
+        Alert(
+            "RumlineMetricsSkipped",
+            "rumline_refresh_skipped == 1",
+            "15m",
+            "warning",
+            "The metrics of {{ $labels.part }} are missing on {{ $labels.instance }}: see its log.",
             _DASHBOARD,
         ),
         Alert(

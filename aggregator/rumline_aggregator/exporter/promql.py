@@ -17,12 +17,21 @@ class Timings:
     level: str  # name, app, release, browser, device or country
     matchers: str
     by: tuple[str, ...] = ()
+    among: str = ""  # a selector with the labels app, kind and name; only its names count
 
     def each(self, metric: str, *labels: str) -> str:
         return once(self._series(metric), *self.by, *labels)
 
     def score(self) -> str:
         return self.each("apdex_score")
+
+    def full_score(self) -> str:
+        """Of the whole wait, network included."""
+        return self.each("full_apdex_score")
+
+    def mean(self) -> str:
+        """Of a name's total, which its stages add up to."""
+        return once(self._total("stage_mean_seconds", "stage"), *self.by)
 
     def events(self) -> str:
         """APDEX's denominator."""
@@ -49,4 +58,5 @@ class Timings:
 
     def _series(self, metric: str, *more: str) -> str:
         prefix = "rumline" if self.level == "name" else f"rumline_{self.level}"
-        return f"{prefix}_{metric}{{{', '.join([self.matchers, *more])}}}"
+        selector = f"{prefix}_{metric}{{{', '.join([self.matchers, *more])}}}"
+        return f"({selector} and on (app, kind, name) {self.among})" if self.among else selector

@@ -5,7 +5,7 @@ import random
 from rumline.demo.simulation import RELEASES, SIMULATED_APP, visit
 
 SLOW_APP = 'shop "{{ .X }}" \\ & ünï'
-SLOW_NAME = 'it\'s "a" <b>(\\d+)|.*</b> 100% & $app `x` 名'
+SLOW_NAME = 'it\'s "a" <b>(\\d+)|.*</b> 100% & $app/$name `x` 名'
 SLOW_EVENTS = 120
 VISITS = 150
 
@@ -26,8 +26,8 @@ def feed(service):
     slow = {"name": SLOW_NAME, "total": 3000, "stages": {"<i>wait</i>": 2900}}
     service.send(*[slow] * SLOW_EVENTS, app=SLOW_APP, release='1.0+"b"').raise_for_status()
     for number, sent in enumerate(_VISITS):
-        events = [event._asdict() | {"total": event.total_ms} for event in sent.events]
+        events = [event._asdict() | {"total": event.total_ms, "attribution": []} for event in sent.events]
         headers = {"user-agent": _AGENTS[number % 3 == 0]}
         service.send(
-            *events, app=SIMULATED_APP, release=sent.source.release, headers=headers
+            *events, app=SIMULATED_APP, release=sent.envelope.release, headers=headers
         ).raise_for_status()

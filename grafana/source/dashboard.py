@@ -1,4 +1,4 @@
-"""What all dashboards share: the data source, variables, release markers and links."""
+"""What all dashboards share: the data source, variables, markers and links."""
 
 from collections.abc import Sequence
 
@@ -46,7 +46,7 @@ def link(title: str, uid: str, **values: str) -> dashboard.DashboardLink:
     return dashboard.DashboardLink(title).url(f"/d/{uid}?${{__url_time_range}}&{parameters}")
 
 
-def board(
+def make_dashboard(
     uid: str,
     title: str,
     description: str,
@@ -78,7 +78,7 @@ def board(
     for choice in variables:
         builder.with_variable(choice)
     if releases:
-        builder.annotation(_release_markers())
+        builder.annotation(_release_markers()).annotation(_incident_markers())
     for panel in panels:
         if isinstance(panel, str):
             builder.with_row(dashboard.Row(panel))
@@ -111,4 +111,19 @@ def _release_markers() -> dashboard.AnnotationQuery:
         .use_value_for_time(True)
         .title_format("Release {{release}}")
         .text_format("Its first event")
+    )
+
+
+def _incident_markers() -> dashboard.AnnotationQuery:
+    """Grafana shades the time in which a series is above zero."""
+    started = f"rumline_incident_started_timestamp_seconds{{{APP}}}"
+    return (
+        dashboard.AnnotationQuery()
+        .name("Incidents")
+        .datasource(DATASOURCE)
+        .icon_color("red")
+        .expr(f"max by (incident, measure, audience, stage) ({started})")
+        .use_value_for_time(False)
+        .title_format("Incident: {{measure}} got worse")
+        .text_format("{{audience}} {{stage}}")
     )

@@ -1,0 +1,19 @@
+rule_files: [../rules.yml]
+
+tests:
+  - name: An incident fires while it is open, once for two aggregators
+    interval: 1m
+    input_series:
+      - {series: 'rumline_open_incidents{app="shop", instance="a"}', values: 0 0 1 1 0}
+      - {series: 'rumline_open_incidents{app="shop", instance="b"}', values: 0 0 1 1 0}
+    alert_rule_test:
+      - {eval_time: 1m, alertname: RumlineIncidentOpen, exp_alerts: []}
+      - eval_time: 2m
+        alertname: RumlineIncidentOpen
+        exp_alerts:
+          - exp_labels: {app: shop, severity: warning}
+            exp_annotations:
+              summary: 'Open incidents of shop: 1. The built-in page says who is hit, and why.'
+              runbook_url: http://localhost:9090/user/alerts.md#rumlineincidentopen
+              dashboard_url: http://localhost:3000/d/rumline-overview?var-app=shop
+      - {eval_time: 4m, alertname: RumlineIncidentOpen, exp_alerts: []}
