@@ -15,8 +15,8 @@ PATH = "/api/ci/results"
 NO_APP = "(none)"
 DEFAULT_SUITE = "default"
 
-MOST_BYTES = 256 << 10
-MOST_ITEMS = 50  # figures, and regressions, in one result
+MAX_BYTES = 256 << 10
+MAX_ITEMS = 50  # figures, and regressions, in one result
 LABEL_LENGTH = 64
 NAME_LENGTH = 200
 HEADLINE_LENGTH = 500
@@ -65,9 +65,9 @@ class CiResult(_Model):
     suite: Label = DEFAULT_SUITE
     headline: Annotated[str, Field(max_length=HEADLINE_LENGTH), AfterValidator(_plain)]
     verdict: Verdict | None = None
-    figures: Annotated[tuple[Figure, ...], Field(max_length=MOST_ITEMS)] = ()
+    figures: Annotated[tuple[Figure, ...], Field(max_length=MAX_ITEMS)] = ()
     open_regressions: Annotated[int, Field(ge=0, le=10**9)] | None = None  # more than are listed, maybe
-    regressions: Annotated[tuple[Regression, ...], Field(max_length=MOST_ITEMS)] = ()
+    regressions: Annotated[tuple[Regression, ...], Field(max_length=MAX_ITEMS)] = ()
     commit: Name | None = None
     branch: Name | None = None
     link: Annotated[str, Field(max_length=LINK_LENGTH, pattern=LINK_PATTERN)] | None = None

@@ -7,7 +7,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from rumline_aggregator.exporter import ci_results as exporter
 from rumline_aggregator.exporter.snapshot import SOURCES, Snapshot
-from rumline_core.ci_results import MOST_BYTES, PATH, parse_result
+from rumline_core.ci_results import MAX_BYTES, PATH, parse_result
 from rumline_core.clock import DAY_MS
 from rumline_core.settings.model import AppSettings
 from rumline_core.store.ci_results import write_result
@@ -152,7 +152,7 @@ def test_an_invalid_result_is_refused_by_field(server, app, change, named):
             b'{"format":1,"tool":"score","headline":"","figures":[{"kind":"build_score","subject":"","value":NaN}]}',
             400,
         ),
-        ((b" " * (MOST_BYTES // 2),) * 3, 413),
+        ((b" " * (MAX_BYTES // 2),) * 3, 413),
     ],
     ids=["empty", "nested", "surrogate", "nan", "large-and-chunked"],
 )

@@ -10,7 +10,7 @@ from rumline_aggregator.context import Context
 from rumline_aggregator.web.parameters import Flag, Parameters, RangeParameters, Whole, choices, count_field
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import json_response
-from rumline_core.ci_results import MOST_BYTES, NO_APP, PATH, TOOLS, CiResult, parse_result
+from rumline_core.ci_results import MAX_BYTES, NO_APP, PATH, TOOLS, CiResult, parse_result
 from rumline_core.clock import format_time
 from rumline_core.errors import InputError
 from rumline_core.store.ci_results import StoredResult, read_results, write_result
@@ -58,8 +58,8 @@ async def _body(request: Request, timeout_s: float) -> bytes:
         with anyio.fail_after(timeout_s):
             async for chunk in request.stream():
                 body += chunk
-                if len(body) > MOST_BYTES:
-                    raise HTTPException(413, f"a result may have at most {MOST_BYTES >> 10} KiB")
+                if len(body) > MAX_BYTES:
+                    raise HTTPException(413, f"a result may have at most {MAX_BYTES >> 10} KiB")
     except (TimeoutError, ClientDisconnect):
         raise HTTPException(408, f"the result did not arrive whole within {timeout_s:g} s") from None
     return bytes(body)

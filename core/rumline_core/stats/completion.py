@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 Floats = NDArray[np.float64]
 
-_MOST_FACTORS = 8
-_MOST_ROUNDS = 200
+_MAX_FACTORS = 8
+_MAX_ROUNDS = 200
 _SETTLED = 1e-4  # of the cells' standard deviation
 _NOISE_PRIOR_CELLS = 6  # a column's noise is drawn towards that of all columns by this many cells
 _LEAST_VARIANCE = 1e-6  # keeps constant data from dividing by zero
@@ -38,7 +38,7 @@ def complete(matrix: Floats) -> Completion:
     loading_covariances = np.zeros((matrix.shape[1], size, size))
     prior_variances = np.ones(size)
     estimates = np.zeros_like(cells)
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(_MAX_ROUNDS):
         factors, factor_covariances = _row_factors(cells, seen, loadings, loading_covariances, noise)
         moments = _second_moments(factors, factor_covariances)
         column_moments, products = np.tensordot(seen.T, moments, 1), cells.T @ factors
@@ -71,7 +71,7 @@ def complete(matrix: Floats) -> Completion:
 def _first_guess(cells: Floats, seen: Floats) -> tuple[Floats, Floats]:
     """Each column's offset followed by its loadings, and its noise, from the principal components."""
     offsets = cells.sum(axis=0) / seen.sum(axis=0)
-    rank = max(1, min(_MOST_FACTORS, min(cells.shape) // 3))
+    rank = max(1, min(_MAX_FACTORS, min(cells.shape) // 3))
     residuals = (cells - offsets) * seen
     _, strengths, directions = np.linalg.svd(residuals, full_matrices=False)
     loadings = directions[:rank].T * strengths[:rank] / np.sqrt(len(cells))

@@ -38,7 +38,7 @@ def read_results(
     store: Store,
     start_ms: int,
     end_ms: int,
-    most: int,
+    limit: int,
     *,
     app: str | None = None,
     tools: Sequence[str] = (),
@@ -60,7 +60,7 @@ def read_results(
         f"SELECT id, min(received_ms) AS first_ms FROM ci_results WHERE {where} "
         "GROUP BY app, tool, suite, id "
         "HAVING first_ms >= {start:Int64} AND first_ms < {end:Int64} ORDER BY first_ms DESC, id "
-        f"{'LIMIT 1 BY app, tool, suite ' if latest else ''}LIMIT {most:d}",
+        f"{'LIMIT 1 BY app, tool, suite ' if latest else ''}LIMIT {limit:d}",
         {
             "apps": [app or "", NO_APP],
             "tools": list(tools),
