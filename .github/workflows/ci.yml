@@ -42,6 +42,8 @@ jobs:
       - name: Use the ClickHouse service
         if: matrix.store == 'server'
         run: echo "RUMLINE_TEST_CLICKHOUSE_URL=http://rumline:run-$GITHUB_RUN_ID@127.0.0.1:8123" >>"$GITHUB_ENV"
+      - name: Allow the user namespace in which a test fills a small disk
+        run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
       - run: scripts/test
 
   stack:

@@ -47,7 +47,7 @@ class Integrity:
         self._inventory = Inventory(settings.data_dir, tables)
         self._missing = list(self._inventory.missing())
         self._seen = (-1, -1)  # the failed reads and the clock's jumps, by the last check
-        self._checked_s = self._tried_s = self._recorded_s = -math.inf
+        self._checked_s = self._retry_s = self._recorded_s = -math.inf
         self.parts: list[Part] = []
         self.days: dict[Dataset, list[int]] = {}  # that have lost rows, and that nobody has been told of
         self.repairs = 0
@@ -56,9 +56,12 @@ class Integrity:
         """Check at the start, after a failed read or a jump of the clock, and every few hours."""
         now_s, seen = time.monotonic(), (self._store.damaged_reads, self._clock.jumps)
         wanted = seen != self._seen or now_s - self._checked_s >= INTERVAL_S
-        if wanted and now_s - self._tried_s >= _RETRY_S:
-            self._tried_s = now_s
-            self.check()
+        if wanted and now_s >= self._retry_s:
+            try:
+                self.check()
+            finally:
+                # A check reads the whole store, so one that keeps failing must not run all the time.
+                self._retry_s = now_s + max(_RETRY_S, 5 * (time.monotonic() - now_s))
             self._seen, self._checked_s = seen, now_s
         if now_s - self._recorded_s >= _INVENTORY_INTERVAL_S:
             self._recorded_s = now_s
@@ -76,7 +79,8 @@ class Integrity:
             new_parts = [part for part in broken_parts(self._store) if part not in self.parts]
         try:
             for dataset in DATASETS:
-                self._repair(dataset, new_parts)
+                self._audit(dataset, new_parts)
+                self._mark_lost_parts(dataset, new_parts)
             rebuild_releases(self._store, self._clock.now_ms())
             self.parts, self._missing = self.parts + new_parts, []
         finally:
@@ -98,7 +102,7 @@ class Integrity:
                 kept.mkdir(parents=True, exist_ok=True)
                 part.path.rename(kept / f"{self._clock.now_ms()}-{part.name}")
 
-    def _repair(self, dataset: Dataset, new_parts: Sequence[Part]) -> None:
+    def _audit(self, dataset: Dataset, new_parts: Sequence[Part]) -> None:
         now_ms = self._clock.now_ms()
         oldest_raw_ms = self._clock.passed_ms() - self._settings.raw_days * DAY_MS
         rollups_lost = any(part.table == dataset.rollups for part in new_parts)
@@ -109,21 +113,23 @@ class Integrity:
         write_periods(self._store, changes, dataset.ledger)
         self.repairs += sum(not change.damage for change in changes)
 
+    def _mark_lost_parts(self, dataset: Dataset, broken: Sequence[Part]) -> None:
+        """A day that has lost raw rows is marked, and one that has lost some of its sample is redone."""
         ledger = read_periods(self._store, 0, LATEST_MS, ledger=dataset.ledger)
-        expired = {period.start_ms for period in ledger if period.expired and period.tier_ms == DAY_MS}
         # Retention drops parts too.
-        missing = [
-            p for p in self._missing if p.table in (dataset.table, dataset.sample) and p.day_ms not in expired
-        ]
-        self.parts += [part for part in missing if part not in self.parts]
-        short = {p.day_ms for p in (*new_parts, *missing) if p.table == dataset.table} - expired
-        unsampled = {p.day_ms for p in (*new_parts, *missing) if p.table == dataset.sample} - expired
-        hours = [
-            p.start_ms for p in ledger if p.tier_ms == HOUR_MS and p.start_ms // DAY_MS * DAY_MS in unsampled
-        ]
-        marks = [Period(DAY_MS, day_ms, damage=Damage.FOUND) for day_ms in short]
-        write_periods(self._store, marks + [Period(HOUR_MS, ms, arrivals=1) for ms in hours], dataset.ledger)
-        self.days[dataset] = sorted(short | {p.start_ms for p in ledger if p.damage == Damage.FOUND})
+        expired = {period.start_ms for period in ledger if period.expired and period.tier_ms == DAY_MS}
+        daily = [part for part in (*broken, *self._missing) if part.table in (dataset.table, dataset.sample)]
+        lost = [part for part in daily if part.day_ms not in expired]
+        self.parts += [part for part in lost if part in self._missing and part not in self.parts]
+
+        short = {part.day_ms for part in lost if part.table == dataset.table}
+        unsampled = {part.day_ms for part in lost if part.table == dataset.sample}
+        changes = [Period(DAY_MS, day_ms, damage=Damage.FOUND) for day_ms in short]
+        for period in ledger:
+            if period.tier_ms == HOUR_MS and period.start_ms // DAY_MS * DAY_MS in unsampled:
+                changes.append(Period(HOUR_MS, period.start_ms, arrivals=1))
+        write_periods(self._store, changes, dataset.ledger)
+        self.days[dataset] = sorted(short | {day.start_ms for day in ledger if day.damage == Damage.FOUND})
 
     def _part_findings(self) -> Iterator[Finding]:
         for table in dict.fromkeys(part.table for part in self.parts):
