@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("--outages", type=int, default=10)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    kinds = [*KILLS, CLOCK_JUMP, FULL_DISK]
+    kinds = [*KILLS, "worker", *[CLOCK_JUMP, FULL_DISK] * 3]
     faults = [kinds[number % len(kinds)] for number in range(arguments.faults)]
     random.Random(arguments.seed).shuffle(faults)
     cases = {}
