@@ -35,7 +35,7 @@ def in_snippet(paths):
 
     source = f"""
         import {{ pathName }} from "./src/names";
-        globalThis.self = globalThis;
+        globalThis.window = globalThis;
         console.log(JSON.stringify({json.dumps(list(paths))}.map((path) => pathName(path))));
     """
     script = run("node_modules/.bin/esbuild", "--bundle", "--loader=ts", given=source.encode())

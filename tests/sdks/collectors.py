@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import orjson
 
+from rumline_collector.counters import READY, SPOOLED_PARTS
 from rumline_collector.joining.joiner import Joiner
 from rumline_collector.joining.parts import LONG_WAIT_S
 from rumline_collector.records import DATASET_OF_TAG, PARTS, read_records
@@ -20,9 +21,9 @@ class Collector:
     def __init__(self, intake, store):
         self.intake, self.store, self.now_s, self.joined = intake, store, 0, b""
         self.restart()
-        self.now_s += 10
 
     def restart(self):
+        self.intake.shared.row(0)[SPOOLED_PARTS], self.intake.shared.row(0)[READY] = 0, 1
         self.joiner = Joiner(self.intake.settings, self.store, self.intake.shared, lambda: self.now_s)
 
     def send(self, *requests):
@@ -36,6 +37,7 @@ class Collector:
 
     def wait(self, seconds=LONG_WAIT_S + 5):
         self.ship()
+        self.joiner.join()
         self.now_s += seconds
         self.joiner.join()
         self.joined += self.intake.take_records()

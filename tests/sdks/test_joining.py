@@ -207,7 +207,7 @@ def test_a_part_waits_anew_after_a_restart(collector, app):
     collector.wait(2)
     collector.now_s += 100
     collector.restart()
-    collector.wait(4)
+    collector.wait(18)
     assert [event.stages for event in joined(collector, faro(app, traced(SITE, 5010, 300)))] == [
         {"request": 300}
     ]
@@ -224,3 +224,10 @@ def test_only_listed_attributes_become_tags(tmp_path, store, app):
         )
     assert [event.tags for event in events] == [{"plan": "pro", "variant": "b"}] * 2
     assert "s-1" not in collector.joined.decode()
+
+
+def test_after_a_restart_a_part_does_not_wait_for_ever(collector, app):
+    collector.send(faro(app, action()))
+    collector.ship()
+    collector.restart()
+    assert [event.stages for event in joined(collector)] == [{}]

@@ -14,9 +14,9 @@ def post(service, *requests):
 def test_a_kill_between_two_parts_loses_neither(tmp_path):
     load, fetch = document(firstContentfulPaint=750)
     with running_service(tmp_path, "--workers", 2, embedded=True) as service:
-        post(service, faro("shop", navigation(), action()))
-        eventually(lambda: list(service.data_dir.glob("spool/waiting/*")), "the parts to wait")
-        post(service, otlp("shop", load))
+        post(service, faro("shop", navigation()))
+        eventually(lambda: list(service.data_dir.glob("spool/waiting/*")), "the part to wait")
+        post(service, otlp("shop", load), faro("shop", action()))
         service.kill()
     with running_service(tmp_path, "--workers", 2, embedded=True) as service:
         partners = [faro("shop", traced(SITE, 5010, 300, 500), first_paint()), otlp("shop", fetch)]

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import orjson
 
-from rumline_collector.counters import ACCEPTED, DROPS, SPOOLED_PARTS, SharedCounters
+from rumline_collector.counters import ACCEPTED, DROPS, READY, SPOOLED_PARTS, SharedCounters
 from rumline_collector.joining.documents import DocumentFetch, DocumentLoad, FirstByte, LoggedVital
 from rumline_collector.joining.faro import (
     FaroException,
@@ -47,7 +47,8 @@ _KINDS: dict[str, type[Part]] = {
 }
 # Of a part's time in the spool, this much counts as waiting. After more, its partners may be behind it there.
 _USUAL_SHIPPING_S = 2
-_START_S = 3  # until the workers take the partners of what waited through a restart
+# After a start no wait runs until parts come again, or until the workers have been ready for this long.
+_MAX_SILENCE_S = 15
 
 
 @dataclass(eq=False)
@@ -78,7 +79,8 @@ class Joiner:
         self._spooled_parts, self._spooled_s = 0, -math.inf
         self._clock_s = clock_s
         self._waiting: dict[Path, list[_Waiting]] = {}
-        self._read_new_files(not_before_s=clock_s() + _START_S)
+        self._waits_begin_s = math.inf
+        self._read_new_files()
 
     def expects_parts(self) -> bool:
         """Whether a worker has spooled any lately. Call it every second."""
@@ -124,7 +126,7 @@ class Joiner:
                 del self._waiting[path]
         return bool(records)
 
-    def _read_new_files(self, not_before_s: float = 0) -> None:
+    def _read_new_files(self) -> None:
         for segment in list_segments(self._directory):
             if segment.path in self._waiting:
                 continue
@@ -132,7 +134,7 @@ class Joiner:
             for row in read_records(segment.path.read_bytes()).rows.get(PARTS, ()):
                 *envelope, received_ms, sent_at_ms, parts = orjson.loads(row)
                 spooled_s = min(max(0, now_ms() - received_ms) / 1000, _USUAL_SHIPPING_S)
-                since_s = not_before_s or self._clock_s() - spooled_s
+                since_s = self._clock_s() - spooled_s
                 for place, (kind, fields) in enumerate(parts):
                     if isinstance(part := _KINDS[kind](**fields), MainPart):
                         waiting.append(
@@ -144,11 +146,16 @@ class Joiner:
         results: dict[_Waiting, Joined | Drop | None] = {}
         by_key: dict[int, list[Part]] = {}
         now_s = self._clock_s()
+        if self._shared.total(SPOOLED_PARTS):
+            self._waits_begin_s = min(self._waits_begin_s, now_s)
+        elif self._shared.total(READY):
+            self._waits_begin_s = min(self._waits_begin_s, now_s + _MAX_SILENCE_S)
         while pending:
             unread, held = set(), []
             for waiting in pending:
+                waited_s = now_s - max(waiting.since_s, self._waits_begin_s)
                 try:
-                    results[waiting] = waiting.part.join(Lookup(by_key, now_s - waiting.since_s))
+                    results[waiting] = waiting.part.join(Lookup(by_key, waited_s))
                 except KeysNotReadError as error:
                     unread |= error.keys
                     held.append(waiting)
