@@ -2,9 +2,9 @@
 
 from rumline.demo.simulation import SIMULATED_APP
 from tests.ci_results.results import RESULTS
-from tests.monitoring.incident import INCIDENT_APP
 
-READY = f"count by (instance) (rumline_ci_result_timestamp_seconds{{app!="{INCIDENT_APP}"}}) == {len(RESULTS)}"
+_RESULTS = f'rumline_ci_result_timestamp_seconds{{app="{SIMULATED_APP}"}}'
+READY = f"count by (instance) ({_RESULTS}) == {len(RESULTS)}"
 
 
 def feed(service):
