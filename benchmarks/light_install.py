@@ -50,7 +50,7 @@ def main():
             (scratch / side / "index.html").write_text(PAGE.format(blocking_ms))
         sources = {
             "wheel": f"{next(scratch.glob('*.whl'))}[gate]",
-            "git": f"rumline-ci[gate] @ git+{ROOT.as_uri()}#subdirectory=gate",
+            "git": f"rumline-ci[gate] @ git+file://localhost{ROOT}#subdirectory=gate",
         }
         for source, requirement in sources.items():
             install(requirement, scratch / source)

@@ -133,7 +133,7 @@ def test_a_slower_step_behind_a_login_fails_with_what_changed_and_no_secret(gate
     monkeypatch.setenv("APP_PASSWORD", "hunter-two")
     with (
         serving_pages(app_behind_a_login(0, 0)) as base,
-        serving_pages(app_behind_a_login(0.5, 80_000)) as head,
+        serving_pages(app_behind_a_login(0.8, 80_000)) as head,
     ):
         files = ("--html", "r.html", "--markdown", "r.md", "--junit", "r.xml")
         ran = gate("run", "--base", base.url, "--head", head.url, "--json", *files)

@@ -6,6 +6,7 @@ import sys
 import tomllib
 from importlib.metadata import packages_distributions
 
+import grimp
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -28,11 +29,13 @@ def test_both_distributions_ask_for_the_same_versions():
     assert WHOLE["version"] == VERSION
 
 
-def test_the_light_one_has_all_that_the_ci_tools_import():
-    import grimp
-
+def test_the_light_one_has_just_what_the_ci_tools_import():
     graph = grimp.build_graph("rumline_gate", "rumline_core", include_external_packages=True, cache_dir=None)
-    imported = graph.find_upstream_modules("rumline_gate", as_package=True) - sys.stdlib_module_names
+    imported = {
+        module
+        for package in ("rumline_gate", "rumline_core.reports")
+        for module in graph.find_upstream_modules(package, as_package=True) - sys.stdlib_module_names
+    }
     needed = {
         canonicalize_name(name)
         for module, names in packages_distributions().items()
@@ -42,9 +45,10 @@ def test_the_light_one_has_all_that_the_ci_tools_import():
     listed = {
         Requirement(line).name for line in LIGHT["dependencies"] + LIGHT["optional-dependencies"]["gate"]
     }
-    assert "numpy" in needed
     # These come with pydantic-settings, Jinja2 and Playwright.
-    assert needed - {"pydantic", "markupsafe", "greenlet"} <= listed
+    assert needed - {"pydantic", "markupsafe", "greenlet"} == listed - {
+        "typer"
+    }  # which only the command needs
 
 
 @pytest.fixture(scope="module")
@@ -65,7 +69,8 @@ def run(light, tmp_path):
 
 
 def test_it_is_small_and_its_python_api_and_help_work(light, run):
-    assert size_in_bytes(light) < MAX_BYTES
+    # uv compiles no bytecode and brings no pip, which together add about a quarter.
+    assert 1.3 * size_in_bytes(light) < MAX_BYTES
     assert run("python", "-c", "import chdb").returncode == 1
     script = "import rumline as r; print(r.judge_pairs([1] * 12, [2] * 12).verdict, r.find_changes([1] * 99))"
     assert run("python", "-c", script).stdout == "fail []\n"
