@@ -76,6 +76,7 @@ def test_a_regression_fails_only_while_some_of_it_is_left(stretches, code):
         ("value,unit", "{},ops/sec"),
         ("value,Units", "{},MB/s"),
         ("ops/s", "{}"),
+        ("tokens/s", "{}"),
         ("Throughput (req/s)", "{}"),
         ("requests_per_second", "{}"),
         ("metric,value", "items_per_sec,{}"),
@@ -113,7 +114,18 @@ def test_the_ledger_follows_a_change_of_unit():
 
 
 @pytest.mark.parametrize(
-    ("name", "warned"), [("performance_score", True), ("coverage (%)", True), ("lcp", False), ("t_ms", False)]
+    ("name", "warned"),
+    [
+        ("performance_score", True),
+        ("coverage (%)", True),
+        ("lcp", False),
+        ("t_ms", False),
+        ("msg/s", True),
+        ("ops_sec", True),
+        ("load/s", False),
+        ("wait_sec", False),
+        ("p95 at 100 rps", True),
+    ],
 )
 def test_a_direction_that_cannot_be_known_is_said(name, warned):
     write(f"commit,{name}", [(f"c{at}", v) for at, v in enumerate(levels((95, 30), (62, 30)))])

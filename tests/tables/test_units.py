@@ -45,6 +45,14 @@ def test_a_unit_has_a_base_and_a_direction(text, unit):
         ("bundle_kb", "kb"),
         ("loadTimeMs", "ms"),
         ("load/ms", "ms"),
+        ("load/s", "s"),
+        ("process/s", "s"),
+        ("tokens/s", "tokens/s"),
+        ("insert Rows / sec", "rows / sec"),
+        ("latency at 100 rps", None),
+        ("latency_5k_requests_per_second", None),
+        ("parse_v2_ops_per_sec", "ops/sec"),
+        ("run_1_ms", "ms"),
         ("Time in s", "s"),
         ("load_min", None),
         ("variant_b", None),
@@ -64,6 +72,11 @@ def test_a_measurement_is_not_taken_for_the_column_that_its_name_starts_with(rea
     assert (table.find("page"), table.find("loadtime")) == (None, None)
     assert table.require("value").quantities().measured().unit == "req/s"
     assert table.require("load_errors").quantities().measured().values.tolist() == [2, 6]
+
+
+def test_google_benchmarks_csv_names_its_unit_column_otherwise(read):
+    table = read("name,real_time,time_unit\na,800,us\na,1.6,ms\n")
+    assert table.require("real_time").quantities().measured().values.tolist() == [0.8, 1.6]
 
 
 def test_each_series_has_its_own_unit(read):

@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
-from rumline_gate.tables.names import split_unit
+from rumline_gate.tables.names import may_be_rate, split_unit
 from rumline_gate.tables.units import unit_of
 
 # Lower is taken to be better anyway. For these words that is no guess, so the report does not warn of it.
@@ -38,9 +38,10 @@ class Directions:
             return higher
         if declared is not None:
             return declared
-        # "parse_per_sec" is a rate, but "limit 100 rps" is a benchmark's parameter.
         rest, named_unit = split_unit(name)
-        of_unit = unit_of(unit or ("" if rest[-1:].isdigit() else named_unit or "")).higher_is_better
+        if may_be_rate(name) and unit in ("", named_unit) and not _COSTS.search(rest):
+            return None
+        of_unit = unit_of(unit or named_unit or "").higher_is_better
         return False if of_unit is None and _COSTS.search(name) else of_unit
 
     def check(self, names: Iterable[str]) -> None:

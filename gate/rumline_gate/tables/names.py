@@ -36,13 +36,16 @@ ALIASES: dict[str, tuple[str, ...]] = {
     "ttfb": ("time_to_first_byte",),
     "series": ("series_name", "benchmark", "metric"),
     "value": ("result", "measurement"),
-    "unit": ("units",),
+    "unit": ("units", "time_unit"),
     "branch": ("git_branch", "branch_name", "ref"),
     "merge_base": (),
     "metric": ("metric_name",),
     "base": ("baseline", "before", "control"),
     "head": ("candidate", "after", "treatment"),
 }
+
+_PLURAL_PER_SECOND = re.compile(r"[a-z]{2,}(?<!s)s ?/ ?(?:s|sec|second)")
+_ENDS_WITH_NUMBER = re.compile(r"(?<![^\W_])\d+k?$")
 
 
 def name_key(name: str) -> str:
@@ -67,10 +70,26 @@ def split_unit(name: str) -> tuple[str, str | None]:
         ending = re.sub(r"[ _]per[ _]|Per(?=[A-Z])", "/", name[match.end() :]).casefold()
         amount = ending.partition("/")[0].strip()
         # "load/ms" is no rate of loads, and "load_min" is more often a minimum than minutes.
-        is_named = parse_unit(amount) or ("/" not in name[match.end() :] and amount.isalpha())
-        if ending == "utc" or (is_named and ending not in ("min", "b") and parse_unit(ending)):
+        is_named = (
+            parse_unit(amount)
+            or _PLURAL_PER_SECOND.fullmatch(ending)
+            or ("/" not in name[match.end() :] and amount.isalpha())
+        )
+        unit = parse_unit(ending) if is_named and ending not in ("min", "b") else None
+        if unit and unit.higher_is_better and _ENDS_WITH_NUMBER.search(name[: match.start()]):
+            break  # in "latency at 100 rps" the rate is a benchmark's parameter
+        if unit or ending == "utc":
             return name[: match.start()] or name, ending
     return name, None
+
+
+def may_be_rate(name: str) -> bool:
+    """'msg/s' and 'ops_sec' are read as times in seconds, like 'load/s' and 'wait_sec', but may be rates."""
+    rest, unit = split_unit(name)
+    if unit not in ("s", "sec") or rest == name:
+        return False
+    counted = parse_unit(re.split(r"[\W_]", rest)[-1])
+    return counted is not None or name[len(rest) :].lstrip().startswith("/")
 
 
 def matching(names: list[str], wanted: str) -> list[int]:
