@@ -84,7 +84,7 @@ def vitepress(installed: Path, directory: Path, titles: list[str]) -> Iterator[A
             yield follow(page, f"aside a[href='/{title}.html']", ending(title))
 
     with static_site(directory / ".vitepress/dist") as url:
-        yield App("vitepress", url, "transition", visit, f"/assets/{titles[-1]}.md")
+        yield App("vitepress", url, "transition", visit, f"/assets/{titles[-1]}.")
 
 
 def _publish(url: str, name: str) -> None:

@@ -85,7 +85,8 @@ class Tab:
 
     def _respond(self, request: Any, body: bytes) -> Reply:
         if request.path == "/beacon":
-            self.outcomes += [event["outcome"] for event in json.loads(body)["events"]]
+            beacon = json.loads(body)
+            self.outcomes += [*(event["outcome"] for event in beacon["events"]), *beacon.get("dropped", ())]
             return Reply(status=204)
         if request.path.endswith(".js"):
             return Reply((STATIC / request.path[1:]).read_text())
@@ -113,6 +114,9 @@ def measure(browser: Browser, name: str, changes: int) -> list[Tab]:
                     tab.page.mouse.click(20, 16)
                 tab.page.wait_for_timeout(WATCH_MS / len(tabs))
         for tab in tabs:
+            # On a busy machine the last event may still be waiting.
+            tab.page.keyboard.press("Shift")
+            tab.page.evaluate("rumline.flush()")
             assert tab.outcomes == ["ok"] * changes * tab.with_add_on, tab.outcomes
     return tabs
 
