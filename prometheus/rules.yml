@@ -202,7 +202,7 @@ groups:
   - alert: RumlineStoreDamaged
     expr: |-
       rumline_store_damaged_parts > 0
-      or rumline_store_damaged_days > 0
+      or rumline_store_damaged_periods > 0
     for: 1m
     labels:
       severity: critical

@@ -58,7 +58,7 @@ def pipeline() -> model.Dashboard:
             figure(
                 "Damage",
                 "Broken parts, and days that have lost rows. Run `rumline doctor`.",
-                "max(rumline_store_damaged_parts + rumline_store_damaged_days)",
+                "max(rumline_store_damaged_parts + rumline_store_damaged_periods)",
                 _NONE_WANTED,
                 width=8,
             ),

@@ -5,7 +5,7 @@ tests:
     interval: 1m
     input_series:
       - {series: 'rumline_store_damaged_parts{instance="a"}', values: 0x4 1x5 0x5}
-      - {series: 'rumline_store_damaged_days{instance="a"}', values: 0x16 2x5}
+      - {series: 'rumline_store_damaged_periods{instance="a"}', values: 0x16 2x5}
     alert_rule_test:
       - {eval_time: 3m, alertname: RumlineStoreDamaged, exp_alerts: []}
       - eval_time: 7m

@@ -66,7 +66,7 @@ def pipeline_rules(policy: Policy) -> list[Rule]:
         ),
         Alert(
             "RumlineStoreDamaged",
-            "rumline_store_damaged_parts > 0\nor rumline_store_damaged_days > 0",
+            "rumline_store_damaged_parts > 0\nor rumline_store_damaged_periods > 0",
             "1m",
             "critical",
             "The store of {{ $labels.instance }} is damaged, and figures may be short. Run `rumline doctor`.",

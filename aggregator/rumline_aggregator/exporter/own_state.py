@@ -27,7 +27,7 @@ class DamageMetrics(Collector):
         found = self._integrity
         for name, value, description in (
             ("damaged_parts", len(found.parts), "Parts that are broken or missing."),
-            ("damaged_days", sum(map(len, found.days.values())), "Days that have lost events or vitals."),
+            ("damaged_periods", sum(map(len, found.days.values())), "Days that have lost events or vitals."),
             (
                 "rebuilt_periods",
                 found.repairs,
