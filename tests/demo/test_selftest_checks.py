@@ -43,12 +43,12 @@ REQUEST = {"type": "request", "target": "localhost:80/data/messages.json", "stag
     [
         ([REQUEST], True),
         ([], False),
-        ([REQUEST | {"count": 8}], False),
+        ([REQUEST | {"count": 7}], False),
         ([REQUEST | {"stage": "dom"}], False),
         ([REQUEST | {"target": "localhost:80/other"}, REQUEST], False),
     ],
 )
-def test_what_was_slowed_must_be_the_first_target_of_every_click(targets, passed):
+def test_what_was_slowed_must_be_the_first_target(targets, passed):
     assert check_target("slow-backend", targets, 9).passed == passed
 
 

@@ -109,13 +109,19 @@ def test_a_slow_service_worker_is_in_the_network_phases_which_add_up_to_the_wait
     """)
     site.page(
         "/inbox",
-        "await firstPaint(); await (await navigator.serviceWorker.ready).unregister(); return domLoading();",
+        "await firstPaint(); await (await navigator.serviceWorker.getRegistration()).unregister();"
+        "return domLoading();",
         data={},
     )
     site.page(
         "/",
-        "navigator.serviceWorker.register('/worker.js'); await navigator.serviceWorker.ready;"
-        "location = '/inbox'; await once('never');",
+        """
+        const registration = await navigator.serviceWorker.register("/worker.js");
+        while (registration.active?.state != "activated") await sleep(20);
+        await cacheable();
+        location = "/inbox";
+        await once("never");
+        """,
         head="",
     )
     site.open()

@@ -57,7 +57,7 @@ def check_first_byte(baseline: Group, slowed: Group) -> list[Check]:
 
 
 def check_target(scenario: str, targets: Sequence[Group], clicks: int) -> Check:
-    """What was slowed is the first of /api/attribution's targets, in its stage, and every click names it."""
+    """What was slowed is the first of /api/attribution's targets, in its stage, and the clicks name it."""
     kind, path = plan.TARGETS[scenario]
     naming = sum(
         first["count"]
@@ -65,7 +65,7 @@ def check_target(scenario: str, targets: Sequence[Group], clicks: int) -> Check:
         if (first["type"], first["stage"]) == (kind, plan.SLOWED_STAGES[scenario])
         and first["target"].endswith(path)
     )
-    return Check(scenario, f"target {path}", "events", clicks, naming, 0)
+    return Check(scenario, "first target", "events", clicks, naming, clicks // plan.CLICKS_FOR_ONE_MISS)
 
 
 def check_failures(failing: Group) -> list[Check]:

@@ -50,15 +50,15 @@ class Visitor:
     def play_clicks(self) -> None:
         for scenario in self._interleaved((plan.BASELINE, *plan.SLOWED_STAGES), plan.VISITS):
             self._visit(scenario, plan.CLICKS_A_VISIT)
-        self._flush()
 
     def play_failures(self) -> None:
         self._visit(plan.FAILING, plan.FAILING_CLICKS)
-        self._flush()
 
     def _visit(self, scenario: str, clicks: int) -> None:
         self._load(scenario, scenario)
         self._open_messages(clicks)
+        # Leaving at once would send the last click before the browser has reported its scripts.
+        self._flush()
 
     def _load(self, release: str, scenario: str) -> None:
         query = urlencode({"release": release, "delay": plan.ADDED_MS, scenario: "on"})

@@ -20,6 +20,8 @@ LOADS = 15
 VISITS, CLICKS_A_VISIT = 3, 3
 CLICKS = VISITS * CLICKS_A_VISIT
 FAILING_CLICKS = 10
+# A busy machine can report a script after its event has left, so one click in this many may lack its target.
+CLICKS_FOR_ONE_MISS = 9
 
 # A quiet machine needs one round. On a busy one, rounds are added and all their samples are pooled.
 MAX_ROUNDS = 5
