@@ -145,7 +145,7 @@ def test_damage_shows_in_the_log_the_status_and_the_metrics_until_the_doctor_has
             lambda: (found := service.api("status"))["store"]["damaged"] and found, "the check"
         )
         assert part.name in status["problems"][0]["message"]
-        assert [service.metric(f"rumline_store_damaged_{what}") for what in ("parts", "days")] == [1, 1]
+        assert [service.metric(f"rumline_store_damaged_{what}") for what in ("parts", "periods")] == [1, 1]
         assert "may be short" in service.api("summary", app="mail", window="7d")["notes"][0]
         assert "is in use by another Rumline" in run_rumline("doctor", cwd=data.parent).stderr
     assert part.name in service.log.read_text()
