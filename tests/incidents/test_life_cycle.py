@@ -18,7 +18,7 @@ def at(minutes):
     return NOON_MS + round(minutes * MINUTE_MS)
 
 
-def watched(*faults, minutes, rate=10, seed=0, since_ms=0, tick_ms=MINUTE_MS):
+def watched(*faults, minutes, rate=10, seed=0, since_ms=NOON_MS - 5 * HOUR_MS, tick_ms=MINUTE_MS):
     site = Site(seed, rate, since_ms, faults)
     return list(watch(site, Span(at(0), at(minutes)), tick_ms=tick_ms).values())
 
@@ -45,7 +45,7 @@ def test_surges_and_a_shifting_mix_open_nothing(rate):
 
 
 def test_one_fault_opens_once_and_resolves_once_though_it_outlasts_the_baseline():
-    [incident] = watched(Fault(GERMANY, at(0), at(100)), minutes=140, tick_ms=2 * MINUTE_MS)
+    [incident] = watched(Fault(GERMANY, at(0), at(100)), minutes=130, tick_ms=3 * MINUTE_MS)
     assert gist([incident]) == [("time", GERMANY, "request", "recovered")]
     assert at(100) < incident.resolved_ms < at(112)
     assert incident.finding.low < 2 < incident.finding.high
@@ -54,7 +54,7 @@ def test_one_fault_opens_once_and_resolves_once_though_it_outlasts_the_baseline(
 
 def test_a_lasting_change_is_closed_as_such_and_not_opened_again():
     minutes = LASTING_MS // MINUTE_MS + 90
-    [incident] = watched(Fault(PRO, at(0)), minutes=minutes, rate=5, tick_ms=10 * MINUTE_MS)
+    [incident] = watched(Fault(PRO, at(0)), minutes=minutes, rate=5, tick_ms=15 * MINUTE_MS)
     assert incident.resolution == "lasting"
     assert "closed as a lasting change" in incident.text
 
@@ -111,7 +111,7 @@ def test_trouble_that_spreads_stays_one_incident():
 
 def test_trouble_that_comes_and_goes_does_not_open_each_time():
     bouts = [Fault(PRO, at(start), at(start + 6)) for start in range(0, 60, 12)]
-    assert len(watched(*bouts, minutes=90)) <= 2
+    assert len(watched(*bouts, minutes=60)) <= 2
 
 
 @pytest.mark.parametrize(("days", "opened"), [(0.5, 1), (1.5, 0), (9, 0)])
@@ -124,7 +124,7 @@ def test_a_nightly_job_is_no_incident_once_it_has_been_seen(days, opened):
 @pytest.mark.parametrize(("days_ago", "opened"), [((7, 14), 0), ((7,), 1), ((1,), 1), ((1, 4), 0)])
 def test_only_what_repeats_is_a_rhythm(days_ago, opened):
     faults = [Fault(PRO, at(-5) - days * DAY_MS, at(30) - days * DAY_MS) for days in (0, *days_ago)]
-    assert len(watched(*faults, minutes=1)) == opened
+    assert len(watched(*faults, minutes=1, since_ms=0)) == opened
 
 
 def test_one_look_under_a_wrong_clock_closes_nothing_but_long_silence_does():

@@ -14,8 +14,8 @@ from rumline_aggregator.compare.traffic import Span, Traffic
 from rumline_aggregator.incidents.exclusions import Exclusion, RemainingTraffic, exclusions_of
 from rumline_aggregator.incidents.history import (
     MAX_EVENTS,
+    Rhythms,
     read_segment,
-    rhythm,
     segment_shift,
 )
 from rumline_aggregator.incidents.model import Incident
@@ -47,7 +47,6 @@ _CLEAR_LEAD = 8
 _MAX_WAIT_MS = 210 * SECOND_MS
 _STILL_SHARE = 0.35  # of the effect, which the latest visits must still show
 _BLOCK_MS = 5 * MINUTE_MS
-_RHYTHM_KEPT_MS = 5 * MINUTE_MS
 _LATE_SHARE = 0.05  # of late events, at which a baseline is read again before its time
 
 
@@ -92,7 +91,7 @@ class Detector:
         self._horizon = horizon
         self._searched_ms = 0
         self._fit: _Fit | None = None
-        self._rhythms: dict[tuple[Measure, frozenset[tuple[str, str]]], tuple[int, float]] = {}
+        self._rhythms = Rhythms()
 
     def detect(self, traffic: Traffic, incidents: Collection[Incident], now_ms: int) -> list[Detection]:
         """What `incidents` do not cover yet."""
@@ -183,7 +182,7 @@ class Detector:
         if latest.effect < _STILL_SHARE * shift.effect:
             return None
         base = Span(int(before.times_ms.min()), head.start_ms)
-        if shift.z(self._rhythm(traffic, measure, where, base, head), spread) < needed_z:
+        if shift.z(self._rhythms.effect(traffic, measure, where, base, head), spread) < needed_z:
             return None
         cause = find_cause(
             traffic.break_down(base, measure, without_release(where), MAX_CAUSE_EVENTS),
@@ -192,16 +191,6 @@ class Detector:
         return Detection(
             make_finding(measure, shift, cause, own.sample_rate < 1, head.start_ms), head.start_ms, base
         )
-
-    def _rhythm(self, traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span) -> float:
-        """It takes many readings, and a slow hour asks for it again and again."""
-        self._rhythms = {
-            key: kept for key, kept in self._rhythms.items() if 0 <= head.end_ms - kept[0] < _RHYTHM_KEPT_MS
-        }
-        key = measure, frozenset(where.items())
-        if key not in self._rhythms:
-            self._rhythms[key] = head.end_ms, rhythm(traffic, measure, where, base, head)
-        return self._rhythms[key][1]
 
 
 def _onset_ms(own: Observations, where: Where) -> int | None:

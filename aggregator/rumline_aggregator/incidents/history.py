@@ -16,6 +16,7 @@ _DAILY_LAGS = range(1, 8)
 _WEEKLY_LAGS = (7, 14, 21)
 # A nightly job does not start on the minute.
 _RHYTHM_SLACK_MS = 5 * MINUTE_MS
+_RHYTHM_KEPT_MS = 5 * MINUTE_MS
 _RHYTHM_Z = 2.5
 
 
@@ -27,7 +28,23 @@ def segment_shift(baseline: Baseline, head: Observations | None, where: Where) -
     return measure_shift(baseline, baseline.expect(head), where) if head else None
 
 
-def rhythm(traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span) -> float:
+class Rhythms:
+    """One takes many readings, and a slow hour asks for it again and again, so it is kept for a while."""
+
+    def __init__(self) -> None:
+        self._kept: dict[tuple[Measure, frozenset[tuple[str, str]]], tuple[int, float]] = {}
+
+    def effect(self, traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span) -> float:
+        self._kept = {
+            key: own for key, own in self._kept.items() if 0 <= head.end_ms - own[0] < _RHYTHM_KEPT_MS
+        }
+        key = measure, frozenset(where.items())
+        if key not in self._kept:
+            self._kept[key] = head.end_ms, _rhythm(traffic, measure, where, base, head)
+        return self._kept[key][1]
+
+
+def _rhythm(traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span) -> float:
     """The effect that the same step of the clock has on other days, or on this day of other weeks."""
     effects = {
         lag: _earlier_effect(traffic, measure, without_release(where), base, head, lag * DAY_MS)

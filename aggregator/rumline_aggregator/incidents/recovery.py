@@ -8,7 +8,7 @@ from rumline_aggregator.compare.measures import MEASURES
 from rumline_aggregator.compare.traffic import Span, Traffic
 from rumline_aggregator.incidents.detector import SHORT
 from rumline_aggregator.incidents.exclusions import RemainingTraffic, exclusions_of
-from rumline_aggregator.incidents.history import read_segment, rhythm, segment_shift
+from rumline_aggregator.incidents.history import Rhythms, read_segment, segment_shift
 from rumline_aggregator.incidents.model import Incident, Resolution
 from rumline_core.clock import HOUR_MS, MINUTE_MS
 from rumline_core.model.dimensions import RELEASE
@@ -28,7 +28,9 @@ _RELAPSE_QUIET_MS = 15 * MINUTE_MS
 _DECIDING_Z = 2.5
 # Near enough to the baseline, in spreads: a little under what would open an incident.
 _NORMAL_SPREADS = 5
-_REVIEW_MS = 5 * MINUTE_MS
+_REVIEW_MS = 5 * MINUTE_MS  # between updates of an open incident's figures
+# Once the effect is under this share of what it was, the rest may be the daily or weekly rhythm.
+_FALLEN_SHARE = 0.6
 # One look could be under a wrong clock, or into a backlog of the spool.
 _SILENT_LOOKS = 10
 
@@ -46,18 +48,13 @@ class Recovery:
     def __init__(self) -> None:
         self._baselines: dict[tuple[str, frozenset[tuple[str, str]]], Baseline] = {}
         self._reviewed_ms = 0
-        self._allowed = 0.0  # by the daily and weekly rhythm
+        self._rhythms = Rhythms()
         self._silent_looks = 0
 
     def follow(self, traffic: Traffic, incident: Incident, others: list[Incident], now_ms: int) -> Incident:
         """The incident as it stands now."""
         finding, measure = incident.finding, MEASURES[incident.finding.measure]
         traffic = _apart_from(traffic, incident, others)
-        review = not 0 <= now_ms - self._reviewed_ms < _REVIEW_MS
-        if review:
-            recent = _since(incident, now_ms - _REVIEW_MS, now_ms)
-            self._allowed = rhythm(traffic, measure, finding.where, incident.base, recent)
-            self._reviewed_ms = now_ms
         quiet_ms = _RELAPSE_QUIET_MS if _is_relapse(incident, others) else _QUIET_MS
         state = self._latest_state(traffic, incident, quiet_ms, now_ms)
         self._silent_looks = self._silent_looks + 1 if state is _State.SILENT else 0
@@ -75,7 +72,8 @@ class Recovery:
             resolution = "lasting"
         if resolution:
             return replace(incident, resolved_ms=now_ms, resolution=resolution)
-        if review and state is _State.ONGOING:
+        if state is _State.ONGOING and not 0 <= now_ms - self._reviewed_ms < _REVIEW_MS:
+            self._reviewed_ms = now_ms
             events = _read(traffic, finding, _since(incident, 0, now_ms))
             if events and (so_far := self._shift(traffic, incident, finding, events)):
                 updated = make_finding(
@@ -96,9 +94,18 @@ class Recovery:
             visits = MIN_VISITS
             while True:
                 latest = events.times_ms >= min(now_ms - quiet_ms, start_of_latest_ms(events, visits))
-                state = _state(
-                    finding, self._shift(traffic, incident, finding, events.only(latest)), self._allowed
-                )
+                shift = self._shift(traffic, incident, finding, events.only(latest))
+                state = _state(finding, shift, 0)
+                if (
+                    shift
+                    and state is _State.ONGOING
+                    and shift.effect < _FALLEN_SHARE * _effect(finding, shift)
+                ):
+                    recent = _since(incident, now_ms - window_ms, now_ms)
+                    usual = self._rhythms.effect(
+                        traffic, MEASURES[finding.measure], finding.where, incident.base, recent
+                    )
+                    state = _state(finding, shift, usual)
                 if state in (_State.OVER, _State.ONGOING):
                     return state
                 if latest.all():
@@ -152,10 +159,14 @@ def _is_relapse(incident: Incident, others: list[Incident]) -> bool:
     )
 
 
+def _effect(finding: Finding, like: Shift) -> float:
+    return effect_between(finding.base, finding.head, like.binary)
+
+
 def _state(finding: Finding, shift: Shift | None, allowed: float) -> _State:
     if shift is None:
         return _State.SILENT
-    half = effect_between(finding.base, finding.head, shift.binary) / 2
+    half = _effect(finding, shift) / 2
     normal = _NORMAL_SPREADS * SHORT.spread(shift.binary)
     if shift.effect - allowed < normal and shift.z(allowed + half) < -_DECIDING_Z:
         return _State.OVER
