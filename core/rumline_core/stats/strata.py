@@ -46,6 +46,7 @@ class Side:
     values: Floats
     strata: Integers
     visits: Integers  # counted from 0
+    cells: Integers  # a number for each visit and stratum
     weights: Floats
     caps: Floats  # the share of its weight that each value keeps
     leverages: Floats  # the share of its stratum, over both sides, that each value's visit makes
@@ -108,7 +109,7 @@ class Matched:
     def mean(self, tail: float = TAIL) -> Change:
         """Only the spread within strata is noise, since the mix is the same on both sides.
 
-        The variance is cluster-robust, with Bell and McCaffrey's correction for strata of few visits.
+        The variance is cluster-robust, with a correction for strata of few visits.
         """
         # Imported here, or every server would spend time and memory on it at its start.
         from scipy.special import stdtrit
@@ -128,11 +129,12 @@ class Matched:
         levels = sums / np.maximum(sum(sums_by(side.strata, side.caps, size) for side in sides), 1e-9)
         variance = 0.0
         for side, own in zip(sides, deviations, strict=True):
-            residuals = (own - levels[side.strata]) / np.sqrt(1 - side.leverages)
-            variance += np.square(sums_by(side.visits, side.weights * residuals)).sum() * (
-                1 + 1 / side.freedom
-            )
-        return math.sqrt(variance)
+            # A stratum's level takes up part of each residual. Dividing by 1 - leverage restores the
+            # products between a visit's strata, and overdoes its squares by the part that is taken off.
+            terms = side.weights * (own - levels[side.strata]) / (1 - side.leverages)
+            excess = np.square(sums_by(side.cells, terms * np.sqrt(side.leverages))).sum()
+            variance += (np.square(sums_by(side.visits, terms)).sum() - excess) * (1 + 1 / side.freedom)
+        return math.sqrt(max(0.0, variance))
 
     def _effective(self, base_values: Floats, head_values: Floats) -> list[float]:
         """By the greater of the sides' correlations. If neither tells, a visit is as good as one value."""
@@ -210,6 +212,7 @@ def match(
                 values[kept],
                 strata,
                 visit,
+                cells,
                 weights[strata] / total * cap / count[strata],
                 cap,
                 sums_by(cells, cap)[cells] / both[strata],
