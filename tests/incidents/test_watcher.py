@@ -40,7 +40,7 @@ class Scene:
         self.now_ms = span[1]
 
     def watcher(self):
-        lease = Lease(self.store, settle_s=0)
+        lease = Lease(self.store, hold_s=3600, settle_s=0)
         if self.store.shared:
             self.store.execute("INSERT INTO watchers SELECT watcher, 0, 0, 1 FROM watchers")
             lease.renew()
@@ -179,7 +179,7 @@ def test_messages_wait_for_a_webhook_that_is_down_and_keep_their_order(scene):
 def test_of_two_aggregators_one_sends_and_the_other_takes_over():
     with open_two_shards() as store, running_webhook() as webhook:
         scene = Scene(store, "shared", webhook)
-        leases = [Lease(store, settle_s=0.2) for _ in range(2)]
+        leases = [Lease(store, hold_s=3600, settle_s=0.2) for _ in range(2)]
         watchers = [Watcher(scene.context, lease) for lease in leases]
 
         def holders(alive):
