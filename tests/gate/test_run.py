@@ -201,6 +201,25 @@ def test_a_line_that_could_be_misread_is_refused(line):
         read_printed("head", line)
 
 
+@pytest.mark.parametrize(
+    ("secret", "command"),
+    [
+        ("hush" * 20, "echo cannot log in with $KEY"),
+        ("hush" * 20, "echo $KEY; printf %0580d 0; false"),
+        ("hush" * 20, "printf %01500d 0; echo $KEY; printf %0480d 0; false"),
+        ("hush-one\nhush-two\n", 'echo "$KEY"; false'),
+        ('hush"hush', f"{sys.executable} -c 'import json, os; exit(json.dumps(os.environ[\"KEY\"]))'"),
+    ],
+)
+def test_no_part_of_a_secret_in_a_commands_output_is_kept(gate, monkeypatch, secret, command):
+    monkeypatch.setenv("KEY", secret)
+    Path("rumline-gate.toml").write_text('secrets = ["KEY"]')
+    ran = gate("run", "--base-cmd", command, "--head-cmd", "echo 1", "--printed", "--json")
+    assert "***" in ran.json["reason"]
+    assert len(ran.json["reason"]) < 1100
+    assert "hush" not in ran.out + ran.err + Path("rumline-pair-record.json").read_text()
+
+
 def test_static_files_have_no_listing_and_fall_back_only_for_pages(tmp_path):
     (tmp_path / "app.html").write_text("app")
     with serving_files(tmp_path, "app.html") as url, httpx.Client(base_url=url, trust_env=False) as client:

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from rumline_core.text import quoted
 from rumline_gate.pairs.harness import Sample
 from rumline_gate.pairs.interruption import Interruption
 from rumline_gate.pairs.metrics import PRINTED, WALL
@@ -62,7 +61,7 @@ def read_printed(side: str, line: str) -> tuple[float, str]:
     if len(numbers) != 1 or re.search(r"\.\d+\.\d", line) or not math.isfinite(value := float(numbers[0][0])):
         raise Refusal(
             "no-number",
-            f"the last line of the {side} command must hold exactly one number, not {quoted(line)}",
+            f"the last line of the {side} command must hold exactly one number, not '{line}'",
         )
     unit = next(iter(re.findall(r"^\s*((?:[^\W\d]|/)+(?: per \w+)?)", line[numbers[0].end() :])), "")
     known = parse_unit(unit)

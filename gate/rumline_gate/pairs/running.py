@@ -25,6 +25,7 @@ from rumline_gate.pairs.servers import free_port
 from rumline_gate.pairs.sides import Builder, Source, find_source
 
 INTERRUPTED = "interrupted"
+_KEPT_CHARACTERS = 500  # at each end of a reason, which may quote a command's output
 
 Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
@@ -56,7 +57,7 @@ def run_gate(request: Request, notify: Callable[[str], None], progress: Progress
                 with progress(request.config.protocol.max_pairs) as advance:
                     stopped = run.pairing.take(sampler, interruption, advance)
         except Refusal as refusal:
-            problem = Problem(code=refusal.code, reason=printable(run.redact(str(refusal))))
+            problem = Problem(code=refusal.code, reason=printable(_shortened(run.redact(str(refusal)))))
         except (Exception, KeyboardInterrupt):
             # A signal to the whole job also ends Playwright's driver, and any call to it then fails.
             if not interruption.asked:
@@ -201,6 +202,12 @@ class _Run:
             series=self.pairing.series,
             transfers=self.pairing.transfers(),
         )
+
+
+def _shortened(reason: str) -> str:
+    if len(reason) <= 2 * _KEPT_CHARACTERS:
+        return reason
+    return f"{reason[:_KEPT_CHARACTERS]} … {reason[-_KEPT_CHARACTERS:]}"
 
 
 def _check_actions(request: Request) -> None:

@@ -16,7 +16,7 @@ from rumline_gate.pairs.interruption import POLL_S, Interruption
 
 _GRACE_S = 3
 _KEPT_BYTES = 8192
-_SHOWN_LINES, _SHOWN_CHARACTERS = 8, 600
+_SHOWN_LINES = 8
 
 
 class Job:
@@ -52,7 +52,7 @@ class Job:
 
     def last_output(self) -> str:
         lines = [line for file in self._files for line in _last_lines(file)][-_SHOWN_LINES:]
-        return f"; its last output: {' | '.join(lines)[-_SHOWN_CHARACTERS:]}" if lines else ""
+        return f"; its last output: {' | '.join(lines)}" if lines else ""
 
 
 @contextmanager
