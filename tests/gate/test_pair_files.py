@@ -68,10 +68,20 @@ def test_units_that_cannot_be_compared(gate):
     )
 
 
+@pytest.mark.parametrize(("header", "row"), [("base (s),head", "{},{}"), ("base,head", "{},{} us")])
+def test_a_side_with_no_unit_is_not_taken_for_milliseconds_beside_another_time(gate, header, row):
+    assert gate("check", table(header, row, [2] * 12), "--json").json["code"] == "unlike-sides"
+
+
+def test_a_rate_that_is_a_benchmarks_parameter_does_not_turn_the_verdict(gate):
+    assert gate("check", table("metric,base,head", "latency at 100 rps,{},{}", [2] * 12)).code == 1
+
+
 def test_a_fall_of_unknown_direction_is_pointed_out(gate):
     assert (
         "--higher-is-better" in gate("check", table("metric,base,head", "throughput,{},{}", [0.5] * 12)).out
     )
+    assert "--higher-is-better" in gate("check", table("metric,base,head", "msg/s,{},{}", [0.5] * 12)).out
     assert "Warning" not in gate("check", table("metric,base,head", "lcp,{},{}", [0.5] * 12)).out
 
 

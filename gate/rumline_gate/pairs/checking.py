@@ -18,7 +18,7 @@ from rumline_gate.pairs.result import GateResult, percent
 from rumline_gate.pairs.transfers import explanation
 from rumline_gate.pairs.verdict import judge_series
 from rumline_gate.tables import Spelling
-from rumline_gate.tables.names import is_known
+from rumline_gate.tables.names import is_known, may_be_rate
 from rumline_gate.tables.units import parse_unit
 
 _COMMIT_VARIABLES = ("GITHUB_SHA", "CI_COMMIT_SHA")
@@ -191,7 +191,8 @@ def _direction_doubts(result: GateResult) -> Iterator[str]:
     for metric in result.metrics:
         series, unit = metric.series, parse_unit(metric.series.unit)
         is_web_metric = series.metric != "value" and is_known(series.metric)
-        known = series.higher_is_better or is_web_metric or (unit and unit.higher_is_better is not None)
+        unit_tells = unit and unit.higher_is_better is not None and not may_be_rate(series.metric)
+        known = series.higher_is_better or is_web_metric or unit_tells
         if (
             series.gated
             and not known

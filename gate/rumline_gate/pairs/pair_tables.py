@@ -49,6 +49,10 @@ def read_pairs(
 def _series(name: str, base: Measured, head: Measured) -> Series:
     """Other units than times stay as written where they can: an absolute tolerance is given in them."""
     named = {base.unit, head.unit} - {""}
+    if not (base.unit and head.unit) and any(factor_ms(unit) not in (None, 1) for unit in named):
+        raise Refusal(
+            "unlike-sides", f"{name} is in {quoted(min(named))} on one side and has no unit on the other"
+        )
     if len(named) > 1 or any(map(factor_ms, named)):
         base, head = base.in_base_unit(), head.in_base_unit()
     if base.unit and head.unit and base.unit != head.unit:
