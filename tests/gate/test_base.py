@@ -73,6 +73,13 @@ def test_no_base_is_better_than_a_wrong_one(tmp_path, tags, pattern, words):
         latest_release(history(tmp_path, tags), pattern)
 
 
+def test_a_release_on_a_branch_of_its_own_comes_before_a_stray_tag_in_the_history(tmp_path):
+    history(tmp_path, "20190401 v1.1.0")
+    git(tmp_path, "checkout", "--quiet", "HEAD~")
+    commit(tmp_path, {"next": "1"})
+    assert latest_release(tmp_path, None) == "v1.1.0"
+
+
 def test_a_tagged_commit_and_a_named_head_are_compared_with_the_release_before(gate, tmp_path):
     history(tmp_path, "v1.0.0 v1.1.0 v1.2.0")
     assert base_of(gate)["source"] == "v1.1.0"

@@ -35,7 +35,13 @@ def latest_release(folder: Path, pattern: str | None, head: str = "HEAD") -> str
             f"there is no release tag like {quoted(pattern or 'v1.2.3')}{besides} to compare with; "
             f"set site.tags, give --base or --merge-base, or {git.how_to_fetch(folder)}",
         )
-    return max(merged or earlier, key=_version) if pattern else _in_usual_form(folder, merged or earlier)
+    if pattern:
+        return max(merged or earlier, key=_version)
+    # Where releases have branches of their own, the history may hold only a stray.
+    usual = {tag for tag in earlier if not any(_form(tag))}
+    if merged and not merged & usual:
+        merged |= usual
+    return _in_usual_form(folder, merged or earlier)
 
 
 def merge_base(folder: Path, branch: str, head: str) -> str:
