@@ -55,6 +55,8 @@ def test_one_page_of_six_that_loses_29_points_fails_by_name_in_every_report(ruml
         ("http://h/#/{}", "http://h/#/{}", "/#/b"),
         ("https://{}.example.com/", "https://{}.example.com/", "b.example.com/"),
         ("http://h/{}?token=one", "http://h/{}?token=two", "/b"),
+        ("http://h/item?id={}&token=one", "http://h/item?id={}&token=two", "/item?id=b"),
+        ("http://h/?token=one#/{}", "http://h/?token=two#/{}", "/#/b"),
         ("http://h/{}?nocache={{run}}", "http://h/{}?nocache={{run}}", "/b"),
     ],
 )

@@ -41,12 +41,36 @@ def by_page(*sides: Sequence[Run]) -> dict[str, list[list[Run]]]:
         fewest = [min(count[page] for count in counts) for page in counts[0]]
         return sum(runs > 1 for runs in fewest), sum(runs > 0 for runs in fewest), len(fewest)
 
-    name = max((_path_of, page_of, host_and_page_of), key=merit)
+    keys = _telling_keys(sides)
+
+    def path_and_telling_query(run: Run) -> str:
+        query = "&".join(part for part in _parameters(run) if _key(part) in keys)
+        return _address(run)._replace(scheme="", netloc="", path=_path_of(run), query=query).geturl()
+
+    name = max((_path_of, path_and_telling_query, page_of, host_and_page_of), key=merit)
     pages: dict[str, list[list[Run]]] = {}
     for at, side in enumerate(sides):
         for run in side:
             pages.setdefault(name(run), [[] for _ in sides])[at].append(run)
     return dict(sorted(pages.items()))
+
+
+def _telling_keys(sides: Sequence[Sequence[Run]]) -> set[str]:
+    """The query's keys that tell pages apart: every side has a value in several runs, but not in all."""
+    counts = [Counter(part for run in side for part in set(_parameters(run))) for side in sides]
+    return {
+        _key(part)
+        for part in counts[0]
+        if all(1 < count[part] < len(side) for count, side in zip(counts, sides, strict=True))
+    }
+
+
+def _parameters(run: Run) -> list[str]:
+    return _address(run).query.split("&")
+
+
+def _key(parameter: str) -> str:
+    return parameter.partition("=")[0]
 
 
 def _path_of(run: Run) -> str:
