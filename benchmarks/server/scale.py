@@ -51,6 +51,7 @@ REQUESTS = (
     "/?",
     "/?device=mobile",
     "/releases?",
+    "/api/explain?window=1h",
 )
 
 
@@ -92,14 +93,15 @@ def print_speed(settings: Settings, month: Query) -> None:
     ):
 
         def request_s(path: str, runs: int) -> float:
-            return median_s(lambda: client.get(f"{path}&app={APP}&window={DAYS}d").raise_for_status(), runs)
+            window = "" if "window=" in path else f"&window={DAYS}d"
+            return median_s(lambda: client.get(f"{path}&app={APP}{window}").raise_for_status(), runs)
 
         summary_s = request_s(SUMMARY, 7)
         allowed_s = max(2, 2 * summary_s)
         print(f"{summary_s:6.2f} s  {SUMMARY}")
         for path in REQUESTS:
             took_s = request_s(path, 3)
-            print(f"{took_s:6.2f} s  {path}{'' if took_s <= allowed_s else f'  (over {allowed_s:.1f} s)'}")
+            print(f"{took_s:6.2f} s  {path}{'' if took_s <= allowed_s else '  (over the aim)'}")
         rolled = Engine(store, settings, lambda: month.end_ms).timings(month.by("name"))
 
     with Store(settings.model_copy(update={"limits": UNLIMITED})) as store:
