@@ -6,7 +6,9 @@ from functools import cache, lru_cache
 import ua_parser
 
 _UNLISTED = re.compile(
-    r"Headless|PhantomJS|Lighthouse|Synthetics?\b|KTXN|GomezAgent|(?<!cu)bot\b|crawler|spider", re.IGNORECASE
+    r"Headless|PhantomJS|Lighthouse|Synthetics?\b|KTXN|GomezAgent|DebugBear|Prerender"
+    r"|(?<!cu)bot\b|crawler|spider",
+    re.IGNORECASE,
 )
 # The phone that Lighthouse emulates. A real Chrome with a version of this form gives its model as "K".
 _LIGHTHOUSE = re.compile(r"11; moto g power \(2022\)\) [^)]*\) Chrome/\d+\.0\.0\.0 Mobile Safari/\S+$")

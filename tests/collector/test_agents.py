@@ -108,6 +108,7 @@ def test_people_in_an_apps_browser_are_no_bots(app):
                 *("Chrome-Lighthouse", "(compatible; Googlebot/2.1; +http://www.google.com/bot.html)"),
                 *("GoogleOther", "Google Web Preview", "Checkly/1.0", "KTXN/1", "GomezAgent 3.0", "PTST/240"),
                 *("Claude-User", "Perplexity-User/1.0", "GTmetrix", "PingdomPageSpeed", "DatadogSynthetics"),
+                *("DebugBear", "Prerender"),
             )
         ),
     ],
