@@ -134,9 +134,9 @@ def test_every_reason_is_explained_and_documented():
 
 
 def test_a_release_loses_the_white_space_around_it(intake):
-    for release in ("1.4.0", "1.4.0\n", " 1.4.0\r\n", "1.4.0\n", "\n"):
+    for release in ("1.4.0", "1.4.0\n", " 1.4.0\r\n", "1.4.0\n", "\ufeff1.4.0\r\n", "\n"):
         intake.request({"app": "mail", "release": release, "events": [{"name": "a", "total": 5}]})
-    assert [source.release for source, _ in intake.take()] == ["1.4.0"] * 4 + ["(none)"]
+    assert [source.release for source, _ in intake.take()] == ["1.4.0"] * 5 + ["(none)"]
 
 
 @pytest.mark.parametrize(

@@ -124,8 +124,8 @@ class Checks:
         return self._phases(beacon, phases, NETWORK_PHASES, Drop.BAD_NETWORK_PHASE)
 
     def _release(self, value: Any) -> str:
-        # One that a build read from a file ends in a line break.
-        value = str(value).strip() if type(value) in (str, int) else value
+        # One that a build read from a file ends in a line break, and may begin with a byte-order mark.
+        value = str(value).removeprefix("\ufeff").strip() if type(value) in (str, int) else value
         if value is None or value == "":
             return NO_RELEASE
         return checked_text(value, "release", self._label_length, Drop.BAD_RELEASE, self._releases)
