@@ -164,6 +164,15 @@ def test_a_trace_cannot_choose_where_its_link_goes(url):
         Settings(trace_url=url)
 
 
+def test_slow_events_are_counted_by_any_dimension(get):
+    found = get("slow", by="os,tag.plan", kind="transition")
+    assert found["groups"] == [
+        {"key": {"os": "ios", "tag.plan": "pro"}, "count": 1},
+        {"key": {"os": "windows", "tag.plan": "free"}, "count": 0},
+    ]
+    assert (found["events"], "groups" in get("slow")) == (get("slow")["events"], False)
+
+
 def test_slow_events_sort_and_page_beyond_those_examined(store, get):
     totals = random.Random(1).sample(range(2001, 9000), 2100)
     put(store, record([event(ms, age_ms=age) for age, ms in enumerate(totals)], NOW_MS, app="paged"))

@@ -1,21 +1,24 @@
 """/api/slow and /api/event"""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated
+from dataclasses import replace
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 from starlette.exceptions import HTTPException
 
 from rumline_aggregator.api.answers import Answer, Milliseconds, RangeAnswer, Time
 from rumline_aggregator.context import Context
+from rumline_aggregator.query.results import Group
 from rumline_aggregator.query.slow import EXAMINED_EVENTS, ExplainedEvent, Sort, find_event, read_slow_events
-from rumline_aggregator.web.parameters import Parameters, QueryParameters, Whole, count_field
+from rumline_aggregator.web.parameters import Parameters, QueryParameters, Whole, count_field, parse_grouping
 from rumline_core.clock import parse_time_ms
 
 _MAX_OFFSET = 100_000
 
 
 class SlowParameters(QueryParameters):
+    by: str = ""
     sort: Sort = Field("newest", description="newest, oldest or slowest")
     limit: Whole = count_field(100, EXAMINED_EVENTS)
     offset: Whole = Field(0, ge=0, le=_MAX_OFFSET, description=f"a whole number from 0 to {_MAX_OFFSET}")
@@ -59,6 +62,17 @@ class EventAnswer(Answer):
     usual_ms: Milliseconds | None
 
 
+class SlowGroupAnswer(Answer):
+    key: Mapping[str, str]
+    count: int
+    count_interval: tuple[int, int] | None = None
+
+    @classmethod
+    def of(cls, group: Group) -> Self:
+        interval = group.intervals.slow if group.intervals else None
+        return cls(key=group.key, count=group.slow, count_interval=interval)
+
+
 class SlowAnswer(RangeAnswer):
     slow_ms: int
     count: int
@@ -66,15 +80,27 @@ class SlowAnswer(RangeAnswer):
     examined: int
     causes: Sequence[CauseAnswer]
     events: Sequence[EventAnswer]
+    groups: Sequence[SlowGroupAnswer] | None = None
 
 
 def slow(context: Context, given: SlowParameters) -> SlowAnswer:
-    found = read_slow_events(
-        context.engine(), given.query(context.clock()), given.sort, given.limit, given.offset
-    )
-    intervals = next((group.intervals for group in found.summary.groups), None)
+    engine, query = context.engine(), given.query(context.clock())
+    by = parse_grouping(given.by, query.dataset)
+    found = read_slow_events(engine, query, given.sort, given.limit, given.offset)
+    summary, groups = found.summary, None
+    intervals = next((group.intervals for group in summary.groups), None)
+    if by:
+        split = engine.timings(query.by(*by), max_stages=0)
+        groups = [SlowGroupAnswer.of(group) for group in sorted(split.groups, key=lambda group: -group.slow)]
+        summary = replace(
+            summary,
+            approximate=summary.approximate or split.approximate,
+            sampled=summary.sampled or split.sampled,
+            notes=tuple(dict.fromkeys(summary.notes + split.notes)),
+        )
     return SlowAnswer.of(
-        found.summary,
+        summary,
+        groups=groups,
         slow_ms=context.settings.slow_ms,
         count=found.count,
         count_interval=intervals and intervals.slow,
