@@ -100,6 +100,8 @@ def test_an_incident_is_told_once_and_resolved_once_across_restarts(scene):
         assert incident["started"] < incident["opened"] < incident["resolved"]
         assert (incident["resolution"], incident["url"]) == ("recovered", opened["url"])
         assert listed(status="open") == listed(to=scene.start_ms) == listed(app="other") == []
+        assert listed(**{"tag.plan": ["free", "pro"]}) == listed(os="iOS") == [incident]
+        assert listed(**{"tag.plan": "free"}) == []
 
 
 def test_slow_events_that_arrive_long_after_open_nothing(scene):

@@ -1,5 +1,6 @@
 """An incident: the findings of one cause, from when they began until they were over."""
 
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlencode
@@ -48,6 +49,13 @@ class Incident:
     @property
     def text(self) -> str:
         return self.sentence(str)
+
+    def may_hit(self, filters: Mapping[str, Collection[str]]) -> bool:
+        """A finding that does not name a dimension holds for all of its values."""
+        return any(
+            all(value in filters[name] for name, value in finding.where.items() if name in filters)
+            for finding in self.findings
+        )
 
     def sentence(self, quote: Quote) -> str:
         """`quote` wraps whatever users sent."""
