@@ -142,8 +142,8 @@ groups:
   rules:
   - alert: RumlineDropsRising
     expr: |-
-      (sum by (reason) (increase(rumline_events_dropped_total{reason!~"bot|hidden|clock|bad_network_phase|unmeasured|dialog|no_paint|ignored|incomplete"}[15m])) >= 100)
-      / scalar(sum(increase(rumline_events_dropped_total{reason!~"bot|hidden|clock|bad_network_phase|unmeasured|dialog|no_paint|ignored|incomplete"}[15m])) + sum(increase(rumline_events_accepted_total[15m])))
+      (sum by (reason) (increase(rumline_events_dropped_total{reason!~"bot|hidden|clock|unmeasured|dialog|no_paint|ignored|incomplete|bad_network_phase|bad_visit|bad_tag|bad_trace|bad_attribution"}[15m])) >= 100)
+      / scalar(sum(increase(rumline_events_dropped_total{reason!~"bot|hidden|clock|unmeasured|dialog|no_paint|ignored|incomplete|bad_network_phase|bad_visit|bad_tag|bad_trace|bad_attribution"}[15m])) + sum(increase(rumline_events_accepted_total[15m])))
       > 0.05
     for: 5m
     labels:

@@ -18,6 +18,15 @@ tests:
               runbook_url: http://localhost:9090/user/alerts.md#rumlinedropsrising
               dashboard_url: http://localhost:3000/d/rumline-pipeline
 
+  - name: Events that lose only a field
+    interval: 1m
+    input_series:
+      - {series: 'rumline_events_dropped_total{reason="bad_tag"}', values: 0+100x30}
+      - {series: 'rumline_events_dropped_total{reason="bad_attribution"}', values: 0+100x30}
+      - {series: 'rumline_events_accepted_total', values: 0+100x30}
+    alert_rule_test:
+      - {eval_time: 30m, alertname: RumlineDropsRising, exp_alerts: []}
+
   - name: A small share of drops
     interval: 1m
     input_series:

@@ -6,13 +6,16 @@ from rumline_core.model.drops import Drop
 _DASHBOARD = "rumline-pipeline"
 # A healthy installation has these all day.
 _ORDINARY_DROPS = (
-    *(Drop.BOT, Drop.HIDDEN, Drop.CLOCK, Drop.BAD_NETWORK_PHASE),
+    *(Drop.BOT, Drop.HIDDEN, Drop.CLOCK),
     *(Drop.UNMEASURED, Drop.DIALOG, Drop.NO_PAINT, Drop.IGNORED, Drop.INCOMPLETE),
 )
+# These count a field. Its event is kept.
+_FIELD_DROPS = (Drop.BAD_NETWORK_PHASE, Drop.BAD_VISIT, Drop.BAD_TAG, Drop.BAD_TRACE, Drop.BAD_ATTRIBUTION)
 
 
 def pipeline_rules(policy: Policy) -> list[Rule]:
-    drops = f'increase(rumline_events_dropped_total{{reason!~"{"|".join(_ORDINARY_DROPS)}"}}[15m])'
+    harmless = "|".join(_ORDINARY_DROPS + _FIELD_DROPS)
+    drops = f'increase(rumline_events_dropped_total{{reason!~"{harmless}"}}[15m])'
     offered = f"sum({drops}) + sum(increase(rumline_events_accepted_total[15m]))"
     rebuilt = "rumline_store_rebuilt_periods"
     return [
