@@ -30,7 +30,7 @@ def shop(store):
         vitals("/poor", 20, "mobile", hero, {"ttfb": 500, "load_delay": 4000}, LCP=6000),
         record([load] * 150, NOW_MS - 2 * HOUR_MS, app="shop", release="1.0"),
         record([load] * 150 + [event(5000, "/new")] * 600, NOW_MS - HOUR_MS, app="shop", release="1.1"),
-        record([load], NOW_MS, app="shop", release="dev"),
+        record([load, event(50, "/pay", outcome="error")], NOW_MS, app="shop", release="dev"),
     )
 
 
@@ -85,3 +85,12 @@ def test_trouble_of_rumlines_own_shows_on_every_view(page, health, path):
     health.update(disk_full=True)
     page.goto(path)
     expect(page.get_by_role("alert")).to_contain_text("The disk is full")
+
+
+def test_events_under_the_slow_limit_and_failed_ones_can_be_opened_too(page):
+    page.goto("/slow?kind=load")
+    assert column(page, "events", 2)[0] == "900\xa0ms\n+ 6,000\xa0ms network"
+    page.click("#events tbody th a >> nth=0")
+    expect(page.locator("#network")).to_contain_text("server 6,000")
+    page.goto("/slow?show=failed")
+    assert column(page, "events") == ["/pay error"]

@@ -12,7 +12,7 @@ from rumline_aggregator.query.events import StoredEvent, read_events
 from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.results import Group, Summary
-from rumline_core.clock import MINUTE_MS
+from rumline_core.clock import DAY_MS, MINUTE_MS
 from rumline_core.model.datasets import TIMINGS
 
 EXAMINED_EVENTS = 2000
@@ -77,6 +77,14 @@ def latest_slow_events(
         events += read_events(engine.store, part, _ORDERS["newest"], EXAMINED_EVENTS - len(events))
         end_ms, span_ms = start_ms, span_ms * 12
     return _explained(engine, query, events, usual or UsualStages())
+
+
+def longest_waits(engine: Engine, query: Query, limit: int, *, failed: bool = False) -> list[ExplainedEvent]:
+    """Slow or not, and with the network counted. Of the range's last day, since sorting reads all."""
+    day = replace(query, start_ms=max(query.start_ms, query.end_ms - DAY_MS), exact=True)
+    plan = engine.plan_rows(day, "outcome IN ('error', 'timeout')" if failed else "1")
+    events = read_events(engine.store, plan, "total_ms + arraySum(network_ms) DESC", limit)
+    return _explained(engine, day, events, UsualStages())
 
 
 def find_event(engine: Engine, app: str, time_ms: int, event_id: int) -> ExplainedEvent | None:
