@@ -20,7 +20,7 @@ from rumline_core.background import Repeating, Step, when_changed
 from rumline_core.model.datasets import DATASETS
 
 ROLLUP_INTERVAL_S = 10
-QUIET_INTERVAL_S = 29  # just under three turns
+QUIET_INTERVAL_S = 39  # one turn longer than a trickle waits to be shipped
 _FIRST_CHECK_TIMEOUT_S = 3
 _FIRST_REFRESH_TIMEOUT_S = 2
 
@@ -53,7 +53,7 @@ class Aggregator:
         }
         # A refresh that was asked for by name is kept to.
         chosen = "refresh" in context.settings.model_fields_set
-        refresh = self._refresh if chosen else self._when_needed(self._refresh)
+        refresh = self._catch_up_and_refresh if chosen else self._when_needed(self._refresh)
         with ExitStack() as stack:
             retention = Retention(context.store, context.settings, context.clock_watch)
             stack.enter_context(Repeating("applying retention", retention.step, 1))
@@ -77,11 +77,17 @@ class Aggregator:
         self._stack.close()
 
     def _when_needed(self, step: Step) -> Step:
-        """Only this process writes to an embedded store, so it knows when there is nothing new."""
+        """Only this process writes to an embedded store, so it knows when there is nothing new.
+
+        Such a step must not ask for a shipment, or each would give the others something new at every turn.
+        """
         health = self._context.local_health
         if self._context.store.shared or not health:
             return step
-        return when_changed(step, lambda: health().events_shipped, QUIET_INTERVAL_S, self._context.catch_up)
+        settings = self._context.settings
+        # The snapshot withdraws figures that are older than three refreshes and a query.
+        interval_s = min(QUIET_INTERVAL_S, 2 * settings.refresh + settings.limits.query_seconds - 1)
+        return when_changed(step, lambda: health().events_shipped, interval_s)
 
     def _check(self) -> None:
         try:
@@ -89,9 +95,12 @@ class Aggregator:
         finally:
             self._checked.set()
 
+    def _catch_up_and_refresh(self) -> None:
+        self._context.catch_up()
+        self._refresh()
+
     def _refresh(self) -> None:
         try:
-            self._context.catch_up()
             self.snapshot.refresh()
         finally:
             self._refreshed.set()

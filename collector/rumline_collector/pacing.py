@@ -8,7 +8,7 @@ import math
 _BUSY_BYTES_PER_S = 16 << 10  # about 70 beacons a second
 _BUSY_INTERVAL_S = 2
 # A server's readers cannot ask for a shipment. Those of the embedded store do, so it can wait longer.
-MAX_WAIT_S = {"shared": 3, "embedded": 35}
+MAX_WAIT_S = {"shared": 3, "embedded": 30}
 _PAUSE_S = 3  # in the beacons, after which there is nothing to wait for
 _FRESH_S = 1
 _WORTH_SHIPPING_BYTES = 256 << 10

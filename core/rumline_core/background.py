@@ -13,13 +13,8 @@ log = logging.getLogger("rumline")
 Step = Callable[[], bool | None]
 
 
-def when_changed(
-    step: Step, version: Callable[[], int], max_interval_s: float, prepare: Callable[[], None] = lambda: None
-) -> Step:
-    """The step, left out for up to `max_interval_s` while `version` is what the last one saw.
-
-    `prepare` runs before each step, and may itself change the version.
-    """
+def when_changed(step: Step, version: Callable[[], int], max_interval_s: float) -> Step:
+    """The step, left out for up to `max_interval_s` while `version` is what the last one saw."""
     done: int | None = None
     began_s = 0.0
 
@@ -27,7 +22,6 @@ def when_changed(
         nonlocal done, began_s
         if version() == done and time.monotonic() - began_s < max_interval_s:
             return False
-        prepare()
         done, began_s, seen = None, time.monotonic(), version()
         more = step()
         done = None if more else seen

@@ -17,7 +17,7 @@ def shipments(bytes_each_second, store="embedded"):
 
 
 def test_a_trickle_gathers_after_its_first_beacon():
-    assert shipments([230] * 80) == [0, 35, 70]
+    assert shipments([230] * 80) == [0, 30, 60]
     assert shipments([230] * 10, "shared") == [0, 3, 6, 9]
 
 
