@@ -2,7 +2,8 @@
 
 python -m benchmarks.snippet_cost [--rounds N]
 
-It installs the two SDKs from npm into a temporary directory. Times are the main thread's CPU time.
+It installs the two SDKs from npm into a temporary directory. Times are the CPU time of JavaScript
+on the main thread: the browser's own work for 500 downloads varies by more than a script costs.
 """
 
 import argparse
@@ -41,6 +42,7 @@ PEERS = {
               integrations: [browserTracingIntegration()]});
     """,
 }
+SCRIPT_EVENTS = ("EvaluateScript", "FunctionCall", "RunMicrotasks")
 IMAGES, REQUESTS = 400, 100
 # Long enough for each of them to send what it has measured.
 SENT_AFTER_MS = 3000
@@ -67,8 +69,8 @@ def bundled_peers() -> dict[str, str]:
         }
 
 
-def task_times_ms(browser: Browser, script: str) -> list[float]:
-    """Of every task on the page's main thread, from the navigation until the load has been reported."""
+def script_times_ms(browser: Browser, script: str) -> list[float]:
+    """Of every run of JavaScript, the page's own too, until the load has been reported."""
     beacons = []
 
     def respond(request: Any, body: bytes) -> Reply:
@@ -80,20 +82,20 @@ def task_times_ms(browser: Browser, script: str) -> list[float]:
 
     with closing(Server(respond)) as site, browser.new_context() as context:
         page = context.new_page()
-        browser.start_tracing(
-            page=page, categories=["disabled-by-default-devtools.timeline", "devtools.timeline"]
-        )
+        browser.start_tracing(page=page, categories=["devtools.timeline"])
         page.goto(site.url, timeout=120_000)
         page.evaluate("loaded.then(() => {})")
         page.wait_for_timeout(SENT_AFTER_MS)
         events = json.loads(browser.stop_tracing())["traceEvents"]
     assert bool(beacons) == bool(script), "the script reported nothing"
     parser = next(event for event in events if event["name"] == "ParseHTML")
-    return [
-        event.get("tdur", 0) / 1000
-        for event in events
-        if (event["name"], event["pid"], event["tid"]) == ("RunTask", parser["pid"], parser["tid"])
-    ]
+    times_ms, until_us = [], 0
+    for event in sorted(events, key=lambda event: (event["ts"], -event.get("dur", 0))):
+        on_main_thread = (event["pid"], event["tid"]) == (parser["pid"], parser["tid"])
+        if on_main_thread and event["name"] in SCRIPT_EVENTS and event["ts"] >= until_us:
+            times_ms.append(event.get("tdur", 0) / 1000)
+            until_us = event["ts"] + event.get("dur", 0)
+    return times_ms
 
 
 def main() -> None:
@@ -106,11 +108,11 @@ def main() -> None:
     with launch_chromium() as browser:
         for _ in range(rounds):
             for name, script in scripts.items():
-                runs[name].append(task_times_ms(browser, script))
+                runs[name].append(script_times_ms(browser, script))
 
     bare_ms = median(map(sum, runs["no script"]))
     print(f"Medians of {rounds} rounds. The page alone takes {bare_ms:.0f} ms.")
-    print(f"{'':22}{'gzipped':>9}{'added ms':>10}{'longest task ms':>17}")
+    print(f"{'':22}{'gzipped':>9}{'added ms':>10}{'longest run ms':>17}")
     for name, script in scripts.items():
         size = len(gzip.compress(script.encode())) if script else 0
         added_ms = median(map(sum, runs[name])) - bare_ms
