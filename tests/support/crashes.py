@@ -70,7 +70,7 @@ def survive_faults(directory, faults, seed, longest_pause_s):
         with running_service(directory, *flags, **options) as service:
             eventually(lambda: service.metric("rumline_spool_bytes") == 0, "an empty spool")
             assert service.metric("rumline_spool_rejected_segments") == 0
-            damaged = sum(service.metric(f"rumline_store_damaged_{what}") for what in ("parts", "days"))
+            damaged = sum(service.metric(f"rumline_store_damaged_{what}") for what in ("parts", "periods"))
         if FULL_DISK in faults:
             shutil.copytree(disk.path / "data", data_dir, symlinks=True)
     with Store(Settings(data_dir=data_dir)) as store:
