@@ -216,7 +216,7 @@ def test_expired_events_are_mentioned(store):
     store_two(store, "aged", [event(100)], [event(100)], old_ms)
     day = Period(DAY_MS, old_ms - old_ms % DAY_MS, closed=True, expired=True)
     write_periods(store, [day])
-    store.execute(f"ALTER TABLE events DROP PARTITION {day_partition(old_ms)}")
+    store.execute(f"ALTER TABLE {store.local_table('events')} DROP PARTITION {day_partition(old_ms)}")
     answer = ask(store, "aged")
     assert answer["verdict"] == "not-measured"
     assert "have expired" in answer["notes"][0]

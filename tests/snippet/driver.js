@@ -69,6 +69,7 @@ const hide = async () => {
 
 const drive = async (script) => {
   const result = await script();
+  silent = false;
   if (!document.hidden) await frames();
   await window.rumline?.flush?.();
   note("done", result);
@@ -79,9 +80,9 @@ let onUnhandled = (reason) => note("error", String(reason?.stack ?? reason));
 addEventListener("unhandledrejection", (event) => onUnhandled(event.reason));
 addEventListener("securitypolicyviolation", (event) => note("violation", event.effectiveDirective));
 // The test is over when its site is gone.
-let asking, leaving;
+let asking, leaving, silent;
 const watchSite = () => {
-  if (leaving) setTimeout(watchSite, 500);
+  if (leaving || silent) setTimeout(watchSite, 500);
   else asking = realFetch("/beacons").then((got) => got.text()).then(() => setTimeout(watchSite, 500), () => close());
 };
 setTimeout(watchSite, 500);

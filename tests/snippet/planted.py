@@ -15,6 +15,7 @@ IMAGE = {"Content-Type": "image/svg+xml"}
 # What the pages' scripts share. A file with "decoy" in its name is one that nobody waits for.
 APP = f"""
     const PLANTED_MS = {PLANTED_MS};
+    silent = true; // the driver's own request is no part of the page
     const elsewhere = (path) =>
         `//${{isWebKit ? "localhost" : "{INSECURE_HOST}"}}:${{location.port}}${{path}}`;
     const get = async (path) => (await fetch(path)).text();
