@@ -142,12 +142,11 @@ def test_a_release_loses_the_white_space_around_it(intake):
 @pytest.mark.parametrize(
     ("origins", "headers", "status"),
     [
-        ([], {"origin": "null", "referer": "https://mail.example.com/inbox"}, 204),
-        ([], {"origin": "null", "referer": "https://other.example.com/"}, 403),
+        ([], {"origin": "null", "referer": "https://mail.example.com/inbox"}, 403),
         ([], {"origin": "null"}, 403),
         (["null"], {"origin": "null"}, 204),
     ],
 )
-def test_a_hidden_origin_is_told_by_the_referer_or_must_be_listed(tmp_path, origins, headers, status):
+def test_a_hidden_origin_must_be_listed(tmp_path, origins, headers, status):
     with open_intake(tmp_path, apps={"mail": {"origins": ["https://mail.example.com", *origins]}}) as intake:
         assert intake.send({"name": "a", "total": 5}, headers=headers).status == status

@@ -39,9 +39,9 @@ def shortened(text: str, length: int) -> str:
 
 
 def page_origin(headers: dict[bytes, bytes]) -> str:
-    """A GET by an image has a Referer and no Origin, and after a redirect the Origin is null."""
+    """A GET by an image has a Referer and no Origin."""
     origin = headers.get(b"origin", b"").decode("latin-1")
-    if origin in ("", "null") and (referer := ORIGIN.match(headers.get(b"referer", b"").decode("latin-1"))):
+    if not origin and (referer := ORIGIN.match(headers.get(b"referer", b"").decode("latin-1"))):
         origin = referer[0]
     return origin.lower()
 
