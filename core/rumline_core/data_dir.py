@@ -36,7 +36,18 @@ def own_data_dir(directory: Path) -> Iterator[None]:
                 "with --data-dir"
             ) from None
         _check_format(directory / "format")
+        _remove_empty_mutations(directory)
         yield
+
+
+def _remove_empty_mutations(directory: Path) -> None:
+    """A deletion that meets a kill or a full disk can leave its file empty, and the engine then cannot start.
+
+    It was never carried out, so nothing is lost with the file.
+    """
+    for file in directory.glob("clickhouse/store/*/*/mutation_*.txt"):
+        if not file.stat().st_size:
+            file.unlink()
 
 
 def _check_format(marker: Path) -> None:

@@ -69,3 +69,12 @@ def test_a_report_with_no_server_is_not_measured():
     done = run_rumline("report", "--url", f"http://127.0.0.1:{port}")
     assert done.returncode == 4
     assert "Is Rumline running" in done.stderr
+
+
+def test_a_deletion_that_was_cut_off_before_it_was_written_does_not_stop_the_start(tmp_path):
+    with running_service(tmp_path, embedded=True) as service:
+        service.send({"name": "open", "total": 100}, app="mail").raise_for_status()
+        service.wait_for(1, "mail")
+    (tmp_path / "rumline-data/clickhouse/data/rumline/releases/mutation_99.txt").touch()
+    with running_service(tmp_path, embedded=True) as service:
+        assert service.events("mail") == 1
