@@ -31,6 +31,10 @@ def test_the_first_target_is_the_planted_fault(site, name):
         # On a busy machine, a file that is quick otherwise can really take that long.
         assert all(target["type"] != "script" and target["ms"] >= PLANTED_MS / 2 for target in targets)
         return
+    if site.browser.name != "chromium" and not targets:
+        # These cannot see scripts, so they name nothing beside twice as much time of unknown cause.
+        assert event["total"] > 3 * PLANTED_MS, json.dumps(event)
+        return
     assert targets, json.dumps(event)
     first = targets[0]
     assert (described(first), first.get("stage")) == (fault.target, fault.stage), json.dumps(event)
