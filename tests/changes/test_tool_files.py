@@ -210,9 +210,22 @@ def test_a_range_query_has_a_series_for_each_set_of_labels():
         ([{"benchmark": "a", "primaryMetric": {"rawData": [[1, 2], [3, 4]]}}], "no known shape"),
         ({"metrics": {"duration": {"avg": 1, "max": 2}, "checks": {"value": 1}}}, "no known shape"),
         ({"suites": [{"label": "a", "cases": [{"label": "b", "hz": 1}, {"hz": 2}]}]}, "no known shape"),
+        ({"files": [{"benchmarks": [{"name": "a", "hz": 9, "rme": 1}, {"name": "b"}]}]}, "no known shape"),
     ],
 )
 def test_other_json_gets_a_message(document, message):
     save("other.json", document)
     with pytest.raises(InputError, match=rf"other\.json.*{re.escape(message)}"):
         run(file="other.json")
+
+
+def test_nested_json_is_read_if_it_is_a_history_or_its_figure_is_known_or_named():
+    save("history.json", {"cases": [{"name": "a", "stats": {"mean": factor}} for factor in FACTORS]})
+    assert changes("history.json") == [("a mean", 20, "regression")]
+    for at, factor in enumerate(FACTORS):
+        save(f"known/{at}.json", {"cases": [{"page": "a", "metrics": {"lcp": factor}}]})
+        save(f"named/{at}.json", {"cases": [{"name": "a", "stats": {"mean": factor, "rme": 1}}]})
+    assert changes("known") == [("a lcp", 20, "regression")]
+    assert changes("named", "--value-column", "mean") == [("a mean", 20, "regression")]
+    with pytest.raises(InputError, match="no known shape"):
+        run(file="named")

@@ -19,7 +19,7 @@ from rumline_gate.changes.directions import Directions
 from rumline_gate.formats.builds import builds_of
 from rumline_gate.tables import Column, Table
 from rumline_gate.tables.documents import UNKNOWN_SHAPE
-from rumline_gate.tables.names import name_key
+from rumline_gate.tables.names import is_known, name_key
 from rumline_gate.tables.units import factor_ms
 
 Floats = NDArray[np.float64]
@@ -81,7 +81,10 @@ def read_history(table: Table, layout: Layout) -> History:
     branch = table.find("branch", chosen=layout.branch, flag="--branch-column")
     merge_base = table.find("merge_base", chosen=layout.merge_base, flag="--merge-base-column")
     labels = _label_columns(table, layout)
-    measured = _value_columns(table, layout, [commit, timestamp, branch, merge_base, *labels])
+    places = [commit, timestamp, branch, merge_base]
+    if not layout.values and not any(places):
+        _refuse_unknown_reports(table, labels)
+    measured = _value_columns(table, layout, [*places, *labels])
     commits, times_ms = _filled(commit), _times_ms(timestamp, notices)
 
     parts = [column.keywords() for column in labels]
@@ -142,16 +145,25 @@ def _label_columns(table: Table, layout: Layout) -> list[Column]:
     return labels
 
 
+def _refuse_unknown_reports(table: Table, labels: Sequence[Column]) -> None:
+    """Nested JSON may be some other tool's report, whose every figure would become a series."""
+    value = table.find("value", flag="--value-column")
+    nested = [sheet for sheet in table.sheets if sheet.is_nested and (not value or len(sheet.lines) == 1)]
+    if not nested:
+        return
+    if labels:
+        # A report lists each benchmark once, and a history again and again.
+        is_history = len({*zip(table.sources(), *(own.texts() for own in labels), strict=True)}) < len(table)
+        if value or is_history or any(is_known(own.name) and own.is_numeric() for own in table.columns()):
+            return
+    raise InputError(f"{nested[0].source}: {UNKNOWN_SHAPE}; or name its field with --value-column")
+
+
 def _value_columns(table: Table, layout: Layout, taken: Sequence[Column | None]) -> dict[str, Column]:
     if layout.values:
         columns = [table.require("value", chosen=name, flag="--value-column") for name in layout.values]
         return {"value" if name_key(column.name) == "value" else column.name: column for column in columns}
-    value = table.find("value", flag="--value-column")
-    # Some other tool's report, whose every figure would become a series.
-    nested = [sheet for sheet in table.sheets if sheet.is_nested and (not value or len(sheet.lines) == 1)]
-    if nested and not any(taken):
-        raise InputError(f"{nested[0].source}: {UNKNOWN_SHAPE}; or name its field with --value-column")
-    if value:
+    if value := table.find("value", flag="--value-column"):
         return {"value": value}
     taken = [*taken, table.find("release"), table.find("build")]
     columns = [
