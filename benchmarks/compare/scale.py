@@ -28,9 +28,9 @@ class TimedStore(Store):
         super().__init__(settings.model_copy(update={"limits": Limits(query_seconds=600)}))
         self.statements = []
 
-    def query(self, sql, parameters=None):
+    def query(self, sql, parameters=None, **options):
         began_s, cpu_s = time.perf_counter(), time.process_time()
-        rows = super().query(sql, parameters)
+        rows = super().query(sql, parameters, **options)
         self.statements.append((time.process_time() - cpu_s, time.perf_counter() - began_s))
         return rows
 

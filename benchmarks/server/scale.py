@@ -44,6 +44,8 @@ REQUESTS = (
     "/api/summary?by=browser,country",
     "/api/summary?by=tag.plan,os",
     "/api/summary?by=name,tag.checkout",
+    "/api/summary?by=name,country",
+    "/api/summary?by=name,browser_version",
     "/api/summary?by=release",
     f"{SUMMARY}&network=include",
     "/api/attribution?",

@@ -8,6 +8,7 @@ import pytest
 
 from rumline_aggregator.api.slow import SlowParameters, slow
 from rumline_aggregator.context import Context
+from rumline_aggregator.query.batches import read_in_batches
 from rumline_aggregator.query.buckets import duration_bucket_sql, is_edge
 from rumline_aggregator.query.coverage import cover
 from rumline_aggregator.query.engine import Engine
@@ -19,8 +20,8 @@ from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms, parse_time_ms
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
-from rumline_core.store import QueryLimitError, StoreError
-from rumline_core.store.periods import read_periods, write_periods
+from rumline_core.store import QueryLimitError, QueryMemoryError, StoreError
+from rumline_core.store.periods import MINUTES_KEPT_MS, read_periods, write_periods
 from tests.support.store import event, put, record, roll_all
 
 TODAY_MS = now_ms() // DAY_MS * DAY_MS
@@ -73,6 +74,43 @@ def assert_agree(rolled, exact):
         for near, real in [(ours, true), *shares]:
             for rank, value in (near.percentiles_ms or {}).items():
                 assert real.percentiles_ms[rank] <= value <= 1.01 * real.percentiles_ms[rank]
+
+
+@pytest.mark.parametrize("failures", [1, 2])
+def test_groups_that_do_not_fit_in_memory_are_read_in_batches(filled, monkeypatch, failures):
+    query, errors = filled.query, [QueryMemoryError("full")] * failures
+
+    def short_of_memory(*arguments, spill=True, **options):
+        if errors and not spill:
+            raise errors.pop()
+        return query(*arguments, spill=spill, **options)
+
+    monkeypatch.setattr(filled, "query", short_of_memory)
+    assert_agree(*both(filled, RANGE, by=("kind", "name", "release", "device")))
+    assert not errors
+
+
+def test_the_engine_tells_a_lack_of_memory_and_batches_cure_it(store, monkeypatch):
+    def sql(condition):
+        return f"""
+            SELECT number % 200 AS key, quantileExactWeighted(1)(number, 1) FROM numbers(4000000)
+            WHERE {condition} GROUP BY key"""
+
+    monkeypatch.setattr(store, "_limits", Limits(query_memory_bytes=150 << 20))
+    with pytest.raises(QueryMemoryError):
+        store.query(sql("1"), spill=False)
+    assert dict(read_in_batches(store, sql, {}, ["key"])) == {key: 3_999_800 + key for key in range(200)}
+
+
+def test_minutes_too_old_to_be_read_are_not_fetched_from_the_ledger(filled):
+    stored, fetched = (
+        {period.start_ms for period in periods if period.tier_ms == MINUTE_MS}
+        for periods in (
+            read_periods(filled, 0, NOW_MS),
+            Engine(filled, ROLLED, lambda: NOW_MS).periods(RANGE),
+        )
+    )
+    assert stored > fetched == {start_ms for start_ms in stored if start_ms >= NOW_MS - MINUTES_KEPT_MS}
 
 
 def test_buckets_round_up_to_three_digits(store):

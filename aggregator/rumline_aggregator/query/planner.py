@@ -15,7 +15,7 @@ from rumline_aggregator.query.sql import Bindings
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from rumline_core.store.periods import Period, read_periods
+from rumline_core.store.periods import MINUTES_KEPT_MS, Period, read_periods
 from rumline_core.store.store import Parameters, Row
 
 _BUSY_SPAN_MS = 5 * MINUTE_MS
@@ -27,7 +27,7 @@ class Planner:
     def __init__(self, store: Store, settings: Settings, clock: Clock = now_ms) -> None:
         self.store = store
         self.settings = settings
-        self._clock = clock
+        self._now_ms = clock()
         self._read_ledger = cache(read_periods)
         self._answers: dict[str, Sequence[Row]] = {}
 
@@ -76,7 +76,14 @@ class Planner:
         )
 
     def periods(self, query: Query) -> Sequence[Period]:
-        return self._read_ledger(self.store, query.start_ms, query.end_ms, ledger=query.dataset.ledger)
+        """Without the minutes that are too old to be read, which would be most of them."""
+        return self._read_ledger(
+            self.store,
+            query.start_ms,
+            query.end_ms,
+            minutes_from_ms=self._now_ms - MINUTES_KEPT_MS,
+            ledger=query.dataset.ledger,
+        )
 
     def _plan_rollups(self, asked: Query, grouping: Grouping) -> Plan:
         periods, rows = self.periods(asked), asked.dataset.table
@@ -88,7 +95,7 @@ class Planner:
             notes.append(f"The range {widened} at its edge have expired.")
         tiers_ms = [ms for ms in query.dataset.tiers_ms if (query.step_ms or 0) % ms == 0]
         spans = pairwise(sorted({query.start_ms, *query.window_starts_ms, query.end_ms}))
-        coverage = cover(spans, periods, tiers_ms, grouping.name, self._clock())
+        coverage = cover(spans, periods, tiers_ms, grouping.name, self._now_ms)
         if coverage.lacking and query.whole_wait:
             notes.append(
                 f"Events before {format_time(coverage.lacking[-1].end_ms)} are left out: "

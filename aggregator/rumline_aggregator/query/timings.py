@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from rumline_aggregator.query.batches import read_in_batches
 from rumline_aggregator.query.intervals import (
     QUANTILE_LEVELS,
     count_interval,
@@ -27,7 +28,7 @@ from rumline_core.store import Store
 _LEVELS = ", ".join(repr(percentile / 100 - 1e-13) for percentile in PERCENTILES)
 _MAX_ROWS = 50_000  # of an answer that may be a flood
 _SQUARES = "sum(arraySum((ms, n) -> toFloat64(ms) * ms * n, buckets, counts))"
-_SUMS = "sum(events), sum(sum_ms), quantilesExactWeightedArray({levels})(buckets, counts)"
+_SUMS = "sum(events), sum(sum_ms), quantilesExactWeightedArrayIf({levels})(buckets, counts, {wanted})"
 
 
 class Row(NamedTuple):
@@ -35,7 +36,9 @@ class Row(NamedTuple):
     label: str
     events: int
     sum_ms: int
-    quantiles_ms: Sequence[int]  # at PERCENTILES, and for a sample's totals then at QUANTILE_LEVELS
+    quantiles_ms: Sequence[
+        int
+    ]  # at PERCENTILES, and for a sample's totals then at QUANTILE_LEVELS; of ok events
     within: Sequence[int]  # of T, of 4T, of the slow limit, then of each band's edge
     thresholds_ms: Sequence[float]
     squares: float  # the sum of a sample's squared totals
@@ -72,7 +75,7 @@ def _read(
     with_stages: bool,
     max_rows: int | None = None,
 ) -> list[tuple[dict[str, Any], list[Row]]]:
-    """One statement, so that totals and stages are of the same events."""
+    """A group comes from one statement, so that its totals and stages are of the same events."""
     histograms, bind = top.histograms, Bindings()
     keys, sampled = top.keys(bind), histograms.plan.sampled
     aliases = "".join(f"key{index}, " for index in range(len(keys))) + "part, top_label"
@@ -82,19 +85,29 @@ def _read(
     edges = ["t_ms", f"{TOLERATING_FACTOR} * t_ms", settings.slow_ms, *settings.bands_ms]
     within = ", ".join(f"sum(arraySum((ms, n) -> n * (ms <= {edge}), buckets, counts))" for edge in edges)
     limit = f"LIMIT {max_rows:d}" if max_rows else ""
-    sql = f"""
-        SELECT {aliases}, {_SUMS.format(levels=f"{_LEVELS}, {QUANTILE_LEVELS}" if sampled else _LEVELS)},
+    levels = f"{_LEVELS}, {QUANTILE_LEVELS}" if sampled else _LEVELS
+    selects = [
+        f"""
+        SELECT {aliases}, {_SUMS.format(levels=levels, wanted="top_label = 'ok'")},
             [{within}], groupUniqArray(t_ms), {_SQUARES if sampled else "toFloat64(0)"}
-        FROM (SELECT {columns}, {threshold} AS t_ms FROM {histograms.sql(bind, "total")})
-        GROUP BY {aliases} {limit}"""
+        FROM (SELECT {columns}, {threshold} AS t_ms FROM {histograms.sql(bind, "total")})"""
+    ]
     if with_stages:
-        sql += f"""
-        UNION ALL SELECT {aliases}, {_SUMS.format(levels=_LEVELS)},
+        selects.append(f"""
+        SELECT {aliases}, {_SUMS.format(levels=_LEVELS, wanted=1)},
             emptyArrayUInt64(), emptyArrayFloat64(), toFloat64(0)
-        FROM (SELECT {columns} FROM {histograms.sql(bind, "stage", "network")})
-        GROUP BY {aliases} {limit}"""
+        FROM (SELECT {columns} FROM {histograms.sql(bind, "stage", "network")})""")
+
+    def sql(condition: str) -> str:
+        return " UNION ALL ".join(f"{own} WHERE {condition} GROUP BY {aliases} {limit}" for own in selects)
+
+    # A series' groups each lie in one stretch of the rollups, so they are spilled only once.
+    if histograms.plan.reads_rollups and keys and not histograms.time_key:
+        found = read_in_batches(store, sql, bind.values, [f"key{index}" for index in range(len(keys))])
+    else:
+        found = store.query(sql("1"), bind.values)
     grouped = defaultdict(list)
-    for row in store.query(sql, bind.values):
+    for row in found:
         grouped[tuple(row[: len(keys)])].append(Row(*row[len(keys) :]))
     return [(dict(zip(keys, key, strict=True)), rows) for key, rows in sorted(grouped.items())]
 

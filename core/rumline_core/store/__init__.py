@@ -3,10 +3,19 @@
 from rumline_core.store.errors import (
     DamageError,
     QueryLimitError,
+    QueryMemoryError,
     RejectedDataError,
     StoreError,
     StoreSetupError,
 )
 from rumline_core.store.store import Store
 
-__all__ = ["DamageError", "QueryLimitError", "RejectedDataError", "Store", "StoreError", "StoreSetupError"]
+__all__ = [
+    "DamageError",
+    "QueryLimitError",
+    "QueryMemoryError",
+    "RejectedDataError",
+    "Store",
+    "StoreError",
+    "StoreSetupError",
+]

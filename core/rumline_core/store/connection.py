@@ -19,6 +19,7 @@ from rumline_core.settings import Settings
 from rumline_core.store.errors import (
     DamageError,
     QueryLimitError,
+    QueryMemoryError,
     RejectedDataError,
     StoreError,
     StoreSetupError,
@@ -28,7 +29,8 @@ DEFAULT_DATABASE = "rumline"
 MAX_STATEMENT_S = 600
 
 # ClickHouse's error codes.
-_LIMIT_CODES = {158, 159, 160, 241, 307, 396}
+_LIMIT_CODES = {158, 159, 160, 307, 396}
+_MEMORY_CODE = 241
 _DATA_CODES = {6, 25, 26, 27, 38, 41, 53, 69, 70, 72, 117, 128, 130, 131, 190, 321, 349, 469, 691}
 DAMAGE_CODES = {33, 39, 40, 89, 107, 226, 228, 246, 271, 432}
 _ACCESS_CODES = {192, 193, 194, 516}
@@ -146,6 +148,8 @@ class Connector:
             return StoreSetupError(f"the user of ClickHouse ({self.label}) lacks a grant: {text}")
         if code in _ACCESS_CODES:
             return StoreSetupError(f"ClickHouse ({self.label}) refused the user or password: {text}")
+        if code == _MEMORY_CODE:
+            return QueryMemoryError(f"ClickHouse ({self.label}): {text}")
         kind = (
             QueryLimitError
             if code in _LIMIT_CODES

@@ -11,6 +11,10 @@ class QueryLimitError(StoreError):
     """A statement ran out of time or memory."""
 
 
+class QueryMemoryError(QueryLimitError):
+    """It ran out of memory."""
+
+
 class RejectedDataError(StoreError):
     """The data itself is at fault, so no later attempt will work."""
 

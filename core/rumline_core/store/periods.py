@@ -71,13 +71,15 @@ def read_periods(
     start_ms: int,
     end_ms: int,
     *,
+    minutes_from_ms: int = 0,
     only_outdated: bool = False,
     groupings: Collection[str] = (),
     ledger: str = TIMINGS.ledger,
 ) -> list[Period]:
     """The periods that overlap a range and have had events, oldest first.
 
-    An hour or a day whose rollup lacks one of `groupings` is outdated too.
+    Minutes that begin before `minutes_from_ms` are left out. An hour or a day whose rollup lacks one of
+    `groupings` is outdated too.
     """
     outdated = (
         "HAVING (arrived > seen OR tier > 60 AND NOT hasAll(held, {groupings:Array(String)})) AND NOT gone"
@@ -88,10 +90,11 @@ def read_periods(
             groupUniqArrayArray(groupings) AS held, max(damage)
         FROM {ledger}
         WHERE (toInt64(start) + tier) * 1000 > {{start:Int64}} AND toInt64(start) * 1000 < {{end:Int64}}
+            AND (tier > 60 OR toInt64(start) * 1000 >= {{minutes:Int64}})
         GROUP BY tier, start {outdated if only_outdated else ""}
         ORDER BY start
         """,
-        {"start": start_ms, "end": end_ms, "groupings": list(groupings)},
+        {"start": start_ms, "end": end_ms, "minutes": minutes_from_ms, "groupings": list(groupings)},
     )
     return [
         Period(

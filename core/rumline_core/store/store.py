@@ -22,6 +22,8 @@ Row = Sequence[Any]
 Parameters = Mapping[str, Any]
 
 _WRITE_TIMEOUT_S = 30
+# The engine spills only two-level hash tables, and with these makes none.
+_NO_SPILLING = {"group_by_two_level_threshold": 0, "group_by_two_level_threshold_bytes": 0}
 _FAILURES = (DriverError, StreamFailureError, HTTPError, OSError)
 
 
@@ -110,12 +112,21 @@ class Store:
                     client.close()
 
     def query(
-        self, sql: str, parameters: Parameters | None = None, *, in_background: bool = False
+        self,
+        sql: str,
+        parameters: Parameters | None = None,
+        *,
+        in_background: bool = False,
+        spill: bool = True,
     ) -> Sequence[Row]:
-        """Read, within the limits of memory and, if somebody is waiting, of time."""
+        """Read, within the limits of memory and, if somebody is waiting, of time.
+
+        Without `spill`, an aggregation may use all that memory and fails beyond it, rather than go to disk.
+        """
         seconds = MAX_STATEMENT_S if in_background else self._limits.query_seconds
+        bounds = self._bounds(seconds) | ({} if spill else _NO_SPILLING)
         with self.session(seconds + 2) as client:
-            return client.query(*self._bind(sql, parameters), settings=self._bounds(seconds)).result_rows
+            return client.query(*self._bind(sql, parameters), settings=bounds).result_rows
 
     def query_json_lines(self, sql: str, parameters: Parameters) -> bytes:
         """Read as `query` does, and leave the formatting to the engine."""
