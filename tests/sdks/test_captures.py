@@ -7,6 +7,10 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from rumline_aggregator.query.export import export_pages
+from rumline_aggregator.query.query import Query
+from rumline_core.clock import LATEST_MS
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.vitals import VITALS
 from tests.sdks.collectors import open_collector
 from tests.support.intake import parsers
@@ -91,12 +95,13 @@ def test_a_capture_shuffled_and_sent_twice_to_two_collectors(name, store, tmp_pa
         for v in expected["vitals"]
     )
 
-    stored = b"".join(store.query_json_lines(f"SELECT * FROM {table}", {}) for table in TABLES).decode(
-        errors="replace"
-    )
+    stored = b"".join(store.query_json_lines(f"SELECT * FROM {table}", {}) for table in TABLES)
+    exported = b"".join(export_pages(store, Query(TIMINGS, ("shop",), 0, LATEST_MS)))
+    assert exported.count(b"\n") == len(events)
     sessions = {request["headers"].get("x-faro-session-id") for request in requests} - {None}
-    assert "/inbox" in stored
-    assert [secret for secret in (*expected["must_not_store"], *sessions, '12345"') if secret in stored] == []
+    for text in (stored.decode(errors="replace"), exported.decode()):
+        assert "/inbox" in text
+        assert [one for one in (*expected["must_not_store"], *sessions, '12345"') if one in text] == []
 
 
 @pytest.mark.parametrize("name", ["web-vitals-attribution", "web-vitals-no-inp-target"])
