@@ -10,8 +10,12 @@ import { minify_sync as minifySync } from "terser";
 const HERE = dirname(fileURLToPath(import.meta.url));
 const STATIC = "../collector/rumline_collector/static";
 const MAX_GZIPPED_BYTES = { "rumline.js": 4000, "rumline-spa.js": 4000, "rumline-auto.js": 9000 };
-/** Properties that never leave one script: not of the API, the beacon, the inline queue or the browser. */
-const INTERNAL_PROPERTIES = /(Ms|Px)$|^(has|is|awaits|on|in)[A-Z]|^(entry|pieces|needed|pollKey|idleTurns|linkRoute|visibleShare)$/;
+/**
+ * Properties that never leave one script: not of the API, the beacon, the inline queue or the browser.
+ * A quoted name is kept, so the browser's own `url` is written `["url"]`.
+ */
+const INTERNAL_PROPERTIES =
+  /(Ms|Px)$|^(has|is|awaits|on|in)[A-Z]|^(url|entry|pieces|needed|pollKey|idleTurns|linkRoute|visibleShare)$/;
 
 const INIT_TYPE = `
 /** Starts measuring. Later calls return the first result; on a server, the result does nothing. */
@@ -64,10 +68,12 @@ function bundle(entry, format, minify = false) {
  * @returns {string}
  */
 function minified(entry, format) {
-  const { code } = minifySync(bundle(entry, format, true), {
+  // esbuild turns each module's `const` and `let` into `var`. One keyword throughout gzips smaller.
+  const bundled = bundle(entry, format, true).replace(/\bvar /g, "let ");
+  const { code } = minifySync(bundled, {
     ecma: 2020,
     module: format == "esm",
-    compress: { passes: 3 },
+    compress: { passes: 3, inline: 1 },
     // ASCII reads the same whatever encoding the host page has.
     format: { ascii_only: true, wrap_func_args: false },
   });

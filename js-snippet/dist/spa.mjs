@@ -36,9 +36,9 @@ var watchAddress = (onRoute) => {
 };
 
 // src/routes/frames.ts
-var frames = [];
+var frames;
 var onPainted;
-var isAwaited = false;
+var isAwaited;
 var nowMs = () => performance.now();
 var watchFrames = (listener) => {
   frames = [];
@@ -77,7 +77,7 @@ var isTicking = (node) => {
 };
 var onMutations = guard((records) => {
   const changedMs = changed();
-  if (records.length > MAX_CHANGES) return drawnAt.set(document.body, changedMs);
+  if (records[MAX_CHANGES]) return drawnAt.set(document.body, changedMs);
   for (const { type, target, addedNodes, removedNodes } of records) {
     const isText = type == "characterData";
     const place = isText ? target.parentNode : target;
@@ -120,8 +120,8 @@ var watchRequests = (ignored) => {
   const answeringHosts = /* @__PURE__ */ new Set([location.host]);
   const remember = (request) => ignored.test(request.url) || (requests = [request, ...requests].slice(0, MAX_REQUESTS));
   const begin2 = (address, options) => {
-    const { href: url, host } = new URL(address, document.baseURI);
-    const pollKey = url.replace(/=\d+/g, "") + options?.body?.substring?.(0, 100);
+    const { host, href: url } = new URL(address, document.baseURI);
+    const pollKey = url.replace(/=\d+/g, "") + options?.body?.slice?.(0, 100);
     const last = requests.find((request2) => request2.pollKey == pollKey && request2.answeredMs < Infinity);
     const request = {
       url,
@@ -139,13 +139,13 @@ var watchRequests = (ignored) => {
     };
   };
   patch(self, "fetch", (result, _, target, options) => {
-    const answer = guard(begin2(target.url || target, options || target));
+    const answer = guard(begin2(target["url"] || target, options || target));
     const signal = options?.signal || target.signal;
     const derived = result.then(
       // An opaque response has the status 0 too.
       (response) => (answer(response?.status || void 0), response),
       (error) => {
-        answer(signal?.aborted && !/Timeout/.test(signal.reason) ? void 0 : 0);
+        answer(signal?.aborted && !/Timeout/.test(guard(String)(signal.reason)) ? void 0 : 0);
         throw error;
       }
     );
@@ -166,7 +166,9 @@ var watchRequests = (ignored) => {
       for (const entry of list.getEntries()) {
         const { name: url, startTime: startMs, responseEnd: answeredMs, initiatorType } = entry;
         const hasFailed = entry.responseStatus >= 500;
-        const known = requests.find((request) => request.url == url && !request.entry && request.startMs <= answeredMs);
+        const known = requests.find(
+          (request) => request.url == url && !request.entry && request.startMs <= answeredMs && request.answeredMs < Infinity
+        );
         if (known) known.entry = entry;
         else {
           const isBackground = !/^(script|fetch)|\.(m?js|css)\b/.test(initiatorType + url);
@@ -176,6 +178,125 @@ var watchRequests = (ignored) => {
       }
     })
   ).observe({ type: "resource", buffered: true });
+};
+
+// src/routes/stages.ts
+var LATE_END_MS = 50;
+var addServerStages = (add, entry, waitMs) => {
+  const durations = /* @__PURE__ */ new Map();
+  for (const { name, duration } of entry.serverTiming || []) durations.set(name, (durations.get(name) || 0) + duration);
+  for (const [name, durationMs] of durations) {
+    if (durationMs > 0) add("server-" + name, Math.min(durationMs / entry.duration, 1) * waitMs);
+  }
+};
+var addStages = (add, startMs, endMs, needed) => {
+  const usedMs = (request) => finishedMs(request) < endMs + LATE_END_MS ? finishedMs(request) : request.answeredMs;
+  const waitedFor = [];
+  let renderMs = endMs - startMs;
+  let untilMs = endMs;
+  for (const request of needed.sort((a, b) => usedMs(b) - usedMs(a))) {
+    const { entry } = request;
+    const fromMs = Math.max(startMs, entry?.startTime || request.startMs);
+    const waitMs = Math.min(untilMs, usedMs(request)) - fromMs;
+    if (waitMs > 0 && request.answeredMs <= endMs + ROUNDING_MS) {
+      untilMs = fromMs;
+      renderMs -= waitMs;
+      add("request", waitMs);
+      if (entry) {
+        addServerStages(add, entry, waitMs);
+        if (waitMs > entry.duration / 10) waitedFor.push(entry);
+      }
+    }
+  }
+  add("render", renderMs);
+  add("paint", paintedAfter(endMs) - endMs);
+  return waitedFor;
+};
+
+// src/routes/start.ts
+var REACTION_MS = 200;
+var UNSEEN_WAIT_MS = 1e3;
+var newTrigger = (event) => {
+  const path = event?.composedPath() || [];
+  const link = path.find(
+    (node) => node.localName == "a" && routeOf(node) != routeOf(location) && !event.button && !event.ctrlKey && !event.metaKey
+  );
+  const trigger2 = {
+    startMs: event?.timeStamp || nowMs(),
+    handledMs: Infinity,
+    linkRoute: link && routeOf(link),
+    onControl: event?.type == "keydown" || path.some(
+      (node) => node.localName && (node.matches("a,button,input") || getComputedStyle(node).cursor == "pointer")
+    )
+  };
+  requestAnimationFrame(() => setTimeout(() => trigger2.handledMs = nowMs()));
+  return trigger2;
+};
+var workedUntilMs = (trigger2, upToMs = nowMs()) => requests.filter(
+  (request) => request.startMs >= trigger2.startMs && // What the input's own handlers ask for is no poll.
+  (request.idleTurns < 2 || request.startMs < trigger2.handledMs) && request.answeredMs <= upToMs
+).sort((a, b) => a.startMs - b.startMs).reduce(
+  (untilMs, request) => request.startMs < untilMs + REACTION_MS ? Math.max(untilMs, finishedMs(request) + REACTION_MS) : untilMs,
+  trigger2.handledMs
+);
+var ledHere = (input) => input.linkRoute == routeOf(location) || nowMs() < workedUntilMs(input) + (input.onControl ? UNSEEN_WAIT_MS : 0);
+
+// src/routes/end.ts
+var CONTENT_SHARE = 0.8;
+var SUBSTANTIAL_VIEWPORT_SHARE = 0.02;
+var MINOR_WEIGHT = 0.1;
+var precedes = (request, ms) => request.answeredMs <= ms + ROUNDING_MS && ms - finishedMs(request) < REACTION_MS;
+var findEnd = (pieces, own, polls) => {
+  let totalPx = 0;
+  const runningTotalsPx = pieces.sort((a, b) => a.drawnMs - b.drawnMs).map((piece) => {
+    const caused = (request) => precedes(request, piece.drawnMs);
+    const isMinor = piece.isMinor || polls.some(caused) && !own.some(caused);
+    return totalPx += (isMinor ? MINOR_WEIGHT : 1) * piece.weightPx;
+  });
+  return [
+    pieces.find((_, index) => runningTotalsPx[index] > totalPx * CONTENT_SHARE)?.drawnMs || 0,
+    totalPx > innerWidth * innerHeight * SUBSTANTIAL_VIEWPORT_SHARE
+  ];
+};
+
+// src/routes/outcome.ts
+var QUIET_MS = 2e3;
+var MAX_DOUBT_MS = 8e3;
+var AT_ONCE_MS = 50;
+var answerTo = (failed, pieces, own) => pieces.find(
+  (piece) => !piece.isMinor && precedes(failed, piece.drawnMs) && !own.some((other) => !other.hasFailed && other.answeredMs > failed.answeredMs && precedes(other, piece.drawnMs))
+)?.drawnMs;
+var assess = (content, startMs, routedMs2, thrownMs2) => {
+  const { pieces, hasPlaceholder } = content;
+  const recent = requests.filter((request) => finishedMs(request) > startMs);
+  const isPoll = (request) => request.idleTurns > 1 && Math.abs(request.startMs - routedMs2) > AT_ONCE_MS && Math.abs(request.startMs - startMs) > AT_ONCE_MS;
+  const needed = recent.filter(
+    (request) => request.isBackground ? pieces.some((piece) => piece.url == request.url) : !isPoll(request)
+  );
+  const own = needed.filter((request) => request.startMs >= startMs && !request.isBackground);
+  const [contentMs, isSubstantial] = findEnd(pieces, own, recent.filter(isPoll));
+  const isPending = own.some((request) => request.answeredMs == Infinity);
+  const isEmpty = !contentMs || !isSubstantial && hasPlaceholder;
+  const isConvincing = isSubstantial || !isEmpty && own.some((request) => precedes(request, contentMs));
+  const failed = own.find(
+    (request) => request.hasFailed && !own.some((retry) => retry.url == request.url && retry.startMs > request.startMs)
+  );
+  const failedMs = (isEmpty ? !isPending && (failed?.answeredMs || thrownMs2) : failed && (!isSubstantial && failed.answeredMs <= contentMs ? contentMs : answerTo(failed, pieces, own))) || 0;
+  const endMs = Math.max(contentMs, failedMs);
+  const isLoading = paintedAfter(endMs) == Infinity || !failedMs && (isConvincing ? isPending && hasPlaceholder : isPending || hasPlaceholder);
+  const sinceEndMs = nowMs() - Math.max(routedMs2, endMs);
+  const quietMs = nowMs() - Math.max(routedMs2, endMs, ...own.map(finishedMs));
+  const isInDoubt = !isConvincing || hasPlaceholder || content.awaitsImage || // Its body may still be arriving.
+  own.some((request) => !request.entry && !request.hasFailed);
+  return {
+    endMs,
+    failedMs,
+    isLoading,
+    isSubstantial,
+    needed,
+    // A poll or a stream that the route opened never goes quiet.
+    isFinal: !isLoading && (sinceEndMs > MAX_DOUBT_MS ? isConvincing || quietMs > REACTION_MS : !isInDoubt && quietMs > QUIET_MS)
+  };
 };
 
 // src/routes/content.ts
@@ -188,7 +309,7 @@ var PICTURES = /^(img|video|canvas|iframe|path|rect)$/;
 var BESIDE_CONTENT = "nav,aside,footer,dialog,[role=dialog]";
 var PLACEHOLDERS = "[aria-busy=true],[role=progressbar],[class*=spinner i],[class*=skeleton i]";
 var PLACEHOLDER_TEXT = /^(loading.{0,30}|.{0,30}(…|\.\.\.))$/i;
-var isHidden = (element, style, box) => style.display == "none" || (style.opacity == "0" || style.visibility != "visible" || box && (box.left >= innerWidth || box.right < 0 || // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
+var isHidden = (element, style, box) => style.display == "none" || (style.opacity == "0" || style.visibility == "hidden" || box && (box.left >= innerWidth || box.right < 0 || // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
 !box.height && style.overflowY == "hidden" && element.offsetParent)) && // What fades or slides in is shown from the start of its animation.
 !element.getAnimations()[0];
 var contentReader = (startMs) => {
@@ -263,127 +384,13 @@ var contentReader = (startMs) => {
         const drawnMs = Math.max(around.drawnMs, drawnAt.get(node) || 0);
         const context = { ...around, drawnMs, hasTicker: around.hasTicker || isTicking(node) };
         if (node.nodeType == 1) count += readElement(node, context);
-        if (node.nodeType == 3) readText(node.nodeValue.trim(), context);
+        else if (node.nodeType == 3) readText(node.data.trim(), context);
       }
     };
     readChildren(document, { drawnMs: 0, restyledMs: 0, visibleShare: 1 });
     lastReadMs = lastChangedMs;
     return content;
   };
-};
-
-// src/routes/start.ts
-var REACTION_MS = 200;
-var UNSEEN_WAIT_MS = 1e3;
-var newTrigger = (event) => {
-  const path = event?.composedPath() || [];
-  const link = path.find((node) => node.localName == "a");
-  const trigger2 = {
-    startMs: event?.timeStamp || nowMs(),
-    handledMs: Infinity,
-    linkRoute: link && routeOf(link),
-    onControl: event?.type == "keydown" || path.some(
-      (node) => node.localName && (node.matches("a,button,input") || getComputedStyle(node).cursor == "pointer")
-    )
-  };
-  requestAnimationFrame(() => setTimeout(() => trigger2.handledMs = nowMs()));
-  return trigger2;
-};
-var workedUntilMs = (trigger2, upToMs = nowMs()) => requests.filter((request) => request.startMs >= trigger2.startMs && request.idleTurns < 2 && request.answeredMs <= upToMs).sort((a, b) => a.startMs - b.startMs).reduce(
-  (untilMs, request) => request.startMs < untilMs + REACTION_MS ? Math.max(untilMs, finishedMs(request) + REACTION_MS) : untilMs,
-  trigger2.handledMs
-);
-var ledHere = (input) => input.linkRoute == routeOf(location) || nowMs() < workedUntilMs(input) + (input.onControl ? UNSEEN_WAIT_MS : 0);
-
-// src/routes/end.ts
-var CONTENT_SHARE = 0.8;
-var SUBSTANTIAL_VIEWPORT_SHARE = 0.02;
-var MINOR_WEIGHT = 0.1;
-var precedes = (request, ms) => request.answeredMs <= ms + ROUNDING_MS && ms - finishedMs(request) < REACTION_MS;
-var findEnd = (pieces, own, polls) => {
-  let totalPx = 0;
-  const runningTotalsPx = pieces.sort((a, b) => a.drawnMs - b.drawnMs).map((piece) => {
-    const caused = (request) => precedes(request, piece.drawnMs);
-    const isMinor = piece.isMinor || polls.some(caused) && !own.some(caused);
-    return totalPx += piece.weightPx * (isMinor ? MINOR_WEIGHT : 1);
-  });
-  return [
-    pieces.find((_, index) => runningTotalsPx[index] > totalPx * CONTENT_SHARE)?.drawnMs || 0,
-    totalPx > innerWidth * innerHeight * SUBSTANTIAL_VIEWPORT_SHARE
-  ];
-};
-
-// src/routes/outcome.ts
-var QUIET_MS = 2e3;
-var MAX_DOUBT_MS = 8e3;
-var AT_ONCE_MS = 50;
-var answerTo = (failed, pieces, own) => pieces.find(
-  (piece) => !piece.isMinor && precedes(failed, piece.drawnMs) && !own.some((other) => !other.hasFailed && other.answeredMs > failed.answeredMs && precedes(other, piece.drawnMs))
-)?.drawnMs;
-var assess = (content, startMs, routedMs2, thrownMs2) => {
-  const { pieces, hasPlaceholder } = content;
-  const recent = requests.filter((request) => finishedMs(request) > startMs);
-  const polls = recent.filter((request) => request.idleTurns > 1 && Math.abs(request.startMs - routedMs2) > AT_ONCE_MS);
-  const needed = recent.filter(
-    (request) => request.isBackground ? pieces.some((piece) => piece.url == request.url) : !polls.includes(request)
-  );
-  const own = needed.filter((request) => request.startMs >= startMs && !request.isBackground);
-  const [contentMs, isSubstantial] = findEnd(pieces, own, polls);
-  const isPending = own.some((request) => request.answeredMs == Infinity);
-  const isEmpty = !contentMs || !isSubstantial && hasPlaceholder;
-  const isConvincing = isSubstantial || !isEmpty && own.some((request) => precedes(request, contentMs));
-  const failed = own.find(
-    (request) => request.hasFailed && !own.some((retry) => retry.url == request.url && retry.startMs > request.startMs)
-  );
-  const failedMs = (isEmpty ? !isPending && (failed?.answeredMs || thrownMs2) : failed && (!isSubstantial && failed.answeredMs <= contentMs ? contentMs : answerTo(failed, pieces, own))) || 0;
-  const endMs = Math.max(contentMs, failedMs);
-  const isLoading = paintedAfter(endMs) == Infinity || !failedMs && (isConvincing ? isPending && hasPlaceholder : isPending || hasPlaceholder);
-  const sinceEndMs = nowMs() - Math.max(routedMs2, endMs);
-  const quietMs = Math.min(sinceEndMs, ...own.map((request) => nowMs() - finishedMs(request)));
-  const isInDoubt = !isConvincing || hasPlaceholder || content.awaitsImage || // Its body may still be arriving.
-  own.some((request) => !request.entry && !request.hasFailed);
-  return {
-    endMs,
-    failedMs,
-    isLoading,
-    isSubstantial,
-    needed,
-    // A poll or a stream that the route opened never goes quiet.
-    isFinal: !isLoading && (sinceEndMs > MAX_DOUBT_MS ? isConvincing || quietMs > REACTION_MS : !isInDoubt && quietMs > QUIET_MS)
-  };
-};
-
-// src/routes/stages.ts
-var LATE_END_MS = 50;
-var addServerStages = (add, entry, waitMs) => {
-  const durations = /* @__PURE__ */ new Map();
-  for (const { name, duration } of entry.serverTiming || []) durations.set(name, (durations.get(name) || 0) + duration);
-  for (const [name, durationMs] of durations) {
-    if (durationMs > 0) add("server-" + name, Math.min(durationMs / entry.duration, 1) * waitMs);
-  }
-};
-var addStages = (add, startMs, endMs, needed) => {
-  const usedMs = (request) => finishedMs(request) < endMs + LATE_END_MS ? finishedMs(request) : request.answeredMs;
-  const waitedFor = [];
-  let renderMs = endMs - startMs;
-  let untilMs = endMs;
-  for (const request of needed.sort((a, b) => usedMs(b) - usedMs(a))) {
-    const { entry } = request;
-    const fromMs = Math.max(startMs, entry?.startTime || request.startMs);
-    const waitMs = Math.min(untilMs, usedMs(request)) - fromMs;
-    if (waitMs > 0 && request.answeredMs <= endMs + ROUNDING_MS) {
-      untilMs = fromMs;
-      renderMs -= waitMs;
-      add("request", waitMs);
-      if (entry) {
-        addServerStages(add, entry, waitMs);
-        if (waitMs > entry.duration / 10) waitedFor.push(entry);
-      }
-    }
-  }
-  add("render", renderMs);
-  add("paint", paintedAfter(endMs) - endMs);
-  return waitedFor;
 };
 
 // src/routes/change.ts
@@ -469,12 +476,14 @@ var interrupt = (onControl) => {
 // src/routes/watch.ts
 var watch = (host, options) => {
   let input;
-  watchRequests(RegExp("/beacon$|" + (options.ignore || "^$")));
   prepareObserving();
+  watchRequests(RegExp("/beacon$|" + (options.ignore || "^$")));
   for (const type of ["mousedown", "click", "keydown"]) {
     listen(type, (event) => {
       if (type == "click" && event.detail && !input) return;
-      input = newTrigger(event);
+      const next = newTrigger(event);
+      if (!measurement && trigger?.linkRoute && (!next.onControl || next.linkRoute == trigger.linkRoute)) return;
+      input = next;
       interrupt(input.onControl);
       if (!measurement && type == "click") begin(input);
     });

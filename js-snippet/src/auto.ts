@@ -1,13 +1,13 @@
 // The core with route changes, automatic load stages and attribution.
 import type { AutoOptions, Rumline } from "./api";
+import { watchPage } from "./page";
+import { beforeFlush, flush } from "./outbox";
+import { watch } from "./routes/watch";
 import { explain } from "./attribution/explain";
 import { watchFirstPaint } from "./attribution/load";
 import { watchScripts } from "./attribution/waits";
 import { setExplainer } from "./explainer";
 import { guard } from "./guard";
-import { beforeFlush, flush } from "./outbox";
-import { watchPage } from "./page";
-import { watch } from "./routes/watch";
 
 /** Browsers report the last frame's scripts, and sometimes the last download, only after the event has ended. */
 const ALL_REPORTED_AFTER_MS = 200;

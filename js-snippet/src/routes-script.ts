@@ -1,6 +1,8 @@
 // The add-on's script tag.
 import { guard } from "./guard";
 import { watch } from "./routes/watch";
-import { ownScript, scriptOptions } from "./script-options";
+import { ownScript } from "./script-options";
 
-guard(watch)(self, scriptOptions(ownScript("rumline-spa")));
+const script = ownScript("rumline-spa");
+// The query is for tag managers that strip attributes.
+guard(watch)(self, { ignore: script?.dataset.ignore || new URLSearchParams(script?.src.split("?")[1]).get("ignore")! });

@@ -1,6 +1,6 @@
 /** The tag that is running. A `type="module"` tag is not told which it is, and is found by its file's name. */
 export const ownScript = (file: string): HTMLScriptElement | null =>
-  (document.currentScript as HTMLScriptElement | null) || document.querySelector(`script[src*="${file}"]`);
+  (document.currentScript as HTMLScriptElement | null) || document.querySelector(`[src*="${file}"]`);
 
 export const parseQuery = (query?: string): Record<string, string> => Object.fromEntries(new URLSearchParams(query));
 

@@ -2,12 +2,12 @@
 import type { Rumline } from "../api";
 import { guard } from "../guard";
 import type { RouteMeasurement, RouteStart } from "../route-api";
-import { type Content, contentReader } from "./content";
 import { nowMs, paintedAfter, watchFrames } from "./frames";
 import { changed, startObserving, stopObserving } from "./mutations";
-import { type Progress, assess } from "./outcome";
 import { addStages } from "./stages";
+import { type Progress, assess } from "./outcome";
 import { type Trigger, UNSEEN_WAIT_MS, workedUntilMs } from "./start";
+import { type Content, contentReader } from "./content";
 
 /** The viewport is read after each frame that changed it, but on average no more often than this. */
 const READ_INTERVAL_MS = 250;

@@ -50,7 +50,7 @@ const PLACEHOLDER_TEXT = /^(loading.{0,30}|.{0,30}(…|\.\.\.))$/i;
 const isHidden = (element: HTMLElement, style: CSSStyleDeclaration, box: DOMRect | false): unknown =>
   style.display == "none" ||
   ((style.opacity == "0" ||
-    style.visibility != "visible" ||
+    style.visibility == "hidden" ||
     (box &&
       (box.left >= innerWidth ||
         box.right < 0 ||
@@ -149,7 +149,7 @@ export const contentReader = (startMs: number): (() => Content) => {
         const drawnMs = Math.max(around.drawnMs, drawnAt.get(node) || 0);
         const context = { ...around, drawnMs, hasTicker: around.hasTicker || isTicking(node) };
         if (node.nodeType == 1) count += readElement(node as HTMLImageElement, context);
-        if (node.nodeType == 3) readText(node.nodeValue!.trim(), context);
+        else if (node.nodeType == 3) readText((node as Text).data.trim(), context);
       }
     };
 

@@ -23,7 +23,7 @@ export const findEnd = (
     .map((piece) => {
       const caused = (request: PageRequest): boolean => precedes(request, piece.drawnMs);
       const isMinor = piece.isMinor || (polls.some(caused) && !own.some(caused));
-      return (totalPx += piece.weightPx * (isMinor ? MINOR_WEIGHT : 1));
+      return (totalPx += (isMinor ? MINOR_WEIGHT : 1) * piece.weightPx);
     });
   return [
     pieces.find((_, index) => runningTotalsPx[index]! > totalPx * CONTENT_SHARE)?.drawnMs || 0,

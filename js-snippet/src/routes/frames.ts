@@ -1,9 +1,9 @@
 // The frames of a route change: when what changed at some time was on the screen.
 
 /** Each frame's beginning and end. Only frames that draw a change are known. */
-let frames: [beganMs: number, paintedMs: number][] = [];
+let frames: [beganMs: number, paintedMs: number][];
 let onPainted: (() => void) | undefined;
-let isAwaited = false;
+let isAwaited: boolean | undefined;
 
 export const nowMs = (): number => performance.now();
 

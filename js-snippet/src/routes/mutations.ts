@@ -34,7 +34,7 @@ export const isTicking = (node: Node): boolean => {
 
 const onMutations = guard((records: MutationRecord[]) => {
   const changedMs = changed();
-  if (records.length > MAX_CHANGES) return drawnAt.set(document.body, changedMs);
+  if (records[MAX_CHANGES]) return drawnAt.set(document.body, changedMs);
   for (const { type, target, addedNodes, removedNodes } of records) {
     const isText = type == "characterData";
     const place = isText ? target.parentNode! : target;

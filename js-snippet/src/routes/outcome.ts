@@ -23,7 +23,7 @@ export interface Progress {
 const QUIET_MS = 2000;
 /** How long more is awaited when little is showing, or something may still be under way. */
 const MAX_DOUBT_MS = 8000;
-/** A request that is made this close to the new address is the route's, even if it is also polled. */
+/** A request that is made this close to the input or the new address is the route's, even if it is also polled. */
 const AT_ONCE_MS = 50;
 
 /** When the page drew something in answer to a failure, and not to a later request that went well. */
@@ -39,13 +39,16 @@ const answerTo = (failed: PageRequest, pieces: Piece[], own: PageRequest[]): num
 export const assess = (content: Content, startMs: number, routedMs: number, thrownMs: number): Progress => {
   const { pieces, hasPlaceholder } = content;
   const recent = requests.filter((request) => finishedMs(request) > startMs);
-  const polls = recent.filter((request) => request.idleTurns > 1 && Math.abs(request.startMs - routedMs) > AT_ONCE_MS);
+  const isPoll = (request: PageRequest): boolean =>
+    request.idleTurns > 1 &&
+    Math.abs(request.startMs - routedMs) > AT_ONCE_MS &&
+    Math.abs(request.startMs - startMs) > AT_ONCE_MS;
   const needed = recent.filter((request) =>
-    request.isBackground ? pieces.some((piece) => piece.url == request.url) : !polls.includes(request),
+    request.isBackground ? pieces.some((piece) => piece.url == request.url) : !isPoll(request),
   );
   // One from before the start, as on hovering over a link, can be waited for, but may as well be a long poll.
   const own = needed.filter((request) => request.startMs >= startMs && !request.isBackground);
-  const [contentMs, isSubstantial] = findEnd(pieces, own, polls);
+  const [contentMs, isSubstantial] = findEnd(pieces, own, recent.filter(isPoll));
   const isPending = own.some((request) => request.answeredMs == Infinity);
   const isEmpty = !contentMs || (!isSubstantial && hasPlaceholder);
   // Little content is the real thing if it came in answer to a request: "No results".
@@ -65,7 +68,7 @@ export const assess = (content: Content, startMs: number, routedMs: number, thro
     paintedAfter(endMs) == Infinity ||
     (!failedMs && (isConvincing ? isPending && hasPlaceholder : isPending || hasPlaceholder));
   const sinceEndMs = nowMs() - Math.max(routedMs, endMs);
-  const quietMs = Math.min(sinceEndMs, ...own.map((request) => nowMs() - finishedMs(request)));
+  const quietMs = nowMs() - Math.max(routedMs, endMs, ...own.map(finishedMs));
   const isInDoubt =
     !isConvincing ||
     hasPlaceholder ||

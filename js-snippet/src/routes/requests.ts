@@ -38,9 +38,9 @@ export const watchRequests = (ignored: RegExp): void => {
 
   /** Gives the function to call with the status: 0 for a failure on the network, none if the page gave up. */
   const begin = (address: string, options?: RequestInit): ((status?: number) => void) => {
-    const { href: url, host } = new URL(address, document.baseURI);
+    const { host, href: url } = new URL(address, document.baseURI);
     // Numbers in the query are cursors and times. The body tells GraphQL's queries apart.
-    const pollKey = url.replace(/=\d+/g, "") + (options?.body as string | undefined)?.substring?.(0, 100);
+    const pollKey = url.replace(/=\d+/g, "") + (options?.body as string | undefined)?.slice?.(0, 100);
     const last = requests.find((request) => request.pollKey == pollKey && request.answeredMs < Infinity);
     const request: PageRequest = {
       url,
@@ -60,15 +60,15 @@ export const watchRequests = (ignored: RegExp): void => {
   };
 
   patch(self, "fetch", (result: Promise<Response>, _, target: Request, options?: RequestInit) => {
-    const answer = guard(begin(target.url || (target as unknown as string), options || target));
+    const answer = guard(begin(target["url"] || (target as unknown as string), options || target));
     const signal = options?.signal || target.signal;
     // The caller gets a derived promise, so that a rejection which it leaves unhandled is still reported.
     const derived = result.then(
       // An opaque response has the status 0 too.
       (response) => (answer(response?.status || undefined), response),
       (error: Error) => {
-        // To give a request up is no failure, unless for taking too long.
-        answer(signal?.aborted && !/Timeout/.test(signal.reason as string) ? undefined : 0);
+        // To give a request up is no failure, unless for taking too long. Not every reason can be made text.
+        answer(signal?.aborted && !/Timeout/.test(guard(String)(signal.reason)!) ? undefined : 0);
         throw error;
       },
     );
@@ -94,7 +94,11 @@ export const watchRequests = (ignored: RegExp): void => {
       for (const entry of list.getEntries() as PerformanceResourceTiming[]) {
         const { name: url, startTime: startMs, responseEnd: answeredMs, initiatorType } = entry;
         const hasFailed = entry.responseStatus >= 500;
-        const known = requests.find((request) => request.url == url && !request.entry && request.startMs <= answeredMs);
+        // Of several requests to one address, it is one that has had its answer.
+        const known = requests.find(
+          (request) =>
+            request.url == url && !request.entry && request.startMs <= answeredMs && request.answeredMs < Infinity,
+        );
         if (known) known.entry = entry;
         else {
           // Browsers disagree on the initiator of a module or a preload, so the file's name tells.

@@ -18,10 +18,14 @@ export const REACTION_MS = 200;
 /** How long a control may take to change the address after a wait that cannot be seen, such as a timer. */
 export const UNSEEN_WAIT_MS = 1000;
 
-export const newTrigger = (event?: Event): Trigger => {
+export const newTrigger = (event?: MouseEvent): Trigger => {
   // The path leads into shadow roots, where the event's target stops at their host.
   const path = (event?.composedPath() || []) as HTMLAnchorElement[];
-  const link = path.find((node) => node.localName == "a");
+  // Another button or a held key opens a menu or a tab, and `href="#"` leads to no other route.
+  const link = path.find(
+    (node) =>
+      node.localName == "a" && routeOf(node) != routeOf(location) && !event!.button && !event!.ctrlKey && !event!.metaKey,
+  );
   const trigger = {
     startMs: event?.timeStamp || nowMs(),
     handledMs: Infinity,
@@ -39,7 +43,13 @@ export const newTrigger = (event?: Event): Trigger => {
 /** Until when the page was at work on a trigger, following one request to the next, up to a time. */
 export const workedUntilMs = (trigger: Trigger, upToMs = nowMs()): number =>
   requests
-    .filter((request) => request.startMs >= trigger.startMs && request.idleTurns < 2 && request.answeredMs <= upToMs)
+    .filter(
+      (request) =>
+        request.startMs >= trigger.startMs &&
+        // What the input's own handlers ask for is no poll.
+        (request.idleTurns < 2 || request.startMs < trigger.handledMs) &&
+        request.answeredMs <= upToMs,
+    )
     .sort((a, b) => a.startMs - b.startMs)
     .reduce(
       (untilMs, request) =>

@@ -13,14 +13,17 @@ export const watch = (host: { rumline?: Pick<Rumline, "start"> }, options: Route
   /** The user's last input, until a route change takes it. */
   let input: Trigger | undefined;
 
-  watchRequests(RegExp("/beacon$|" + (options.ignore || "^$")));
   prepareObserving();
+  watchRequests(RegExp("/beacon$|" + (options.ignore || "^$")));
 
   for (const type of ["mousedown", "click", "keydown"] as const) {
     listen(type, (event: UIEvent) => {
       // A router that acts as the button goes down has taken this click already.
       if (type == "click" && event.detail && !input) return;
-      input = newTrigger(event);
+      const next = newTrigger(event as MouseEvent);
+      // A user who waits for a link may click it again, or beside it.
+      if (!measurement && trigger?.linkRoute && (!next.onControl || next.linkRoute == trigger.linkRoute)) return;
+      input = next;
       interrupt(input.onControl);
       // A router may draw before it changes the address. Typing is not worth watching for that.
       if (!measurement && type == "click") begin(input);

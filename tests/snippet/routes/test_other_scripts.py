@@ -35,6 +35,12 @@ def test_the_page_sees_its_own_results_and_errors_even_with_the_snippet_blocked(
     assert seen == [{}, "TypeError", "AbortError", "SyntaxError", True, True, "AbortError"]
 
 
+def test_the_page_gets_back_any_reason_for_which_it_gave_a_request_up(site):
+    script = """return Promise.all([Symbol(), Object.create(null)].map((reason) =>
+        fetch("/slow", {signal: AbortSignal.abort(reason)}).catch((error) => error === reason)));"""
+    assert run(site, script, head=add_on(site)) == [True, True]
+
+
 @pytest.mark.parametrize("host", ["History.prototype", "history"])
 @pytest.mark.parametrize("when", ["earlier", "later"])
 @one_browser
