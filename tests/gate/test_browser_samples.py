@@ -51,7 +51,7 @@ def test_steps_are_played_and_all_kinds_of_beacon_stay_in_the_page(play):
 
 def test_late_content_counts_for_lcp_and_the_network_is_throttled(play):
     late = "<script>setTimeout(() => document.body.innerHTML += '<h1>The real content</h1>', 300)</script>"
-    sample, _ = play({"/": f"<p>.</p>{late}"}, [{"wait_for": "h1"}], network="3g")
+    sample, _ = play({"/": f"<p>.</p>{late}"}, [{"wait_for": "h1"}], network="3g", settle_ms=500)
     assert sample.values["fcp"] >= 400
     assert sample.values["lcp"] >= 700
 

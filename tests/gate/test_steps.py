@@ -150,7 +150,7 @@ def test_the_script_of_a_folder_that_is_built_for_a_path_runs(sampler, tmp_path)
         tmp_path, {"index.html": page, "app.js": "for (const end = Date.now() + 800; Date.now() < end; );"}
     )
     with serving_files(tmp_path, None, find_base_path(tmp_path)) as address:
-        sample = sampler(address, {}).sample("head", "s", [])
+        sample = sampler(address, {}).sample("head", "s", ["lcp"])
     assert (sample.missing_code, sample.values["lcp"] >= 800) == (set(), True)
     assert ("script", "/shop/app.js") in [(one.type, one.name) for one in sample.fetched]
 
