@@ -623,13 +623,20 @@ var watchRequests = (ignored) => {
       for (const entry of list.getEntries()) {
         const { name: url, startTime: startMs, responseEnd: answeredMs, initiatorType } = entry;
         const hasFailed = entry.responseStatus >= 500;
-        const known = requests.find(
-          (request) => request.url == url && !request.entry && request.startMs <= answeredMs && request.answeredMs < Infinity
-        );
+        const untimed = requests.filter((request) => request.url == url && !request.entry && request.startMs <= answeredMs);
+        const known = untimed.find((request) => request.answeredMs < Infinity) || untimed[0];
         if (known) known.entry = entry;
         else {
-          const isBackground = !/^(script|fetch)|\.(m?js|css)\b/.test(initiatorType + url);
-          remember({ url, startMs, answeredMs, hasFailed, isBackground, idleTurns: 0, entry });
+          remember({
+            url,
+            startMs,
+            answeredMs,
+            hasFailed,
+            // Browsers disagree on the initiator of a module or a preload, so the file's name tells.
+            isBackground: !/^(script|fetch)|\.(m?js|css)\b/.test(initiatorType + url),
+            idleTurns: 0,
+            entry
+          });
         }
         if (/css|img/.test(initiatorType) || hasFailed) changed();
       }

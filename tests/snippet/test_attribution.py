@@ -100,6 +100,33 @@ def test_a_wait_for_a_timer_names_no_request_that_ran_beside_it(site):
     assert "request" not in str(site.event("timer").get("attribution"))
 
 
+def test_a_request_keeps_its_timing_when_that_is_reported_before_its_answer(site):
+    """WebKit often reports in this order after a long task. A wrapper of `fetch` makes it certain."""
+    site.replies["/api"] = Reply("{}")
+    download_ms = site.run(
+        """
+        await firstPaint();
+        const t = rumline.start("held");
+        const response = await fetch("/api");
+        t.end();
+        return (await entry("resource", response.url)).duration;
+        """,
+        before="""
+        fetch = async (path, options) => {
+            const response = await realFetch(path, options);
+            if (path != "/api") return response;
+            await response.text();
+            await entry("resource", response.url);
+            await sleep(500);
+            return response;
+        };
+        """,
+        head=site.tag(file=AUTO, load="off"),
+    )
+    targets = site.event("held").get("attribution", [])
+    assert sum(target["ms"] for target in targets if described(target) == "request /api") < download_ms + 250
+
+
 @one_browser
 def test_targets_hold_no_query_and_no_id_and_at_most_five_are_sent(site):
     token = "eyJhbGciOiJIUzI1NiJ9.eyJtYWlsIjoiYWRhIn0.q8Lw3nVb7Tz1Rk5Yp0Hs9Dm2Xc4"

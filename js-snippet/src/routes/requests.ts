@@ -94,16 +94,21 @@ export const watchRequests = (ignored: RegExp): void => {
       for (const entry of list.getEntries() as PerformanceResourceTiming[]) {
         const { name: url, startTime: startMs, responseEnd: answeredMs, initiatorType } = entry;
         const hasFailed = entry.responseStatus >= 500;
-        // Of several requests to one address, it is one that has had its answer.
-        const known = requests.find(
-          (request) =>
-            request.url == url && !request.entry && request.startMs <= answeredMs && request.answeredMs < Infinity,
-        );
+        const untimed = requests.filter((request) => request.url == url && !request.entry && request.startMs <= answeredMs);
+        // Of several, it is one that has had its answer. But after a long task, the entry can come first.
+        const known = untimed.find((request) => request.answeredMs < Infinity) || untimed[0];
         if (known) known.entry = entry;
         else {
-          // Browsers disagree on the initiator of a module or a preload, so the file's name tells.
-          const isBackground = !/^(script|fetch)|\.(m?js|css)\b/.test(initiatorType + url);
-          remember({ url, startMs, answeredMs, hasFailed, isBackground, idleTurns: 0, entry });
+          remember({
+            url,
+            startMs,
+            answeredMs,
+            hasFailed,
+            // Browsers disagree on the initiator of a module or a preload, so the file's name tells.
+            isBackground: !/^(script|fetch)|\.(m?js|css)\b/.test(initiatorType + url),
+            idleTurns: 0,
+            entry,
+          });
         }
         // A style's image has no event of its own, and another's can come before this entry.
         if (/css|img/.test(initiatorType) || hasFailed) changed();
