@@ -86,6 +86,8 @@ def fill(store, dataset, dice):
         late_ms = dice.choice([0, 0, 0, MINUTE_MS])
         drawn = draw_event if dataset is TIMINGS else draw_vital
         own = [drawn(dice, labels["name"], late_ms + 9 - place) for place in range(5)]
+        # The ids decide which rows are in a sample.
+        own = [one._replace(id=f"{number}.{place}") for place, one in enumerate(own)]
         for place, one in enumerate(own):
             kind = {"kind": one.kind} if dataset is TIMINGS else {}
             rows[time_ms + place] = Row(time_ms + place, labels | kind, one)

@@ -39,6 +39,8 @@ def visit(dice, number, at_ms):
         event(template_ms + 20, "open", request=20, template=template_ms),
         event(request_ms + 100, "/cart", trace=TRACE, attribution=targets, request=request_ms, dom=100),
     ]
+    # The ids decide which events are in a sample.
+    events = [one._replace(id=f"{number}{one.name}") for one in events]
     release = "2" if at_ms > RELEASED_MS else "1"
     return record(
         events, at_ms, app="shop", release=release, os=system, tags={"plan": plan}, visit=str(number)
