@@ -33,11 +33,11 @@ def test_every_event_is_counted_once_through_jumps_in_both_directions(tmp_path):
     with start() as service:
         send_one_more(service, age=5 * DAY_MS)
         send_one_more(service)
-        clock.set("-2y")
+        clock.jump("-2y")
         wait_for_offset(service, -2)
         send_one_more(service)
         assert service.events(window="7d") == 3
-        clock.set("+2y")
+        clock.jump("+2y")
         wait_for_offset(service, 2)
         send_one_more(service)
         assert service.metric("rumline_clock_jumps_total") == 2

@@ -1,6 +1,7 @@
 """A system clock that a test sets for a service, by libfaketime."""
 
 import subprocess
+import time
 
 # libfaketime 0.9.10 breaks clock_nanosleep on a monotonic clock that it is told to leave alone.
 _SLEEP_BY_SELECT = "import select, time; time.sleep = lambda seconds: select.select([], [], [], seconds)"
@@ -27,3 +28,8 @@ class FakeClock:
         draft = self._file.with_suffix(".tmp")
         draft.write_text(offset)
         draft.replace(self._file)
+
+    def jump(self, offset):
+        """Sets it, and waits until every running process has followed: each has its own cache."""
+        self.set(offset)
+        time.sleep(2)
