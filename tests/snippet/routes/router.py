@@ -3,6 +3,7 @@
 from tests.snippet.site import Reply
 
 ROUTER = """
+    silent = true; // the driver's own request is no part of the page
     const main = document.querySelector("main"), link = document.querySelector("a");
     const go = (path) => history.pushState(null, "", path);
     // Draws, and gives the bounds of the time from the click to the end of that frame.
