@@ -14,7 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from tests.gate.repository import mail_app, slow_the_template
+from testkit.repository import mail_app, slow_the_template
 
 SETTINGS = """
 [site]

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rumline_core.stats.sequential import Pairs, follow_rule
+from rumline_gate.stats.sequential import Pairs, follow_rule
 
 TOLERANCE, PAIRS = 0.08, 100
 TYPICAL_MS, SPREAD = 400, 0.05

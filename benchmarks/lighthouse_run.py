@@ -2,7 +2,7 @@
 
 python -m benchmarks.lighthouse_run [FLAG...]
 
-It takes some minutes, and needs `npm ci --prefix tests/lighthouse/npm`. Flags go to the command.
+It takes some minutes, and needs `npm ci --prefix testkit/lighthouse/npm`. Flags go to the command.
 """
 
 import subprocess
@@ -10,7 +10,7 @@ import sys
 import time
 
 from rumline_core.errors import ExitCode
-from tests.lighthouse.pages import LIGHTHOUSE, serving_pages
+from testkit.lighthouse.pages import LIGHTHOUSE, serving_pages
 
 # The mobile preset multiplies CPU time by four, so on a small machine even the light page blocks.
 DESKTOP = ("--", "--preset=desktop")

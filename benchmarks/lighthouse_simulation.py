@@ -10,7 +10,7 @@ from scipy.optimize import brentq
 
 from rumline_gate.lighthouse.gathering import Plan
 from rumline_gate.lighthouse.intervals import score_intervals
-from tests.lighthouse.simulation import NOISES, SCORING, coverage, draw, trials, true_score
+from testkit.lighthouse.simulation import NOISES, SCORING, coverage, draw, trials, true_score
 
 LEAST_COVERAGE = 0.93
 PLAN = Plan(["base", "head"], tolerance_points=3, confidence=0.95, min_runs=5, max_runs=30, seed=0)

@@ -19,7 +19,7 @@ from typing import Any
 from playwright.sync_api import Browser
 
 from rumline_core.chromium import launch_chromium
-from tests.snippet.site import PACKAGE, STATIC, Reply, Server
+from testkit.snippet.site import PACKAGE, STATIC, Reply, Server
 
 PACKAGES = (
     "@grafana/faro-web-sdk@2.12.1",

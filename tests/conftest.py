@@ -5,9 +5,9 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.browser import chromium  # noqa: F401
-from tests.support.shared import SHARED
-from tests.support.topologies import store  # noqa: F401
+from testkit.browser import chromium  # noqa: F401
+from testkit.shared import SHARED
+from testkit.topologies import store  # noqa: F401
 
 # The same examples at every run, and no deadline, which a busy machine would miss at random.
 settings.register_profile(

@@ -17,7 +17,7 @@ from otava.analysis import compute_change_points
 
 from benchmarks.changes import labelled, simulated
 from benchmarks.changes.simulated import CASES, NOISES, SIDE
-from rumline_core.stats.changes.detector import find_changes
+from rumline_gate.stats.changes.detector import find_changes
 
 # Its kernel's bandwidth needs all pairwise distances, which is 40 GB at 100,000 points.
 RUPTURES_MAX_POINTS = 20_000

@@ -12,6 +12,7 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.incidents.site import AUDIENCE_LABELS, AUDIENCES, PAGE_LABELS, PAGES, SHARES, SLOWNESS
+from rumline_aggregator.analysis.observations import Observations, changes
 from rumline_aggregator.compare.findings import relative_change
 from rumline_aggregator.compare.measures import CLS, ERRORS, INP, LCP, MEASURES, NETWORK, TIME
 from rumline_aggregator.compare.releases import judge_releases
@@ -19,7 +20,6 @@ from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_aggregator.compare.search import Difference, Selection
 from rumline_core.model.dimensions import STRATA
 from rumline_core.model.events import OUTCOMES
-from rumline_core.stats.segments.observations import Observations, changes
 
 HIT = {"country": "BR", "tag.plan": "pro"}  # 2.6% of the visits
 # Arguments of `compared`, and the least and the greatest share of runs that may have the right failure.

@@ -13,11 +13,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from rumline_aggregator.analysis.labels import Labels
+from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.compare.measures import ERRORS, TIME
 from rumline_aggregator.compare.traffic import Breakdown, Parts, sample_rate
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
-from rumline_core.stats.segments.labels import Labels
-from rumline_core.stats.segments.observations import Observations
 
 STAGES = {"prepare": 0.05, "request": 0.45, "template": 0.2, "dom": 0.15, "paint": 0.15}
 # Share of the visits, hours from UTC, and slowness.

@@ -9,8 +9,8 @@ from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.snippet.browsers import COMMANDS, Browser
-from tests.snippet.routes.cases import play, read_cases
+from testkit.snippet.browsers import COMMANDS, Browser
+from testkit.snippet.routes.cases import play, read_cases
 
 
 def score(name: str, files: list[str]) -> None:

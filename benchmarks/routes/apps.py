@@ -15,9 +15,9 @@ from pathlib import Path
 import httpx
 from playwright.sync_api import Page
 
-from tests.snippet.apps.proxy import static_site
-from tests.snippet.apps.visit import App, article, ending, follow
-from tests.support.command import eventually
+from testkit.apps.proxy import static_site
+from testkit.apps.visit import App, article, ending, follow
+from testkit.command import eventually
 
 # The latest that run on Node.js 20.
 NODE_PACKAGES = ("vitepress@1.6.4", "verdaccio@6.8.0")

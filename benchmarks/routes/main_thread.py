@@ -12,7 +12,7 @@ from typing import Any
 from playwright.sync_api import Browser
 
 from rumline_core.chromium import launch_chromium
-from tests.snippet.site import STATIC, Reply, Server
+from testkit.snippet.site import STATIC, Reply, Server
 
 # The add-on decides 2 to 3.25 s after the content, and the snippet sends 1 s later.
 WATCH_MS = 5000

@@ -13,9 +13,9 @@ from playwright.sync_api import Browser
 
 from benchmarks.routes.apps import django, install, verdaccio, vitepress
 from rumline_core.chromium import launch_chromium
-from tests.snippet.apps.docsify import docsify
-from tests.snippet.apps.visit import CONFIG, App, measure
-from tests.support.service import running_service
+from testkit.apps.docsify import docsify
+from testkit.apps.visit import CONFIG, App, measure
+from testkit.service import running_service
 
 TITLES = ["tides", "winds", "stars", "reefs", "ports"]
 APPS: dict[str, Any] = {

@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from tests.support.clickhouse import FaultyProxy, running_front
-from tests.support.command import eventually, free_ports
-from tests.support.crashes import CLOCK_JUMP, FULL_DISK, KILLS, survive_faults
-from tests.support.load import Load, audit
-from tests.support.service import running_service
+from testkit.clickhouse import FaultyProxy, running_front
+from testkit.command import eventually, free_ports
+from testkit.crashes import CLOCK_JUMP, FULL_DISK, KILLS, survive_faults
+from testkit.load import Load, audit
+from testkit.service import running_service
 
 
 def survive_store_faults(directory: Path, rounds: int, seed: int) -> tuple[Load, int, dict[str, int]]:

@@ -9,8 +9,8 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from tempfile import TemporaryDirectory
 
-from tests.support.command import eventually
-from tests.support.service import RunningService, running_service
+from testkit.command import eventually
+from testkit.service import RunningService, running_service
 
 BEACONS = 20
 SPACING_S = 2

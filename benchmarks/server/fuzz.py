@@ -18,8 +18,8 @@ with atheris.instrument_imports(
 ):
     from rumline_collector.counters import FREED_BYTES
     from rumline_collector.records import read_records
-    from tests.sdks.payloads import FARO, LOGS, PAGE_VIEW, TRACES, protobuf
-    from tests.support.intake import Intake, open_intake
+    from testkit.intake import Intake, open_intake
+    from testkit.sdk_payloads import FARO, LOGS, PAGE_VIEW, TRACES, protobuf
 
 PROTOBUF = {"content-type": "application/x-protobuf"}
 # By an input's first byte. The one after these is the spool reader.

@@ -17,8 +17,8 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from tests.support.command import eventually, free_ports
-from tests.support.service import running_service
+from testkit.command import eventually, free_ports
+from testkit.service import running_service
 
 _NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr; events {}

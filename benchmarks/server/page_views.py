@@ -15,10 +15,10 @@ from functools import partial
 from tempfile import TemporaryDirectory
 
 from benchmarks.server.intake import cpu_s
-from tests.sdks.payloads import FARO, TRACE, protobuf
-from tests.support.command import eventually
-from tests.support.service import RunningService, running_service
-from tests.support.shared import DATA
+from testkit.command import eventually
+from testkit.sdk_payloads import FARO, TRACE, protobuf
+from testkit.service import RunningService, running_service
+from testkit.shared import DATA
 
 Request = tuple[str, bytes, str]  # the route, the body and its type
 

@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from tests.support.service import RunningService, running_service
+from testkit.service import RunningService, running_service
 
 WARM_UP_S = 30
 STAGES = ("prepare", "request", "template", "dom", "handlers", "paint")

@@ -26,8 +26,8 @@ from rumline_core.clock import DAY_MS, now_ms
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
-from tests.support.admin import serving_admin
-from tests.support.store import roll_all
+from testkit.admin import serving_admin
+from testkit.store import roll_all
 
 DAYS = 30
 # For making the events and for the answers from raw rows. All else runs within the default limits.

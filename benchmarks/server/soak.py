@@ -20,7 +20,7 @@ import psutil
 import uvloop
 
 from benchmarks.server.intake import run_wrk
-from tests.support.service import RunningService, running_service
+from testkit.service import RunningService, running_service
 
 CONNECTIONS = 32
 DASHBOARD = ("metrics", "api/summary?app=mail&by=name", "api/series?app=mail", "api/slow?app=mail")

@@ -4,23 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from rumline_core.stats.changes.detector import Change as Change
-    from rumline_core.stats.changes.detector import find_changes as find_changes
-    from rumline_core.stats.segments.counts import Candidate as Candidate
-    from rumline_core.stats.segments.counts import find_segments as find_segments
+    from rumline_aggregator.analysis.counts import Candidate as Candidate
+    from rumline_aggregator.analysis.counts import find_segments as find_segments
     from rumline_gate.pairs.judging import Judgement as Judgement
     from rumline_gate.pairs.judging import judge_pairs as judge_pairs
     from rumline_gate.score.api import build_score as build_score
     from rumline_gate.score.result import BuildScores as BuildScores
+    from rumline_gate.stats.changes.detector import Change as Change
+    from rumline_gate.stats.changes.detector import find_changes as find_changes
 
 # Each name is imported on first use, so that `import rumline` and `rumline --help` stay instant.
 _MODULES = {
     "Judgement": "rumline_gate.pairs.judging",
     "judge_pairs": "rumline_gate.pairs.judging",
-    "Change": "rumline_core.stats.changes.detector",
-    "find_changes": "rumline_core.stats.changes.detector",
-    "Candidate": "rumline_core.stats.segments.counts",
-    "find_segments": "rumline_core.stats.segments.counts",
+    "Change": "rumline_gate.stats.changes.detector",
+    "find_changes": "rumline_gate.stats.changes.detector",
+    "Candidate": "rumline_aggregator.analysis.counts",
+    "find_segments": "rumline_aggregator.analysis.counts",
     "BuildScores": "rumline_gate.score.result",
     "build_score": "rumline_gate.score.api",
 }

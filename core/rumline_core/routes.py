@@ -7,7 +7,7 @@ from urllib.parse import unquote
 ID = ":id"
 REST = "*"
 
-# js-snippet/src/names.ts applies the same rule, and both follow tests/names/cases.tsv.
+# js-snippet/src/names.ts applies the same rule, and both follow tests/collector/names/cases.tsv.
 _HASH_ROUTE = re.compile(r"/?#!?/")
 _PARAMETERS = re.compile(r"[?#].*|;[^/?#]*", re.DOTALL)
 _BUNDLE = re.compile(r"[a-z]+[.-](?=.*\.(js|css)\Z)", re.DOTALL)

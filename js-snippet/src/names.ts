@@ -1,4 +1,4 @@
-// The collector applies the same rule (core/rumline_core/routes.py), and both follow tests/names/cases.tsv.
+// The collector applies the same rule (core/rumline_core/routes.py), and both follow tests/collector/names/cases.tsv.
 import { replaying } from "./calls";
 import { guard } from "./guard";
 

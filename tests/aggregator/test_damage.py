@@ -17,9 +17,9 @@ from rumline_core.data_dir import own_data_dir
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Settings
 from rumline_core.store import DamageError, Store
-from tests.support.command import eventually
-from tests.support.service import run_rumline, running_service
-from tests.support.store import event, put, record, roll_all
+from testkit.command import eventually
+from testkit.service import run_rumline, running_service
+from testkit.store import event, put, record, roll_all
 
 NOW_MS = now_ms()
 EXPIRED_MS, ROLLED_MS, LARGE_MS = (NOW_MS // DAY_MS * DAY_MS - days * DAY_MS + HOUR_MS for days in (40, 3, 2))

@@ -1,7 +1,7 @@
 import pytest
 
-from tests.support.intake import open_intake
-from tests.support.store import open_store
+from testkit.intake import open_intake
+from testkit.store import open_store
 
 
 @pytest.fixture

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from rumline_collector.counters import ACCEPTED
 from rumline_collector.records import EVENTS, read_records
-from tests.support.intake import open_intake
-from tests.support.store import event, put, record
+from testkit.intake import open_intake
+from testkit.store import event, put, record
 
 texts = st.text(st.characters(codec=None, exclude_categories=()), max_size=8) | st.just("\ud800")
 numbers = st.integers(0, 5000) | st.floats() | st.sampled_from([10**30, 10**400, -1, 2**63])

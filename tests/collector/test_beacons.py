@@ -4,8 +4,8 @@ import pytest
 
 from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
 from rumline_core.model.events import Event
-from tests.support.intake import open_intake
-from tests.support.shared import ROOT
+from testkit.intake import open_intake
+from testkit.shared import ROOT
 
 GOOD = {"name": "open", "total": 100}
 

@@ -7,8 +7,8 @@ import pytest
 
 from rumline_collector.register import PLACE_KEPT_MS, Register
 from rumline_core.model.vitals import VitalReport
-from tests.support.intake import open_intake, parsers
-from tests.support.store import put
+from testkit.intake import open_intake, parsers
+from testkit.store import put
 
 EVENT = {"name": "open", "total": 500}
 TRACE = "4f1c2a9be07d43c58a6d0b7e5c913f20"

@@ -15,7 +15,7 @@ from rumline_core.clock import DAY_MS, MINUTE_MS, now_ms
 from rumline_core.clock_watch import ClockWatch
 from rumline_core.store import QueryLimitError, StoreError, ingest
 from rumline_core.store.batch import Batch
-from tests.support.store import event, put, record
+from testkit.store import event, put, record
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ from rumline_collector.records import events_record, record, vitals_record
 from rumline_core.clock import now_ms
 from rumline_core.model.events import Envelope, Target
 from rumline_core.model.vitals import VitalReport
-from tests.support.store import envelope, event, put
+from testkit.store import envelope, event, put
 
 TRACE = "00f1c2a9be07d43c58a6d0b7e5c91300"
 TARGETS = "arrayZip(target_types, targets, target_ms, target_stages, target_third_party)"

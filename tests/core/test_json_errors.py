@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.in_process import rumline  # noqa: F401
+from testkit.in_process import rumline  # noqa: F401
 
 
 @pytest.fixture

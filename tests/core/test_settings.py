@@ -5,7 +5,7 @@ import pytest
 
 from rumline_core.errors import InputError
 from rumline_core.settings import Limits, Settings, load_settings
-from tests.support.shared import ROOT
+from testkit.shared import ROOT
 
 
 @pytest.fixture(autouse=True)

@@ -9,8 +9,8 @@ import httpx
 import pytest
 
 from rumline.selftest.driver import click, load
-from tests.support.command import RUMLINE, eventually, free_ports, running_command
-from tests.support.prometheus import promtool, running_prometheus
+from testkit.command import RUMLINE, eventually, free_ports, running_command
+from testkit.prometheus import promtool, running_prometheus
 
 SECRET = "secret7f3a91"
 DEFAULT_T_MS = {"load": 2000, "transition": 500}

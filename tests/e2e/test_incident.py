@@ -8,10 +8,10 @@ from urllib.parse import urlsplit
 import numpy as np
 
 from rumline_core.clock import MINUTE_MS, SECOND_MS
-from tests.snippet.site import Reply, Server
-from tests.support.command import eventually
-from tests.support.service import running_service
-from tests.support.webhook import SECRET, running_webhook
+from testkit.command import eventually
+from testkit.service import running_service
+from testkit.snippet.site import Reply, Server
+from testkit.webhook import SECRET, running_webhook
 
 AGENT = (
     "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"

@@ -9,8 +9,8 @@ import httpx
 import pytest
 from uv import find_uv_bin
 
-from tests.support.command import eventually, free_ports, running_command
-from tests.support.shared import ROOT
+from testkit.command import eventually, free_ports, running_command
+from testkit.shared import ROOT
 
 
 def run(*command, cwd):

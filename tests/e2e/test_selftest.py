@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.command import RUMLINE
+from testkit.command import RUMLINE
 
 STAGES = ("prepare", "request", "template", "dom", "handlers", "paint")
 

@@ -7,8 +7,8 @@ vital of 1 December. Its spool has one new event, a repeated id, a newer value o
 import tarfile
 from pathlib import Path
 
-from tests.support.command import eventually
-from tests.support.service import running_service
+from testkit.command import eventually
+from testkit.service import running_service
 
 OCTOBER = {"from": "2026-10-01", "to": "2026-10-02"}
 DECEMBER = {"from": "2026-12-01", "to": "2026-12-02"}

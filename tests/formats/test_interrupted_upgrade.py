@@ -10,8 +10,8 @@ import pytest
 
 from rumline_core.settings import Settings
 from rumline_core.store import Store, StoreError, schema
-from tests.support.store import event, new_database, put, record
-from tests.support.topologies import cluster_front
+from testkit.store import event, new_database, put, record
+from testkit.topologies import cluster_front
 
 RELEASED = 3
 # The kill comes from another thread, while the engine is at work on the chosen statement.

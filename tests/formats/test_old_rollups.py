@@ -10,7 +10,7 @@ from rumline_core.clock import DAY_MS, parse_time_ms
 from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
-from tests.support.store import roll_all
+from testkit.store import roll_all
 
 EXPIRED_MS, KEPT_MS = (parse_time_ms(day, "a day") for day in ("2026-10-01", "2026-12-01"))
 NOW_MS = KEPT_MS + 2 * DAY_MS

@@ -3,8 +3,8 @@ import os
 
 import pytest
 
-from tests.snippet.browsers import Browser
-from tests.snippet.site import Site
+from testkit.snippet.browsers import Browser
+from testkit.snippet.site import Site
 
 # The browsers for the tests that any browser must pass: some of these, with commas.
 BROWSERS = os.environ.get("SNIPPET_BROWSERS", "chromium,firefox,webkit").split(",")

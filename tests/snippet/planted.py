@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from tests.snippet.browsers import INSECURE_HOST
-from tests.snippet.site import STATIC, Reply
+from testkit.snippet.browsers import INSECURE_HOST
+from testkit.snippet.site import STATIC, Reply
 
 PLANTED_MS = 500
 NO_SCRIPT_TIMING = ("firefox", "webkit")

@@ -5,8 +5,8 @@ import json
 
 import pytest
 
+from testkit.snippet.site import PACKAGE, STATIC, Reply, one_browser
 from tests.snippet.planted import AUTO, CSS, FAULTS, PLANTED_MS, play
-from tests.snippet.site import PACKAGE, STATIC, Reply, one_browser
 
 TRACES = ["4f1c2a9be07d43c58a6d0b7e5c913f2" + digit for digit in "0123"]
 

@@ -5,9 +5,9 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.snippet.site import PACKAGE, Reply, Server
-from tests.support.command import eventually
-from tests.support.service import running_service
+from testkit.command import eventually
+from testkit.service import running_service
+from testkit.snippet.site import PACKAGE, Reply, Server
 
 LIBRARY = PACKAGE / "node_modules/web-vitals/dist/web-vitals.attribution.iife.js"
 TOKEN = "q8Lw3nVb7Tz1Rk5Yp0Hs9Dm2Xc4"

@@ -2,7 +2,7 @@ from itertools import pairwise
 
 import pytest
 
-from tests.snippet.site import HANG_UP, Reply, Site, one_browser
+from testkit.snippet.site import HANG_UP, Reply, Site, one_browser
 
 # Runs the snippet's timers 20 times as fast and keeps what it asked for.
 FAST_TIMERS = """

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.snippet.site import Reply, one_browser, within
+from testkit.snippet.site import Reply, one_browser, within
 
 UNTIL_FIRST_PAINT = "return (await firstPaint()).startTime - domLoading();"
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.snippet.site import one_browser
+from testkit.snippet.site import one_browser
 
 
 def policy(site, connect_to):

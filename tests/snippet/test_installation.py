@@ -6,8 +6,8 @@ import subprocess
 
 import pytest
 
-from tests.snippet.site import PACKAGE, STATIC, Reply, one_browser, within
-from tests.support.shared import ROOT
+from testkit.shared import ROOT
+from testkit.snippet.site import PACKAGE, STATIC, Reply, one_browser, within
 
 QUEUE = (PACKAGE / "dist/queue.js").read_text()
 

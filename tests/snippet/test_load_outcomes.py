@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from tests.snippet.site import Reply, Site, one_browser
+from testkit.snippet.site import Reply, Site, one_browser
 
 FADE = "<style>main { opacity: 0; animation: f .2s forwards } @keyframes f { to { opacity: 1 } }</style>"
 UNREPORTED = {

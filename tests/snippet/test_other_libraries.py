@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.snippet.site import PACKAGE, Reply
+from testkit.snippet.site import PACKAGE, Reply
 
 FILES = ["rumline.js", "rumline-auto.js"]
 

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.snippet.site import Reply, within
+from testkit.snippet.site import Reply, within
 
 
 def test_only_measurements_that_overlap_hidden_time_are_dropped(site):

@@ -9,11 +9,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from tests.snippet.nginx import running_nginx
-from tests.snippet.site import PACKAGE, WEB_VITALS, Reply, Server
-from tests.support.command import eventually
-from tests.support.service import running_service
-from tests.support.shared import ROOT
+from testkit.command import eventually
+from testkit.nginx import running_nginx
+from testkit.service import running_service
+from testkit.shared import ROOT
+from testkit.snippet.site import PACKAGE, WEB_VITALS, Reply, Server
 
 RECIPES = (ROOT / "docs/single-page-apps.md").read_text()
 ORDERS = json.dumps([{"number": number, "item": "Paper"} for number in range(600)])

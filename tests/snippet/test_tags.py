@@ -1,6 +1,6 @@
 """The site's own dimensions, and the id of a page view."""
 
-from tests.snippet.site import PACKAGE, one_browser
+from testkit.snippet.site import PACKAGE, one_browser
 
 
 def tags_by_name(site):

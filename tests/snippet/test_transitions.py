@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from tests.snippet.site import within
+from testkit.snippet.site import within
 
 
 def test_stages_end_where_the_app_says_and_repeated_names_accumulate(site):

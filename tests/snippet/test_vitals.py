@@ -5,8 +5,8 @@ import re
 
 import pytest
 
-from tests.snippet.site import PACKAGE, WEB_VITALS, Reply, one_browser
-from tests.support.shared import ROOT
+from testkit.shared import ROOT
+from testkit.snippet.site import PACKAGE, WEB_VITALS, Reply, one_browser
 
 # Hands every metric to the snippet, and keeps what the library said.
 LISTEN = """

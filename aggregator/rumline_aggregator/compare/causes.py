@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rumline_aggregator.analysis.observations import Observations
+from rumline_aggregator.analysis.strata import Floats, sums_by
 from rumline_aggregator.compare.traffic import Breakdown, Name, Parts, Target
 from rumline_core.model.dimensions import NO_RELEASE, OTHER, RELEASE
 from rumline_core.model.events import UNACCOUNTED
-from rumline_core.stats.segments.observations import Observations
-from rumline_core.stats.strata import Floats, sums_by
 
 MAX_CAUSE_EVENTS = 20_000  # of a side: parts are slow to read, and a large rise shows in few
 # The share of the rise that a part must explain to be named.

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from rumline_aggregator.analysis.strata import Change
 from rumline_aggregator.compare.figures import own_figures
 from rumline_aggregator.compare.findings import relative_change
 from rumline_aggregator.compare.measure_checks import MeasureCheck
@@ -13,7 +14,6 @@ from rumline_aggregator.compare.samples import Sample
 from rumline_aggregator.compare.traffic import Target
 from rumline_aggregator.compare.verdict import Checked, Culprit, Judgement
 from rumline_aggregator.query.results import PERCENTILES
-from rumline_core.stats.strata import Change
 
 Document = dict[str, Any]
 

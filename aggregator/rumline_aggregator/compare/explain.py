@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from rumline_aggregator.analysis.shifts import MIN_VISITS
+from rumline_aggregator.analysis.strata import TAIL
 from rumline_aggregator.compare.findings import Finding, relative_change
 from rumline_aggregator.compare.measures import MEASURES, TIME
 from rumline_aggregator.compare.search import Difference, Selection, is_beyond
@@ -13,8 +15,6 @@ from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
 from rumline_core.clock import HOUR_MS
 from rumline_core.errors import InputError
-from rumline_core.stats.segments.shifts import MIN_VISITS
-from rumline_core.stats.strata import TAIL
 
 # A short range is held against more than its own length, so that the base adds little noise.
 MIN_BASE_MS = HOUR_MS

@@ -11,10 +11,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from rumline_aggregator.analysis.strata import Change, Floats, Integers, Matched, match
 from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_core.model.apdex import TOLERATING_FACTOR
 from rumline_core.model.events import OUTCOMES
-from rumline_core.stats.strata import Change, Floats, Integers, Matched, match
 
 _OK, _ERROR, _TIMEOUT, _ABORTED = map(OUTCOMES.index, ("ok", "error", "timeout", "aborted"))
 

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
+from rumline_aggregator.analysis.shifts import Shift
+from rumline_aggregator.analysis.strata import TAIL
 from rumline_aggregator.compare import sentences
 from rumline_aggregator.compare.causes import Cause
 from rumline_aggregator.compare.measures import Measure
 from rumline_aggregator.compare.traffic import Target
-from rumline_core.stats.segments.shifts import Shift
-from rumline_core.stats.strata import TAIL
 
 _Z = NormalDist().inv_cdf(1 - TAIL)
 _DIGITS = 4

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 
+from rumline_aggregator.analysis.shifts import Shift
+from rumline_aggregator.analysis.strata import TAIL
 from rumline_aggregator.compare.measures import CLS, INP, LCP, NETWORK, Measure
 from rumline_aggregator.compare.search import Difference, allowed_effect, is_beyond
-from rumline_core.stats.segments.shifts import Shift
-from rumline_core.stats.strata import TAIL
 
 CHECKED_MEASURES = (NETWORK, LCP, INP, CLS)
 MIN_EVENTS = 30  # a side, for a pass or a fail

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from rumline_aggregator.analysis.strata import Floats
 from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_aggregator.compare.slices import Slices
 from rumline_aggregator.compare.visits import VISIT_SQL
@@ -17,7 +18,6 @@ from rumline_aggregator.query.thresholds import threshold_ms
 from rumline_core.model.dimensions import OTHER, STRATA
 from rumline_core.model.events import UNACCOUNTED
 from rumline_core.settings import Settings
-from rumline_core.stats.strata import Floats
 from rumline_core.store import Store
 
 SAMPLE_EVENTS = 300_000  # for each release

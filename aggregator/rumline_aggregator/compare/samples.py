@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from rumline_core.stats.strata import Floats, Integers
+from rumline_aggregator.analysis.strata import Floats, Integers
 
 
 @dataclass(frozen=True)

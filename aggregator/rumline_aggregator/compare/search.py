@@ -5,13 +5,9 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from statistics import NormalDist
 
-from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, Cause, find_cause
-from rumline_aggregator.compare.findings import Finding, make_finding
-from rumline_aggregator.compare.measures import TIME, Measure
-from rumline_aggregator.compare.traffic import Breakdown, Span, Target, Traffic
-from rumline_core.stats.segments.baseline import Baseline, Expectation
-from rumline_core.stats.segments.labels import Where
-from rumline_core.stats.segments.shifts import (
+from rumline_aggregator.analysis.baseline import Baseline, Expectation
+from rumline_aggregator.analysis.labels import Where
+from rumline_aggregator.analysis.shifts import (
     THOROUGH,
     Shift,
     effect_between,
@@ -19,6 +15,10 @@ from rumline_core.stats.segments.shifts import (
     measure_shift,
     without_release,
 )
+from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, Cause, find_cause
+from rumline_aggregator.compare.findings import Finding, make_finding
+from rumline_aggregator.compare.measures import TIME, Measure
+from rumline_aggregator.compare.traffic import Breakdown, Span, Target, Traffic
 
 MAX_EVENTS = 300_000  # of each side and dataset
 _MAX_PAGES_EVENTS = 100_000

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 import pycountry
 
+from rumline_aggregator.analysis.labels import Where
 from rumline_aggregator.compare.causes import Cause
 from rumline_core.reports.numbers import moment, percent
-from rumline_core.stats.segments.labels import Where
 
 Quote = Callable[[str], str]
 

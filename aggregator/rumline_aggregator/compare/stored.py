@@ -11,6 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from rumline_aggregator.analysis.labels import Labels, Where
+from rumline_aggregator.analysis.observations import Observations
+from rumline_aggregator.analysis.strata import Integers
 from rumline_aggregator.compare.measures import CLS, ERRORS, NETWORK, TIME, Measure
 from rumline_aggregator.compare.slices import READ_EVENTS, Slices, slice_up
 from rumline_aggregator.compare.traffic import Breakdown, Name, Parts, Span, Target, Traffic, sample_rate
@@ -20,9 +23,6 @@ from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings
 from rumline_core.model.datasets import DATASETS, Dataset
 from rumline_core.model.dimensions import AUDIENCES, KIND, NAME, RELEASE, TAG_PREFIX
-from rumline_core.stats.segments.labels import Labels, Where
-from rumline_core.stats.segments.observations import Observations
-from rumline_core.stats.strata import Integers
 
 # Of dimensions that describe the same visits, a finding names the first.
 _AUDIENCE = tuple(dict.fromkeys(["country", "os", "browser", *AUDIENCES, RELEASE.name]))

@@ -7,10 +7,10 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 
 import numpy as np
 
+from rumline_aggregator.analysis.labels import Booleans, Where
+from rumline_aggregator.analysis.observations import Observations
+from rumline_aggregator.analysis.strata import Floats, Integers
 from rumline_aggregator.compare.measures import Measure
-from rumline_core.stats.segments.labels import Booleans, Where
-from rumline_core.stats.segments.observations import Observations
-from rumline_core.stats.strata import Floats, Integers
 
 Name = TypeVar("Name")
 

@@ -5,11 +5,11 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from rumline_aggregator.analysis.strata import TAIL, Change, Matched
 from rumline_aggregator.compare.figures import Figures
 from rumline_aggregator.compare.findings import Finding
 from rumline_aggregator.compare.measure_checks import CHECKED_MEASURES, MIN_EVENTS, MeasureCheck
 from rumline_aggregator.compare.samples import NameSamples
-from rumline_core.stats.strata import TAIL, Change, Matched
 
 Verdict = Literal["pass", "fail", "inconclusive"]
 

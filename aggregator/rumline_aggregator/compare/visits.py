@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from rumline_core.stats.strata import Integers
+from rumline_aggregator.analysis.strata import Integers
 
 # An event with no visit id is a visit of its own, with a negative number.
 VISIT_SQL = "if(visit = 0, -1 - toInt64(bitShiftRight(id, 2)), toInt64(visit))"

@@ -7,6 +7,19 @@ dated, and held against its own past.
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
+from rumline_aggregator.analysis.baseline import Baseline, Expectation
+from rumline_aggregator.analysis.labels import Where
+from rumline_aggregator.analysis.observations import Observations
+from rumline_aggregator.analysis.shifts import (
+    MIN_VISITS,
+    QUICK,
+    Found,
+    Shift,
+    find_shifts,
+    measure_shift,
+    without_release,
+)
+from rumline_aggregator.analysis.timing import find_onset_ms, start_of_latest_ms, usual_spread
 from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, find_cause
 from rumline_aggregator.compare.findings import Finding, make_finding, noticeable
 from rumline_aggregator.compare.measures import MEASURES, Measure
@@ -20,19 +33,6 @@ from rumline_aggregator.incidents.history import (
 )
 from rumline_aggregator.incidents.model import Incident
 from rumline_core.clock import HOUR_MS, MINUTE_MS, SECOND_MS
-from rumline_core.stats.segments.baseline import Baseline, Expectation
-from rumline_core.stats.segments.labels import Where
-from rumline_core.stats.segments.observations import Observations
-from rumline_core.stats.segments.shifts import (
-    MIN_VISITS,
-    QUICK,
-    Found,
-    Shift,
-    find_shifts,
-    measure_shift,
-    without_release,
-)
-from rumline_core.stats.segments.timing import find_onset_ms, start_of_latest_ms, usual_spread
 
 # A month has tens of millions of chances of a false alarm: times of day, by segments, by measures.
 OPEN_Z = 5.25

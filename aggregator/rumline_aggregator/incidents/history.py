@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from rumline_aggregator.analysis.baseline import Baseline
+from rumline_aggregator.analysis.labels import Where
+from rumline_aggregator.analysis.observations import Observations
+from rumline_aggregator.analysis.shifts import Shift, measure_shift, without_release
 from rumline_aggregator.compare.measures import Measure
 from rumline_aggregator.compare.traffic import Span, Traffic
 from rumline_core.clock import DAY_MS, MINUTE_MS
-from rumline_core.stats.segments.baseline import Baseline
-from rumline_core.stats.segments.labels import Where
-from rumline_core.stats.segments.observations import Observations
-from rumline_core.stats.segments.shifts import Shift, measure_shift, without_release
 
 MAX_EVENTS = 120_000  # in one reading; beyond that, visits are sampled
 

@@ -3,6 +3,10 @@
 from dataclasses import replace
 from enum import Enum, auto
 
+from rumline_aggregator.analysis.baseline import Baseline
+from rumline_aggregator.analysis.observations import Observations
+from rumline_aggregator.analysis.shifts import MIN_VISITS, Shift, effect_between, without_release
+from rumline_aggregator.analysis.timing import start_of_latest_ms
 from rumline_aggregator.compare.findings import Finding, make_finding
 from rumline_aggregator.compare.measures import MEASURES
 from rumline_aggregator.compare.traffic import Span, Traffic
@@ -12,10 +16,6 @@ from rumline_aggregator.incidents.history import Rhythms, read_segment, segment_
 from rumline_aggregator.incidents.model import Incident, Resolution
 from rumline_core.clock import HOUR_MS, MINUTE_MS
 from rumline_core.model.dimensions import RELEASE
-from rumline_core.stats.segments.baseline import Baseline
-from rumline_core.stats.segments.observations import Observations
-from rumline_core.stats.segments.shifts import MIN_VISITS, Shift, effect_between, without_release
-from rumline_core.stats.segments.timing import start_of_latest_ms
 
 LASTING_MS = 6 * HOUR_MS
 

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from rumline_core.errors import NotMeasuredError
-from rumline_core.stats.changes.detector import Change, find_changes
-from rumline_core.stats.changes.splits import MIN_SIDE
 from rumline_gate.changes.grouping import Finding, group
 from rumline_gate.changes.history import History, Series
 from rumline_gate.changes.ledger import Entry
 from rumline_gate.changes.tracking import Tracked, track
+from rumline_gate.stats.changes.detector import Change, find_changes
+from rumline_gate.stats.changes.splits import MIN_SIDE
 
 
 @dataclass(frozen=True)

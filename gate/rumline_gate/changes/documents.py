@@ -3,12 +3,12 @@
 from typing import Any
 
 from rumline_core.clock import format_time
-from rumline_core.stats.changes.detector import Change
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.grouping import Finding
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.tracking import Tracked
+from rumline_gate.stats.changes.detector import Change
 
 Document = dict[str, Any]
 

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_core.stats.changes.detector import Change, Status, confidence_of, describe_split, find_changes
-from rumline_core.stats.changes.pooling import (
+from rumline_gate.changes.history import Series
+from rumline_gate.changes.tracking import Tracked
+from rumline_gate.stats.changes.detector import Change, Status, confidence_of, describe_split, find_changes
+from rumline_gate.stats.changes.pooling import (
     Profile,
     common_signal,
     locate,
@@ -16,9 +18,7 @@ from rumline_core.stats.changes.pooling import (
     shift_evidence,
     shift_ratios,
 )
-from rumline_core.stats.changes.splits import MIN_SIDE, THRESHOLD
-from rumline_gate.changes.history import Series
-from rumline_gate.changes.tracking import Tracked
+from rumline_gate.stats.changes.splits import MIN_SIDE, THRESHOLD
 
 _CONTEXT_POINTS = 200
 _SLACK_POINTS = 20

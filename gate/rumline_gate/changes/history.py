@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rumline_core.errors import InputError
-from rumline_core.stats.changes.splits import MIN_POINTS
 from rumline_core.text import quoted
 from rumline_gate.changes.axis import HASH, LEFT_OUT, Axis, Placement, Runs, place
 from rumline_gate.changes.directions import Directions
 from rumline_gate.formats.builds import builds_of
+from rumline_gate.stats.changes.splits import MIN_POINTS
 from rumline_gate.tables import Column, Table
 from rumline_gate.tables.documents import UNKNOWN_SHAPE
 from rumline_gate.tables.names import is_known, name_key

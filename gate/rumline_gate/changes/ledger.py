@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from rumline_core.errors import InputError
 from rumline_core.reports.files import write_file
-from rumline_core.stats.changes.detector import Status
-from rumline_core.stats.changes.kinds import Direction, Kind
 from rumline_core.text import quoted
+from rumline_gate.stats.changes.detector import Status
+from rumline_gate.stats.changes.kinds import Direction, Kind
 
 FORMAT = "rumline-change-ledger"
 VERSION = 1

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from rumline_core.reports.model import Block, Case, Column, Details, Report, Table, Text, Tone
 from rumline_core.reports.numbers import counted
-from rumline_core.stats.changes.detector import Change
-from rumline_core.stats.changes.splits import MIN_POINTS, MIN_SIDE
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.charts import series_chart
 from rumline_gate.changes.grouping import Finding, Support
 from rumline_gate.changes.tracking import Tracked
 from rumline_gate.changes.wording import figure, magnitude
+from rumline_gate.stats.changes.detector import Change
+from rumline_gate.stats.changes.splits import MIN_POINTS, MIN_SIDE
 
 _MAX_ROWS = 30
 _MAX_FOLDED_ROWS = 200  # a comment on a pull request holds 65,536 characters

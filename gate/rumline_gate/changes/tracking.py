@@ -7,11 +7,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rumline_core.stats.changes.detector import Change, confidence_of
-from rumline_core.stats.changes.noise import deviation
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.ledger import Anchor, Entry
+from rumline_gate.stats.changes.detector import Change, confidence_of
+from rumline_gate.stats.changes.noise import deviation
 
 _SAME_WITHIN_POINTS = 10
 _FINGERPRINT_POINTS = 5

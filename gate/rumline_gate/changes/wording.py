@@ -1,7 +1,7 @@
 """How a change's figures are written."""
 
 from rumline_core.reports.numbers import number, signed_percent
-from rumline_core.stats.changes.detector import Change
+from rumline_gate.stats.changes.detector import Change
 
 
 def magnitude(change: Change) -> str:

@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rumline_core.stats.distributions import t_quantile
-from rumline_core.stats.huber import huber
 from rumline_gate.lighthouse.scoring import Scoring
+from rumline_gate.stats.distributions import t_quantile
+from rumline_gate.stats.huber import huber
 
 Array = NDArray[np.float64]
 

@@ -24,11 +24,11 @@ from pydantic import (
 from rumline_core.clock import MINUTE_MS, SECOND_MS, parse_span_ms
 from rumline_core.errors import InputError
 from rumline_core.settings.loading import read_toml
-from rumline_core.stats.sequential import MAX_PAIRS, MIN_PAIRS
 from rumline_core.text import quoted
 from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, DEFAULT_TOLERANCE
 from rumline_gate.pairs.metrics import STEP, matches
 from rumline_gate.pairs.record import Series
+from rumline_gate.stats.sequential import MAX_PAIRS, MIN_PAIRS
 
 DEFAULT_FILE = Path("rumline-gate.toml")
 _SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts")

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rumline_core.errors import InputError
-from rumline_core.stats.samples import as_samples
-from rumline_core.stats.sequential import MAX_PAIRS, MIN_PAIRS, Look, Pairs, follow_rule
 from rumline_core.text import quoted
+from rumline_gate.stats.samples import as_samples
+from rumline_gate.stats.sequential import MAX_PAIRS, MIN_PAIRS, Look, Pairs, follow_rule
 
 DEFAULT_TOLERANCE = 0.08
 DEFAULT_MAX_PAIRS = 100

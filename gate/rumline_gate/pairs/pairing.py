@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from rumline_core.stats.sequential import schedule
 from rumline_core.text import quoted
 from rumline_gate.pairs.config import GateConfig
 from rumline_gate.pairs.harness import Fetched, Sample, Sampler
@@ -15,6 +14,7 @@ from rumline_gate.pairs.metrics import DEFAULT_GATE, TOTAL, gated_keys, matches_
 from rumline_gate.pairs.record import Refusal, Series, SideName, Transfer
 from rumline_gate.pairs.transfers import summarise
 from rumline_gate.pairs.verdict import gated_pairs
+from rumline_gate.stats.sequential import schedule
 from rumline_gate.tables.units import parse_unit
 
 _OTHER: dict[SideName, SideName] = {"base": "head", "head": "base"}

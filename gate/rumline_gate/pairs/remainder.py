@@ -6,9 +6,9 @@ from dataclasses import replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rumline_core.stats.sequential import MIN_PAIRS, Pairs, take_look
 from rumline_gate.pairs.result import GateResult, MetricResult
 from rumline_gate.pairs.verdict import gated_pairs
+from rumline_gate.stats.sequential import MIN_PAIRS, Pairs, take_look
 
 _MIN_REMAINING = 3  # fewer give no useful interval
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from rumline_core.stats.sequential import MIN_PAIRS, Floats, Look, Pairs, take_look
 from rumline_gate.pairs.judging import Judgement, judge_together, judgement_of, sample_fault
 from rumline_gate.pairs.metrics import FIRST_LOAD, STAGE, STEP, TOTAL
 from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.result import GateResult, MetricResult, percent
+from rumline_gate.stats.sequential import MIN_PAIRS, Floats, Look, Pairs, take_look
 
 _CLOCK_STEP_MS = 1.0  # the snippet's
 # A stage is named only if it accounts for this share of the metric's slowdown.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from rumline_core.stats.ward import cut_into, ward_merges
 from rumline_gate.score.samples import Floats, Indexes
+from rumline_gate.stats.ward import cut_into, ward_merges
 
 _MAX_CATEGORIES = 10
 # Below this mean silhouette, clusters are commonly read as no structure at all.

@@ -4,11 +4,11 @@ from itertools import combinations
 
 import numpy as np
 
-from rumline_core.stats.ecdf import mid_ranks
 from rumline_gate.score.gaps import Weighting
 from rumline_gate.score.grid import Grid
 from rumline_gate.score.result import Component, MetricOverlap, PageScore
 from rumline_gate.score.samples import Samples
+from rumline_gate.stats.ecdf import mid_ranks
 
 # Not 1 and 0: one cold load in the reference keeps even a page that doubled below 1.
 SATURATED = 0.95

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_core.stats.completion import complete
 from rumline_gate.score.choices import Choices, listed
 from rumline_gate.score.grid import Grid
 from rumline_gate.score.samples import Floats, Indexes
+from rumline_gate.stats.completion import complete
 
 # Fewer builds than this say too little about how a page moves with the others.
 LEAST_HISTORY = 3

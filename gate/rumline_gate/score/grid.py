@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from rumline_core.stats.ecdf import mid_ranks
 from rumline_core.text import quoted
 from rumline_gate.score.choices import Choices, listed
 from rumline_gate.score.samples import Floats, Indexes, Samples
+from rumline_gate.stats.ecdf import mid_ranks
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from operator import or_
 from typing import Any
 
 from rumline_core.errors import InputError
-from rumline_core.stats.samples import is_pandas_missing
 from rumline_core.text import quoted
+from rumline_gate.stats.samples import is_pandas_missing
 from rumline_gate.tables.names import is_known
 from rumline_gate.tables.numbers import is_number
 from rumline_gate.tables.sheet import MISSING, Sheet

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.snippet.apps.docsify import docsify
-from tests.snippet.apps.visit import CONFIG, measure
-from tests.support.service import running_service
+from testkit.apps.docsify import docsify
+from testkit.apps.visit import CONFIG, measure
+from testkit.service import running_service
 
 
 @pytest.fixture(scope="module")

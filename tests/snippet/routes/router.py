@@ -1,6 +1,6 @@
 """A page with a hand-written router, which drives itself."""
 
-from tests.snippet.site import Reply
+from testkit.snippet.site import Reply
 
 ROUTER = """
     silent = true; // the driver's own request is no part of the page

@@ -2,8 +2,8 @@
 
 import pytest
 
+from testkit.snippet.routes.cases import play_together, read_cases
 from tests.snippet.conftest import BROWSERS
-from tests.snippet.routes.cases import play_together, read_cases
 
 CASES = {
     case.name: case for file in ("cases.json", "harder.json", "frameworks.toml") for case in read_cases(file)

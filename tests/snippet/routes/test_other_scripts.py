@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.snippet.browsers import INSECURE_HOST
+from testkit.snippet.browsers import INSECURE_HOST
+from testkit.snippet.site import PACKAGE, Reply, one_browser
 from tests.snippet.routes.router import add_on, assert_total, outcomes, run
-from tests.snippet.site import PACKAGE, Reply, one_browser
 
 NEXT = 'click(main, async () => { go("/next"); await (await fetch("/slow")).json(); return draw("Next"); })'
 # As in a browser without the Navigation API, where only the wrapped methods tell of a route.

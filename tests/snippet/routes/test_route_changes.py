@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
+from testkit.snippet.site import PACKAGE, STATIC, Reply, Server, one_browser
 from tests.snippet.routes.router import add_on, assert_total, outcomes, run
-from tests.snippet.site import PACKAGE, STATIC, Reply, Server, one_browser
 
 
 def test_parallel_requests_before_the_address_changes_are_one_wait(site):

@@ -2,8 +2,8 @@
 
 import pytest
 
+from testkit.snippet.site import Reply, one_browser
 from tests.snippet.routes.router import assert_total, run
-from tests.snippet.site import Reply, one_browser
 
 
 @pytest.mark.parametrize("target", ["link", "main"])

@@ -1,0 +1,74 @@
+"""A beam search over segments: the cells that share up to three labels."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rumline_aggregator.analysis.labels import Booleans
+from rumline_aggregator.analysis.strata import Floats, Integers
+
+MAX_DIMENSIONS = 3
+
+
+@dataclass(frozen=True)
+class Segment:
+    codes: tuple[int, ...]  # of its labels, rising
+    score: float
+    sums: Floats
+
+
+@dataclass(frozen=True)
+class Search:
+    segments: list[Segment]  # best first; of equals, the one with fewer labels
+    scored: int  # how many had a score at all
+
+
+def search(
+    codes: Integers,
+    sums: Floats,
+    score: Callable[[Floats], Floats],
+    *,
+    usable: Booleans,
+    first: Booleans | None = None,
+    width: int,
+    min_score: float,
+) -> Search:
+    """`codes` has a row of labels for each cell, and `sums` a column of figures that add up over cells.
+
+    `score` takes such columns, and gives NaN for a segment that is too small to judge. The `width` best
+    segments of each size are kept and split further, by the labels that are `usable`. With `first`, each
+    segment has one of those labels; without, the segment of all cells is one too.
+    """
+    whole = sums.sum(axis=1, keepdims=True)
+    beam = [Segment((), float(score(whole)[0]), whole[:, 0])]
+    found = [segment for segment in beam if first is None and segment.score >= min_score]
+    scored = int(first is None)
+    for size in range(min(MAX_DIMENSIONS, codes.shape[1])):
+        if not beam:
+            break
+        split = np.stack([_split(codes, sums, parent, len(usable)) for parent in beam], axis=1)
+        scores = score(split.reshape(len(sums), -1)).reshape(len(beam), -1)
+        scores[:, ~(usable if size or first is None else usable & first)] = np.nan
+        for own, parent in zip(scores, beam, strict=True):
+            own[list(parent.codes)] = np.nan
+        scored += int(np.count_nonzero(~np.isnan(scores)))
+        children: dict[tuple[int, ...], Segment] = {}
+        parents, labels = np.nonzero(scores >= min_score)
+        for place in np.argsort(-scores[parents, labels], kind="stable"):
+            row, label = parents[place], int(labels[place])
+            key = tuple(sorted((*beam[row].codes, label)))
+            children.setdefault(key, Segment(key, float(scores[row, label]), split[:, row, label]))
+            if len(children) == width:
+                break
+        beam = list(children.values())
+        found += beam
+    return Search(sorted(found, key=lambda segment: -segment.score), scored)
+
+
+def _split(codes: Integers, sums: Floats, parent: Segment, label_count: int) -> Floats:
+    """The parent's sums for each label."""
+    for label in parent.codes:
+        inside = np.flatnonzero(codes.ravel() == label) // codes.shape[1]
+        codes, sums = codes[inside], sums[:, inside]
+    return np.array([np.bincount(codes.ravel(), np.repeat(own, codes.shape[1]), label_count) for own in sums])

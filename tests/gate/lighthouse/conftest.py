@@ -1,0 +1,1 @@
+from testkit.in_process import rumline  # noqa: F401

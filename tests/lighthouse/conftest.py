@@ -1,1 +1,0 @@
-from tests.support.in_process import rumline  # noqa: F401
