@@ -9,13 +9,13 @@ from functools import cache
 from rumline_aggregator.compare.stored import StoredTraffic
 from rumline_aggregator.compare.traffic import Span
 from rumline_aggregator.context import Context
-from rumline_aggregator.incidents.destinations import configured_destinations
 from rumline_aggregator.incidents.detector import SHORT
 from rumline_aggregator.incidents.lease import RENEW_S, Lease
 from rumline_aggregator.incidents.lifecycle import MEMORY_MS, AppWatch
 from rumline_aggregator.incidents.model import Incident
-from rumline_aggregator.incidents.outbox import Outbox
 from rumline_aggregator.incidents.storage import read_deliveries, read_incidents, write_incident
+from rumline_aggregator.notifications.destinations import configured_destinations
+from rumline_aggregator.notifications.outbox import Outbox
 from rumline_aggregator.query.query import Query
 from rumline_core.background import Repeating
 from rumline_core.clock import DAY_MS

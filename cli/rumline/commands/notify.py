@@ -15,8 +15,8 @@ def send_test(config: Config = None, as_json: AsJson = False) -> None:
 
     Exits with 4 if one of them does not take it.
     """
-    from rumline_aggregator.incidents.destinations import DeliveryError, configured_destinations
-    from rumline_aggregator.incidents.messages import trial_message
+    from rumline_aggregator.notifications.destinations import DeliveryError, configured_destinations
+    from rumline_aggregator.notifications.messages import trial_message
     from rumline_core.settings import load_settings
 
     settings = load_settings(config)

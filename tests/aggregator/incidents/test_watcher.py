@@ -8,10 +8,10 @@ import pytest
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.incidents import add_incidents
 from rumline_aggregator.exporter.snapshot import Snapshot
-from rumline_aggregator.incidents.destinations import DeliveryError
 from rumline_aggregator.incidents.lease import Lease
 from rumline_aggregator.incidents.storage import find_incident, read_incidents
 from rumline_aggregator.incidents.watcher import Watcher
+from rumline_aggregator.notifications.destinations import DeliveryError
 from rumline_core.clock import DAY_MS, MINUTE_MS, now_ms
 from rumline_core.settings import Settings
 from testkit.admin import serving_admin

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
-from rumline_aggregator.incidents.destinations import DeliveryError, Destination
-from rumline_aggregator.incidents.messages import incident_message
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import Delivery, write_delivery
+from rumline_aggregator.notifications.destinations import DeliveryError, Destination
+from rumline_aggregator.notifications.messages import incident_message
 from rumline_core.store import Store
 
 _MAX_PAUSE_S = 60

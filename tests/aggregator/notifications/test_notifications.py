@@ -14,11 +14,11 @@ from rumline.main import main
 from rumline_aggregator.compare.findings import Finding
 from rumline_aggregator.compare.traffic import Target
 from rumline_aggregator.context import Context
-from rumline_aggregator.incidents.destinations import Destination
-from rumline_aggregator.incidents.messages import incident_message
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident
 from rumline_aggregator.incidents.watcher import Watcher
+from rumline_aggregator.notifications.destinations import Destination
+from rumline_aggregator.notifications.messages import incident_message
 from rumline_core.clock import now_ms, parse_time_ms
 from rumline_core.settings import Settings
 from testkit.command import eventually

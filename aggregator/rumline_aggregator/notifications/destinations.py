@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import httpx
 
-from rumline_aggregator.incidents.messages import Message
+from rumline_aggregator.notifications.messages import Message
 from rumline_core import VERSION
 from rumline_core.admin_client import is_loopback
 from rumline_core.errors import InputError, RumlineError

@@ -1,0 +1,1 @@
+"""Telling people: destinations, messages, the outbox, mutes and the digest."""
