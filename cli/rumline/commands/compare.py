@@ -56,8 +56,8 @@ def compare(
 
     Exits with 0 for pass, 1 for fail, 3 for inconclusive and 4 when nothing could be measured.
     """
-    from rumline_aggregator.reports.comparison import comparison_report
-    from rumline_aggregator.reports.reading import only_app
+    from rumline.reports.comparison import comparison_report
+    from rumline.reports.fetching import only_app
     from rumline_core.admin_client import AdminClient
 
     outputs = Outputs(as_json, markdown, html=html)

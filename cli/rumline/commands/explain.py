@@ -31,8 +31,8 @@ def explain(
 
     Exits with 0 whatever it finds, and with 4 if there was too little to compare.
     """
-    from rumline_aggregator.reports.explanation import explanation_report
-    from rumline_aggregator.reports.reading import only_app
+    from rumline.reports.explanation import explanation_report
+    from rumline.reports.fetching import only_app
     from rumline_core.admin_client import AdminClient
 
     outputs = Outputs(as_json, markdown, html=html)

@@ -52,7 +52,7 @@ def export(
 ) -> None:
     """Write raw events as JSON Lines, CSV or Parquet."""
     from rumline.export import write_events
-    from rumline_aggregator.reports.reading import only_app
+    from rumline.reports.fetching import only_app
     from rumline_core.admin_client import AdminClient
 
     if as_json and file_format not in (None, Format.JSONL):

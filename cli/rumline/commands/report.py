@@ -45,8 +45,8 @@ def report(
     html: Html = None,
 ) -> None:
     """Show APDEX, percentiles, stages and what users waited for, worst first."""
-    from rumline_aggregator.reports.reading import read_report
-    from rumline_aggregator.reports.summary import summary_report
+    from rumline.reports.fetching import read_report
+    from rumline.reports.summary import summary_report
     from rumline_core.admin_client import AdminClient
 
     outputs = Outputs(as_json, markdown, html=html)

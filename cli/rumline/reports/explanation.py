@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from rumline.reports.summary import name_label
 from rumline_aggregator.compare.wording import Document, finding_detail
-from rumline_aggregator.reports.summary import name_label
 from rumline_core.reports.model import Block, Column, Report, Table, Text
 from rumline_core.reports.numbers import counted, moment, signed_percent
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from rumline_aggregator.reports.reading import Document
+from rumline.reports.fetching import Document
 from rumline_core.reports.model import Block, Column, Link, Table, Text
 from rumline_core.reports.numbers import MISSING, milliseconds, moment, number
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from rumline.reports.explanation import finding_blocks
+from rumline.reports.summary import name_label
 from rumline_aggregator.compare.wording import Document, adds_to_names, lines, measure_lines, standing
-from rumline_aggregator.reports.explanation import finding_blocks
-from rumline_aggregator.reports.summary import name_label
 from rumline_core.reports.model import Block, Column, Report, Table, Text, Tone
 from rumline_core.reports.numbers import milliseconds, moment, number, percent, signed
 

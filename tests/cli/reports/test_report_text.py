@@ -6,9 +6,9 @@ import sys
 import pytest
 
 from rumline.main import main
+from rumline.reports import fetching
 from rumline_aggregator.api.answers import GroupAnswer
 from rumline_aggregator.query.results import Group
-from rumline_aggregator.reports import reading
 from rumline_core.model.apdex import Apdex
 
 
@@ -32,7 +32,7 @@ def printed(monkeypatch):
     }
     output = io.BytesIO()
     with monkeypatch.context() as patch:
-        patch.setattr(reading, "read_report", lambda *_: report)
+        patch.setattr(fetching, "read_report", lambda *_: report)
         patch.setattr(sys, "argv", ["rumline", "report"])
         patch.setattr(sys, "stdout", io.TextIOWrapper(output, "ascii", write_through=True))
         with pytest.raises(SystemExit, match=r"^0$"):

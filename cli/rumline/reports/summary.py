@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from rumline_aggregator.reports.attribution import slow_blocks, target_blocks
-from rumline_aggregator.reports.reading import Document
-from rumline_aggregator.reports.vitals import vitals_blocks
+from rumline.reports.attribution import slow_blocks, target_blocks
+from rumline.reports.fetching import Document
+from rumline.reports.vitals import vitals_blocks
 from rumline_core.model.apdex import Apdex
 from rumline_core.model.events import UNACCOUNTED
 from rumline_core.reports.model import Block, Column, Report, Table, Text, Tone

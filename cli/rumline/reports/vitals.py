@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from rumline_aggregator.reports.attribution import target_label
-from rumline_aggregator.reports.reading import Document
+from rumline.reports.attribution import target_label
+from rumline.reports.fetching import Document
 from rumline_core.model.vitals import CORE_VITALS, RATINGS, VITALS
 from rumline_core.reports.model import Block, Column, Table, Text, Tone
 from rumline_core.reports.numbers import number, percent
