@@ -45,10 +45,7 @@ def test_the_light_one_has_just_what_the_ci_tools_import():
     listed = {
         Requirement(line).name for line in LIGHT["dependencies"] + LIGHT["optional-dependencies"]["gate"]
     }
-    # These come with pydantic-settings, Jinja2 and Playwright.
-    assert needed - {"pydantic", "markupsafe", "greenlet"} == listed - {
-        "typer"
-    }  # which only the command needs
+    assert needed == listed - {"typer"}  # which only the command needs
 
 
 @pytest.fixture(scope="module")

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from rumline_core.distributions import t_quantile
 from rumline_gate.lighthouse.scoring import Scoring
-from rumline_gate.stats.distributions import t_quantile
 from rumline_gate.stats.huber import huber
 
 Array = NDArray[np.float64]

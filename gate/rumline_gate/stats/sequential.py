@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from rumline_gate.stats.distributions import fair_coin_cdf, t_quantile
+from rumline_core.distributions import fair_coin_cdf, t_quantile
 from rumline_gate.stats.huber import huber
 
 Floats = NDArray[np.float64]

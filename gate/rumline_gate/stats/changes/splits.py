@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from rumline_gate.stats.distributions import normal_quantile
+from rumline_core.distributions import normal_quantile
 
 Floats: TypeAlias = NDArray[np.float64]
 

@@ -1,4 +1,4 @@
-"""The distribution functions that the CI tools need. SciPy would add 150 MB to their install."""
+"""The few distribution functions that Rumline needs. SciPy would add 126 MB to the install."""
 
 import math
 from functools import lru_cache
@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 
 _BISECTIONS = 55  # to the last bit of a float
+_MAX_EXACT_FREEDOM = 300  # beyond this, the expansion around the normal quantile is right to five digits
 
 
 def normal_quantile(probability: ArrayLike) -> Floats:
@@ -17,8 +18,9 @@ def normal_quantile(probability: ArrayLike) -> Floats:
 
 
 def t_quantile(freedom: ArrayLike, probability: float) -> Floats:
-    """Of Student's t, for whole degrees of freedom."""
-    return np.asarray(np.frompyfunc(_t_quantile, 2, 1)(freedom, probability), dtype=np.float64)
+    """Of Student's t. The degrees of freedom are rounded down, which errs towards a wider interval."""
+    whole = np.maximum(np.floor(freedom), 1).astype(np.int64)
+    return np.asarray(np.frompyfunc(_t_quantile, 2, 1)(whole, probability), dtype=np.float64)
 
 
 def fair_coin_cdf(heads: ArrayLike, tosses: ArrayLike) -> Floats:
@@ -34,6 +36,9 @@ def _fair_coin_cdf(heads: int, tosses: int) -> float:
 @lru_cache(maxsize=4096)
 def _t_quantile(freedom: int, probability: float) -> float:
     """With t = sqrt(freedom) tan(angle), the chance within ±t is a finite series in cos(angle)."""
+    if freedom > _MAX_EXACT_FREEDOM:
+        z = NormalDist().inv_cdf(probability)
+        return z + (z**3 + z) / (4 * freedom) + (5 * z**5 + 16 * z**3 + 3 * z) / (96 * freedom**2)
     odd = freedom % 2
     powers = np.arange(odd, freedom - 1, 2)
     weights = np.cumprod(np.where(powers > 1, (powers - 1) / np.maximum(powers, 1), 1))
