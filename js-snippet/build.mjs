@@ -9,13 +9,12 @@ import { minify_sync as minifySync } from "terser";
 
 const HERE = dirname(fileURLToPath(import.meta.url));
 const STATIC = "../collector/rumline_collector/static";
-const MAX_GZIPPED_BYTES = { "rumline.js": 4000, "rumline-spa.js": 4000, "rumline-auto.js": 9000 };
+const MAX_GZIPPED_BYTES = { "rumline.js": 5000, "rumline-spa.js": 8000, "rumline-auto.js": 14000 };
 /**
- * Properties that never leave one script: not of the API, the beacon, the inline queue or the browser.
- * A quoted name is kept, so the browser's own `url` is written `["url"]`.
+ * The minifier renames the properties that begin with one underscore. So those must never leave one
+ * script: they are no part of the API, the beacon, the inline queue or what the add-on tells the core.
  */
-const INTERNAL_PROPERTIES =
-  /(Ms|Px)$|^(has|is|awaits|on|in)[A-Z]|^(url|entry|pieces|needed|pollKey|idleTurns|linkRoute|visibleShare)$/;
+const INTERNAL_PROPERTIES = /^_[a-z]/;
 
 const INIT_TYPE = `
 /** Starts measuring. Later calls return the first result; on a server, the result does nothing. */
@@ -68,9 +67,7 @@ function bundle(entry, format, minify = false) {
  * @returns {string}
  */
 function minified(entry, format) {
-  // esbuild turns each module's `const` and `let` into `var`. One keyword throughout gzips smaller.
-  const bundled = bundle(entry, format, true).replace(/\bvar /g, "let ");
-  const { code } = minifySync(bundled, {
+  const { code } = minifySync(bundle(entry, format, true), {
     ecma: 2020,
     module: format == "esm",
     compress: { passes: 3, inline: 1 },

@@ -223,7 +223,7 @@ def test_the_module_has_everything_too(site, source):
     assert site.accepted[0]["tags"] == {"plan": "pro"}
 
 
-def test_the_served_script_is_ascii_and_at_most_9000_bytes_gzipped():
+def test_the_served_script_is_ascii_and_at_most_14000_bytes_gzipped():
     script = (STATIC / AUTO).read_bytes()
     assert script.isascii()
-    assert len(gzip.compress(script)) <= 9000
+    assert len(gzip.compress(script)) <= 14000

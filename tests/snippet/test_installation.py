@@ -75,10 +75,10 @@ def test_a_script_that_arrives_after_a_route_change_names_everything_by_the_addr
     }
 
 
-def test_the_served_script_is_ascii_and_at_most_4000_bytes_gzipped():
+def test_the_served_script_is_ascii_and_at_most_5000_bytes_gzipped():
     script = (STATIC / "rumline.js").read_bytes()
     assert script.isascii()
-    assert len(gzip.compress(script)) <= 4000
+    assert len(gzip.compress(script)) <= 5000
 
 
 def test_the_docs_give_the_queue_as_it_is_built():

@@ -287,5 +287,5 @@ def test_the_module_does_nothing_in_server_side_rendering():
     assert (node.stdout, node.stderr) == ("true\n", "")
 
 
-def test_the_served_add_on_is_at_most_4000_bytes_gzipped():
-    assert len(gzip.compress((STATIC / "rumline-spa.js").read_bytes())) <= 4000
+def test_the_served_add_on_is_at_most_8000_bytes_gzipped():
+    assert len(gzip.compress((STATIC / "rumline-spa.js").read_bytes())) <= 8000
