@@ -12,9 +12,9 @@ from collections import Counter
 import numpy as np
 
 from benchmarks.incidents.site import AUDIENCE_LABELS, AUDIENCES, PAGE_LABELS, PAGES, SHARES, SLOWNESS
+from rumline_aggregator.analysis.measures import CLS, ERRORS, INP, LCP, MEASURES, NETWORK, TIME
 from rumline_aggregator.analysis.observations import Observations, changes
 from rumline_aggregator.compare.findings import relative_change
-from rumline_aggregator.compare.measures import CLS, ERRORS, INP, LCP, MEASURES, NETWORK, TIME
 from rumline_aggregator.compare.releases import judge_releases
 from rumline_aggregator.compare.samples import NameSamples, Sample
 from rumline_aggregator.compare.search import Difference, Selection
@@ -61,9 +61,11 @@ class Release:
     def read(self, span, measures, where, max_events):
         loads = changes(self.columns[1])
         return {
-            measure: Observations(np.log(own), *self.columns).only(~self.failed if measure is TIME else loads)
+            measure: Observations(measure, np.log(own), *self.columns).only(
+                ~self.failed if measure is TIME else loads
+            )
             for measure, own in self.values.items()
-        } | {ERRORS: Observations(1.0 * self.failed, *self.columns, binary=True)}
+        } | {ERRORS: Observations(ERRORS, 1.0 * self.failed, *self.columns)}
 
     def break_down(self, span, measure, where, max_events):
         return None

@@ -8,14 +8,14 @@ job slows every night; and some audience surges every few hours.
 import itertools
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
 
 from rumline_aggregator.analysis.labels import Labels
+from rumline_aggregator.analysis.measures import ERRORS, TIME
 from rumline_aggregator.analysis.observations import Observations
-from rumline_aggregator.compare.measures import ERRORS, TIME
 from rumline_aggregator.compare.traffic import Breakdown, Parts, sample_rate
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 
@@ -105,7 +105,7 @@ class Site:
         if TIME in measures:
             readings[TIME] = timed.only(~failed)
         if ERRORS in measures:
-            readings[ERRORS] = Observations(**{**vars(timed), "values": 1.0 * failed, "binary": True})
+            readings[ERRORS] = replace(timed, values=1.0 * failed, measure=ERRORS)
         return {measure: own for measure, own in readings.items() if len(own)}
 
     def break_down(self, span, measure, where, max_events):
@@ -133,11 +133,11 @@ class Site:
                 columns = self._chunk(number, layer)
                 kept = (start_ms <= columns[1]) & (columns[1] < span.end_ms)
                 if where:
-                    kept &= Observations(*columns[:5], AUDIENCE_LABELS, PAGE_LABELS).inside(where)
+                    kept &= Observations(TIME, *columns[:5], AUDIENCE_LABELS, PAGE_LABELS).inside(where)
                 rows = np.flatnonzero(kept)
                 pieces.append([column[rows] for column in columns])
         values, *others, luck = map(np.concatenate, zip(*pieces, strict=True))
-        own = Observations(values, *others, AUDIENCE_LABELS, PAGE_LABELS, sample_rate=rate)
+        own = Observations(TIME, values, *others, AUDIENCE_LABELS, PAGE_LABELS, sample_rate=rate)
         failed = luck < 0
         for fault in self.faults:
             values += np.log(self._factors(fault, own))

@@ -68,19 +68,19 @@ def find_segments(cells: Iterable[Mapping[str, Any]]) -> list[Candidate]:
         min_score=math.ulp(0),
     )
     needed = _MIN_EVIDENCE + _EVIDENCE_PER_DECADE * math.log10(found.scored)
-    evidence = [float(_log_likelihood_ratio(own.sums[3:6], _USUAL_RISE)) for own in found.segments]
+    evidence = [float(_log_likelihood_ratio(segment.sums[3:6], _USUAL_RISE)) for segment in found.segments]
     if max(evidence, default=0) < needed:
         return []
     # Once something has clearly got worse, what remains is to describe it, and that needs less.
-    clear = [own for own, ratio in zip(found.segments, evidence, strict=True) if ratio >= needed / 2]
-    scores = {own.codes: own.score for own in clear} | _paired_scores(clear, labels)
+    clear = [segment for segment, ratio in zip(found.segments, evidence, strict=True) if ratio >= needed / 2]
+    scores = {segment.codes: segment.score for segment in clear} | _paired_scores(clear, labels)
     candidates = [
         Candidate(
-            dict(labels.pairs[code] for code in own.codes),
-            scores[own.codes] * _DIMENSION_FACTOR ** len(own.codes),
-            *own.sums[:3].tolist(),
+            dict(labels.pairs[code] for code in segment.codes),
+            scores[segment.codes] * _DIMENSION_FACTOR ** len(segment.codes),
+            *segment.sums[:3].tolist(),
         )
-        for own in clear
+        for segment in clear
     ]
     return sorted(candidates, key=lambda candidate: -candidate.score)[:MAX_CANDIDATES]
 
@@ -92,10 +92,12 @@ def _paired_scores(segments: Sequence[Segment], labels: Labels) -> dict[tuple[in
         if len(segment.codes) == 1:
             by_dimension[labels.pairs[segment.codes[0]][0]].append(segment)
     return {
-        own.codes: max(own.score, _SECOND_VALUE_FACTOR * float(_rank(values[0].sums + values[1].sums)))
+        segment.codes: max(
+            segment.score, _SECOND_VALUE_FACTOR * float(_rank(values[0].sums + values[1].sums))
+        )
         for values in by_dimension.values()
         if len(values) > 1
-        for own in values[:2]
+        for segment in values[:2]
     }
 
 

@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from rumline_aggregator.analysis.labels import Booleans, Labels, Where
+from rumline_aggregator.analysis.labels import END, Booleans, Labels, Where
+from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.strata import Floats, Integers
 
 
 @dataclass(frozen=True)
 class PageViews:
-    """A row for each visit and page, with the mean of its values. A visit's rows are neighbours."""
+    """A row for each visitor and page, with the mean of its values. A visitor's rows are neighbours."""
 
-    visits: Integers  # counted from 0
+    visitors: Integers  # counted from 0
     audiences: Integers
     pages: Integers
     values: Floats
@@ -26,30 +27,30 @@ class PageViews:
 
     def compact(self, values: Floats) -> "PageViews":
         """With other values, in half the memory."""
-        visits, audiences, pages, events = np.array(
-            [self.visits, self.audiences, self.pages, self.events], np.int32
+        visitors, audiences, pages, events = np.array(
+            [self.visitors, self.audiences, self.pages, self.events], np.int32
         )
-        return PageViews(visits, audiences, pages, values, events, self.audience_labels, self.page_labels)
+        return PageViews(visitors, audiences, pages, values, events, self.audience_labels, self.page_labels)
 
     @cached_property
-    def visit_shares(self) -> Floats:
-        """Weights by which each visit counts once."""
-        return 1 / np.bincount(self.visits)[self.visits]
+    def visitor_shares(self) -> Floats:
+        """Weights by which each visitor counts once."""
+        return 1 / np.bincount(self.visitors)[self.visitors]
 
 
 @dataclass(frozen=True)
 class Observations:
-    """A row for each event, in order of visit, audience and page. A page is a name and a kind."""
+    """A row for each event, in order of visitor, audience and page. A page is a name, a kind and an end."""
 
+    measure: Measure
     values: Floats
     times_ms: Integers
-    visits: Integers
+    visitors: Integers
     audiences: Integers  # rows of `audience_labels`
     pages: Integers  # rows of `page_labels`
     audience_labels: Labels
     page_labels: Labels
-    binary: bool = False  # whether each value is 0 or 1, rather than a logarithm
-    sample_rate: float = 1  # the share of visits that was read
+    sample_rate: float = 1  # the share of visitors that was read
 
     def __len__(self) -> int:
         return len(self.values)
@@ -62,10 +63,13 @@ class Observations:
             self,
             values=self.values[rows],
             times_ms=self.times_ms[rows],
-            visits=self.visits[rows],
+            visitors=self.visitors[rows],
             audiences=self.audiences[rows],
             pages=self.pages[rows],
         )
+
+    def between(self, start_ms: float, end_ms: float) -> "Observations":
+        return self.only((start_ms <= self.times_ms) & (self.times_ms < end_ms))
 
     def inside(self, where: Where) -> Booleans:
         return _inside(self, where)
@@ -73,13 +77,18 @@ class Observations:
     def busiest_pages(self, limit: int) -> list[Where]:
         labels, counts = self.page_labels, np.bincount(self.pages)
         busiest = np.argsort(-counts, kind="stable")[: min(limit, np.count_nonzero(counts))]
-        return [dict(labels.pairs[code] for code in labels.codes[page]) for page in busiest]
+        pages = ((labels.pairs[code] for code in labels.codes[page]) for page in busiest)
+        return [dict(page) for page in dict.fromkeys(tuple(p for p in page if p[0] != END) for page in pages)]
 
     @cached_property
-    def visit_shares(self) -> Floats:
-        """Weights by which each visit counts once."""
-        visits = np.cumsum(changes(self.visits))
-        return 1 / np.bincount(visits)[visits]
+    def visitor_numbers(self) -> Integers:
+        """Counted from 0."""
+        return np.cumsum(changes(self.visitors)) - 1
+
+    @cached_property
+    def visitor_shares(self) -> Floats:
+        """Weights by which each visitor counts once."""
+        return 1 / np.bincount(self.visitor_numbers)[self.visitor_numbers]
 
     @cached_property
     def view_numbers(self) -> Integers:
@@ -91,7 +100,7 @@ class Observations:
         starts = np.flatnonzero(self._view_starts)
         events = np.bincount(self.view_numbers)
         return PageViews(
-            np.cumsum(changes(self.visits[starts])) - 1,
+            np.cumsum(changes(self.visitors[starts])) - 1,
             self.audiences[starts],
             self.pages[starts],
             np.bincount(self.view_numbers, self.values) / events,
@@ -102,7 +111,7 @@ class Observations:
 
     @cached_property
     def _view_starts(self) -> Booleans:
-        return changes(self.visits) | changes(self.audiences) | changes(self.pages)
+        return changes(self.visitors) | changes(self.audiences) | changes(self.pages)
 
 
 def _inside(rows: Observations | PageViews, where: Where) -> Booleans:

@@ -50,8 +50,8 @@ def search(
         split = np.stack([_split(codes, sums, parent, len(usable)) for parent in beam], axis=1)
         scores = score(split.reshape(len(sums), -1)).reshape(len(beam), -1)
         scores[:, ~(usable if size or first is None else usable & first)] = np.nan
-        for own, parent in zip(scores, beam, strict=True):
-            own[list(parent.codes)] = np.nan
+        for of_parent, parent in zip(scores, beam, strict=True):
+            of_parent[list(parent.codes)] = np.nan
         scored += int(np.count_nonzero(~np.isnan(scores)))
         children: dict[tuple[int, ...], Segment] = {}
         parents, labels = np.nonzero(scores >= min_score)
@@ -66,9 +66,13 @@ def search(
     return Search(sorted(found, key=lambda segment: -segment.score), scored)
 
 
+def sums_by_label(codes: Integers, sums: Floats, label_count: int) -> Floats:
+    labels = codes.ravel()
+    return np.array([np.bincount(labels, row, label_count) for row in sums.repeat(codes.shape[1], axis=1)])
+
+
 def _split(codes: Integers, sums: Floats, parent: Segment, label_count: int) -> Floats:
-    """The parent's sums for each label."""
     for label in parent.codes:
-        inside = np.flatnonzero(codes.ravel() == label) // codes.shape[1]
+        inside = (codes.ravel() == label).nonzero()[0] // codes.shape[1]
         codes, sums = codes[inside], sums[:, inside]
-    return np.array([np.bincount(codes.ravel(), np.repeat(own, codes.shape[1]), label_count) for own in sums])
+    return sums_by_label(codes, sums, label_count)

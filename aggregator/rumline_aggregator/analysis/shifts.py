@@ -1,4 +1,4 @@
-"""The segments whose visits got worse than their baseline. Each visit counts once, however long it is."""
+"""The segments whose visitors are worse off than their baseline says. Each visitor counts once."""
 
 import math
 from collections.abc import Callable, Iterator
@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rumline_aggregator.analysis.baseline import RELEASE, Baseline, Expectation
-from rumline_aggregator.analysis.labels import Booleans, Where
+from rumline_aggregator.analysis.baseline import Baseline, Expectation
+from rumline_aggregator.analysis.labels import Booleans, Where, without_release
+from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.observations import changes
-from rumline_aggregator.analysis.search import search
+from rumline_aggregator.analysis.search import search, sums_by_label
 from rumline_aggregator.analysis.strata import Floats, Integers, sums_by
 
-MIN_VISITS = 8  # in a segment, on each side
+MIN_VISITORS = 8  # in a segment, on each side
 MAX_SHIFTS = 5
 
 _MIN_SD = 0.02  # keeps scores finite where all values are the same
@@ -21,9 +22,9 @@ _MEASURED = 8
 # What a further dimension costs a segment's squared score, so that noise does not add one.
 _DIMENSION_FACTOR = 0.97
 _DIMENSION_COST = 2
-# The rest of a wider segment is hit too if it has this share of the effect, this clearly.
-_HIT_TOO_SHARE = 0.6
-_HIT_TOO_Z = 2.5
+# Others are spared if they are clearly under this share of a segment's effect.
+_SPARED_SHARE = 0.6
+_CLEAR_Z = 2.5
 # A segment is only reported beside a wider one if it lost this many times as much.
 _APART_FACTOR = 2
 
@@ -32,26 +33,26 @@ _APART_FACTOR = 2
 class Shift:
     """How a segment differs from its baseline."""
 
+    measure: Measure
     where: Where
-    # Mean logarithms, or shares if `binary`. The base is at the head's mix of traffic.
+    # Mean logarithms, or shares. The base is at the head's mix of traffic.
     base: float
     head: float
-    binary: bool
     standard_error: float  # of `effect`
-    weight: float  # b h / (b + h), of the two sides' visits
-    base_visits: int
+    weight: float  # b h / (b + h), of the two sides' visitors
+    base_visitors: int
     base_events: int
-    visits: int
+    visitors: int
     events: int
 
     @property
     def effect(self) -> float:
-        return float(_stabilised(self.head, self.binary) - _stabilised(self.base, self.binary))
+        return float(self.measure.scaled(self.head) - self.measure.scaled(self.base))
 
-    def as_noisy_as(self, other: "Shift") -> "Shift":
-        """At least, visit for visit."""
-        error = other.standard_error * math.sqrt(other.weight / self.weight)
-        return replace(self, standard_error=max(self.standard_error, error))
+    def least_effect(self, tolerance: float) -> float:
+        """The measure's least rise, on the scale of `effect`."""
+        base = self.measure.typical(self.base)
+        return self.measure.effect(base, base + self.measure.least_rise(base, tolerance))
 
     def z(self, allowed: float = 0, spread: float = 0) -> float:
         """How clearly the effect is above `allowed`, where it wanders by `spread` at the best of times."""
@@ -61,8 +62,7 @@ class Shift:
 @dataclass(frozen=True)
 class Found:
     shift: Shift
-    # The lead of its squared score over the next best description of who is hit.
-    lead: float
+    margin: float  # of its squared score over that of the next best description of who is hit
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,6 @@ class Effort:
     measure_z: float
 
 
-QUICK = Effort(4, 1.5, 4.5)
 THOROUGH = Effort(30, 0.5, 2.5)
 
 # Whether a shift counts, given how many segments like it were looked at.
@@ -82,183 +81,208 @@ Test = Callable[[Shift, int], bool]
 
 
 def measure_shift(
-    baseline: Baseline, expected: Expectation, where: Where, among: Booleans | None = None
+    baseline: Baseline,
+    expected: Expectation,
+    where: Where,
+    among: Booleans | None = None,
+    min_visitors: int = MIN_VISITORS,
 ) -> Shift | None:
-    """`among` narrows the head's page views. None where either side has too few visits."""
-    head, base = expected.observations, baseline.views
-    inside = head.views.inside(where) & (expected.weights > 0)
+    """`among` narrows the head's page views. None where either side has too few visitors."""
+    head, base, measure = expected.observations.views, baseline.views, baseline.measure
+    inside = head.inside(where) & (expected.weights > 0)
     rows = np.flatnonzero(inside if among is None else inside & among)
-    row_weights = _shared_out(head.views.visits[rows], expected.weights[rows])
-    weights, values, usual = _visit_means(
-        head.views.visits, rows, row_weights, head.views.values, expected.values
-    )
-    if len(values) < MIN_VISITS:
+    row_weights = _shared_out(head.visitors[rows], expected.weights[rows])
+    weights, values, usual = _visitor_means(head.visitors, rows, row_weights, head.values, expected.values)
+    if len(values) < min_visitors:
         return None
     base_rows = np.flatnonzero(base.inside(without_release(where)))
-    _, residuals, levels = _visit_means(
-        base.visits, base_rows, np.ones(len(base_rows)), baseline.residuals, base.values
+    _, residuals, levels = _visitor_means(
+        base.visitors, base_rows, np.ones(len(base_rows)), baseline.residuals, base.values
     )
-    if len(residuals) < MIN_VISITS:
+    if len(residuals) < MIN_VISITORS:
         return None
     weight = min(float(weights.sum()), 1 / (1 / len(values) + 1 / len(residuals)))
-    # A few visits can look alike by chance, so a segment never counts as steadier than the whole base.
-    own_variance = float(levels.var(ddof=1) + (values - usual).var(ddof=1)) / 2
+    # A few visitors can look alike by chance, so a segment never counts as steadier than the whole base.
     variance = max(
-        own_variance, baseline.view_variance if "name" in where else baseline.visit_variance, _MIN_SD**2
+        float(levels.var(ddof=1) + (values - usual).var(ddof=1)) / 2,
+        baseline.view_variance if "name" in where else baseline.visitor_variance,
+        _MIN_SD**2,
     )
-    before = float(np.average(usual, weights=weights) + residuals.mean())
+    before = float(weights @ usual / weights.sum() + residuals.mean())
     return Shift(
+        measure,
         where,
-        min(1.0, max(0.0, before)) if head.binary else before,
-        float(np.average(values, weights=weights)),
-        head.binary,
-        math.sqrt((1 if head.binary else variance) / weight),
+        min(1.0, max(0.0, before)) if measure.binary else before,
+        float(weights @ values / weights.sum()),
+        math.sqrt((1 if measure.binary else variance) / weight),
         weight,
         len(residuals),
         int(base.events[base_rows].sum()),
         len(values),
-        int(head.views.events[rows].sum()),
+        int(head.events[rows].sum()),
     )
 
 
 def find_shifts(baseline: Baseline, expected: Expectation, test: Test, effort: Effort) -> list[Found]:
     """The best segment that passes the test, then the best among the remaining page views, and so on."""
-    head = expected.observations
     found: list[Found] = []
 
     def outside(others: list[Found]) -> Booleans:
-        inside = [head.views.inside(own.shift.where) for own in others]
-        return np.asarray(~np.any([np.zeros(len(expected.values), bool), *inside], axis=0))
+        remaining = np.ones(len(expected.values), bool)
+        for other in others:
+            remaining &= ~expected.observations.views.inside(other.shift.where)
+        return remaining
 
-    def measured(own: Found, others: list[Found]) -> Found:
-        return Found(
-            measure_shift(baseline, expected, own.shift.where, outside(others)) or own.shift, own.lead
+    def remeasured(new: Found, others: list[Found]) -> Found:
+        return replace(
+            new, shift=measure_shift(baseline, expected, new.shift.where, outside(others)) or new.shift
         )
 
     for _ in range(MAX_SHIFTS):
-        if (best := _best(baseline, expected, outside(found), test, effort)) is None:
+        if (best := _Segments(baseline, expected, outside(found)).best(test, effort)) is None:
             break
         apart = [earlier for earlier in found if not _part_of(earlier.shift, best.shift)]
         if not best.shift.where:
             # Where everyone is worse off, somebody may be much worse off still.
             raised = replace(expected, values=expected.values + best.shift.head - best.shift.base)
-            if worst := _best(baseline, raised, outside(apart), test, effort):
-                worst = measured(worst, apart)
+            if worst := _Segments(baseline, raised, outside(apart)).best(test, effort):
+                worst = remeasured(worst, apart)
                 apart += [] if _part_of(worst.shift, best.shift) else [worst]
-            return [*apart, measured(best, apart)]
-        found = [*apart, measured(best, apart)]
+            return [*apart, remeasured(best, apart)]
+        found = [*apart, remeasured(best, apart)]
     return found
 
 
-def effect_between(base: float, head: float, binary: bool) -> float:
-    """From typical values, or shares, to the scale of `Shift.effect`."""
-    return float(_stabilised(head, binary) - _stabilised(base, binary)) if binary else math.log(head / base)
+class _Segments:
+    """Of the page views that are `among`."""
 
-
-def without_release(where: Where) -> Where:
-    """Who a segment is held against."""
-    return {dimension: value for dimension, value in where.items() if dimension != RELEASE}
-
-
-def _best(
-    baseline: Baseline, expected: Expectation, among: Booleans, test: Test, effort: Effort
-) -> Found | None:
-    variance = 1 if baseline.binary else max(baseline.visit_variance, _MIN_SD**2)
-
-    def rank(shift: Shift) -> float:
-        dimensions = len(shift.where)
-        squared = shift.effect**2 * shift.weight / variance
-        return squared * _DIMENSION_FACTOR**dimensions - _DIMENSION_COST * dimensions
-
-    measured = [
-        (shift, peers)
-        for where, peers in _proposals(expected, among, variance, effort)
-        if (shift := measure_shift(baseline, expected, where, among)) and shift.effect > 0
-    ]
-    if not (passed := [shift for shift, peers in measured if test(shift, peers)]):
-        return None
-    # A narrower description of what passed has more peers, but it was not picked from them by chance.
-    labels = max(passed, key=rank).where.items()
-    narrower = [shift for shift, _ in measured if shift.where.items() > labels and test(shift, 1)]
-    best = max([*passed, *narrower], key=rank)
-    rivals = [own for own, _ in measured if (own.visits, own.events) != (best.visits, best.events)]
-    lead = rank(best) - max(map(rank, rivals), default=-math.inf)
-    return Found(_widened(baseline, expected, among, best), lead)
-
-
-def _widened(baseline: Baseline, expected: Expectation, among: Booleans, shift: Shift) -> Shift:
-    """Without each label whose other values are hit too."""
-    head = expected.observations
-    others = among & ~head.views.inside(shift.where)
-    for dropped in shift.where:
-        where = {dimension: value for dimension, value in shift.where.items() if dimension != dropped}
-        rest = measure_shift(baseline, expected, where, others)
-        if rest and rest.z() >= _HIT_TOO_Z and rest.effect >= _HIT_TOO_SHARE * shift.effect:
-            return _widened(
-                baseline, expected, among, measure_shift(baseline, expected, where, among) or shift
-            )
-    return shift
-
-
-def _proposals(
-    expected: Expectation, among: Booleans, variance: float, effort: Effort
-) -> Iterator[tuple[Where, int]]:
-    """Audiences, where a visit counts once; then pages and their audiences, where a page view does."""
-    head, cells = expected.observations, expected.cells
-    audiences, pages = head.audience_labels, head.page_labels
-
-    def score(sums: Floats) -> Floats:
-        weight = np.where(sums[0] >= MIN_VISITS / 2, sums[0], np.nan)
-        effect = _stabilised(sums[1] / weight, head.binary) - _stabilised(sums[2] / weight, head.binary)
-        return np.asarray(effect * np.sqrt(weight / variance))
-
-    views, weights = head.views, expected.weights * among
-    figures, shares = (1, views.values, expected.values), _shared_out(views.visits, weights)
-    by_audience = np.array([sums_by(views.audiences, shares * own, len(audiences.codes)) for own in figures])
-    pairs = [*audiences.pairs, *pages.pairs]
-    releases = np.array([dimension == RELEASE for dimension, _ in audiences.pairs], bool)
-    usable = np.concatenate([audiences.filled & (~releases | expected.new_releases), pages.filled])
-    codes = np.hstack([audiences.codes[cells.audiences], len(audiences.pairs) + pages.codes[cells.pages]])
-    for own_codes, sums, first in (
-        (audiences.codes, by_audience, None),
-        (
-            codes,
-            np.array([cells.sum(weights * own) for own in figures]),
-            np.arange(len(pairs)) >= len(audiences.pairs),
-        ),
-    ):
-        found = search(
-            own_codes, sums, score, usable=usable, first=first, width=effort.width, min_score=effort.split_z
+    def __init__(self, baseline: Baseline, expected: Expectation, among: Booleans) -> None:
+        self._baseline, self._expected, self._among = baseline, expected, among
+        self._variance = 1 if baseline.measure.binary else max(baseline.visitor_variance, _MIN_SD**2)
+        self._views, cells = expected.observations.views, expected.cells
+        audiences, pages = self._views.audience_labels, self._views.page_labels
+        self._pairs = [*audiences.pairs, *pages.pairs]
+        self._codes = np.hstack(
+            [audiences.codes[cells.audiences], len(audiences.pairs) + pages.codes[cells.pages]]
         )
-        best = sorted(found.segments, key=lambda own: -(own.score**2) * _DIMENSION_FACTOR ** len(own.codes))
-        for segment in best[:_MEASURED]:
-            if segment.score >= effort.measure_z:
-                yield dict(pairs[code] for code in segment.codes), found.scored
+        self._nameable = np.concatenate(
+            [audiences.nameable & (~audiences.releases | expected.new_releases), pages.nameable]
+        )
+
+    def best(self, test: Test, effort: Effort) -> Found | None:
+        measured = [
+            (shift, peers)
+            for where, peers in self._proposals(effort)
+            if (shift := self._measure(where)) and shift.effect > 0
+        ]
+        if not (passed := [shift for shift, peers in measured if test(shift, peers)]):
+            return None
+        # A narrower description of what passed has more peers, but it was not picked from them by chance.
+        labels = max(passed, key=self._rank).where.items()
+        narrower = [shift for shift, _ in measured if shift.where.items() > labels and test(shift, 1)]
+        best = max([*passed, *narrower], key=self._rank)
+        others = [
+            shift for shift, _ in measured if (shift.visitors, shift.events) != (best.visitors, best.events)
+        ]
+        margin = self._rank(best) - max(map(self._rank, others), default=-math.inf)
+        return Found(self._without_the_spared(self._with_all_who_are_hit(best), test), margin)
+
+    def _measure(self, where: Where) -> Shift | None:
+        return measure_shift(self._baseline, self._expected, where, self._among)
+
+    def _rank(self, shift: Shift) -> float:
+        squared = shift.effect**2 * shift.weight / self._variance
+        return squared * _DIMENSION_FACTOR ** len(shift.where) - _DIMENSION_COST * len(shift.where)
+
+    def _with_all_who_are_hit(self, shift: Shift) -> Shift:
+        """A label stays only if those who lack it are clearly better off."""
+        others = self._among & ~self._views.inside(shift.where)
+        for dropped in shift.where:
+            where = {dimension: value for dimension, value in shift.where.items() if dimension != dropped}
+            rest = measure_shift(self._baseline, self._expected, where, others, min_visitors=2)
+            if rest and (rest.effect >= _SPARED_SHARE * shift.effect or rest.z(shift.effect) > -_CLEAR_Z):
+                return self._with_all_who_are_hit(self._measure(where) or shift)
+        return shift
+
+    def _without_the_spared(self, shift: Shift, test: Test) -> Shift:
+        """Where a few values of a dimension are hit and the rest is not, the worst hit of them.
+
+        Three large countries that are slow would otherwise read as everyone being somewhat slow.
+        """
+        weights = _shared_out(self._views.visitors, self._weights * self._views.inside(shift.where))
+        sums = self._cell_sums(weights)
+        by_label = sums_by_label(self._codes, sums, len(self._pairs))
+        scores = self._score(by_label)
+        hit = self._nameable & (scores > _CLEAR_Z) & (self._effect(by_label) > shift.effect)
+        for column in self._codes.T:
+            labels = np.unique(column[hit[column]])
+            rest = sums[:, ~hit[column]].sum(axis=1)
+            if not 0 < len(labels) <= MAX_SHIFTS or rest[0] < MIN_VISITORS:
+                continue
+            if self._effect(rest) + _CLEAR_Z * math.sqrt(self._variance / rest[0]) < shift.effect / 3:
+                dimension, value = self._pairs[labels[scores[labels].argmax()]]
+                if (part := self._measure({**shift.where, dimension: value})) and test(part, 1):
+                    return part
+        return shift
+
+    def _proposals(self, effort: Effort) -> Iterator[tuple[Where, int]]:
+        """Audiences, where a visitor counts once; then pages and their audiences, where a page view does."""
+        audiences, of_cell = self._views.audience_labels, self._expected.cells.audiences
+        by_cell = self._cell_sums(_shared_out(self._views.visitors, self._weights))
+        by_audience = np.array([sums_by(of_cell, row, len(audiences.codes)) for row in by_cell])
+        of_pages = np.arange(len(self._pairs)) >= len(audiences.pairs)
+        for codes, sums, first in (
+            (audiences.codes, by_audience, None),
+            (self._codes, self._cell_sums(self._weights), of_pages),
+        ):
+            found = search(
+                codes,
+                sums,
+                self._score,
+                usable=self._nameable,
+                first=first,
+                width=effort.width,
+                min_score=effort.split_z,
+            )
+            best = sorted(found.segments, key=lambda s: -(s.score**2) * _DIMENSION_FACTOR ** len(s.codes))
+            for segment in best[:_MEASURED]:
+                if segment.score >= effort.measure_z:
+                    yield dict(self._pairs[code] for code in segment.codes), found.scored
+
+    @property
+    def _weights(self) -> Floats:
+        return self._expected.weights * self._among
+
+    def _cell_sums(self, weights: Floats) -> Floats:
+        """Rows of the weights, the weighted values and the weighted expected values."""
+        cells, columns = self._expected.cells, (1, self._views.values, self._expected.values)
+        return np.array([cells.sum(weights * column) for column in columns])
+
+    def _effect(self, sums: Floats) -> Floats:
+        head, base = self._baseline.measure.scaled(sums[1:] / np.maximum(sums[0], 1e-9))
+        return np.asarray(head - base)
+
+    def _score(self, sums: Floats) -> Floats:
+        weight = np.where(sums[0] >= MIN_VISITORS / 2, sums[0], np.nan)
+        return np.asarray(self._effect(sums) * np.sqrt(weight / self._variance))
 
 
 def _part_of(narrow: Shift, wide: Shift) -> bool:
     """The same time added to every page is a greater ratio on a quick one, so both are looked at."""
     if not wide.where.items() < narrow.where.items():
         return False
-    losses = [
-        own.head - own.base if own.binary else math.exp(own.head) - math.exp(own.base)
-        for own in (narrow, wide)
-    ]
+    typical = wide.measure.typical
+    losses = [typical(shift.head) - typical(shift.base) for shift in (narrow, wide)]
     return narrow.effect <= _APART_FACTOR * wide.effect or losses[0] <= _APART_FACTOR * losses[1]
 
 
-def _shared_out(visits: Integers, weights: Floats) -> Floats:
-    """Page views' weights, scaled so that a visit's add up to about that of one of them."""
-    return np.square(weights) / np.maximum(sums_by(visits, weights)[visits], 1e-9)
+def _shared_out(visitors: Integers, weights: Floats) -> Floats:
+    """Page views' weights, scaled so that a visitor's add up to about that of one of them."""
+    return np.square(weights) / np.maximum(sums_by(visitors, weights)[visitors], 1e-9)
 
 
-def _visit_means(visits: Integers, rows: Integers, weights: Floats, *columns: Floats) -> list[Floats]:
-    """Each visit's weight, and then its mean of each column."""
-    numbers = np.cumsum(changes(visits[rows])) - 1
+def _visitor_means(visitors: Integers, rows: Integers, weights: Floats, *columns: Floats) -> list[Floats]:
+    """Each visitor's weight, and then their mean of each column."""
+    numbers = np.cumsum(changes(visitors[rows])) - 1
     totals = sums_by(numbers, weights)
     return [totals, *(sums_by(numbers, weights * column[rows]) / totals for column in columns)]
-
-
-def _stabilised(means: Floats | float, binary: bool) -> Floats:
-    """On the arcsine scale, the variance of a share of n visits is at most 1 / n, whatever the share."""
-    return np.asarray(2 * np.arcsin(np.sqrt(np.clip(means, 0, 1))) if binary else means)

@@ -34,7 +34,7 @@ def find_cause(base: Breakdown | None, head: Breakdown | None) -> Cause:
         return Cause()
     sides = base.observations, head.observations
     release = _new_release(*sides)
-    if head.observations.binary:
+    if head.observations.measure.floor is None:
         return Cause(release=release)
     totals = [np.exp(side.values) for side in sides]
     cap = CAP_FACTOR * max(float(np.quantile(own, 0.95)) for own in totals)
@@ -60,13 +60,14 @@ def _same_pages(base: Observations, head: Observations) -> list[Floats]:
     distinct, places = np.unique(np.concatenate(keys), return_inverse=True)
     pages = np.split(places, [len(base)])
     b, h = (
-        sums_by(own, side.visit_shares, len(distinct)) for own, side in zip(pages, (base, head), strict=True)
+        sums_by(own, side.visitor_shares, len(distinct))
+        for own, side in zip(pages, (base, head), strict=True)
     )
     shares = b * h / (b + h)
     shares /= shares.sum() or 1
     return [
-        base.visit_shares * shares[pages[0]] / b[pages[0]],
-        head.visit_shares * shares[pages[1]] / h[pages[1]],
+        base.visitor_shares * shares[pages[0]] / b[pages[0]],
+        head.visitor_shares * shares[pages[1]] / h[pages[1]],
     ]
 
 
@@ -86,7 +87,7 @@ def _new_release(base: Observations, head: Observations) -> str | None:
     for dimension, release in head.audience_labels.pairs:
         if dimension == RELEASE.name and release != NO_RELEASE:
             before, after = (
-                np.average(side.inside({dimension: release}), weights=side.visit_shares)
+                np.average(side.inside({dimension: release}), weights=side.visitor_shares)
                 for side in (base, head)
             )
             if after >= _RELEASE_SHARE and after > 2 * before:

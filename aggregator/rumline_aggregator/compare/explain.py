@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from rumline_aggregator.analysis.shifts import MIN_VISITS
+from rumline_aggregator.analysis.measures import MEASURES, TIME
+from rumline_aggregator.analysis.shifts import MIN_VISITORS
 from rumline_aggregator.analysis.strata import TAIL
 from rumline_aggregator.compare.findings import Finding, relative_change
-from rumline_aggregator.compare.measures import MEASURES, TIME
 from rumline_aggregator.compare.search import Difference, Selection, is_beyond
 from rumline_aggregator.compare.stored import StoredTraffic
 from rumline_aggregator.compare.traffic import Span
@@ -65,11 +65,13 @@ def explain(engine: Engine, query: Query, base: tuple[int, int] | None = None) -
             if not difference.heads
             else "The time before it has no events."
             if not difference.bases
-            else f"There is too little to compare: each side needs {MIN_VISITS} visits of similar audiences."
+            else f"There is too little to compare: each side needs {MIN_VISITORS} similar visitors."
         )
     if difference.sampled:
         notes.append("This rests on a sample of the visits.")
-    notes += visit_notes(own.visits for side in (difference.bases, difference.heads) for own in side.values())
+    notes += visit_notes(
+        own.visitors for side in (difference.bases, difference.heads) for own in side.values()
+    )
     return Explanation(
         difference.findings(DEFAULT_TOLERANCE),
         _slower_names(difference),

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from statistics import NormalDist
 from typing import Any
 
+from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.shifts import Shift
 from rumline_aggregator.analysis.strata import TAIL
 from rumline_aggregator.compare import sentences
 from rumline_aggregator.compare.causes import Cause
-from rumline_aggregator.compare.measures import Measure
 from rumline_aggregator.compare.traffic import Target
 
 _Z = NormalDist().inv_cdf(1 - TAIL)
@@ -78,7 +78,7 @@ def make_finding(
         cause.target,
         *relative_change(shift),
         shift.events,
-        shift.visits,
+        shift.visitors,
         measure.typical(shift.base),
         measure.typical(shift.head),
         cause.release,
@@ -90,11 +90,11 @@ def make_finding(
 def relative_change(shift: Shift) -> tuple[float, float, float]:
     """With the bounds of its 95% interval."""
     log_ratio, error = shift.effect, shift.standard_error
-    if shift.binary:
+    if shift.measure.binary:
         # A share of none counts as half a visit, or the ratio would be infinite.
-        base, head = max(shift.base, 0.5 / shift.base_visits), max(shift.head, 0.5 / shift.visits)
+        base, head = max(shift.base, 0.5 / shift.base_visitors), max(shift.head, 0.5 / shift.visitors)
         log_ratio = math.log(head / base)
-        error = math.sqrt((1 / base - 1) / shift.base_visits + (1 / head - 1) / shift.visits)
+        error = math.sqrt((1 / base - 1) / shift.base_visitors + (1 / head - 1) / shift.visitors)
     return math.expm1(log_ratio), math.expm1(log_ratio - _Z * error), math.expm1(log_ratio + _Z * error)
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import NormalDist
 
+from rumline_aggregator.analysis.measures import CLS, INP, LCP, NETWORK, Measure
 from rumline_aggregator.analysis.shifts import Shift
 from rumline_aggregator.analysis.strata import TAIL
-from rumline_aggregator.compare.measures import CLS, INP, LCP, NETWORK, Measure
-from rumline_aggregator.compare.search import Difference, allowed_effect, is_beyond
+from rumline_aggregator.compare.search import Difference, is_beyond
 
 CHECKED_MEASURES = (NETWORK, LCP, INP, CLS)
 MIN_EVENTS = 30  # a side, for a pass or a fail
@@ -32,7 +32,7 @@ def has_enough(shift: Shift) -> bool:
 def check_measures(difference: Difference, tolerance: float) -> Iterator[MeasureCheck]:
     for measure in CHECKED_MEASURES:
         if measure in difference.measures and (shift := difference.shift(measure, {})):
-            below = shift.z(allowed_effect(measure, shift, tolerance)) <= -_Z
+            below = shift.z(shift.least_effect(tolerance)) <= -_Z
             failed = has_enough(shift) and is_beyond(measure, shift, tolerance, _FAIL_TAIL)
             rose = shift.z() >= -NormalDist().inv_cdf(_FAIL_TAIL)
             yield MeasureCheck(

@@ -3,8 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from rumline_aggregator.analysis.measures import NETWORK
 from rumline_aggregator.compare.measure_checks import MeasureCheck
-from rumline_aggregator.compare.measures import NETWORK
 from rumline_aggregator.compare.verdict import (
     COMPARABLE_SHARE,
     SETTLED_SHARE,

@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from rumline_aggregator.analysis.measures import MEASURES, TIME
 from rumline_aggregator.compare.documents import Document, judgement_document
 from rumline_aggregator.compare.measure_checks import check_measures, has_enough
-from rumline_aggregator.compare.measures import MEASURES, TIME
 from rumline_aggregator.compare.reading import Reading, read_samples
 from rumline_aggregator.compare.samples import NameSamples
 from rumline_aggregator.compare.search import Difference, Selection

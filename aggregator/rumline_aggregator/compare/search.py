@@ -6,18 +6,16 @@ from functools import cache, cached_property
 from statistics import NormalDist
 
 from rumline_aggregator.analysis.baseline import Baseline, Expectation
-from rumline_aggregator.analysis.labels import Where
+from rumline_aggregator.analysis.labels import Where, without_release
+from rumline_aggregator.analysis.measures import TAIL, TIME, Measure
 from rumline_aggregator.analysis.shifts import (
     THOROUGH,
     Shift,
-    effect_between,
     find_shifts,
     measure_shift,
-    without_release,
 )
 from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, Cause, find_cause
 from rumline_aggregator.compare.findings import Finding, make_finding
-from rumline_aggregator.compare.measures import TIME, Measure
 from rumline_aggregator.compare.traffic import Breakdown, Span, Target, Traffic
 
 MAX_EVENTS = 300_000  # of each side and dataset
@@ -52,6 +50,8 @@ class Difference:
         """The segments that are clearly worse by more than the tolerance, largest first."""
         found: list[tuple[float, Finding]] = []
         for measure in self.measures:
+            if measure is TAIL and any(finding.measure == TIME.name for _, finding in found):
+                continue  # any slowdown lengthens the tail
 
             def test(shift: Shift, peers: int, measure: Measure = measure) -> bool:
                 tail = (_TIME_TAIL if measure is TIME else _OTHER_TAIL) / peers
@@ -61,7 +61,9 @@ class Difference:
             shifts = [own.shift for own in find_shifts(baseline, expected, test, THOROUGH)]
             for place, shift in enumerate(shifts):
                 cause = self._cause(measure, shift.where, [earlier.where for earlier in shifts[:place]])
-                found.append((shift.effect * shift.visits, make_finding(measure, shift, cause, self.sampled)))
+                found.append(
+                    (shift.effect * shift.visitors, make_finding(measure, shift, cause, self.sampled))
+                )
         return [finding for _, finding in sorted(found, key=lambda pair: -pair[0])]
 
     def page_targets(self, pages: Sequence[Where]) -> list[Target | None]:
@@ -89,10 +91,5 @@ class Difference:
         return baseline, baseline.expect(self.heads[measure])
 
 
-def allowed_effect(measure: Measure, shift: Shift, tolerance: float) -> float:
-    base = measure.typical(shift.base)
-    return effect_between(base, base + max(tolerance * base, measure.min_rise), shift.binary)
-
-
 def is_beyond(measure: Measure, shift: Shift, tolerance: float, tail: float) -> bool:
-    return shift.z(allowed_effect(measure, shift, tolerance)) >= -NormalDist().inv_cdf(tail)
+    return shift.z(shift.least_effect(tolerance)) >= -NormalDist().inv_cdf(tail)

@@ -12,6 +12,7 @@ from rumline_core.reports.numbers import moment, percent
 Quote = Callable[[str], str]
 
 _SUBJECTS = {"time": "pages are", "network": "the network wait is", "LCP": "LCP is", "INP": "INP is"}
+_SHARES = {"errors": "errors and timeouts", "abandoned": "abandoned waits", "tail": "very slow pages"}
 _PHRASES = {
     "kind": {"load": "for first loads", "transition": "for transitions", "restore": "for restored pages"},
     "browser": {"samsung": "in Samsung Internet", "other": "in other browsers"},
@@ -41,8 +42,10 @@ def audience(where: Where, quote: Quote = str) -> str:
 
 
 def worsening(measure: str, change: float, base: float, head: float) -> str:
-    if measure == "errors":
-        return f"errors and timeouts are up from {percent(base, 1)} to {percent(head, 1)}"
+    if measure == "traffic":
+        return "traffic has stopped" if change < -0.995 else f"{-change:.0%} of the visitors are missing"
+    if measure in _SHARES:
+        return f"{_SHARES[measure]} are up from {percent(base, 1)} to {percent(head, 1)}"
     if measure == "CLS":
         return f"CLS is up from {base:.2f} to {head:.2f}"
     return f"{_SUBJECTS[measure]} " + (

@@ -12,9 +12,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from rumline_aggregator.analysis.labels import Labels, Where
+from rumline_aggregator.analysis.measures import ABANDONED, CLS, ERRORS, NETWORK, TAIL, TIME, Measure
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.strata import Integers
-from rumline_aggregator.compare.measures import CLS, ERRORS, NETWORK, TIME, Measure
 from rumline_aggregator.compare.slices import READ_EVENTS, Slices, slice_up
 from rumline_aggregator.compare.traffic import Breakdown, Name, Parts, Span, Target, Traffic, sample_rate
 from rumline_aggregator.compare.visits import VISIT_SQL
@@ -38,11 +38,13 @@ class _Sql:
 
 
 def _sql(measure: Measure) -> _Sql:
-    if measure is TIME:
+    if measure in (TIME, TAIL):
         return _Sql("if(outcome = 'ok', total_ms, nan)", ("stage_names", "stage_ms"))
     if measure is NETWORK:
         value = "if(kind = 'load' AND notEmpty(network_ms), arraySum(network_ms), nan)"
         return _Sql(value, ("network_names", "network_ms"), "arrayMap(ms -> 0, target_ms)")
+    if measure is ABANDONED:
+        return _Sql("outcome = 'aborted'")
     if measure is ERRORS:
         return _Sql("outcome IN ('error', 'timeout')")
     value = f"millionths / {1_000_000 if measure is CLS else 1000}"
@@ -138,6 +140,7 @@ class _Rows:
         cells = _numpy(pc.list_parent_indices(events))
         visits, times_ms, *self.fields = events.flatten().flatten()
         self._all = Observations(
+            TIME,
             np.zeros(len(cells)),
             _numpy(times_ms),
             _numpy(visits),
@@ -156,14 +159,14 @@ class _Rows:
     @cached_property
     def _order(self) -> Integers:
         """Stable, so that a visit's events stay in order of audience and page."""
-        return np.argsort(self._all.visits, kind="stable")
+        return np.argsort(self._all.visitors, kind="stable")
 
     def observations(self, measure: Measure, field: int) -> tuple[Observations, Integers]:
         """Also which rows they are."""
         values = _numpy(self.fields[field])
         kept = self._order[~np.isnan(values[self._order])]
         compared = values if measure.floor is None else np.log(np.maximum(values, measure.floor))
-        return replace(self._all, values=compared, binary=measure.floor is None).take(kept), kept
+        return replace(self._all, values=compared, measure=measure).take(kept), kept
 
 
 def _audience_labels(text: str) -> Iterator[tuple[str, str]]:

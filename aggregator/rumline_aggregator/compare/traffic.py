@@ -8,9 +8,9 @@ from typing import Generic, NamedTuple, Protocol, TypeVar
 import numpy as np
 
 from rumline_aggregator.analysis.labels import Booleans, Where
+from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.strata import Floats, Integers
-from rumline_aggregator.compare.measures import Measure
 
 Name = TypeVar("Name")
 

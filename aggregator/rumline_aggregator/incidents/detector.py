@@ -8,21 +8,20 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from rumline_aggregator.analysis.baseline import Baseline, Expectation
-from rumline_aggregator.analysis.labels import Where
+from rumline_aggregator.analysis.labels import Where, without_release
+from rumline_aggregator.analysis.measures import MEASURES, Measure
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.shifts import (
-    MIN_VISITS,
-    QUICK,
+    MIN_VISITORS,
+    Effort,
     Found,
     Shift,
     find_shifts,
     measure_shift,
-    without_release,
 )
 from rumline_aggregator.analysis.timing import find_onset_ms, start_of_latest_ms, usual_spread
 from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, find_cause
 from rumline_aggregator.compare.findings import Finding, make_finding, noticeable
-from rumline_aggregator.compare.measures import MEASURES, Measure
 from rumline_aggregator.compare.traffic import Span, Traffic
 from rumline_aggregator.incidents.exclusions import Exclusion, RemainingTraffic, exclusions_of
 from rumline_aggregator.incidents.history import (
@@ -38,6 +37,7 @@ from rumline_core.clock import HOUR_MS, MINUTE_MS, SECOND_MS
 OPEN_Z = 5.25
 _PAGE_OPEN_Z = 5.75  # most of those are an audience on one page
 _SCREEN_Z = 4.5
+QUICK = Effort(4, 1.5, 4.5)
 # Shares are compared on the arcsine scale, where real traffic wanders less than its logarithms do.
 _SHARE_SPREAD_FACTOR = 0.4
 _MIN_BASE_MS = 20 * MINUTE_MS
@@ -107,7 +107,7 @@ class Detector:
         return [
             detection
             for measure, head in heads.items()
-            if measure in baselines
+            if measure in baselines and measure.name != "tail"
             for detection in self._search(remaining, measure, baselines[measure], head, now_ms)
         ]
 
@@ -141,7 +141,7 @@ class Detector:
         def search(expected: Expectation) -> list[Found]:
             return find_shifts(baseline, expected, self._stands_out, QUICK)
 
-        for rough in search(baseline.expect(head)) if len(head) >= MIN_VISITS else ():
+        for rough in search(baseline.expect(head)) if len(head) >= MIN_VISITORS else ():
             if not (own := read(rough.shift.where)):
                 continue
             onset_ms = _onset_ms(own, rough.shift.where)
@@ -152,7 +152,7 @@ class Detector:
                 continue
             since = baseline.expect(latest)
             found = _sharpened(rough, baseline, since, search(since))
-            if found.lead < _CLEAR_LEAD and now_ms - onset_ms < _MAX_WAIT_MS:
+            if found.margin < _CLEAR_LEAD and now_ms - onset_ms < _MAX_WAIT_MS:
                 continue
             where = found.shift.where
             own = own if where == rough.shift.where else read(where)
@@ -161,7 +161,7 @@ class Detector:
                 traffic = replace(traffic, exclusions=[*traffic.exclusions, Exclusion(new.finding, onset_ms)])
 
     def _stands_out(self, shift: Shift, _peers: int) -> bool:
-        return shift.z(spread=self._horizon.spread(shift.binary)) >= _SCREEN_Z
+        return shift.z(spread=self._horizon.spread(shift.measure.binary)) >= _SCREEN_Z
 
     def _confirm(
         self, traffic: Traffic, measure: Measure, own: Observations, seen: Shift, head: Span
@@ -173,11 +173,10 @@ class Detector:
         after = own.only((own.times_ms >= head.start_ms) & own.inside(where))
         if not before or not (shift := segment_shift(baseline := Baseline(before), after, where)):
             return None
-        shift = shift.as_noisy_as(seen)
-        spread = max(self._horizon.spread(shift.binary), usual_spread(before, baseline, _BLOCK_MS))
+        spread = max(self._horizon.spread(shift.measure.binary), usual_spread(before, baseline, _BLOCK_MS))
         if shift.z(spread=spread) < needed_z or not noticeable(measure, shift):
             return None
-        last_third_ms = start_of_latest_ms(after, max(MIN_VISITS, shift.visits / 3))
+        last_third_ms = start_of_latest_ms(after, max(MIN_VISITORS, shift.visitors / 3))
         latest = segment_shift(baseline, after.only(after.times_ms >= last_third_ms), where) or shift
         if latest.effect < _STILL_SHARE * shift.effect:
             return None
@@ -218,5 +217,5 @@ def _sharpened(rough: Found, baseline: Baseline, since: Expectation, sharper: li
     # Where too few others have come since to show that they are hit too, the minutes before have the say.
     wider = best.shift.where.items() < rough.shift.where.items()
     if wider and measure_shift(baseline, since, best.shift.where, ~mine) is None:
-        return Found(measure_shift(baseline, since, rough.shift.where) or rough.shift, best.lead)
+        return Found(measure_shift(baseline, since, rough.shift.where) or rough.shift, best.margin)
     return best

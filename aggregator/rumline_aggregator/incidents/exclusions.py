@@ -10,9 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rumline_aggregator.analysis.labels import Booleans, Where
+from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.compare.findings import Finding
-from rumline_aggregator.compare.measures import Measure
 from rumline_aggregator.compare.traffic import Breakdown, Span, Traffic
 from rumline_aggregator.incidents.model import Incident
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from rumline_aggregator.analysis.baseline import Baseline
-from rumline_aggregator.analysis.labels import Where
+from rumline_aggregator.analysis.labels import Where, without_release
+from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.observations import Observations
-from rumline_aggregator.analysis.shifts import Shift, measure_shift, without_release
-from rumline_aggregator.compare.measures import Measure
+from rumline_aggregator.analysis.shifts import Shift, measure_shift
 from rumline_aggregator.compare.traffic import Span, Traffic
 from rumline_core.clock import DAY_MS, MINUTE_MS
 

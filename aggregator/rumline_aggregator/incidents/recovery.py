@@ -4,11 +4,12 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from rumline_aggregator.analysis.baseline import Baseline
+from rumline_aggregator.analysis.labels import without_release
+from rumline_aggregator.analysis.measures import MEASURES
 from rumline_aggregator.analysis.observations import Observations
-from rumline_aggregator.analysis.shifts import MIN_VISITS, Shift, effect_between, without_release
+from rumline_aggregator.analysis.shifts import MIN_VISITORS, Shift
 from rumline_aggregator.analysis.timing import start_of_latest_ms
 from rumline_aggregator.compare.findings import Finding, make_finding
-from rumline_aggregator.compare.measures import MEASURES
 from rumline_aggregator.compare.traffic import Span, Traffic
 from rumline_aggregator.incidents.detector import SHORT
 from rumline_aggregator.incidents.exclusions import RemainingTraffic, exclusions_of
@@ -91,7 +92,7 @@ class Recovery:
                 if RELEASE.name in finding.where:  # it was rolled back
                     break
                 continue
-            visits = MIN_VISITS
+            visits = MIN_VISITORS
             while True:
                 latest = events.times_ms >= min(now_ms - quiet_ms, start_of_latest_ms(events, visits))
                 shift = self._shift(traffic, incident, finding, events.only(latest))
@@ -110,7 +111,7 @@ class Recovery:
                     return state
                 if latest.all():
                     break
-                visits = 2 * max(visits, round(events.visit_shares[latest].sum()))
+                visits = 2 * max(visits, round(events.visitor_shares[latest].sum()))
         return state
 
     def _shift(
@@ -160,14 +161,14 @@ def _is_relapse(incident: Incident, others: list[Incident]) -> bool:
 
 
 def _effect(finding: Finding, like: Shift) -> float:
-    return effect_between(finding.base, finding.head, like.binary)
+    return like.measure.effect(finding.base, finding.head)
 
 
 def _state(finding: Finding, shift: Shift | None, allowed: float) -> _State:
     if shift is None:
         return _State.SILENT
     half = _effect(finding, shift) / 2
-    normal = _NORMAL_SPREADS * SHORT.spread(shift.binary)
+    normal = _NORMAL_SPREADS * SHORT.spread(shift.measure.binary)
     if shift.effect - allowed < normal and shift.z(allowed + half) < -_DECIDING_Z:
         return _State.OVER
     return _State.ONGOING if shift.z(allowed + min(half, normal)) > _DECIDING_Z else _State.UNDECIDED

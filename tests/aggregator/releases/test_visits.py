@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 from benchmarks.compare.visits import compared, failed_rightly
+from rumline_aggregator.analysis.measures import LCP, NETWORK
 from rumline_aggregator.analysis.strata import match
-from rumline_aggregator.compare.measures import LCP, NETWORK
 
 
 def visits_of(rng, events):
