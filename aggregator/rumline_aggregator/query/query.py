@@ -35,6 +35,7 @@ class Query:
     step_ms: int | None = None
     exact: bool = False  # read raw rows, however many
     limits: Mapping[str, int] = field(default_factory=dict)  # how many of a dimension's values an app keeps
+    keep_worst: bool = False  # over a limit, the worst values are kept rather than the busiest
     window_starts_ms: tuple[int, ...] = ()  # of windows that all run to the end, and are read in one pass
     whole_wait: bool = False  # a load's total includes its network phases
     # A sample can miss a rare group, and looking for those among the raw rows takes about as long again.

@@ -19,6 +19,7 @@ class StageFigures:
     mean_ms: float
     events: int | None = None  # the ok events that have it; None for unaccounted and (other)
     percentiles_ms: Mapping[int, int] | None = None
+    within: str | None = None  # the stage whose time already holds this one's
 
 
 @dataclass(frozen=True)
@@ -51,10 +52,13 @@ class Group:
         return sum(self.outcomes.values())
 
     @property
+    def failed(self) -> int:
+        return self.outcomes["error"] + self.outcomes["timeout"]
+
+    @property
     def failed_share(self) -> float | None:
         """Of the events that APDEX counts, which is the count shown beside it."""
-        failed = self.outcomes["error"] + self.outcomes["timeout"]
-        return failed / self.apdex.count if self.apdex.count else None
+        return self.failed / self.apdex.count if self.apdex.count else None
 
 
 @dataclass(frozen=True)
@@ -70,6 +74,7 @@ class VitalFigures:
     p75: float  # in the vital's unit
     counts: Mapping[str, int]  # by rating
     intervals: VitalIntervals | None = None  # None if every vital was read
+    weight: int = 1  # how many vitals each one that was read stands for
 
     @property
     def count(self) -> int:
@@ -85,7 +90,7 @@ class VitalFigures:
 
     @property
     def small_sample(self) -> bool:
-        return self.count < SMALL_SAMPLE
+        return self.count < SMALL_SAMPLE * self.weight
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple
 
 from rumline_aggregator.query.batches import read_in_batches
@@ -56,6 +57,7 @@ def read_rows(
     Checking a limit first takes a pass of its own. Only a flood reaches the high ones, so those are checked
     on the answer, which is read again if it is over one. So are a sample's, where any pass costs as much.
     """
+    top = replace(top, points_sql=partial(_points_sql, settings, t_ms))
     checked_first = 0 if top.histograms.plan.sampled else STAGES_PER_APP
     low = {name: limit for name, limit in top.limits.items() if limit < checked_first}
     groups = _read(store, settings, replace(top, limits=low).exceeded(store), t_ms, with_stages, _MAX_ROWS)
@@ -65,6 +67,18 @@ def read_rows(
     if whole and all(len(values[name]) <= limit for name, limit in top.limits.items() if name not in low):
         return groups
     return _read(store, settings, top.exceeded(store), t_ms, with_stages)
+
+
+def _threshold_sql(settings: Settings, t_ms: float | None, bind: Bindings) -> str:
+    return threshold_sql(settings, bind) if t_ms is None else bind(t_ms, "Float64")
+
+
+def _points_sql(settings: Settings, t_ms: float | None, bind: Bindings) -> str:
+    """A histogram's part of APDEX's numerator. An aborted event, which APDEX leaves out, loses no points."""
+    threshold = _threshold_sql(settings, t_ms, bind)
+    tolerated = f"(ms <= {TOLERATING_FACTOR} * {threshold})"
+    points = f"(label = 'ok') * ((ms <= {threshold}) + {tolerated}) / 2 + (label = 'aborted') * {tolerated}"
+    return f"arraySum((ms, n) -> n * ({points}), buckets, counts)"
 
 
 def _read(
@@ -81,7 +95,7 @@ def _read(
     aliases = "".join(f"key{index}, " for index in range(len(keys))) + "part, top_label"
     columns = "".join(f"{key} AS key{index}, " for index, key in enumerate(keys.values()))
     columns += f"part, {top.sql(STAGE, bind)} AS top_label, events, sum_ms, buckets, counts"
-    threshold = threshold_sql(settings, bind) if t_ms is None else bind(t_ms, "Float64")
+    threshold = _threshold_sql(settings, t_ms, bind)
     edges = ["t_ms", f"{TOLERATING_FACTOR} * t_ms", settings.slow_ms, *settings.bands_ms]
     within = ", ".join(f"sum(arraySum((ms, n) -> n * (ms <= {edge}), buckets, counts))" for edge in edges)
     limit = f"LIMIT {max_rows:d}" if max_rows else ""
@@ -161,7 +175,7 @@ def estimated_group(seen: Group, rows: list[Row], weight: int) -> Group:
     zones = apdex.satisfied, apdex.tolerating, apdex.frustrated
     return replace(
         seen,
-        apdex=Apdex(zones[0] * weight, zones[1] * weight, zones[2] * weight, apdex.t_ms),
+        apdex=Apdex(zones[0] * weight, zones[1] * weight, zones[2] * weight, apdex.t_ms, weight),
         outcomes={outcome: count * weight for outcome, count in seen.outcomes.items()},
         slow=seen.slow * weight,
         bands=tuple((edge, count * weight) for edge, count in seen.bands),

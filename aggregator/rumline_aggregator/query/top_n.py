@@ -1,9 +1,9 @@
-"""Keeping each app's busiest values of a column, and counting the rest as one.
+"""Keeping each app's busiest or worst values of a column, and counting the rest as one.
 
 This happens inside the engine, so a flood of random values costs neither memory here nor series.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,11 +15,18 @@ from rumline_core.store import Store
 STAGE = "label"
 STAGES_PER_APP = 500
 
+# The upper end of the score's interval, as in intervals.score_interval but from the mean alone. Ranking by it
+# keeps a rare value that is surely bad, and lets no flood of values with one event each push it out.
+_SCORE = "(sum(points) + 2) / (sum(events) + 4)"
+_SCORE_AT_BEST = f"{_SCORE} + 1.96 * sqrt({_SCORE} * (1 - {_SCORE}) / (sum(events) + 4))"
+
 
 @dataclass(frozen=True)
 class TopN:
     histograms: Histograms
     limits: Mapping[str, int]  # by dimension, or STAGE
+    # How many of a histogram's values are good, for a query that keeps the worst.
+    points_sql: Callable[[Bindings], str] | None = None
 
     def exceeded(self, store: Store, *, in_background: bool = False) -> Self:
         """With only the limits that some app is over. Ranking is costly, so it is skipped for the others."""
@@ -41,12 +48,20 @@ class TopN:
         column = self._column(name)
         if name not in self.limits:
             return column
-        busiest = (
-            f"SELECT app, {column} FROM {self._counts(name, bind)} WHERE {column} != '{OTHER}' "
-            f"GROUP BY app, {column} ORDER BY sum(events) DESC, {column} LIMIT {self.limits[name]:d} BY app"
+        table, order = self._ranking(name, bind)
+        kept = (
+            f"SELECT app, {column} FROM {table} WHERE {column} != '{OTHER}' "
+            f"GROUP BY app, {column} ORDER BY {order}, {column} LIMIT {self.limits[name]:d} BY app"
         )
         spared = "part != 'stage' OR " if name == STAGE else ""
-        return f"if({spared}(app, {column}) IN ({busiest}), {column}, '{OTHER}')"
+        return f"if({spared}(app, {column}) IN ({kept}), {column}, '{OTHER}')"
+
+    def _ranking(self, name: str, bind: Bindings) -> tuple[str, str]:
+        """A table, and the order of its groups."""
+        if name == STAGE or not (self.points_sql and self.histograms.plan.query.keep_worst):
+            return self._counts(name, bind), "sum(events) DESC"
+        totals = replace(self.histograms, timed=False).sql(bind, "total")
+        return f"(SELECT *, {self.points_sql(bind)} AS points FROM {totals})", _SCORE_AT_BEST
 
     def keys(self, bind: Bindings) -> dict[str, str]:
         """The expression of each part of a group's key."""

@@ -27,12 +27,14 @@ _WITHIN = ", ".join(
     f"arraySum((amount, n) -> n * (amount <= {name}_edge), buckets, counts) AS {name}"
     for name, edges in (("good", _GOOD_UPTO), ("not_poor", _POOR_ABOVE))
 )
+_GOOD_COUNT = f"arraySum((amount, n) -> n * (amount <= transform(label, {list(VITALS)}, {_GOOD_UPTO}, 0)), buckets, counts)"
 # Three quarters is exact in floating point, so this is the nearest rank.
 _P75 = f"quantileExactWeightedArray({PERCENTILE / 100})(buckets, counts)"
 _QUANTILES = f"quantilesExactWeightedArray({QUANTILE_LEVELS})(buckets, counts)"
 
 
 def read_vital_groups(store: Store, top: TopN, levels: Levels) -> list[VitalGroup]:
+    top = replace(top, points_sql=lambda _: _GOOD_COUNT)
     histograms, bind = top.histograms, Bindings()
     keys, plan = top.keys(bind), histograms.plan
     aliases = {name: f"key{index}, " for index, name in enumerate(keys)}
@@ -76,5 +78,8 @@ def _estimated(seen: VitalFigures, quantiles: Sequence[int], weight: int) -> Vit
         {rating: score_interval(count, 0, seen.count - count) for rating, count in seen.counts.items()},
     )
     return replace(
-        seen, counts={rating: n * weight for rating, n in seen.counts.items()}, intervals=intervals
+        seen,
+        counts={rating: n * weight for rating, n in seen.counts.items()},
+        intervals=intervals,
+        weight=weight,
     )

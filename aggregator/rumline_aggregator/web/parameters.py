@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -13,8 +13,8 @@ from pydantic import (
     field_validator,
 )
 
-from rumline_aggregator.query.query import MAX_GROUPS, Query
-from rumline_core.clock import parse_span_ms, parse_time_ms
+from rumline_aggregator.query.query import MAX_GROUPS, MAX_POINTS, Query
+from rumline_core.clock import DAY_MS, format_span, parse_span_ms, parse_time_ms
 from rumline_core.errors import InputError
 from rumline_core.model.datasets import TIMINGS, Dataset
 from rumline_core.model.dimensions import TAG_PREFIX
@@ -32,6 +32,10 @@ Span = Annotated[int | None, BeforeValidator(lambda text, info: parse_span_ms(te
 Time = Annotated[int | None, BeforeValidator(lambda text, info: parse_time_ms(text, _name(info.field_name)))]
 Flag = Annotated[bool, Field(description="true or false")]
 Whole = Annotated[int, BeforeValidator(float)]
+Network = Annotated[Literal["include", "exclude"], Field(description="include or exclude")]
+Threshold = Annotated[
+    float | None, Field(gt=0, le=DAY_MS, description=f"a number above 0 and at most {DAY_MS}")
+]
 
 
 def count_field(default: int, maximum: int) -> Any:
@@ -149,11 +153,19 @@ class QueryParameters(RangeParameters):
 class GroupingParameters(QueryParameters):
     by: str = ""
     limit: Whole = count_field(MAX_GROUPS, 2 * MAX_GROUPS)
+    keep: Literal["busiest", "worst"] = Field("busiest", description="busiest or worst")
     exact: Flag = False
 
     def grouped_query(self, now_ms: int) -> Query:
         by = parse_grouping(self.by, self.dataset)
-        return replace(self.query(now_ms).by(*by), limits=dict.fromkeys(by, self.limit), exact=self.exact)
+        query = replace(self.query(now_ms).by(*by), exact=self.exact)
+        return replace(query, limits=dict.fromkeys(by, self.limit), keep_worst=self.keep == "worst")
+
+
+def stepped(query: Query, step_ms: int) -> Query:
+    if query.end_ms - query.start_ms > MAX_POINTS * step_ms:
+        raise InputError(f"a step of {format_span(step_ms)} gives over {MAX_POINTS} points; make it longer")
+    return replace(query, step_ms=step_ms)
 
 
 def parse_grouping(text: str, dataset: Dataset, *others: str) -> tuple[str, ...]:

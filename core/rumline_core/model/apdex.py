@@ -8,12 +8,18 @@ RATINGS = (("Excellent", 94), ("Good", 85), ("Fair", 70), ("Poor", 50), ("Unacce
 ZONES = ("satisfied", "tolerating", "frustrated")
 
 
+def format_score(score: float, digits: int = 2) -> str:
+    """Rounded half up, as `Apdex.hundredths` is."""
+    return f"{score + 1e-12:.{digits}f}"
+
+
 @dataclass(frozen=True)
 class Apdex:
     satisfied: int
     tolerating: int
     frustrated: int
     t_ms: float | None = None  # None when the events were held to different thresholds
+    weight: int = 1  # in a sample, how many of the counted events each one that was read stands for
 
     @property
     def count(self) -> int:
@@ -37,7 +43,7 @@ class Apdex:
 
     @property
     def small_sample(self) -> bool:
-        return self.count < SMALL_SAMPLE
+        return self.count < SMALL_SAMPLE * self.weight
 
     def __str__(self) -> str:
         threshold = "" if self.t_ms is None else f" [{self.t_ms / 1000:g}]"

@@ -18,6 +18,15 @@ def milliseconds(value: float | None) -> str:
     return MISSING if value is None else f"{number(value)} ms"
 
 
+def total_time(total_ms: float) -> str:
+    """A sum of waits, to about three digits, so that two sums can be told apart."""
+    if total_ms < 10 * SECOND_MS:
+        return milliseconds(total_ms)
+    units = (("h", HOUR_MS), ("min", MINUTE_MS))
+    unit, size_ms = next(((unit, ms) for unit, ms in units if total_ms >= 10 * ms), ("s", SECOND_MS))
+    return f"{number(total_ms / size_ms, 1 if total_ms < 100 * size_ms else 0)} {unit}"
+
+
 def byte_size(count: float) -> str:
     unit, size = next(
         ((unit, size) for unit, size in (("MB", 1e6), ("kB", 1e3)) if abs(count) >= size), ("B", 1)
@@ -38,7 +47,9 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 
 def signed_percent(change: float | None, digits: int = 1) -> str:
-    """A relative change, where 0.25 is a quarter more."""
+    """A relative change, where 0.25 is a quarter more. From a thousand percent on, it is written as a factor."""
+    if change is not None and change >= 10:
+        return f"{number(1 + change)}×"
     return MISSING if change is None else f"{signed(100 * change, digits)}%"
 
 
