@@ -27,7 +27,8 @@ _WITHIN = ", ".join(
     f"arraySum((amount, n) -> n * (amount <= {name}_edge), buckets, counts) AS {name}"
     for name, edges in (("good", _GOOD_UPTO), ("not_poor", _POOR_ABOVE))
 )
-_GOOD_COUNT = f"arraySum((amount, n) -> n * (amount <= transform(label, {list(VITALS)}, {_GOOD_UPTO}, 0)), buckets, counts)"
+_GOOD_EDGE = f"transform(label, {list(VITALS)}, {_GOOD_UPTO}, 0)"
+_GOOD_COUNT = f"arraySum((amount, n) -> n * (amount <= {_GOOD_EDGE}), buckets, counts)"
 # Three quarters is exact in floating point, so this is the nearest rank.
 _P75 = f"quantileExactWeightedArray({PERCENTILE / 100})(buckets, counts)"
 _QUANTILES = f"quantilesExactWeightedArray({QUANTILE_LEVELS})(buckets, counts)"

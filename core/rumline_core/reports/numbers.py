@@ -47,7 +47,7 @@ def percent(share: float | None, digits: int = 0) -> str:
 
 
 def signed_percent(change: float | None, digits: int = 1) -> str:
-    """A relative change, where 0.25 is a quarter more. From a thousand percent on, it is written as a factor."""
+    """A relative change, where 0.25 is a quarter more. From 1,000% on, it is written as a factor."""
     if change is not None and change >= 10:
         return f"{number(1 + change)}×"
     return MISSING if change is None else f"{signed(100 * change, digits)}%"
