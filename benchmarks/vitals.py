@@ -18,6 +18,7 @@ from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_collector.records import VITALS, read_records, vitals_record
 from rumline_core.clock import DAY_MS, now_ms
 from rumline_core.model.datasets import WEB_VITALS
+from rumline_core.model.vitals import VitalReport
 from rumline_core.settings import Settings
 from rumline_core.store import QueryLimitError, Store
 from rumline_core.store.ingest import ingest
@@ -69,8 +70,10 @@ def main() -> None:
         context = Context(Settings(), store, lambda: end_ms)
 
         def ship(first: int) -> None:
-            vitals = [(str(number), "LCP", "/page1", 0, 1, (), {}) for number in range(first, first + BATCH)]
-            line = vitals_record((APP, "1", ("chrome", "mobile", "1"), "", {}), end_ms * 10**6, vitals)
+            vitals = [
+                VitalReport(str(number), "LCP", "/page1", 0, 1) for number in range(first, first + BATCH)
+            ]
+            line = vitals_record((APP, "1", ("chrome", "mobile", "1"), "", {}, 0), end_ms * 10**6, vitals)
             ingest(store, WEB_VITALS, read_records(line).rows[VITALS][0], max_age_ms=0)
 
         def roll() -> None:

@@ -81,7 +81,9 @@ class Intake:
             envelope = Envelope(*fields)
             audience = dict(zip(AUDIENCES, envelope.audience, strict=False))
             labels = SimpleNamespace(**envelope._asdict(), **audience)
-            taken += [(labels, Event(*event, tuple(map(tuple, targets)))) for *event, targets in events]
+            for event in (Event(*fields) for fields in events):
+                targets = tuple(map(tuple, event.attribution))
+                taken.append((labels, event._replace(attribution=targets, document=tuple(event.document))))
         return taken
 
     def dropped(self):

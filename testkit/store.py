@@ -3,6 +3,7 @@
 import os
 import secrets
 from contextlib import contextmanager
+from hashlib import blake2s
 from urllib.parse import urlsplit
 
 from rumline_aggregator.rollups.writer import RollupWriter
@@ -10,7 +11,7 @@ from rumline_collector.records import DATASET_OF_TAG, events_record, read_record
 from rumline_core.clock import HOUR_MS, now_ms
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.dimensions import AUDIENCES, UNKNOWN
-from rumline_core.model.events import Envelope, Event
+from rumline_core.model.events import NO_DOCUMENT, Envelope, Event
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.ingest import Stored, ingest
@@ -49,16 +50,24 @@ def event(
     network=None,
     trace="",
     attribution=(),
+    end="paint",
+    navigation=UNKNOWN,
+    cache=UNKNOWN,
+    document=NO_DOCUMENT,
     **stages,
 ):
-    return Event(id, kind, name, age_ms, total_ms, outcome, stages, network or {}, trace, attribution)
+    event = Event(id, kind, name, age_ms, total_ms, outcome, stages, network or {}, trace, attribution)
+    return event._replace(end=end, navigation=navigation, cache=cache, document=document)
 
 
-def envelope(app="mail", release="1", visit="", tags=None, **audience):
-    """`audience` may name any of AUDIENCES."""
+def envelope(app="mail", release="1", visit="", tags=None, visitor="", **audience):
+    """`audience` may name any of AUDIENCES. `visitor` is any text; with none, the visit stands in."""
     audience = {"browser": "chrome", "device": "desktop", "country": "DE"} | audience
     assert set(audience) <= set(AUDIENCES)
-    return Envelope(app, release, [audience.get(name, UNKNOWN) for name in AUDIENCES], visit, tags or {})
+    hashed = int.from_bytes(blake2s(visitor.encode(), digest_size=4).digest()) if visitor else 0
+    return Envelope(
+        app, release, [audience.get(name, UNKNOWN) for name in AUDIENCES], visit, tags or {}, hashed
+    )
 
 
 def record(events, received_ms=None, **labels):

@@ -105,7 +105,9 @@ class Collector:
             spool_limit_bytes=self._settings.limits.spool_bytes,
             spool_age_ms=max(0, now_ms() - segments[0].created_ms) if segments else 0,
             rejected_segments=len(list_segments(self._settings.spool_dir / REJECTED)),
-            route_changes_measured=total(counters.ROUTE_CHANGES),
+            route_changes_measured=total(counters.MEASURED["transition"]),
+            waits_measured={kind: total(column) for kind, column in counters.MEASURED.items()},
+            waits_unmeasured={kind: total(column) for kind, column in counters.UNMEASURED.items()},
             disk_full=bool(total(counters.DISK_FULL)),
             clock_offset_ms=self._clock.state.offset_ms,
         )

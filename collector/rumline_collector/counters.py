@@ -3,24 +3,31 @@
 Each process adds only to its own row of counters, so none needs a lock.
 """
 
+import itertools
 import mmap
 import os
 import tempfile
 from typing import Self
 
+from rumline_core.model.dimensions import KINDS
 from rumline_core.model.drops import Drop
 
 BEACONS, ACCEPTED, SHIPPED, SPOOLED_BYTES, RESTARTS, READY = range(6)
-ROUTE_CHANGES, SPOOLED_PARTS = 6, 7
+SPOOLED_PARTS = 6
 # In the parent's row only.
-FREED_BYTES = 8  # that have left the spool, less those it began with
-BACKLOG = 9  # segments that wait for a store that is away
-DISK_FULL = 10  # 1 while the room that is left is for the embedded store
-EARLIEST_NS = 11  # beacons are stamped no earlier, even if the system clock has jumped back
-DROPS = {reason: column for column, reason in enumerate(Drop, start=12)}
+FREED_BYTES = 7  # that have left the spool, less those it began with
+BACKLOG = 8  # segments that wait for a store that is away
+DISK_FULL = 9  # 1 while the room that is left is for the embedded store
+EARLIEST_NS = 10  # beacons are stamped no earlier, even if the system clock has jumped back
+
+_next_column = itertools.count(11)
+DROPS = {reason: next(_next_column) for reason in Drop}
+# Waits by kind. Of transitions only route changes count, since the app starts the others itself.
+MEASURED = {kind: next(_next_column) for kind in KINDS}
+UNMEASURED = {kind: next(_next_column) for kind in KINDS}
 RATE_CELLS = 1 << 16
 
-_COLUMNS = max(DROPS.values()) + 1
+_COLUMNS = next(_next_column)
 _CELL_BYTES = 8
 
 

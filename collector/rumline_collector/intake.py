@@ -16,7 +16,6 @@ from rumline_collector.counters import (
     BEACONS,
     DROPS,
     EARLIEST_NS,
-    ROUTE_CHANGES,
     SPOOLED_PARTS,
     SharedCounters,
 )
@@ -120,7 +119,8 @@ class Intake:
         if now_ns < self._from_parent[EARLIEST_NS]:
             now_ns = self._from_parent[EARLIEST_NS]
         now_ms = now_ns // 1_000_000
-        lines, accepted, route_changes = b"", 0, 0
+        lines, accepted = b"", 0
+        waits = []
         refusals = []
         try:
             for beacon in beacons:
@@ -132,14 +132,14 @@ class Intake:
                     refusals.append((beacon, error))
                     continue
                 tags = self._tags.admit(beacon, now_ms) if beacon.tags else _NO_TAGS
-                envelope = (beacon.app, beacon.release, audience, beacon.visit, tags)
+                envelope = (beacon.app, beacon.release, audience, beacon.visit, tags, 0)
                 if beacon.vitals:
                     lines += vitals_record(envelope, now_ns, beacon.vitals)
                     accepted += len(beacon.vitals)
                 if beacon.events:
                     lines += events_record(envelope, now_ms, beacon.events)
                     accepted += len(beacon.events)
-                    route_changes += beacon.route_changes
+                waits += beacon.waits
                 if beacon.parts:
                     lines += parts_record(envelope, now_ms, beacon.sent_at_ms, beacon.parts)
                     self._counters[SPOOLED_PARTS] += len(beacon.parts)
@@ -153,8 +153,8 @@ class Intake:
             if beacon.measurements:  # a request for several apps is accepted for the others
                 beacon.drop(refusal.reason, beacon.measurements, refusal.cause)
         self._counters[ACCEPTED] += accepted
-        if route_changes:
-            self._counters[ROUTE_CHANGES] += route_changes
+        for column, count in waits:
+            self._counters[column] += count
 
     def _count_drops(self, beacons: Sequence[Beacon]) -> bytes:
         """Returns them as the reply lists them."""

@@ -14,17 +14,20 @@ from zlib import crc32
 import orjson
 
 from rumline_collector.joining.parts import Part
+from rumline_collector.joining.stored_names import STORED_NAMES
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
-from rumline_core.model.events import EnvelopeRow, EventRow
-from rumline_core.model.vitals import VitalRow
+from rumline_core.model.events import Envelope, EnvelopeRow, Event, EventRow, Target
+from rumline_core.model.vitals import VitalReport, VitalRow
 
-EVENTS = b"E"
-VITALS = b"V"
-PARTS = b"p"
+EVENTS = b"T"
+VITALS = b"W"
+PARTS = b"P"
 DATASET_OF_TAG = {EVENTS: TIMINGS, VITALS: WEB_VITALS}
 TAGS = frozenset({*DATASET_OF_TAG, PARTS})
-# The tags of format 1, with today's tag and the fields that its rows lack.
-_FORMAT_1: dict[bytes, tuple[bytes, list[object]]] = {b"e": (EVENTS, ["", []]), b"v": (VITALS, [[], {}])}
+# Each format has tags of its own, so a line is understood without its segment's name.
+_FORMAT_1 = {b"e": EVENTS, b"v": VITALS}
+_FORMAT_2 = {b"E": EVENTS, b"V": VITALS, b"p": PARTS}
+_EARLIER_TAGS = _FORMAT_1 | _FORMAT_2
 
 # With an event's place in its record, this identifies an event that came with no id.
 _serials = itertools.count(secrets.randbits(62))
@@ -52,7 +55,7 @@ def vitals_record(envelope: EnvelopeRow, received_ns: int, vitals: Sequence[Vita
 
 def parts_record(envelope: EnvelopeRow, received_ms: int, sent_at_ms: float, parts: Sequence[Part]) -> bytes:
     return record(
-        PARTS, (*envelope, received_ms, sent_at_ms, [(type(part).__name__, part) for part in parts])
+        PARTS, (*envelope, received_ms, sent_at_ms, [(STORED_NAMES[type(part)], part) for part in parts])
     )
 
 
@@ -65,18 +68,25 @@ def read_records(data: bytes) -> Contents:
         intact = text and line[:11] == b"%08x %b " % (crc32(text), tag)
         if intact and tag in TAGS:
             rows[tag].append(text)
-        elif intact and tag in _FORMAT_1:
-            tag, missing = _FORMAT_1[tag]
-            rows[tag].append(_from_format_1(text, missing))
+        elif intact and tag in _EARLIER_TAGS:
+            rows[_EARLIER_TAGS[tag]].append(_in_current_format(tag, text))
         else:
             damaged += 1
     return Contents(dict(rows), damaged)
 
 
-def _from_format_1(text: bytes, missing: list[object]) -> bytes:
+def _in_current_format(tag: bytes, text: bytes) -> bytes:
+    """Each format has added fields to the end of the envelope and of the rows, and all have defaults."""
     try:
-        app, release, browser, device, country, received, serial, rows = orjson.loads(text)
-        rows = [row + missing for row in rows]
+        *envelope, received, serial, rows = orjson.loads(text)
+        if tag in _FORMAT_1:
+            app, release, *audience = envelope
+            envelope = [app, release, audience]
+        if (current := _EARLIER_TAGS[tag]) != PARTS:
+            measurements = [(Event if current == EVENTS else VitalReport)(*row) for row in rows]
+            rows = [
+                m._replace(attribution=[Target(*target) for target in m.attribution]) for m in measurements
+            ]
+        return orjson.dumps((*Envelope(*envelope), received, serial, rows), tuple)
     except (ValueError, TypeError):
         return text  # the store rejects it, and its segment is set aside
-    return orjson.dumps((app, release, (browser, device, country), "", {}, received, serial, rows))

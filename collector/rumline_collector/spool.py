@@ -17,7 +17,7 @@ from rumline_core.clock import MINUTE_MS, now_ms
 from rumline_core.data_dir import sync_directory
 from rumline_core.errors import InputError
 
-FORMAT = 2
+FORMAT = 3
 SEGMENT_BYTES = 4 << 20
 REJECTED = "rejected"
 

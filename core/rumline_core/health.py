@@ -1,6 +1,6 @@
 """What a collector says about itself."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any
 
 import orjson
@@ -25,6 +25,8 @@ class Health:
     spool_age_ms: int
     rejected_segments: int
     route_changes_measured: int = 0
+    waits_measured: dict[str, int] = field(default_factory=dict)  # by kind
+    waits_unmeasured: dict[str, int] = field(default_factory=dict)
     disk_full: bool = False
     clock_offset_ms: int = 0
 
@@ -35,4 +37,4 @@ class Health:
     def from_json(cls, text: str) -> "Health":
         # A newer collector may report more than this version knows, and an older one less.
         values: dict[str, Any] = orjson.loads(text)
-        return cls(**{field.name: values[field.name] for field in fields(cls) if field.name in values})
+        return cls(**{known.name: values[known.name] for known in fields(cls) if known.name in values})

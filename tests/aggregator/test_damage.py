@@ -153,12 +153,12 @@ def test_damage_shows_in_the_log_the_status_and_the_metrics_until_the_doctor_has
     rejected = data / "spool/rejected"
     rejected.mkdir()
     (rejected / "1700000000000-aa.v2.segment").write_bytes(b"not a record\n")
-    (rejected / "1700000000000-bb.v2.segment").write_bytes(record([event(1)]))
+    (rejected / "1700000000000-bb.v3.segment").write_bytes(record([event(1)]))
     first, second = (run_rumline("doctor", *flags, cwd=data.parent) for flags in ((), ("--json",)))
     assert (first.returncode, first.stderr, second.returncode) == (1, "", 0)
     assert "Found 3 problems" in first.stdout
     assert json.loads(second.stdout)["ok"]
-    assert [path.name[-11:] for path in data.glob("spool/*.segment")] == [".v2.segment"]
+    assert [path.name[-11:] for path in data.glob("spool/*.segment")] == [".v3.segment"]
     assert len([*data.glob(f"damaged/events/*{part.name}/data.bin"), *data.glob("damaged/*-aa.*")]) == 2
     with checked(data) as (store, said):
         assert (said, summary(store)[1]) == ("", True)

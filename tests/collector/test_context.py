@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 import pytest
 
 from rumline_collector.register import PLACE_KEPT_MS, Register
+from rumline_core.model.events import Event
 from rumline_core.model.vitals import VitalReport
 from testkit.intake import open_intake, parsers
 from testkit.store import put
@@ -30,7 +31,7 @@ def test_every_format_takes_a_visit_tags_a_trace_and_attribution(intake):
     boomerang = shared | {"pid": "k3x9", "t_done": 500, "u": "https://x.example/"}
     intake.request(urlencode(boomerang).encode(), path="/beacon/boomerang")
     found = [(e.visit, e.tags, event.trace, event.attribution, event.stages) for e, event in intake.take()]
-    target = ("request", "api.example.com/cart/:id", 480, "", False)
+    target = ("request", "api.example.com/cart/:id", 480, "", False, None)
     assert found == [("k3x9", {"plan": "pro"}, TRACE, (target,), {})] * 3
     assert intake.dropped() == {}
     vitals = PARSERS["/beacon/web-vitals"](b"app=a&visit=k3x9&tag.plan=pro", b'{"name": "CLS", "value": 0}')
@@ -158,7 +159,7 @@ def test_targets_lose_their_ids_and_secrets(kind, target, stored):
     [event] = read(
         b"", json.dumps({"app": "a", "events": [EVENT | {"attribution": [entry]}]}).encode()
     ).events
-    assert event[-1] == [(kind, stored, 5, "request", True)]
+    assert Event(*event).attribution == [(kind, stored, 5, "request", True, None)]
 
 
 def test_the_five_longest_entries_are_kept_in_order(intake):
@@ -188,8 +189,8 @@ def test_a_vital_takes_entries_and_phases_or_the_librarys_own_object():
     body = json.dumps({"app": "a", "vitals": sent}).encode()
     beacon = PARSERS["/beacon"](b"", body, {b"origin": b"https://shop.example.co.uk"})
     targets = [
-        ("element", "#hero", 1600, "", False),
-        ("resource", "img.example.net/hero.png", 1200, "", True),
+        ("element", "#hero", 1600, "", False, None),
+        ("resource", "img.example.net/hero.png", 1200, "", True, None),
     ]
     found = [(vital.attribution, vital.phases) for vital in map(VitalReport._make, beacon.vitals)]
     assert (found, beacon.dropped) == ([(targets, {"ttfb": 300, "load_duration": 1200})] * 2, {})

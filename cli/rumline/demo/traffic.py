@@ -136,7 +136,7 @@ def _beacon(sent: Visit) -> bytes:
         }
         for event in sent.events
     ]
-    app, release, _, visit_id, tags = sent.envelope
+    app, release, _, visit_id, tags, _ = sent.envelope
     return orjson.dumps(
         {"v": 1, "app": app, "release": release, "visit": visit_id, "tags": tags, "events": events}
     )

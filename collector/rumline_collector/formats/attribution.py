@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
+from itertools import islice
 from operator import itemgetter
 from typing import Any
 
@@ -10,12 +12,13 @@ from rumline_collector.formats.beacon import Beacon, UnusableError
 from rumline_collector.formats.urls import ORIGIN, split_url
 from rumline_collector.formats.values import CACHED_TEXTS, checked_ms, checked_text
 from rumline_core.model.drops import Drop
-from rumline_core.model.events import TARGET_TYPES, TargetRow
+from rumline_core.model.events import DOCUMENT, NO_DOCUMENT, TARGET_TYPES, DocumentRow, TargetRow
 from rumline_core.routes import ID, REST, Routes, is_id
 from rumline_core.settings import Settings
 
 _TRACE = re.compile(r"([0-9a-f]{32})|[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
 _MAX_ENTRIES_READ = 100
+_MAX_SERVER_TIMINGS = 16
 _MAX_SENT_LENGTH = 2000  # of a target with its ids, before they are templated
 _INLINE_URL = re.compile(r"(data|blob):", re.IGNORECASE)
 _ATTRIBUTES_AND_TEXT = re.compile(r"\[[^\]]*\]?|:(?:contains|has-text|text)\([^)]*\)?")
@@ -63,6 +66,34 @@ class Attribution:
             beacon.drop(Drop.BAD_ATTRIBUTION, len(sent) - len(entries))
         return entries
 
+    def split_off_document(self, beacon: Beacon, sent: Any) -> tuple[DocumentRow, Any]:
+        """A load's own document, and the other entries."""
+        for place, fields in enumerate(sent[:_MAX_ENTRIES_READ] if type(sent) is list else ()):
+            if type(fields) is dict and fields.get("type") == DOCUMENT:
+                return self._document(beacon, fields), sent[:place] + sent[place + 1 :]
+        return NO_DOCUMENT, sent
+
+    def _document(self, beacon: Beacon, fields: dict[str, Any]) -> DocumentRow:
+        entries = self.entries(beacon, [fields | {"type": "request"}])
+        if not entries:
+            return NO_DOCUMENT
+        _, target, ms, *_ = entries[0]
+        return target, ms, self._server_timing(beacon, fields.get("server_timing") or {})
+
+    def _server_timing(self, beacon: Beacon, sent: Any) -> dict[str, int]:
+        if type(sent) is not dict:
+            beacon.drop(Drop.BAD_ATTRIBUTION)
+            return {}
+        limits, durations = self._limits, {}
+        for name, ms in islice(sent.items(), _MAX_SERVER_TIMINGS):
+            with suppress(UnusableError):
+                if name not in self._stages or not name:
+                    name = checked_text(name, "name", limits.label_length, Drop.BAD_ATTRIBUTION, self._stages)
+                durations[name] = checked_ms(ms, name, limits.duration_ms, Drop.BAD_ATTRIBUTION)
+        if len(durations) < len(sent):
+            beacon.drop(Drop.BAD_ATTRIBUTION, len(sent) - len(durations))
+        return durations
+
     def _entry(self, app: str, fields: Any, default_ms: int | None) -> TargetRow:
         if type(fields) is not dict or fields.get("type") not in TARGET_TYPES:
             raise UnusableError(Drop.BAD_ATTRIBUTION, f"the type must be one of {', '.join(TARGET_TYPES)}")
@@ -77,6 +108,12 @@ class Attribution:
             stage = stage and checked_text(
                 stage, "stage", self._limits.label_length, Drop.BAD_ATTRIBUTION, self._stages
             )
+        if (saves_ms := fields.get("saves_ms")) is not None and (
+            type(saves_ms) is not int or not 0 <= saves_ms <= ms
+        ):
+            saves_ms = min(
+                ms, checked_ms(saves_ms, "saves_ms", self._limits.duration_ms, Drop.BAD_ATTRIBUTION)
+            )
         kind = fields["type"]
         return (
             kind,
@@ -84,6 +121,7 @@ class Attribution:
             ms,
             stage,
             fields.get("third_party") is True,
+            saves_ms,
         )
 
     def _checked_target(self, app: str, kind: str, target: str) -> str:

@@ -25,20 +25,21 @@ class Beacon:
     """The measurements of a request that share an app, a release, a visit and tags."""
 
     __slots__ = (
-        *("app", "release", "visit", "tags", "events", "vitals", "parts", "sent_at_ms"),
-        *("route_changes", "dropped", "problem", "rejected"),
+        *("app", "release", "visit", "visitor", "tags", "events", "vitals", "parts", "sent_at_ms"),
+        *("waits", "dropped", "problem", "rejected"),
     )
 
     def __init__(self, app: str, release: str, visit: str = "", tags: Any = None) -> None:
         self.app = app
         self.release = release
         self.visit = visit
+        self.visitor = ""  # the site's own name for one, which is hashed before it is spooled
         self.tags = tags  # as sent: they are checked once the app is admitted
         self.events: list[EventRow] = []
         self.vitals: Sequence[VitalRow] = ()
         self.parts: Sequence[Part] = ()  # of measurements that are still to be joined
         self.sent_at_ms = 0.0  # the newest time in a request of parts, on the sender's clock
-        self.route_changes = 0  # among the events
+        self.waits: list[tuple[int, int]] = []  # what to add to the counters of measured and unmeasured waits
         self.dropped: dict[Drop, int] = {}
         self.problem: str | None = None  # why the first unusable event was so
         self.rejected = 0  # what was dropped with a cause to tell the sender

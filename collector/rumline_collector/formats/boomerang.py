@@ -14,6 +14,7 @@ Fields = dict[str, str]
 
 # By http.initiator. The others are requests, errors and interactions.
 _KINDS = {"": "load", "spa_hard": "load", "spa": "transition", "bfcache": "restore"}
+_NAVIGATIONS = {"0": "navigate", "1": "reload", "2": "back-forward"}  # by nt_nav_type
 _OWN_TIMERS = (
     "boomerang",
     "t_domloaded",
@@ -40,7 +41,13 @@ def read_boomerang(checks: Checks, query: bytes, body: bytes, _: Headers) -> tup
     fields = dict(read_form(body) + read_form(query))
     if not fields.get("app"):
         raise UnusableError(Drop.BAD_APP, "app is missing: send to /beacon/boomerang?app=NAME")
-    beacon = checks.beacon(fields["app"], fields.get("release"), fields.get("pid"), form_tags(fields.items()))
+    beacon = checks.beacon(
+        fields["app"],
+        fields.get("release"),
+        fields.get("pid"),
+        form_tags(fields.items()),
+        fields.get("visitor"),
+    )
     kind = _KINDS.get(fields.get("http.initiator", ""))
     aborted = "rt.abld" in fields
     if "early" in fields or ("rt.quit" in fields and not aborted):
@@ -72,7 +79,14 @@ def _event(fields: Fields, kind: str, aborted: bool) -> dict[str, Any]:
         "network": _network(fields) if kind == "load" else None,
         "trace": fields.get("trace"),
         "attribution": form_json(fields.get("attribution")),
+        "navigation": _navigation(fields, kind),
     }
+
+
+def _navigation(fields: Fields, kind: str) -> str | None:
+    if kind != "load":
+        return "restore" if kind == "restore" else "soft"
+    return "prerender" if _number(fields, "nt_act_st") else _NAVIGATIONS.get(fields.get("nt_nav_type", ""))
 
 
 def _id(fields: Fields, kind: str) -> str | None:

@@ -9,9 +9,9 @@ from rumline_collector.formats.beacon import Beacon, UnusableError
 from rumline_collector.formats.names import Names
 from rumline_collector.formats.values import checked_ms, checked_text, default_choice, is_unicode
 from rumline_collector.formats.vital_attribution import vital_entries, vital_phases
-from rumline_core.model.dimensions import KINDS, NO_RELEASE
+from rumline_core.model.dimensions import CACHES, ENDS, KINDS, NAVIGATIONS, NO_RELEASE, UNKNOWN
 from rumline_core.model.drops import Drop
-from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED, EventRow
+from rumline_core.model.events import NETWORK_PHASES, NO_DOCUMENT, OUTCOMES, UNACCOUNTED, EventRow
 from rumline_core.model.vitals import MAX_MILLIONTHS, NO_PAGE, PHASES, VITALS, VitalRow
 from rumline_core.settings import Settings
 from rumline_core.text import quoted
@@ -37,19 +37,21 @@ class Checks:
         self._releases: set[str] = set()
         self._unchanged_names = self.names.unchanged
 
-    def beacon(self, app: Any, release: Any, visit: Any = None, tags: Any = None) -> Beacon:
+    def beacon(
+        self, app: Any, release: Any, visit: Any = None, tags: Any = None, visitor: Any = None
+    ) -> Beacon:
         if type(app) is not str or app not in self._labels:
             app = checked_text(app, "app", self._label_length, Drop.BAD_APP, self._labels)
         if type(release) is not str or release not in self._releases:
             release = self._release(release)
         if type(visit) is str and len(visit) <= ID_LENGTH and visit.isascii():
-            return Beacon(app, release, visit, tags)
-        beacon = Beacon(app, release, "", tags)
-        if visit is not None:
-            try:
-                beacon.visit = checked_id(visit)
-            except UnusableError:
-                beacon.drop(Drop.BAD_VISIT)
+            beacon = Beacon(app, release, visit, tags)
+        else:
+            beacon = Beacon(app, release, "", tags)
+            if visit is not None:
+                beacon.visit = _optional_id(beacon, visit)
+        if visitor is not None:
+            beacon.visitor = _optional_id(beacon, visitor)
         return beacon
 
     def event(self, beacon: Beacon, fields: Any) -> EventRow:
@@ -75,8 +77,22 @@ class Checks:
         stages = _NO_DURATIONS if stages is None else self._stages(stages)
         network = _NO_DURATIONS if network is None else self.network(beacon, network)
         trace = "" if trace is None else trace_id(beacon, trace)
-        targets = () if targets is None else self.attribution.entries(beacon, targets)
-        return event_id, kind, name, age, total, outcome, stages, network, trace, targets
+        document = NO_DOCUMENT
+        if targets is None:
+            targets = ()
+        else:
+            if kind == "load":
+                document, targets = self.attribution.split_off_document(beacon, targets)
+            targets = self.attribution.entries(beacon, targets)
+        # A newer snippet may know more values of these three, which is no reason to lose its event.
+        end, navigation, cache = get("end"), get("navigation", UNKNOWN), get("cache", UNKNOWN)
+        return (
+            event_id, kind, name, age, total, outcome, stages, network, trace, targets,
+            end if kind == "load" and end in ENDS else ENDS[0],
+            navigation if navigation in NAVIGATIONS else UNKNOWN,
+            cache if cache in CACHES else UNKNOWN,
+            document,
+        )  # fmt: skip
 
     def add_vitals(self, beacon: Beacon, reports: list[Any], page_url: str) -> None:
         if len(reports) > self.max_events:
@@ -112,7 +128,12 @@ class Checks:
         whole_ms = round(value) if vital.unit else 0
         targets = () if targets is None else self.attribution.entries(beacon, targets, whole_ms)
         phases = self._phases(beacon, phases or {}, PHASES.get(vital.metric, ()), Drop.BAD_ATTRIBUTION)
-        return vital_id, vital.metric, name, age_ms, vital.to_millionths(value), targets, phases
+        navigation, cache = fields.get("navigation"), fields.get("cache")
+        return (
+            vital_id, vital.metric, name, age_ms, vital.to_millionths(value), targets, phases,
+            navigation if navigation in NAVIGATIONS else UNKNOWN,
+            cache if cache in CACHES else UNKNOWN,
+        )  # fmt: skip
 
     def duration_ms(self, value: Any, what: str, reason: Drop) -> int:
         return checked_ms(value, what, self._max_ms, reason)
@@ -164,6 +185,14 @@ class Checks:
                 except UnusableError:
                     beacon.drop(reason)
         return checked
+
+
+def _optional_id(beacon: Beacon, value: Any) -> str:
+    try:
+        return checked_id(value)
+    except UnusableError:
+        beacon.drop(Drop.BAD_VISIT)
+        return ""
 
 
 def checked_id(value: Any) -> str:

@@ -11,7 +11,7 @@ from rumline_core.text import quoted
 _TEXTS = ("app", "release", "id", "name", "kind", "outcome")
 _NUMBERS = ("v", "age", "total")
 # With a duration for a value these are stages, as any other key is.
-_TEXTS_OR_STAGES = ("visit", "trace", "attribution")
+_TEXTS_OR_STAGES = ("visit", "visitor", "trace", "attribution", "end", "navigation", "cache")
 _NETWORK_PREFIX = "network."
 # Any key may be a stage, so a number this many times the total is taken for something else, such as an id.
 _MAX_STAGE_TO_TOTAL = 10

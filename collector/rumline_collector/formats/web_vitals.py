@@ -12,6 +12,8 @@ from rumline_core.model.vitals import NO_PAGE
 # `page` is a name that the site chose. A metric may be sent long after the address has changed, so the
 # library's own navigationURL goes before an address that was read at sending.
 _PAGE_KEYS = ("page", "navigationURL", "page_location", "url", "href")
+# By the library's navigationType. Its "restore" is a tab that the browser discarded and loads again.
+_NAVIGATIONS = {"back-forward-cache": "restore", "restore": "reload", "soft-navigation": "soft"}
 
 
 def read_web_vitals(checks: Checks, query: bytes, body: bytes, headers: Headers) -> tuple[Beacon]:
@@ -28,7 +30,11 @@ def read_web_vitals(checks: Checks, query: bytes, body: bytes, headers: Headers)
     if not parameters.get("app"):
         raise UnusableError(Drop.BAD_APP, "app is missing: send to /beacon/web-vitals?app=NAME")
     beacon = checks.beacon(
-        parameters["app"], parameters.get("release"), parameters.get("visit"), form_tags(parameters.items())
+        parameters["app"],
+        parameters.get("release"),
+        parameters.get("visit"),
+        form_tags(parameters.items()),
+        parameters.get("visitor"),
     )
     metrics = document if type(document) is list else [document]
     if not metrics:
@@ -48,7 +54,14 @@ def _as_vital(metric: Any) -> Any:
         "age": get("age"),
         "name": metric_page(metric),
         "attribution": get("attribution"),
+        "navigation": metric_navigation(get("navigationType")),
+        "cache": get("cache"),
     }
+
+
+def metric_navigation(navigation_type: Any) -> Any:
+    """The dimension `navigation` for the library's navigationType."""
+    return _NAVIGATIONS.get(navigation_type, navigation_type) if type(navigation_type) is str else None
 
 
 def metric_page(metric: dict[str, Any]) -> str:

@@ -16,21 +16,13 @@ from pathlib import Path
 import orjson
 
 from rumline_collector.counters import ACCEPTED, DROPS, READY, SPOOLED_PARTS, SharedCounters
-from rumline_collector.joining.documents import DocumentFetch, DocumentLoad, FirstByte, LoggedVital
-from rumline_collector.joining.faro import (
-    FaroException,
-    FaroNavigation,
-    FaroRequest,
-    FaroTransition,
-    FaroVital,
-)
 from rumline_collector.joining.parts import Joined, KeysNotReadError, Lookup, MainPart, Part, TooEarlyError
-from rumline_collector.joining.spans import AppSpan, RequestSpan, Span
+from rumline_collector.joining.stored_names import PART_CLASSES
 from rumline_collector.records import PARTS, events_record, read_records, record, vitals_record
 from rumline_collector.spool import list_segments, write_segment
 from rumline_core.clock import now_ms
 from rumline_core.model.drops import Drop
-from rumline_core.model.events import Envelope, Event
+from rumline_core.model.events import Envelope, Event, Target
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.ingest import Stored
@@ -38,13 +30,6 @@ from rumline_core.store.parts import StoredPart, read_parts, write_parts
 
 WAITING = "waiting"
 
-_KINDS: dict[str, type[Part]] = {
-    kind.__name__: kind
-    for kind in (
-        *(FaroNavigation, FaroVital, FaroRequest, FaroException, FaroTransition),
-        *(Span, RequestSpan, AppSpan, DocumentLoad, DocumentFetch, FirstByte, LoggedVital),
-    )
-}
 # Of a part's time in the spool, this much counts as waiting. After more, its partners may be behind it there.
 _USUAL_SHIPPING_S = 2
 # After a start no wait runs until parts come again, or until the workers have been ready for this long.
@@ -95,8 +80,8 @@ class Joiner:
             *envelope, received_ms, sent_at_ms, parts = orjson.loads(row)
             for kind, fields in parts:
                 text = orjson.dumps(fields).decode()
-                stored.append(StoredPart(fields["key"], kind, received_ms, _KINDS[kind].lasting, text))
-            if main := [(kind, fields) for kind, fields in parts if issubclass(_KINDS[kind], MainPart)]:
+                stored.append(StoredPart(fields["key"], kind, received_ms, PART_CLASSES[kind].lasting, text))
+            if main := [(kind, fields) for kind, fields in parts if issubclass(PART_CLASSES[kind], MainPart)]:
                 waiting.append(record(PARTS, (*envelope, received_ms, sent_at_ms, main)))
         write_parts(self._store, stored)
         self._directory.mkdir(exist_ok=True)
@@ -136,7 +121,7 @@ class Joiner:
                 spooled_s = min(max(0, now_ms() - received_ms) / 1000, _USUAL_SHIPPING_S)
                 since_s = self._clock_s() - spooled_s
                 for place, (kind, fields) in enumerate(parts):
-                    if isinstance(part := _KINDS[kind](**fields), MainPart):
+                    if isinstance(part := PART_CLASSES[kind](**fields), MainPart):
                         waiting.append(
                             _Waiting(part, Envelope(*envelope), received_ms, sent_at_ms, place, since_s)
                         )
@@ -169,7 +154,7 @@ class Joiner:
         by_key: dict[int, list[Part]] = {key: [] for key in keys}
         # A stage may end as long before its transition as a transition may last.
         for key, kind, text in read_parts(self._store, sorted(keys), received_ms - self._limits.duration_ms):
-            by_key[key].append(_KINDS[kind](**orjson.loads(text)))
+            by_key[key].append(PART_CLASSES[kind](**orjson.loads(text)))
         return by_key
 
     def _record(self, waiting: _Waiting, joined: Joined) -> bytes | Drop:
@@ -177,14 +162,16 @@ class Joiner:
         age_ms = round(max(0, waiting.sent_at_ms - joined.ended_at_ms))
         if age_ms > limits.age_ms:
             return Drop.BAD_AGE
-        measurement = joined.measurement._replace(age_ms=age_ms)
+        # A part that an older release stored has targets with fewer fields.
+        targets = [Target(*target) for target in joined.measurement.attribution]
+        measurement = joined.measurement._replace(age_ms=age_ms, attribution=targets)
         if not isinstance(measurement, Event):
             # Of two reports of one vital in the same millisecond, the later one in its request must count.
             return vitals_record(envelope, waiting.received_ms * 1_000_000 + waiting.place, [measurement])
         if not 0 <= measurement.total_ms <= limits.duration_ms:
             return Drop.BAD_DURATION
         stages = dict(list(measurement.stages.items())[: limits.stages_per_event])
-        targets = sorted(measurement.attribution, key=itemgetter(2), reverse=True)[: limits.targets_per_event]
+        targets = sorted(targets, key=itemgetter(2), reverse=True)[: limits.targets_per_event]
         return events_record(
             envelope, waiting.received_ms, [measurement._replace(stages=stages, attribution=targets)]
         )

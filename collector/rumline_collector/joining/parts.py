@@ -20,7 +20,7 @@ LONG_WAIT_S = 20
 
 @dataclass(frozen=True)
 class Part:
-    """Stored as a JSON object under its class's name, so a field that is added needs a default."""
+    """Stored as a JSON object under its name in `stored_names.py`, so a new field needs a default."""
 
     key: int  # by which other parts find it
 

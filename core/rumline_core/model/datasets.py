@@ -4,7 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
-from rumline_core.model.dimensions import DIMENSIONS, KIND, TAG_PREFIX, Dimension, tag
+from rumline_core.model.dimensions import DIMENSIONS, END, KIND, TAG_PREFIX, Dimension, tag
+
+# Whose a raw or sample row is, as an evenly spread UInt32. A row with no visitor counts as its visit, and one
+# with no visit as itself.
+VISITOR_SQL = "multiIf(visitor != 0, visitor, visit != 0, visit, toUInt32(id))"
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,6 @@ WEB_VITALS = Dataset(
     sample="vitals_sample",
     ledger="vital_periods",
     tiers_ms=(DAY_MS, HOUR_MS),
-    dimensions={name: dimension for name, dimension in DIMENSIONS.items() if dimension is not KIND},
+    dimensions={name: dimension for name, dimension in DIMENSIONS.items() if dimension not in (KIND, END)},
 )
 DATASETS = (TIMINGS, WEB_VITALS)

@@ -12,7 +12,11 @@ UNKNOWN = "unknown"  # an audience or a tag that could not be told, was not sent
 TAG_PREFIX = "tag."
 TAG_KEY = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,63}")
 
-KINDS = ("transition", "load", "restore")
+KINDS = ("transition", "load", "restore", "interaction")
+# In each of these three, the first value stands for one that was not sent.
+ENDS = ("paint", "content", "manual")
+NAVIGATIONS = (UNKNOWN, "navigate", "reload", "back-forward", "prerender", "restore", "soft")
+CACHES = (UNKNOWN, "browser", "hit", "miss")
 BROWSERS = ("chrome", "safari", "firefox", "edge", "opera", "samsung", "other")
 DEVICES = ("desktop", "mobile", "tablet", "other")
 OPERATING_SYSTEMS = ("windows", "macos", "linux", "chromeos", "android", "ios", "other")
@@ -72,6 +76,10 @@ def tag(name: str) -> Dimension:
 KIND = Dimension("kind", "Kind", KINDS, rolled_up=True, exported=True)
 NAME = Dimension("name", "Name", rolled_up=True, exported=True)
 RELEASE = Dimension("release", "Release", rolled_up=True, exported=True)
+# These are read from raw rows and the sample. Rolling one up would take another pass over every event.
+NAVIGATION = Dimension("navigation", "Navigation", NAVIGATIONS)
+CACHE = Dimension("cache", "Cache", CACHES)  # who answered the document
+END = Dimension("end", "End of a load", ENDS)  # the other kinds all have the first value
 
 # Spool records list the audiences in this order, so a new one goes last.
 DIMENSIONS = {
@@ -100,6 +108,9 @@ DIMENSIONS = {
             example=f"a browser and its major version, such as 'safari 18', or {UNKNOWN}",
             audience=True,
         ),
+        NAVIGATION,
+        CACHE,
+        END,
     )
 }
 AUDIENCES = tuple(name for name, dimension in DIMENSIONS.items() if dimension.audience)

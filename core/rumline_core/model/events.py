@@ -3,16 +3,36 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rumline_core.model.dimensions import ENDS, UNKNOWN
+
 OUTCOMES = ("ok", "error", "timeout", "aborted")
 NETWORK_PHASES = ("redirect", "dns", "connect", "server", "other")
 TARGET_TYPES = ("request", "script", "resource", "element")
+DOCUMENT = "document"  # the type under which a load's own document is sent and shown among the targets
 
 UNACCOUNTED = "unaccounted"  # the total minus the stages
 
 # The named tuples below as plain ones, which are several times cheaper to build and serialise.
-TargetRow = tuple[str, str, int, str, bool]
-EventRow = tuple[str, str, str, int, int, str, dict[str, int], dict[str, int], str, Sequence[TargetRow]]
-EnvelopeRow = tuple[str, str, Sequence[str], str, dict[str, str]]
+# The order of their fields is the spool's format.
+TargetRow = tuple[str, str, int, str, bool, int | None]
+DocumentRow = tuple[str, int, dict[str, int]]
+EventRow = tuple[
+    str,
+    str,
+    str,
+    int,
+    int,
+    str,
+    dict[str, int],
+    dict[str, int],
+    str,
+    Sequence[TargetRow],
+    str,
+    str,
+    str,
+    DocumentRow,
+]
+EnvelopeRow = tuple[str, str, Sequence[str], str, dict[str, str], int]
 
 
 class Target(NamedTuple):
@@ -23,6 +43,18 @@ class Target(NamedTuple):
     ms: int = 0
     stage: str = ""  # in which it lies, if that is known
     third_party: bool = False
+    saves_ms: int | None = None  # what the event would gain if this took no time; None if that was not sent
+
+
+class Document(NamedTuple):
+    """A load's own document, whose wait lies before the total begins."""
+
+    target: str = ""
+    ms: int = 0
+    server_timing: dict[str, int] = {}  # noqa: RUF012
+
+
+NO_DOCUMENT: DocumentRow = ("", 0, {})
 
 
 class Event(NamedTuple):
@@ -36,6 +68,10 @@ class Event(NamedTuple):
     network: dict[str, int]
     trace: str = ""  # 32 hexadecimal digits
     attribution: Sequence[TargetRow] = ()  # longest first
+    end: str = ENDS[0]
+    navigation: str = UNKNOWN
+    cache: str = UNKNOWN
+    document: DocumentRow = NO_DOCUMENT
 
 
 class Envelope(NamedTuple):
@@ -46,3 +82,4 @@ class Envelope(NamedTuple):
     audience: Sequence[str]  # in the order of AUDIENCES; those missing from its end are unknown
     visit: str = ""  # with none, each measurement is a visit of its own
     tags: dict[str, str] = {}  # noqa: RUF012
+    visitor: int = 0  # a keyed hash of 32 bits; with 0, the visit stands in

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from rumline_core.model.dimensions import UNKNOWN
 from rumline_core.model.events import TargetRow
 
 RATINGS = ("good", "needs_improvement", "poor")
@@ -20,7 +21,7 @@ PHASES = {
 }
 
 # A VitalReport as a plain tuple.
-VitalRow = tuple[str, str, str, int, int, Sequence[TargetRow], dict[str, int]]
+VitalRow = tuple[str, str, str, int, int, Sequence[TargetRow], dict[str, int], str, str]
 
 
 class VitalReport(NamedTuple):
@@ -31,6 +32,8 @@ class VitalReport(NamedTuple):
     millionths: int
     attribution: Sequence[TargetRow] = ()
     phases: dict[str, int] = {}  # noqa: RUF012
+    navigation: str = UNKNOWN
+    cache: str = UNKNOWN
 
 
 @dataclass(frozen=True)

@@ -25,7 +25,7 @@ from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_span_ms
 from rumline_core.model.dimensions import KINDS, TAG_KEY
 from rumline_core.routes import check_pattern
 
-DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "load": 2000.0}
+DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "interaction": 500.0, "load": 2000.0}
 DEFAULT_TARGET = 0.9
 
 
@@ -41,7 +41,12 @@ def _listed(value: Any) -> Any:
 def _for_each_kind(value: Any) -> Any:
     if isinstance(value, str) and value.lstrip().startswith("{"):  # from an environment variable
         value = json.loads(value)
-    return value if isinstance(value, dict) else dict.fromkeys(KINDS, value)
+    if not isinstance(value, dict):
+        return dict.fromkeys(KINDS, value)
+    # An interaction is held to a transition's T unless it has one of its own.
+    if "transition" in value and "interaction" not in value:
+        return value | {"interaction": value["transition"]}
+    return value
 
 
 def _not_a_switch(value: Any) -> Any:
@@ -109,7 +114,7 @@ Port = Annotated[_Whole, Field(ge=0, le=65535)]
 Count = Annotated[_Whole, Field(ge=1, lt=1 << 32)]  # some reach SQL as UInt32
 Positive = Annotated[_Number, Field(gt=0, allow_inf_nan=False)]
 Thresholds = Annotated[
-    dict[Literal["transition", "load", "restore"], Positive], BeforeValidator(_for_each_kind)
+    dict[Literal["transition", "load", "restore", "interaction"], Positive], BeforeValidator(_for_each_kind)
 ]
 Listed = BeforeValidator(_listed)
 

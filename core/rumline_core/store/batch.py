@@ -11,7 +11,7 @@ from rumline_core.model.dimensions import AUDIENCES, UNKNOWN
 from rumline_core.store.store import Row, Store
 
 ATTRIBUTION = """attribution Array(Tuple(
-    type String, target String, ms UInt32, stage String, third_party Bool))"""
+    type String, target String, ms UInt32, stage String, third_party Bool, saves_ms Nullable(UInt32)))"""
 # The raw tables' column for each field of an attribution entry.
 TARGET_COLUMNS = {
     "target_types": "type",
@@ -19,17 +19,18 @@ TARGET_COLUMNS = {
     "target_ms": "ms",
     "target_stages": "stage",
     "target_third_party": "third_party",
+    "target_saves_ms": "saves_ms",
 }
 
 _FORMAT = "JSONCompactEachRow"
 _RECORD = """app String, release String, audience Array(String), visit_id String, tag_map Map(String, String),
-    received Int64, serial UInt64"""
+    visitor UInt32, received Int64, serial UInt64"""
 _AUDIENCES = ", ".join(
     f"if(length(audience) < {place}, '{UNKNOWN}', audience[{place}]) AS {name}"
     for place, name in enumerate(AUDIENCES, start=1)
 )
 _RECORDS = f"""records AS (
-    SELECT app, release, {_AUDIENCES}, received, serial, items,
+    SELECT app, release, {_AUDIENCES}, visitor, received, serial, items,
         if(visit_id = '', 0, greatest(toUInt32(sipHash64(app, visit_id)), 1)) AS visit,
         if(empty(tag_map), '', toJSONString(mapSort(tag_map))) AS tags
     FROM beacons)"""
@@ -48,7 +49,8 @@ class Batch:
         self._client = client
         self._sent_along = sent_along
         self._with = f"""WITH {_RECORDS}, batch AS (
-            SELECT app, release, {", ".join(AUDIENCES)}, visit, tags, item.name AS name, {_TARGETS},
+            SELECT app, release, {", ".join(AUDIENCES)}, visit, visitor, tags, item.name AS name,
+                item.navigation AS navigation, item.cache AS cache, {_TARGETS},
                 {columns},
                 received_ms - item.age_ms AS time_ms, fromUnixTimestamp64Milli(time_ms, 'UTC') AS time
             FROM records ARRAY JOIN items AS item, arrayEnumerate(items) AS place)"""

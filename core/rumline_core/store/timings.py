@@ -8,18 +8,24 @@ from rumline_core.store.periods import STRAGGLER_AGE_MS, Arrival
 REPEAT_WINDOW_MS = 10 * MINUTE_MS
 
 ITEM = f"""Tuple(
-    id String, kind Enum8('transition' = 1, 'load' = 2, 'restore' = 3), name String, age_ms Int64,
-    total_ms UInt32, outcome Enum8('ok' = 1, 'error' = 2, 'timeout' = 3, 'aborted' = 4),
-    stages Map(String, UInt32), network Map(String, UInt32), trace String, {ATTRIBUTION})"""
+    id String, kind Enum8('transition' = 1, 'load' = 2, 'restore' = 3, 'interaction' = 4), name String,
+    age_ms Int64, total_ms UInt32, outcome Enum8('ok' = 1, 'error' = 2, 'timeout' = 3, 'aborted' = 4),
+    stages Map(String, UInt32), network Map(String, UInt32), trace String, {ATTRIBUTION},
+    ending String, navigation String, cache String,
+    document Tuple(target String, ms UInt32, server_timing Map(String, UInt32)))"""
 # An event with no id of its own is known by its place in the spool, so a replay is recognised too.
 COLUMNS = f"""
     received AS received_ms, item.age_ms > {STRAGGLER_AGE_MS} AS straggler,
     if(item.id = '', sipHash64(serial, place), sipHash64(app, item.id)) AS id,
     item.kind AS kind, item.total_ms AS total_ms, item.outcome AS outcome, unhex(item.trace) AS trace,
     mapKeys(item.stages) AS stage_names, mapValues(item.stages) AS stage_ms,
-    mapKeys(item.network) AS network_names, mapValues(item.network) AS network_ms"""
+    mapKeys(item.network) AS network_names, mapValues(item.network) AS network_ms,
+    item.ending AS end, item.document.target AS document, item.document.ms AS document_ms,
+    mapKeys(item.document.server_timing) AS server_timing_names,
+    mapValues(item.document.server_timing) AS server_timing_ms"""
 _STORED = f"""app, straggler, time, id, {", ".join(TIMINGS.dimensions)}, outcome, total_ms,
-    stage_names, stage_ms, network_names, network_ms, visit, tags, trace, {", ".join(TARGET_COLUMNS)}"""
+    stage_names, stage_ms, network_names, network_ms, visit, visitor, tags, trace,
+    {", ".join(TARGET_COLUMNS)}, document, document_ms, server_timing_names, server_timing_ms"""
 
 _SINCE_MS = f"{{first_received_ms:Int64}} - {REPEAT_WINDOW_MS}"
 # The stored rows that could be copies of the batch's events. Later ones are few, unless the clock was ahead.

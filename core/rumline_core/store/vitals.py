@@ -15,14 +15,14 @@ UPDATE_WINDOW_MS = DAY_MS
 
 ITEM = f"""Tuple(
     id String, metric String, name String, age_ms Int64, millionths UInt32, {ATTRIBUTION},
-    phases Map(String, UInt32))"""
+    phases Map(String, UInt32), navigation String, cache String)"""
 COLUMNS = """
     intDiv(received, 1000000) AS received_ms, false AS straggler,
     toUInt64(received - item.age_ms * 1000000 + place) AS sequence,
     if(item.id = '', sipHash64(serial, place), sipHash64(app, item.metric, item.id)) AS id,
     item.metric AS metric, item.millionths AS millionths,
     mapKeys(item.phases) AS phase_names, mapValues(item.phases) AS phase_ms"""
-_LABELS = ("metric", *WEB_VITALS.dimensions, "visit", "tags")
+_LABELS = ("metric", *WEB_VITALS.dimensions, "visit", "visitor", "tags")
 _VALUES = ("millionths", "phase_names", "phase_ms", *TARGET_COLUMNS)
 _STORED = f"app, time, id, {', '.join(_LABELS + _VALUES)}"
 

@@ -145,7 +145,7 @@ def test_a_slow_event_has_its_context_and_opens_by_itself(get):
     [listed] = get("slow")["events"]
     assert (listed["os"], listed["tags"]) == ("ios", {"checkout": "b", "plan": "pro"})
     assert (listed["trace"], listed["trace_url"]) == (TRACE, f"https://tempo.example.com/trace/{TRACE}")
-    assert listed["attribution"] == [CART._asdict(), ADS._asdict()]
+    assert [Target(**target) for target in listed["attribution"]] == [CART, ADS]
     assert listed["usual_stages"] == {"request": 200, "render": 150, "unaccounted": 50}
     assert get("event", id=listed["id"], time=listed["time"]) == listed
     assert "no event" in get("event", 404, id="0" * 16, time=listed["time"])["error"]
@@ -193,10 +193,10 @@ def test_the_export_has_the_new_fields_in_every_format(url, rumline, tmp_path): 
     text = (tmp_path / "a.csv").read_text(encoding="utf-8")
     [row] = csv.DictReader(io.StringIO(text[1:]))
     assert (text[0], row["name"], row["os"], row["trace"]) == ("\ufeff", "Größe", "ios", TRACE)
-    assert orjson.loads(row["attribution"])[0] == CART._asdict()
+    assert Target(**orjson.loads(row["attribution"])[0]) == CART
     assert rumline(*export, "-o", tmp_path / "a.parquet").code == 0
     [row] = parquet.read_table(tmp_path / "a.parquet").to_pylist()
-    assert (dict(row["tags"])["plan"], row["attribution"][1]) == ("pro", ADS._asdict())
+    assert (dict(row["tags"])["plan"], Target(**row["attribution"][1])) == ("pro", ADS)
     for wrong, cause in (
         (["--filter", "plan=pro"], "tag.KEY"),
         (["--filter", "os"], "KEY=VALUE"),

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from rumline_collector.formats.beacon import UnusableError
 from rumline_collector.records import events_record, vitals_record
 from rumline_core.model.events import Event
-from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS
+from rumline_core.model.vitals import MAX_MILLIONTHS, VITALS, VitalReport
 from testkit.intake import parsers
 
 FORMATS = parsers()
@@ -65,7 +65,7 @@ def view(changes=None):
     ],
 )
 def test_the_page_of_a_metric(fields, page):
-    assert web_vitals(LCP | fields).vitals == [("v5-1", "LCP", page, 0, 1_234_500, (), {})]
+    assert web_vitals(LCP | fields).vitals == [VitalReport("v5-1", "LCP", page, 0, 1_234_500)]
 
 
 @pytest.mark.parametrize(
@@ -94,7 +94,7 @@ def test_a_batch_is_cut_at_the_limit():
 
 def test_a_metric_may_be_a_form():
     beacon = FORMATS["/beacon/web-vitals"](b"app=shop&release=7&name=CLS&value=0.25&page=/a", b"")
-    assert (beacon.release, beacon.vitals) == ("7", [("", "CLS", "/a", 0, 250_000, (), {})])
+    assert (beacon.release, beacon.vitals) == ("7", [VitalReport("", "CLS", "/a", 0, 250_000)])
 
 
 @pytest.mark.parametrize("route", ["/beacon/web-vitals", "/beacon/boomerang"])
@@ -107,7 +107,7 @@ def test_a_missing_app_is_explained(route):
 def test_the_snippets_beacon_carries_vitals(events):
     sent = {"id": "v5-1", "metric": "INP", "value": 48, "name": "/inbox?secret", "age": 12}
     beacon = native(vitals=[sent], **events)
-    assert beacon.vitals == [("v5-1", "INP", "/inbox", 12, 48_000, (), {})]
+    assert beacon.vitals == [VitalReport("v5-1", "INP", "/inbox", 12, 48_000)]
     assert len(beacon.events) == len(events.get("events", ()))
 
 
@@ -235,8 +235,8 @@ def check_usable_or_refused(route, query, body):
         error.cause.encode()
         return
     (beacon.problem or "").encode()
-    lines = events_record((beacon.app, beacon.release, (), "", {}), 0, beacon.events)
-    lines += vitals_record((beacon.app, beacon.release, (), "", {}), 0, beacon.vitals)
+    lines = events_record((beacon.app, beacon.release, (), "", {}, 0), 0, beacon.events)
+    lines += vitals_record((beacon.app, beacon.release, (), "", {}, 0), 0, beacon.vitals)
     assert b"?secret" not in lines
     assert all(
         type(row[4]) is int and 0 <= row[4] <= MAX_MILLIONTHS for row in [*beacon.vitals, *beacon.events]

@@ -111,7 +111,9 @@ def test_the_attribution_build_of_web_vitals(name):
     query = urlsplit(request["path"]).query.encode()
     beacon = parsers()["/beacon/web-vitals"](query, request["body"].encode())
     assert beacon.dropped == {}
-    for wanted, (*_, targets, phases) in zip(capture["expected"]["vitals"], beacon.vitals, strict=True):
+    for wanted, (*_, targets, phases, _navigation, _cache) in zip(
+        capture["expected"]["vitals"], beacon.vitals, strict=True
+    ):
         elements = [target for kind, target, *_ in targets if kind == "element"]
         assert elements == [wanted["target"]] * bool(wanted["target"])
         assert list(phases.values()) == [near(ms) for ms in wanted["parts"].values()]

@@ -97,8 +97,8 @@ def test_parallel_requests_are_time_on_the_clock_and_count_once(collector, app):
     )
     assert (event.stages, event.trace) == ({"request": 440}, TRACE)
     assert event.attribution == [
-        ["request", "cdn.example/b", 350, "request", True],
-        ["request", "shop.example/api/a/:id", 300, "request", False],
+        ["request", "cdn.example/b", 350, "request", True, None],
+        ["request", "shop.example/api/a/:id", 300, "request", False, None],
     ]
 
 
@@ -158,7 +158,7 @@ def test_an_apps_span_is_a_transition_and_its_children_are_its_stages(collector,
     [event] = joined(collector, otlp(app, span("open /m/12?token=secret", 1, 0, 600)))
     assert (event.name, event.total_ms, event.outcome, event.trace) == ("open /m/:id", 600, "error", TRACE)
     assert event.stages == {"request": 380, "render": 200}
-    assert event.attribution == [["request", "shop.example/api/:id", 380, "request", False]]
+    assert event.attribution == [["request", "shop.example/api/:id", 380, "request", False, None]]
     assert collector.intake.dropped() == {}
 
 
