@@ -117,5 +117,5 @@ def test_the_attribution_build_of_web_vitals(name):
         elements = [target for kind, target, *_ in targets if kind == "element"]
         assert elements == [wanted["target"]] * bool(wanted["target"])
         assert list(phases.values()) == [near(ms) for ms in wanted["parts"].values()]
-    assert beacon.vitals[0][-2][1][:3] == ("resource", "127.0.0.1:19910/static/hero.png", near(1203))
+    assert beacon.vitals[0][5][1][:3] == ("resource", "127.0.0.1:19910/static/hero.png", near(1203))
     assert [secret for secret in capture["expected"]["must_not_store"] if secret in str(beacon.vitals)] == []
