@@ -5,50 +5,25 @@ python -m benchmarks.routes.real_apps [--install-in DIRECTORY] [APP ...]
 
 import argparse
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from typing import Any
 
-from playwright.sync_api import Browser
-
-from benchmarks.routes.apps import django, install, verdaccio, vitepress
 from rumline_core.chromium import launch_chromium
-from testkit.apps.docsify import docsify
-from testkit.apps.visit import CONFIG, App, measure
+from testkit.apps.catalogue import APPS, TITLES, install
+from testkit.apps.visit import CONFIG, LOOPBACK_ONLY, Result, apdex_in_metrics, true_apdex, visit
 from testkit.service import running_service
 
-TITLES = ["tides", "winds", "stars", "reefs", "ports"]
-APPS: dict[str, Any] = {
-    "vitepress": vitepress,
-    "docsify": lambda _, directory, titles: docsify(directory, titles),
-    "verdaccio": verdaccio,
-    "django": django,
-}
-EVERY_REQUEST_S = 0.4
-CULPRIT_S, OTHERS_S = 3.0, 0.05
+MIN_RIGHT, MIN_NAMED = 0.9, 0.85
 
 
-def report(browser: Browser, service: Any, app: App) -> bool:
-    timed = measure(
-        browser, service, app, app.name, ["rumline.js", "rumline-spa.js"], lambda _: EVERY_REQUEST_S
+def describe(result: Result) -> str:
+    truth = "an error" if result.truth_ms is None else f"{result.truth_ms:.0f} ms"
+    stored = [f"{event['kind']} {event['outcome']} {result.ms_of(event)} ms" for event in result.events]
+    target = (
+        "" if result.truth_ms is None or result.names_culprit else f"; WRONG TARGET {result.first_target!r}"
     )
-    print(
-        f"{app.name}: content after {median(timed.truths_ms):.0f} ms, /api/summary {timed.median_ms:.0f} ms,"
-        f" {timed.outcomes['ok']} of {len(timed.truths_ms)} ok, APDEX {timed.apdex:.2f}"
-    )
-    planted = measure(
-        browser,
-        service,
-        app,
-        f"{app.name}-culprit",
-        ["rumline-auto.js"],
-        lambda path: CULPRIT_S if app.needed_path in path else OTHERS_S,
-    )
-    first = planted.targets[0]
-    print(
-        f"  with {app.needed_path} delayed, the first target is {first['target']}, {first['mean_ms']:.0f} ms"
-    )
-    return bool(timed.right and planted.right and app.needed_path in first["target"])
+    verdict = "right" if result.right else "WRONG"
+    line = f"  {verdict} {result.wait.kind} {result.wait.culprit}: {truth}"
+    return f"{line}, stored {', '.join(stored) or 'nothing'}{target}"
 
 
 def main() -> None:
@@ -56,18 +31,29 @@ def main() -> None:
     parser.add_argument("--install-in", type=Path, help="keeps the installed apps for the next run")
     parser.add_argument("apps", nargs="*", default=list(APPS))
     arguments = parser.parse_args()
+    results: list[Result] = []
     with TemporaryDirectory() as temporary:
         directory = Path(temporary)
         installed = (arguments.install_in or directory / "installed").absolute()
         install(installed)
-        wrong = []
-        with running_service(directory / "rumline", config=CONFIG) as service, launch_chromium() as browser:
+        with (
+            running_service(directory / "rumline", config=CONFIG) as service,
+            launch_chromium(arguments=LOOPBACK_ONLY) as browser,
+        ):
             for name in arguments.apps:
                 with APPS[name](installed, directory / name, TITLES) as app:
-                    if not report(browser, service, app):
-                        wrong.append(name)
-    if wrong:
-        raise SystemExit(f"Wrong: {', '.join(wrong)}")
+                    visited = visit(browser, service, app, name)
+                published = apdex_in_metrics(service, name)
+                print(
+                    f"{name}: APDEX {published:.2f} in /metrics, {true_apdex(visited):.2f} by the true times"
+                )
+                print("\n".join(map(describe, visited)), flush=True)
+                results += visited
+    delayed = [result for result in results if result.truth_ms is not None]
+    right, named = sum(result.right for result in results), sum(result.names_culprit for result in delayed)
+    print(f"{right} of {len(results)} waits are right. The culprit is first in {named} of {len(delayed)}.")
+    if right < MIN_RIGHT * len(results) or named < MIN_NAMED * len(delayed):
+        raise SystemExit(1)
 
 
 if __name__ == "__main__":

@@ -3,8 +3,8 @@
 from contextlib import contextmanager
 from pathlib import Path
 
+from testkit.apps.app import App, article, click, ending, load
 from testkit.apps.proxy import static_site
-from testkit.apps.visit import App, article, ending, follow
 
 BUILT = Path(__file__).with_name("npm") / "node_modules/docsify/dist"
 INDEX = """<!doctype html><html><head><meta charset="utf-8">
@@ -19,14 +19,21 @@ def docsify(directory, titles):
     (directory / "dist").symlink_to(BUILT)
     (directory / "index.html").write_text(INDEX)
     (directory / "README.md").write_text(article("home"))
-    (directory / "_sidebar.md").write_text("".join(f"- [{title}](guide/{title}.md)\n" for title in titles))
+    (directory / "_sidebar.md").write_text(
+        "".join(f"- [{title}](guide/{title}.md)\n" for title in (*titles, "broken"))
+    )
     for title in titles:
         (directory / f"guide/{title}.md").write_text(article(title))
 
-    def visit(page, url):
-        page.goto(url)
-        for title in titles:
-            yield follow(page, f"a[href='#/guide/{title}']", ending(title))
+    def follow(title, words):
+        return click("transition", f"a[href='#/guide/{title}']", words, f"/guide/{title}.md")
 
+    waits = [
+        load("/", ending("home"), "/README.md"),
+        *(follow(title, ending(title)) for title in titles),
+        follow("broken", ""),
+        load(f"/?again#/guide/{titles[0]}", ending(titles[0]), f"/guide/{titles[0]}.md"),
+        load("/", "", "/README.md"),
+    ]
     with static_site(directory) as url:
-        yield App("docsify", url, "transition", visit, f"/guide/{titles[-1]}.md")
+        yield App("docsify", url, waits)

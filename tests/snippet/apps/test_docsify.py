@@ -1,10 +1,14 @@
-"""An app that we did not write, from browser to APDEX. `benchmarks/routes/real_apps.py` has three more."""
+"""An app that we did not write, from browser to APDEX. `benchmarks/routes/real_apps.py` has six more."""
+
+from dataclasses import replace
 
 import pytest
 
 from testkit.apps.docsify import docsify
-from testkit.apps.visit import CONFIG, measure
+from testkit.apps.visit import CONFIG, apdex_in_metrics, tag_of, true_apdex, visit
 from testkit.service import running_service
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -13,25 +17,24 @@ def service(tmp_path_factory):
         yield running
 
 
-def test_the_median_is_the_time_to_the_content_and_apdex_is_in_the_metrics(service, chromium, tmp_path):
-    with docsify(tmp_path, ["tides", "winds", "stars"]) as app:
-        files = ["rumline.js", "rumline-spa.js"]
-        figures = measure(chromium, service, app, "docs", files, lambda path: 0.4 * path.endswith(".md"))
-    assert min(figures.truths_ms) > 400
-    assert figures.right, figures
-    assert 0 < figures.apdex <= 1
-
-
-def test_the_request_that_the_proxy_delays_is_the_first_target(service, chromium, tmp_path):
+def test_the_one_tag_gives_each_wait_its_time_and_its_request_and_the_app_its_apdex(
+    service, chromium, tmp_path
+):
     with docsify(tmp_path, ["tides"]) as app:
-        figures = measure(
-            chromium,
-            service,
-            app,
-            "culprit",
-            ["rumline-auto.js"],
-            lambda path: 0.9 if app.needed_path in path else 0.05,
+        load, route_change, broken_route_change, *_ = app.waits
+        results = visit(
+            chromium, service, replace(app, waits=[load, route_change, broken_route_change]), "docs"
         )
-    first = figures.targets[0]
-    assert (first["type"], first["target"].endswith(app.needed_path)) == ("request", True), figures.targets
-    assert first["mean_ms"] >= 897
+    assert [result for result in results if not result.right] == []
+    assert all(result.truth_ms > 1500 and result.names_culprit for result in results[:2]), results
+    assert results[1].events[0]["attribution"][0]["type"] == "request"
+    assert results[1].events[0]["attribution"][0]["ms"] >= 1497
+    # A time that is right within 10% may still lie on the other side of a threshold.
+    assert apdex_in_metrics(service, "docs") == pytest.approx(true_apdex(results), abs=0.17)
+
+
+def test_the_core_with_the_add_on_times_a_route_change(service, chromium, tmp_path):
+    tags = tag_of(service, "pair", ["rumline.js", "rumline-spa.js"], flags="")
+    with docsify(tmp_path, ["tides"]) as app:
+        _, route_change = visit(chromium, service, replace(app, waits=app.waits[:2]), "pair", tags)
+    assert route_change.right, route_change

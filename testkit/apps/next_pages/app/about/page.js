@@ -1,0 +1,5 @@
+import Article from "../article";
+
+export default function About() {
+  return <Article title="about" />;
+}

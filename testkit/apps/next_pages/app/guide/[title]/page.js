@@ -1,0 +1,5 @@
+import Article from "../../article";
+
+export default async function Guide({ params }) {
+  return <Article title={(await params).title} />;
+}

@@ -1,0 +1,5 @@
+"use server";
+
+export async function save() {
+  return "Your note has been saved.";
+}
