@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from testkit.browser import chromium  # noqa: F401
-from testkit.shared import SHARED
+from testkit.shared import ROOT, SHARED
 from testkit.topologies import store  # noqa: F401
 
 # The same examples at every run, and no deadline, which a busy machine would miss at random.
@@ -20,7 +20,22 @@ settings.register_profile(
 )
 settings.load_profile("rumline")
 
+# Besides these, a test is slow if it says so with the marker.
+SLOW_FOLDERS = [ROOT / "tests/e2e", ROOT / "tests/snippet"]
+SLOW_FIXTURES = {"chromium", "service"}
+
 _skipped = []
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if (
+            any(map(item.path.is_relative_to, SLOW_FOLDERS))
+            or SLOW_FIXTURES & set(item.fixturenames)
+            or "two_shards" in item.name
+        ):
+            item.add_marker("slow")
 
 
 def pytest_collectreport(report):
