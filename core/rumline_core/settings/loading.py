@@ -130,5 +130,5 @@ def _explain(error: ValidationError, sources: dict[str, dict[str, Any]]) -> str:
         known = [*AppSettings.model_fields] if path[0] == "apps" else [*Settings.model_fields, *limits]
         hint = _suggestion(path[-1] if path[0] == "apps" else name, known)
         return f"unknown setting {name} in {source}{hint}"
-    shown = "" if path[0] in _SECRETS else f" = {quoted(problem['input'])}"
+    shown = "" if path[0] in _SECRETS or path[-1] == "notify" else f" = {quoted(problem['input'])}"
     return f"bad setting {name}{shown} in {source}: {reason[0].lower()}{reason[1:]}"

@@ -7,6 +7,7 @@ import socket
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from pydantic import (
     AfterValidator,
@@ -24,6 +25,8 @@ from pydantic_settings import BaseSettings, NoDecode, PydanticBaseSettingsSource
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_span_ms
 from rumline_core.model.dimensions import KINDS, TAG_KEY
 from rumline_core.routes import check_pattern
+from rumline_core.schedule import WeeklyTime
+from rumline_core.settings.budgets import Budget
 
 DEFAULT_T_MS = {"transition": 500.0, "restore": 500.0, "interaction": 500.0, "load": 2000.0}
 DEFAULT_TARGET = 0.9
@@ -95,12 +98,26 @@ def _notify_url(secret: SecretStr) -> SecretStr:
     url = secret.get_secret_value().strip()
     try:
         parts = urlsplit(url)
-        valid = parts.scheme not in ("http", "https") or (bool(parts.hostname) and parts.port != 0)
+        is_web = parts.scheme.rpartition("+")[2] in ("http", "https")
+        valid = not is_web or (bool(parts.hostname) and parts.port != 0)
     except ValueError:  # its message can quote part of the URL
         valid = False
     if not valid or not re.match(r"[A-Za-z][A-Za-z0-9+]*://", url):
         raise ValueError("expected a webhook, such as https://example.com/hook, or a URL that Apprise knows")
     return SecretStr(url)
+
+
+def _timezone(name: str) -> str:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError("expected a time zone such as Europe/Berlin or UTC") from None
+    return name
+
+
+def _weekly_time(text: str) -> str:
+    WeeklyTime.parse(text)
+    return text
 
 
 def _window(value: str) -> str:
@@ -117,6 +134,7 @@ Thresholds = Annotated[
     dict[Literal["transition", "load", "restore", "interaction"], Positive], BeforeValidator(_for_each_kind)
 ]
 Listed = BeforeValidator(_listed)
+_NotifyUrls = Annotated[tuple[Annotated[SecretStr, AfterValidator(_notify_url)], ...], BeforeValidator(_urls)]
 
 
 class _Section(BaseModel):
@@ -163,6 +181,8 @@ class AppSettings(_Section):
     names: dict[str, NameSettings] = {}
     routes: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = ()
     tags: tuple[Annotated[str, AfterValidator(_tag_key)], ...] | None = None
+    notify: _NotifyUrls | None = None  # in place of the general list
+    budgets: Annotated[tuple[Budget, ...], Field(max_length=100)] = ()
 
 
 class Settings(BaseSettings):
@@ -208,9 +228,10 @@ class Settings(BaseSettings):
     slow_ms: Count = 2000
     export_tags: Annotated[tuple[Annotated[str, AfterValidator(_tag_key)], ...], NoDecode, Listed] = ()
     trace_url: Annotated[str, AfterValidator(_trace_url)] | None = None
-    notify: Annotated[
-        tuple[Annotated[SecretStr, AfterValidator(_notify_url)], ...], NoDecode, BeforeValidator(_urls)
-    ] = ()
+    notify: Annotated[_NotifyUrls, NoDecode] = ()
+    timezone: Annotated[str, AfterValidator(_timezone)] = "UTC"
+    digest: Annotated[str, AfterValidator(_weekly_time)] | None = None
+    incident_days: Annotated[_Whole, Field(ge=1, le=36500)] = 400
 
     limits: Limits = Limits()
     apps: dict[str, AppSettings] = {}
@@ -290,6 +311,10 @@ class Settings(BaseSettings):
             return ipaddress.ip_address(self.admin_host).is_loopback
         except ValueError:
             return self.admin_host == "localhost"
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
 
     def trace_link(self, trace: str | None) -> str | None:
         """`trace` is a stored id, which is only hex digits."""
