@@ -1122,16 +1122,246 @@ var explain = (event, [start2, end, spans, waitedFor]) => {
   event.trace ||= isLoad && (traceOf(navigation()) || document.querySelector("meta[name=traceparent]")?.content) || path.map((wait) => traceOf(wait.entry)).find(Boolean);
 };
 
+// src/vitals/entries.ts
+var endOf = (entry) => entry.startTime + entry.duration;
+
+// src/vitals/selector.ts
+var MAX_LENGTH = 99;
+var wordsOf = (name) => name.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase().split(/[-_]+/);
+var isAuthored = (name) => {
+  const words = wordsOf(name);
+  return words.length < 5 && words.every((word) => /^[a-z]{0,14}\d{0,2}$/.test(word));
+};
+var repeatsText = (id, element) => wordsOf(id).some(
+  (word, at, words) => at && `${element.ariaLabel} ${element.textContent}`.slice(0, 500).toLowerCase().includes(`${words[at - 1]} ${word}`)
+);
+var selectorOf = (node) => {
+  let selector;
+  for (let element = node instanceof Element ? node : node?.parentElement; element; element = element.parentElement) {
+    const id = element.getAttribute("id");
+    const identified = id && isAuthored(id) && !repeatsText(id, element);
+    const step = identified ? "#" + id : [element.localName, ...[...element.classList].filter(isAuthored).sort()].join(".");
+    const longer = selector ? `${step}>${selector}` : step;
+    if (longer.length > MAX_LENGTH) return selector || element.localName;
+    selector = longer;
+    if (identified) break;
+  }
+  return selector;
+};
+
+// src/vitals/largest-paint.ts
+var readLargestPaint = (paint, value, startMs, firstByteMs) => {
+  const image = performance.getEntriesByName(paint.url, "resource").filter((entry) => entry.startTime <= paint.startTime).pop();
+  const requestedMs = Math.max(firstByteMs, image ? (image.requestStart || image.startTime) - startMs : 0);
+  const loadedMs = Math.min(value, Math.max(requestedMs, image ? image.responseEnd - startMs : 0));
+  const url = image && new URL(image.name);
+  return {
+    value,
+    attribution: {
+      target: selectorOf(paint.element),
+      url: url && url.origin + pathName(url.pathname),
+      timeToFirstByte: firstByteMs,
+      resourceLoadDelay: requestedMs - firstByteMs,
+      resourceLoadDuration: Math.max(0, loadedMs - requestedMs),
+      elementRenderDelay: value - loadedMs
+    }
+  };
+};
+
+// src/vitals/layout-shifts.ts
+var MAX_GAP_MS = 1e3;
+var MAX_WINDOW_MS = 5e3;
+var trackLayoutShifts = () => {
+  let worst = { value: 0 };
+  let windowStartMs = -Infinity;
+  let lastShiftMs = -Infinity;
+  let sum = 0;
+  let largestShift = 0;
+  let largestShiftTarget;
+  return {
+    _add({ hadRecentInput, startTime, value, sources }) {
+      if (hadRecentInput) return;
+      if (startTime - lastShiftMs >= MAX_GAP_MS || startTime - windowStartMs >= MAX_WINDOW_MS) {
+        windowStartMs = startTime;
+        sum = largestShift = 0;
+      }
+      lastShiftMs = startTime;
+      sum += value;
+      if (value >= largestShift) {
+        largestShift = value;
+        largestShiftTarget = selectorOf((sources.find(({ node }) => node instanceof Element) || sources[0])?.node);
+      }
+      if (sum > worst.value) worst = { value: sum, attribution: { largestShiftTarget } };
+    },
+    _read: () => worst
+  };
+};
+
+// src/vitals/responsiveness.ts
+var GRANULARITY_MS = 8;
+var INTERACTIONS_PER_OUTLIER = 50;
+var MAX_KEPT = 10;
+var interactionCount = () => performance.interactionCount || 0;
+var trackResponsiveness = (firstOfDocument) => {
+  const countBefore = firstOfDocument ? 0 : interactionCount();
+  let slowest = [];
+  let frames2 = [];
+  const frameOf = (event) => {
+    let frame = frames2.find(({ _drawnMs }) => Math.abs(_drawnMs - endOf(event)) <= GRANULARITY_MS);
+    if (!frame) {
+      frame = { _drawnMs: endOf(event), _processingStartMs: Infinity, _processingEndMs: 0 };
+      frames2 = [frame, ...frames2].slice(0, MAX_KEPT);
+    }
+    frame._processingStartMs = Math.min(frame._processingStartMs, event.processingStart);
+    frame._processingEndMs = Math.max(frame._processingEndMs, event.processingEnd);
+    return frame;
+  };
+  return {
+    _add(event) {
+      const frame = frameOf(event);
+      if (!event.interactionId) return;
+      let interaction = slowest.find(({ _slowestEvent }) => _slowestEvent.interactionId == event.interactionId);
+      if (!interaction) slowest.push(interaction = { _slowestEvent: event, _frame: frame });
+      if (event.duration > interaction._slowestEvent.duration) {
+        interaction._slowestEvent = event;
+        interaction._frame = frame;
+      }
+      interaction._target ||= selectorOf(event.target);
+      slowest = slowest.sort((a, b) => b._slowestEvent.duration - a._slowestEvent.duration).slice(0, MAX_KEPT);
+    },
+    _read() {
+      const count2 = interactionCount() - countBefore;
+      const interaction = slowest[Math.min(slowest.length - 1, Math.floor(count2 / INTERACTIONS_PER_OUTLIER))];
+      if (!interaction) return count2 && !firstOfDocument ? { value: GRANULARITY_MS } : void 0;
+      const { _slowestEvent: event, _frame: frame } = interaction;
+      const processingStartMs = Math.max(frame._processingStartMs, event.startTime);
+      const drawnMs = Math.max(endOf(event), processingStartMs);
+      const processingEndMs = Math.min(frame._processingEndMs, drawnMs);
+      return {
+        value: event.duration,
+        attribution: {
+          interactionTarget: interaction._target,
+          inputDelay: processingStartMs - event.startTime,
+          processingDuration: processingEndMs - processingStartMs,
+          presentationDelay: drawnMs - processingEndMs
+        }
+      };
+    }
+  };
+};
+
+// src/vitals/watch.ts
+var SHORTEST_EVENT_MS = 40;
+var PAINT_REPORTED_WITHIN_MS = 100;
+var beginView = (name, startMs, kind) => ({
+  _id: randomId(),
+  _name: text(name),
+  _navigation: kind,
+  _startMs: startMs,
+  _shifts: trackLayoutShifts(),
+  _responsiveness: trackResponsiveness(!kind),
+  _sent: {}
+});
+var send2 = (view, metric, reading) => {
+  if (reading && view._sent[metric] !== reading.value) {
+    view._sent[metric] = reading.value;
+    submit({ id: view._id + metric, metric, name: view._name, ...reading }, performance.now());
+  }
+};
+var supports = (type) => PerformanceObserver.supportedEntryTypes.includes(type);
+var sendAll = (view) => {
+  send2(view, "LCP", view._largestPaint);
+  send2(view, "INP", view._responsiveness._read());
+  if ("FCP" in view._sent && supports("layout-shift")) send2(view, "CLS", view._shifts._read());
+};
+var watchPageViews = () => {
+  const loadName = options.name || loadedName();
+  let view = beginView(loadName, activationMs());
+  const sinceStart = (pageMs) => Math.max(0, pageMs - view._startMs);
+  const firstByteMs = () => view._navigation ? 0 : sinceStart(navigation().responseStart);
+  const wasSeen = (pageMs) => interruptionBetween(view._startMs, pageMs) != "hidden";
+  const addPaint = (paint, drawnMs) => {
+    if (!view._isLargestPaintFinal && wasSeen(drawnMs)) {
+      view._largestPaint = readLargestPaint(paint, sinceStart(drawnMs), view._startMs, firstByteMs());
+    }
+  };
+  const addInteractionPaint = (entry) => {
+    const paint = entry?.largestContentfulPaint;
+    if (paint && entry.interactionId == view._interactionId) addPaint(paint, paint.renderTime);
+  };
+  const addEvent = (entry) => view._responsiveness._add(entry);
+  const readers = {
+    paint(entry) {
+      if (entry.name == "first-contentful-paint" && !view._navigation && wasSeen(entry.startTime)) {
+        send2(view, "FCP", { value: sinceStart(entry.startTime) });
+      }
+    },
+    "largest-contentful-paint": (entry) => view._navigation || addPaint(entry, entry.startTime),
+    "layout-shift": (entry) => view._shifts._add(entry),
+    "first-input": addEvent,
+    event: addEvent,
+    "interaction-contentful-paint": addInteractionPaint,
+    "soft-navigation"(entry) {
+      if (!entry.getLargestInteractionContentfulPaint) return;
+      sendAll(view);
+      view = beginView(urlName(entry.name), entry.startTime, "soft");
+      view._interactionId = entry.interactionId;
+      send2(view, "FCP", { value: sinceStart(entry.presentationTime || entry.paintTime || endOf(entry)) });
+      addInteractionPaint(entry.getLargestInteractionContentfulPaint());
+    }
+  };
+  const read3 = (entries) => {
+    for (const entry of entries.sort((a, b) => endOf(a) - endOf(b))) guard(readers[entry.entryType])(entry);
+  };
+  const observer2 = new PerformanceObserver((list) => read3(list.getEntries()));
+  for (const type of Object.keys(readers).filter(supports)) {
+    observer2.observe({ type, buffered: true, durationThreshold: SHORTEST_EVENT_MS });
+  }
+  const { responseStart } = navigation();
+  if (responseStart > 0 && responseStart <= performance.now()) send2(view, "TTFB", { value: firstByteMs() });
+  const onInput = (event) => {
+    const used = view;
+    if (!event.isTrusted || used._isLargestPaintFinal) return;
+    setTimeout(
+      guard(() => {
+        used._isLargestPaintFinal = true;
+        send2(used, "LCP", used._largestPaint);
+      }),
+      PAINT_REPORTED_WITHIN_MS
+    );
+  };
+  listen("click", onInput);
+  listen("keydown", onInput);
+  const onLeaving = () => {
+    read3(observer2.takeRecords());
+    sendAll(view);
+    void flush();
+  };
+  listen("visibilitychange", () => document.hidden && onLeaving());
+  listen("pagehide", onLeaving);
+  listen("pageshow", ({ persisted, timeStamp }) => {
+    if (!persisted) return;
+    const restored = view = beginView(pathName() == loadedName() ? loadName : pathName(), timeStamp, "restore");
+    const onDrawn = guard(() => {
+      const drawn2 = { value: performance.now() - timeStamp };
+      send2(restored, "FCP", drawn2);
+      if (supports("largest-contentful-paint")) send2(restored, "LCP", drawn2);
+    });
+    requestAnimationFrame(() => requestAnimationFrame(onDrawn));
+  });
+};
+var watchVitals = () => whenActive(watchPageViews);
+
 // src/auto.ts
 var ALL_REPORTED_AFTER_MS = 200;
 var held = /* @__PURE__ */ new Set();
 var released;
 var watchEverything = (options2, replayEarlyCalls) => {
-  setExplainer((event, finished, send2) => {
+  setExplainer((event, finished, send3) => {
     const release = guard(() => {
       if (held.delete(release)) {
         guard(explain)(event, finished);
-        send2();
+        send3();
       }
     });
     held.add(release);
@@ -1140,7 +1370,14 @@ var watchEverything = (options2, replayEarlyCalls) => {
   beforeFlush(() => held.forEach((release) => release()));
   guard(watchScripts)();
   guard(watchFirstPaint)();
-  const rumline = watchPage(options2, replayEarlyCalls);
+  const rumline = watchPage(options2, (started) => {
+    if (options2.vitals != "off") {
+      watchVitals();
+      started.vital = () => {
+      };
+    }
+    replayEarlyCalls?.(started);
+  });
   rumline.flush = guard(async () => {
     if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
     return flush();

@@ -93,6 +93,8 @@ export interface RouteOptions {
 export interface AutoOptions extends Options, RouteOptions {
   /** `off` times no route changes, for an app that starts its transitions itself. */
   routes?: "auto" | "off";
+  /** `off` measures no Core Web Vitals, and sends those that are passed to `vital` in their place. */
+  vitals?: "auto" | "off";
 }
 
 export interface Routes {

@@ -8,6 +8,7 @@ import { watchFirstPaint } from "./attribution/load";
 import { watchScripts } from "./attribution/waits";
 import { setExplainer } from "./explainer";
 import { guard } from "./guard";
+import { watchVitals } from "./vitals/watch";
 
 /** Browsers report the last frame's scripts, and sometimes the last download, only after the event has ended. */
 const ALL_REPORTED_AFTER_MS = 200;
@@ -32,7 +33,14 @@ export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumlin
   guard(watchScripts)();
   guard(watchFirstPaint)();
 
-  const rumline = watchPage(options, replayEarlyCalls);
+  const rumline = watchPage(options, (started) => {
+    if (options.vitals != "off") {
+      watchVitals();
+      // A site that also passes on what the web-vitals library measures would count each vital twice.
+      started.vital = () => {};
+    }
+    replayEarlyCalls?.(started);
+  });
   // A page that is being left cannot wait.
   rumline.flush = guard(async () => {
     if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
