@@ -9,8 +9,15 @@ from rumline_core.server import ThreadedServer
 
 
 @contextmanager
-def serving_admin(context):
-    """Gives its URL."""
-    application = admin_app(context.settings, admin_routes(context), [])
-    with socket.create_server(("127.0.0.1", 0)) as listener, ThreadedServer(application, listener):
-        yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+def loopback_listener():
+    """Gives a listening socket and its URL."""
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        yield listener, f"http://127.0.0.1:{listener.getsockname()[1]}"
+
+
+@contextmanager
+def serving_admin(context, secret=None):
+    """Gives its URL. `secret` is that of `owner_secret`."""
+    application = admin_app(context.settings, admin_routes(context), [], secret)
+    with loopback_listener() as (listener, url), ThreadedServer(application, listener):
+        yield url

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 from dataclasses import dataclass
 
@@ -25,7 +26,7 @@ class Finished:
 def rumline(capsys, monkeypatch):
     """The variables of the CI job that runs these tests are hidden from the command."""
     for name in list(os.environ):
-        if name.startswith(("GITHUB_", "CI_")) or name == "RUMLINE_ADMIN_TOKEN":
+        if re.fullmatch(r"(GITHUB|CI)_.*|RUMLINE_.*_TOKEN", name):
             monkeypatch.delenv(name)
 
     def run(*arguments):

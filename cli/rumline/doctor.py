@@ -6,7 +6,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from typing import Literal
 
-from rumline.admin import check_admin_exposure
+from rumline.guard import check_admin_exposure
 from rumline_aggregator.integrity import Integrity
 from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_collector.records import read_records

@@ -13,7 +13,8 @@ from typing import Self
 
 from prometheus_client import CollectorRegistry, generate_latest
 
-from rumline.admin import admin_app, check_admin_exposure
+from rumline.admin import admin_app
+from rumline.guard import check_admin_exposure
 from rumline_aggregator.aggregator import Aggregator, admin_routes
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.own_state import ClockMetrics, DamageMetrics
@@ -26,6 +27,7 @@ from rumline_core.data_dir import own_data_dir
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
 from rumline_core.logs import log_to_stderr
+from rumline_core.owner_secret import owner_secret
 from rumline_core.resources import raise_file_limit
 from rumline_core.script_tag import script_tag
 from rumline_core.server import ThreadedServer
@@ -75,10 +77,13 @@ class Service:
         log_to_stderr()
         raise_file_limit()
         with ExitStack() as stack:
+            secret = None
             if self._collects:
                 stack.enter_context(own_data_dir(settings.data_dir))
                 if not settings.clickhouse:
                     adjust_reserve(settings.data_dir)
+                if not settings.admin_token:
+                    secret = stack.enter_context(owner_secret(settings.data_dir))
                 public = stack.enter_context(listen(settings.host, settings.port, "--port"))
                 self.public_url = self.public_url or _url(public)
             admin = stack.enter_context(listen(settings.admin_host, settings.admin_port, "--admin-port"))
@@ -109,7 +114,7 @@ class Service:
                 registry.register(DamageMetrics(integrity))
                 metrics.append(stack.enter_context(Aggregator(context, integrity)).snapshot.exposition)
                 routes = admin_routes(context)
-            stack.enter_context(ThreadedServer(admin_app(settings, routes, metrics), admin))
+            stack.enter_context(ThreadedServer(admin_app(settings, routes, metrics, secret), admin))
             self._stack = stack.pop_all()
         return self
 

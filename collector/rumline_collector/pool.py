@@ -20,7 +20,7 @@ log = logging.getLogger("rumline")
 
 _START_TIMEOUT_S = 60
 _STOP_TIMEOUT_S = 8
-_SECRETS = ("admin_token", "clickhouse", "clickhouse_password")
+_SECRETS = ("admin_token", "read_token", "push_token", "clickhouse", "clickhouse_password")
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,8 @@ def test_a_file_saved_on_windows_is_read(tmp_path, encoding):
         ("[limits]\nbody_byte = 1", "unknown setting limits.body_byte in rumline.toml; did you mean"),
         ("[apps.mail]\norigins = ['https://a.example/path']", "apps.mail.origins"),
         ("[apps.mail]\nt_ms = {click = 3}", "apps.mail.t_ms"),
+        ("[apps.mail.names.open]\ntarget = 0.8", "; target belongs under [apps.mail]"),
+        ("[apps.mail]\nraw_days = 3", "; raw_days belongs at the top, before any table"),
         ("t_ms = 0", "bad setting t_ms"),
         ("t_ms = true", "expected a number"),
         ("[limits]\nrequests_per_second = true", "limits.requests_per_second = 'True'"),

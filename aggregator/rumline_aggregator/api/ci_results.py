@@ -7,6 +7,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from rumline_aggregator.context import Context
+from rumline_aggregator.web.access import Access, GuardedRoute
 from rumline_aggregator.web.parameters import Flag, Parameters, RangeParameters, Whole, choices, count_field
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import json_response
@@ -37,7 +38,7 @@ def ci_result_route(context: Context, queue: QueryQueue) -> Route:
         new = await queue.run(lambda: write_result(context.store, result, context.clock()))
         return json_response({"id": result.id, "new": new}, 201 if new else 200)
 
-    return Route(PATH, endpoint, methods=["GET", "POST"])
+    return GuardedRoute(PATH, endpoint, GET=Access.READ, POST=Access.PUSH)
 
 
 def _refuse_browsers(request: Request) -> None:

@@ -13,6 +13,7 @@ from rumline_aggregator.query.query import MAX_GROUPS, TIME, Query
 from rumline_aggregator.query.results import AnyGroup, Group, Summary, VitalGroup
 from rumline_aggregator.query.sampling import plan_rare_groups, sample_note
 from rumline_aggregator.query.sql import Bindings
+from rumline_aggregator.query.thresholds import threshold_columns
 from rumline_aggregator.query.timings import estimated_group, group_of, read_rows
 from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
 from rumline_aggregator.query.vitals import Levels, read_vital_groups
@@ -48,9 +49,7 @@ class Engine(Planner):
     def _read_timings(self, plan: Plan, t_ms: float | None, max_stages: int) -> Summary[Group]:
         settings, rolled = self.settings, plan.reads_rollups
         only_sums = plan.sampled or bool(rolled and plan.grouping and "stage" not in plan.grouping.bucketed)
-        # T depends on these.
-        own = (app for name, app in settings.apps.items() if name in (plan.query.apps or settings.apps))
-        needed = ("kind", "name") if t_ms is None and any(app.names for app in own) else ("kind",)
+        needed = threshold_columns(settings, plan.query.apps) if t_ms is None else ("kind",)
         if plan.grouping and not max_stages:
             wanted = {*needed, *plan.query.dimensions}
             plan = replace(plan, app_wide=wanted <= plan.grouping.app_wide.columns.keys())

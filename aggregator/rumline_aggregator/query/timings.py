@@ -57,7 +57,7 @@ def read_rows(
     Checking a limit first takes a pass of its own. Only a flood reaches the high ones, so those are checked
     on the answer, which is read again if it is over one. So are a sample's, where any pass costs as much.
     """
-    top = replace(top, points_sql=partial(_points_sql, settings, t_ms))
+    top = replace(top, points_sql=partial(_points_sql, settings, top.histograms.plan.query.apps, t_ms))
     checked_first = 0 if top.histograms.plan.sampled else STAGES_PER_APP
     low = {name: limit for name, limit in top.limits.items() if limit < checked_first}
     groups = _read(store, settings, replace(top, limits=low).exceeded(store), t_ms, with_stages, _MAX_ROWS)
@@ -69,13 +69,13 @@ def read_rows(
     return _read(store, settings, top.exceeded(store), t_ms, with_stages)
 
 
-def _threshold_sql(settings: Settings, t_ms: float | None, bind: Bindings) -> str:
-    return threshold_sql(settings, bind) if t_ms is None else bind(t_ms, "Float64")
+def _threshold_sql(settings: Settings, apps: Sequence[str] | None, t_ms: float | None, bind: Bindings) -> str:
+    return threshold_sql(settings, apps, bind) if t_ms is None else bind(t_ms, "Float64")
 
 
-def _points_sql(settings: Settings, t_ms: float | None, bind: Bindings) -> str:
+def _points_sql(settings: Settings, apps: Sequence[str] | None, t_ms: float | None, bind: Bindings) -> str:
     """A histogram's part of APDEX's numerator. An aborted event, which APDEX leaves out, loses no points."""
-    threshold = _threshold_sql(settings, t_ms, bind)
+    threshold = _threshold_sql(settings, apps, t_ms, bind)
     tolerated = f"(ms <= {TOLERATING_FACTOR} * {threshold})"
     points = f"(label = 'ok') * ((ms <= {threshold}) + {tolerated}) / 2 + (label = 'aborted') * {tolerated}"
     return f"arraySum((ms, n) -> n * ({points}), buckets, counts)"
@@ -95,7 +95,7 @@ def _read(
     aliases = "".join(f"key{index}, " for index in range(len(keys))) + "part, top_label"
     columns = "".join(f"{key} AS key{index}, " for index, key in enumerate(keys.values()))
     columns += f"part, {top.sql(STAGE, bind)} AS top_label, events, sum_ms, buckets, counts"
-    threshold = _threshold_sql(settings, t_ms, bind)
+    threshold = _threshold_sql(settings, histograms.plan.query.apps, t_ms, bind)
     edges = ["t_ms", f"{TOLERATING_FACTOR} * t_ms", settings.slow_ms, *settings.bands_ms]
     within = ", ".join(f"sum(arraySum((ms, n) -> n * (ms <= {edge}), buckets, counts))" for edge in edges)
     limit = f"LIMIT {max_rows:d}" if max_rows else ""

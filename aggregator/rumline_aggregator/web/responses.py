@@ -10,10 +10,11 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from rumline_aggregator.context import Context
+from rumline_aggregator.web.access import Access, GuardedRoute
 from rumline_aggregator.web.parameters import Parameters
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_core.errors import InputError, RumlineError
-from rumline_core.store import QueryLimitError, StoreSetupError
+from rumline_core.store import QueryLimitError, RejectedDataError, StatementError, StoreSetupError
 
 Given = TypeVar("Given", bound=Parameters)
 
@@ -34,9 +35,12 @@ def explain_failure(error: RumlineError) -> tuple[int, str]:
     """The status and the message."""
     if isinstance(error, QueryLimitError):
         return 422, f"the query needs more time or memory than it may have; narrow it ({error})"
-    return (400 if isinstance(error, InputError) and not isinstance(error, StoreSetupError) else 503), str(
-        error
-    )
+    if isinstance(error, StatementError):
+        return 500, str(error)
+    if isinstance(error, RejectedDataError):  # what a request holds is checked before it reaches the store
+        return 500, f"this is a fault in Rumline, so please report it: {error}"
+    is_bad_request = isinstance(error, InputError) and not isinstance(error, StoreSetupError)
+    return 400 if is_bad_request else 503, str(error)
 
 
 async def failure_response(_: Request, error: Exception) -> Response:
@@ -58,4 +62,4 @@ def json_route(
         parameters = model.parse(request.query_params.multi_items())
         return await queue.run(lambda: json_response(answer(context, parameters)))
 
-    return Route(path, endpoint)
+    return GuardedRoute(path, endpoint, GET=Access.READ)

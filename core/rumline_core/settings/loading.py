@@ -12,14 +12,14 @@ from pydantic import ValidationError
 from pydantic_settings import EnvSettingsSource, SettingsError
 
 from rumline_core.errors import InputError
-from rumline_core.settings.model import AppSettings, Limits, Settings
+from rumline_core.settings.model import AppSettings, Limits, NameSettings, Settings
 from rumline_core.text import quoted
 
 DEFAULT_FILE = Path("rumline.toml")
 # These belong to other commands, or to a deployment's own files, which may share the server's environment.
 _OTHER_VARIABLES = ("CONFIG", "URL", "CHROMIUM", "LIGHTHOUSE", "PAIR_RECORD", "RELEASE")
 _OTHER_PREFIXES = ("TEST_", "GATE_")
-_SECRETS = ("admin_token", "clickhouse", "clickhouse_password", "notify")
+_SECRETS = ("admin_token", "read_token", "push_token", "clickhouse", "clickhouse_password", "notify")
 _TABLES = ("APPS", "LIMITS", "T_MS")
 _PATHS = ("data_dir", "geoip_file", "clickhouse_ca_file")
 
@@ -103,6 +103,23 @@ def _suggestion(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     return f"; did you mean {close[0]}?" if close else ""
 
 
+def _hint(path: list[str]) -> str:
+    """For a key that its table does not have: where it belongs, or else a similar key of that table."""
+    key, table = path[-1], ".".join(path[:-1])
+    app = path[1] if path[0] == "apps" and len(path) > 2 else "NAME"
+    places = {
+        f"under [apps.{app}]": AppSettings.model_fields,
+        "at the top, before any table": Settings.model_fields,
+        "under [limits]": Limits.model_fields,
+    }
+    if place := next((place for place, fields in places.items() if key in fields), None):
+        return f"; {key} belongs {place}"
+    if path[0] == "apps":
+        return _suggestion(key, (NameSettings if path[2:3] == ["names"] else AppSettings).model_fields)
+    limits = (f"limits.{limit}" for limit in Limits.model_fields)
+    return _suggestion(f"{table}.{key}" if table else key, [*Settings.model_fields, *limits])
+
+
 def _depth(values: Any, path: list[str]) -> int:
     """How much of the path a source holds."""
     return (
@@ -126,9 +143,6 @@ def _explain(error: ValidationError, sources: dict[str, dict[str, Any]]) -> str:
     elif source == "the command line":
         source += f" (--{name.replace('_', '-')})"
     if problem["type"] == "extra_forbidden":
-        limits = (f"limits.{limit}" for limit in Limits.model_fields)
-        known = [*AppSettings.model_fields] if path[0] == "apps" else [*Settings.model_fields, *limits]
-        hint = _suggestion(path[-1] if path[0] == "apps" else name, known)
-        return f"unknown setting {name} in {source}{hint}"
+        return f"unknown setting {name} in {source}{_hint(path)}"
     shown = "" if path[0] in _SECRETS or path[-1] == "notify" else f" = {quoted(problem['input'])}"
     return f"bad setting {name}{shown} in {source}: {reason[0].lower()}{reason[1:]}"

@@ -135,6 +135,7 @@ Thresholds = Annotated[
 ]
 Listed = BeforeValidator(_listed)
 _NotifyUrls = Annotated[tuple[Annotated[SecretStr, AfterValidator(_notify_url)], ...], BeforeValidator(_urls)]
+Token = Annotated[SecretStr, Field(min_length=1), BeforeValidator(_trimmed)]
 
 
 class _Section(BaseModel):
@@ -197,7 +198,10 @@ class Settings(BaseSettings):
     admin_host: str = "127.0.0.1"
     admin_port: Port = 8471
     admin_url: Annotated[str, Field(pattern=r"^https?://[^\s\"<>|?#@]+$")] | None = None
-    admin_token: Annotated[SecretStr, Field(min_length=1), BeforeValidator(_trimmed)] | None = None
+    admin_token: Token | None = None
+    read_token: Token | None = None
+    push_token: Token | None = None
+    auth_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] | None = None
     admin_no_token: bool = False
     workers: Annotated[_Whole, Field(ge=1, le=256)] = 1
 
@@ -288,6 +292,11 @@ class Settings(BaseSettings):
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
+        tokens = [token for token in (self.admin_token, self.read_token, self.push_token) if token]
+        if len(set(tokens)) < len(tokens):
+            raise ValueError("admin_token, read_token and push_token must differ from each other")
+        if self.auth_header and not self.trusted_proxies:
+            raise ValueError("auth_header is believed only from trusted_proxies: set that too")
         if self.cluster and not self.clickhouse:
             raise ValueError("cluster needs a ClickHouse server: set clickhouse too")
         for app, own in self.apps.items():
@@ -304,6 +313,10 @@ class Settings(BaseSettings):
     @property
     def damaged_dir(self) -> Path:
         return self.data_dir / "damaged"
+
+    @property
+    def readers_sign_in(self) -> bool:
+        return bool(self.admin_token or self.read_token or self.auth_header)
 
     @property
     def admin_on_loopback(self) -> bool:

@@ -5,6 +5,7 @@ from rumline_core.store.errors import (
     QueryLimitError,
     QueryMemoryError,
     RejectedDataError,
+    StatementError,
     StoreError,
     StoreSetupError,
 )
@@ -15,6 +16,7 @@ __all__ = [
     "QueryLimitError",
     "QueryMemoryError",
     "RejectedDataError",
+    "StatementError",
     "Store",
     "StoreError",
     "StoreSetupError",

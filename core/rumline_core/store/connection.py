@@ -21,6 +21,7 @@ from rumline_core.store.errors import (
     QueryLimitError,
     QueryMemoryError,
     RejectedDataError,
+    StatementError,
     StoreError,
     StoreSetupError,
 )
@@ -32,6 +33,32 @@ MAX_STATEMENT_S = 600
 _LIMIT_CODES = {158, 159, 160, 307, 396}
 _MEMORY_CODE = 241
 _DATA_CODES = {6, 25, 26, 27, 38, 41, 53, 69, 70, 72, 117, 128, 130, 131, 190, 321, 349, 469, 691}
+# Of syntax, names, types and arguments.
+_STATEMENT_CODES = {
+    8,
+    10,
+    15,
+    16,
+    20,
+    35,
+    36,
+    42,
+    43,
+    44,
+    46,
+    47,
+    48,
+    50,
+    59,
+    62,
+    63,
+    115,
+    179,
+    184,
+    207,
+    215,
+}
+_STATEMENT_CODES |= {258, 352, 386, 403, 456, 457}
 DAMAGE_CODES = {33, 39, 40, 89, 107, 226, 228, 246, 271, 432}
 _ACCESS_CODES = {192, 193, 194, 516}
 _NO_GRANT_CODE = 497
@@ -148,6 +175,10 @@ class Connector:
             return StoreSetupError(f"the user of ClickHouse ({self.label}) lacks a grant: {text}")
         if code in _ACCESS_CODES:
             return StoreSetupError(f"ClickHouse ({self.label}) refused the user or password: {text}")
+        if code in _STATEMENT_CODES:
+            return StatementError(
+                f"this is a fault in Rumline, so please report it: ClickHouse refused a statement: {text}"
+            )
         if code == _MEMORY_CODE:
             return QueryMemoryError(f"ClickHouse ({self.label}): {text}")
         kind = (

@@ -1,6 +1,6 @@
 """How the store fails."""
 
-from rumline_core.errors import InputError, NotMeasuredError
+from rumline_core.errors import ExitCode, InputError, NotMeasuredError, RumlineError
 
 
 class StoreError(NotMeasuredError):
@@ -21,6 +21,12 @@ class RejectedDataError(StoreError):
 
 class DamageError(StoreError):
     """A file of the store is broken or missing."""
+
+
+class StatementError(RumlineError):
+    """The store is there and cannot understand a statement, which is Rumline's fault."""
+
+    exit_code = ExitCode.UNEXPECTED
 
 
 class StoreSetupError(InputError):
