@@ -6,7 +6,7 @@ from typing import Any
 
 from starlette.routing import Route
 
-SAFE_METHODS = ("GET", "HEAD")
+SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class Access(Enum):
