@@ -14,7 +14,7 @@ from rumline_core.reports.numbers import counted
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.data_parts import Inventory, Part, broken_parts, set_aside_corrupt_parts
-from rumline_core.store.periods import Damage, Period, read_periods, write_periods
+from rumline_core.store.periods import KEPT, Damage, Period, read_periods, write_periods
 from rumline_core.store.releases import rebuild_releases
 
 log = logging.getLogger("rumline")
@@ -111,7 +111,7 @@ class Integrity:
             time.sleep(_SECOND_LOOK_S)
             changes &= audit(self._store, dataset, now_ms, oldest_raw_ms, rollups_lost)
         write_periods(self._store, changes, dataset.ledger)
-        self.repairs += sum(not change.damage for change in changes)
+        self.repairs += sum(not change.damage and KEPT not in change.groupings for change in changes)
 
     def _mark_lost_parts(self, dataset: Dataset, broken: Sequence[Part]) -> None:
         """A day that has lost raw rows is marked, and one that has lost some of its sample is redone."""

@@ -1,8 +1,8 @@
 """Watching the system clock, so that one wrong reading deletes nothing.
 
 The trusted time follows the system clock while that moves as the monotonic one does. After a jump it goes
-on from where it was, until the system clock has kept to its new time for long enough. A stop looks like a
-jump forward, and is treated as one.
+on from where it was, until a person accepts the new time. A stop looks like a jump forward, so a jump that is
+no longer than a long weekend is also accepted once it has lasted for as long as it is wide.
 """
 
 import logging
@@ -18,10 +18,7 @@ log = logging.getLogger("rumline")
 
 TOLERANCE_MS = MINUTE_MS
 SHORT_STOP_MS = HOUR_MS
-# A jump is accepted when it has lasted for as long as it is wide, or at most for a long weekend.
-MAX_HOLD_MS = 3 * DAY_MS
-# A machine that is off every night would otherwise never finish waiting.
-_SAME_JUMP_MS = 7 * DAY_MS
+LONG_STOP_MS = 3 * DAY_MS
 # A monotonic clock can jump too, as when a virtual machine is resumed.
 _MAX_TICK_MS = 30 * SECOND_MS
 
@@ -33,8 +30,9 @@ class ClockState:
     held_ms: int = 0  # for how long Rumline has run with that offset
 
     @property
-    def wait_ms(self) -> int:
-        return min(abs(self.offset_ms), MAX_HOLD_MS) - self.held_ms
+    def wait_ms(self) -> int | None:
+        """How long it is until the jump is accepted. None if only a person can accept it."""
+        return abs(self.offset_ms) - self.held_ms if abs(self.offset_ms) <= LONG_STOP_MS else None
 
     @property
     def problem(self) -> str | None:
@@ -51,7 +49,8 @@ class ClockState:
                 f"{reading}, {duration(-self.offset_ms)} earlier than expected: it jumped back. "
                 f"Rumline goes on from {format_time(self.trusted_ms)}"
             )
-        return f"{found} for another {duration(self.wait_ms)}, or until `rumline doctor --accept-clock`."
+        wait = "" if self.wait_ms is None else f" for another {duration(self.wait_ms)}, or"
+        return f"{found}{wait} until the clock is corrected or accepted with `rumline doctor --accept-clock`."
 
 
 class ClockWatch:
@@ -85,6 +84,13 @@ class ClockWatch:
                 self._compare(last, SHORT_STOP_MS)
             self.resumed = True
 
+    def accept(self) -> None:
+        """Trust the system clock from now on."""
+        with self._lock:
+            self.state, self._ticked_s = ClockState(self._system()), self._monotonic_s()
+            self.resumed = True
+        log.warning("the system clock is accepted, and reads %s", format_time(self.state.trusted_ms))
+
     def tick(self) -> None:
         """Call this every second or so."""
         with self._lock:
@@ -101,9 +107,11 @@ class ClockWatch:
         change_ms = offset_ms - expected.offset_ms
         jumped = not -TOLERANCE_MS <= change_ms <= ahead_ms
         self.jumps += jumped
-        lasting = expected.offset_ms and abs(change_ms) < _SAME_JUMP_MS
+        # A machine that is stopped again while it waits does not start to wait anew.
+        lasting = expected.offset_ms and abs(change_ms) <= LONG_STOP_MS
         doubted = ClockState(expected.trusted_ms, offset_ms, expected.held_ms if lasting else 0)
-        if -TOLERANCE_MS <= offset_ms <= ahead_ms or doubted.wait_ms <= 0:
+        waited = doubted.wait_ms is not None and doubted.wait_ms <= 0
+        if -TOLERANCE_MS <= offset_ms <= ahead_ms or waited:
             self.state = ClockState(system_ms)
             if expected.offset_ms:
                 log.warning(

@@ -3,7 +3,7 @@
 import pytest
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_time_ms
-from rumline_core.clock_watch import MAX_HOLD_MS, ClockState, ClockWatch
+from rumline_core.clock_watch import LONG_STOP_MS, ClockState, ClockWatch
 
 START_MS = parse_time_ms("2026-03-01", "a day")
 YEAR_MS = 365 * DAY_MS
@@ -50,20 +50,32 @@ def test_a_jump_of_the_monotonic_clock_too_is_not_believed():
     assert machine.watch.passed_ms() < START_MS + MINUTE_MS
 
 
-def test_a_server_that_was_off_for_a_year_comes_back_by_itself_though_it_is_restarted_every_day():
+@pytest.mark.parametrize("offset_ms", [550 * DAY_MS, 4 * DAY_MS, -550 * DAY_MS])
+def test_a_clock_that_stays_wrong_is_believed_only_when_a_person_accepts_it(offset_ms):
     state = ClockState(START_MS)
-    for day in range(MAX_HOLD_MS // DAY_MS):
-        machine = Machine(YEAR_MS + day * (DAY_MS + 2 * HOUR_MS), state)
-        assert machine.watch.now_ms() == machine.system_ms()
-        assert machine.watch.passed_ms() == START_MS + day * DAY_MS
+    for day in range(6):
+        machine = Machine(offset_ms + day * DAY_MS, state)
         machine.run(DAY_MS)
         state = machine.watch.state
-    assert (machine.watch.passed_ms(), state.problem) == (machine.system_ms(), None)
+        assert machine.watch.passed_ms() <= START_MS + (day + 1) * DAY_MS <= machine.watch.now_ms()
+        assert state.problem.endswith("corrected or accepted with `rumline doctor --accept-clock`.")
+    machine.watch.accept()
+    machine.run(MINUTE_MS)
+    watch = machine.watch
+    assert (watch.state.problem, watch.passed_ms(), watch.now_ms()) == (None, *[machine.system_ms()] * 2)
+
+
+def test_a_server_that_was_off_overnight_comes_back_by_itself():
+    machine = Machine(9 * HOUR_MS, ClockState(START_MS))
+    machine.run(8 * HOUR_MS)
+    assert machine.watch.passed_ms() == START_MS + 8 * HOUR_MS
+    machine.run(HOUR_MS)
+    assert (machine.watch.passed_ms(), machine.watch.state.problem) == (machine.system_ms(), None)
 
 
 def test_the_wait_for_one_jump_does_not_count_for_a_far_greater_one():
-    machine = Machine(10 * DAY_MS, ClockState(START_MS))
-    machine.run(MAX_HOLD_MS - HOUR_MS)
+    machine = Machine(LONG_STOP_MS, ClockState(START_MS))
+    machine.run(LONG_STOP_MS - HOUR_MS)
     machine.offset_ms = 2 * YEAR_MS
     machine.run(2 * HOUR_MS)
     assert machine.watch.passed_ms() < START_MS + 4 * DAY_MS

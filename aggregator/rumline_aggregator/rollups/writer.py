@@ -14,6 +14,7 @@ from rumline_aggregator.query.plan import STORED_SAMPLE_WEIGHT, Plan, in_sample_
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings, between
 from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
+from rumline_aggregator.rollups.audit import keep_sound_rollups
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
 from rumline_core.model.datasets import Dataset
 from rumline_core.store import QueryLimitError, Store
@@ -105,6 +106,11 @@ def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -
     tier_ms, layout = batch[0].tier_ms, LAYOUTS[dataset]
     query = Query(dataset, None, batch[0].start_ms, batch[-1].end_ms, step_ms=tier_ms)
     ledger = read_periods(store, query.start_ms, query.end_ms, ledger=dataset.ledger)
+    # Rows can be lost at any time, and the next check of the store may be hours away.
+    replaced = any(period.rolled and not period.current for period in ledger)
+    if replaced and keep_sound_rollups(store, dataset, query.start_ms, query.end_ms, now):
+        store.damaged_reads += 1
+        return
     finer_ms = [finer for finer in dataset.tiers_ms if finer < tier_ms]
 
     def histograms(grouping: Grouping, periods: Sequence[Period]) -> Histograms:

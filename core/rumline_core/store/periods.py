@@ -20,6 +20,9 @@ MINUTES_KEPT_MS = 8 * HOUR_MS
 # rollups and are read beside them, or a steady trickle of them would keep every recent minute out of date.
 STRAGGLER_AGE_MS = 10_000
 
+# Among a period's groupings: its raw rows have lost some of what its rollup holds, so that rollup is final.
+KEPT = "kept"
+
 Arrival = tuple[int, bool]  # when a stored row is, to its finest tier or better, and if it is a straggler
 
 _COLUMNS = {
@@ -59,8 +62,13 @@ class Period:
         return self.start_ms + self.tier_ms
 
     @property
+    def final(self) -> bool:
+        """Its rollup is the only whole record of it, and is never made again."""
+        return self.expired or KEPT in self.groupings
+
+    @property
     def current(self) -> bool:
-        return self.expired or 0 < self.arrivals <= self.rolled
+        return self.final or 0 < self.arrivals <= self.rolled
 
     def holds(self, grouping: str) -> bool:
         return self.current and grouping in self.groupings
@@ -82,7 +90,8 @@ def read_periods(
     `groupings` is outdated too.
     """
     outdated = (
-        "HAVING (arrived > seen OR tier > 60 AND NOT hasAll(held, {groupings:Array(String)})) AND NOT gone"
+        "HAVING (arrived > seen OR tier > 60 AND NOT hasAll(held, {groupings:Array(String)})) "
+        f"AND NOT gone AND NOT has(held, '{KEPT}')"
     )
     rows = store.query(
         f"""
