@@ -26,7 +26,7 @@ _FIRST_REFRESH_TIMEOUT_S = 2
 
 
 def admin_routes(context: Context) -> list[BaseRoute]:
-    queue = QueryQueue(context.catch_up)
+    queue = QueryQueue(context.catch_up, context.store.cancel)
     return [*api_routes(context, queue), *page_routes(context, queue)]
 
 

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict
-from importlib.metadata import version
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Self
+
+from pydantic import BaseModel
 
 from rumline_aggregator.context import Context
 from rumline_aggregator.query.releases import last_event_times, latest_releases
+from rumline_core import VERSION
 from rumline_core.clock import format_time
 from rumline_core.health import Health
 from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
@@ -17,36 +19,112 @@ from rumline_core.store import StoreError, StoreSetupError
 _EXPLANATIONS = {reason.value: explanation for reason, explanation in DROP_EXPLANATIONS.items()}
 
 
-def status(context: Context) -> dict[str, Any]:
-    """This answers while the store is away too."""
+class StoreStatus(BaseModel):
+    up: bool
+    location: str
+    error: str | None
+    damaged: bool
+
+
+class Problem(BaseModel):
+    kind: str
+    message: str
+
+
+class ClockStatus(BaseModel):
+    offset_ms: int
+    jumps: int
+
+
+class ReleaseStatus(BaseModel):
+    release: str
+    first_event: str
+    last_event: str
+
+
+class AppStatus(BaseModel):
+    app: str
+    last_event: str
+    target: float
+    releases: list[ReleaseStatus]
+
+
+class Dropped(BaseModel):
+    reason: str
+    count: int
+    explanation: str
+
+
+class MeasuredShare(BaseModel):
+    measured: int
+    unmeasured: int
+    unmeasured_share: float | None
+
+    @classmethod
+    def of(cls, measured: int, unmeasured: int) -> Self:
+        seen = measured + unmeasured
+        return cls(
+            measured=measured, unmeasured=unmeasured, unmeasured_share=unmeasured / seen if seen else None
+        )
+
+
+class Status(BaseModel):
+    version: str
+    public_url: str | None
+    store: StoreStatus
+    problems: list[Problem]
+    clock: ClockStatus
+    apps: list[AppStatus] | None  # None while the store has not told
+    dropped: list[Dropped]
+    route_changes: MeasuredShare
+    collectors: list[Health]
+
+
+@dataclass(frozen=True)
+class StoreState:
+    """The part of the status that is read from the store."""
+
+    apps: list[AppStatus] | None = None
+    collectors: list[Health] = field(default_factory=list)
+    error: str | None = None
+
+
+def read_store_state(context: Context) -> StoreState:
     try:
-        apps = [_app_document(context, app, ms) for app, ms in last_event_times(context.store).items()]
-        collectors, problem = context.collectors(), None
+        apps = [_app_status(context, app, ms) for app, ms in last_event_times(context.store).items()]
+        return StoreState(apps, context.collectors())
     except (StoreError, StoreSetupError) as error:
-        apps, collectors, problem = None, context.collectors(ask_store=False), str(error)
+        return StoreState(error=str(error))
+
+
+def status(context: Context, stored: StoreState | None = None) -> Status:
+    """This answers while the store is away too. Given `stored`, it asks the store nothing."""
+    stored = stored or read_store_state(context)
+    reports = (*stored.collectors, *context.collectors(ask_store=False))
+    collectors = list({health.collector: health for health in reports}.values())
     dropped = sum((Counter(health.dropped) for health in collectors), Counter[str]())
-    damaged, watch = bool(context.damage()), context.clock_watch
-    return {
-        "version": version("rumline"),
-        "public_url": context.public_url,
-        "store": {
-            "up": problem is None,
-            "location": context.store.label,
-            "error": problem,
-            "damaged": damaged,
-        },
-        "problems": [{"kind": kind, "message": message} for kind, message in problems(context, collectors)],
-        "clock": {"offset_ms": watch.state.offset_ms, "jumps": watch.jumps},
-        "apps": apps,
-        "dropped": [
-            {"reason": reason, "count": count, "explanation": _EXPLANATIONS.get(reason, "")}
+    watch = context.clock_watch
+    return Status(
+        version=VERSION,
+        public_url=context.public_url,
+        store=StoreStatus(
+            up=stored.error is None,
+            location=context.store.label,
+            error=stored.error,
+            damaged=bool(context.damage()),
+        ),
+        problems=[Problem(kind=kind, message=message) for kind, message in problems(context, collectors)],
+        clock=ClockStatus(offset_ms=watch.state.offset_ms, jumps=watch.jumps),
+        apps=stored.apps,
+        dropped=[
+            Dropped(reason=reason, count=count, explanation=_EXPLANATIONS.get(reason, ""))
             for reason, count in dropped.most_common()
         ],
-        "route_changes": _route_changes_document(
+        route_changes=MeasuredShare.of(
             sum(health.route_changes_measured for health in collectors), dropped[Drop.UNMEASURED]
         ),
-        "collectors": [asdict(health) for health in collectors],
-    }
+        collectors=collectors,
+    )
 
 
 def problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, str]]:
@@ -63,24 +141,16 @@ def problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, 
             yield "clock", f"The clock of the collector {health.collector} has jumped by {off}."
 
 
-def _route_changes_document(measured: int, unmeasured: int) -> dict[str, Any]:
-    seen = measured + unmeasured
-    share = unmeasured / seen if seen else None
-    return {"measured": measured, "unmeasured": unmeasured, "unmeasured_share": share}
-
-
-def _app_document(context: Context, app: str, last_event_ms: int) -> dict[str, Any]:
+def _app_status(context: Context, app: str, last_event_ms: int) -> AppStatus:
     releases = latest_releases(context.store, app, context.settings.limits.releases_per_app)
-    return {
-        "app": app,
-        "last_event": format_time(last_event_ms),
-        "target": context.settings.target(app),
-        "releases": [
-            {
-                "release": r.release,
-                "first_event": format_time(r.first_ms),
-                "last_event": format_time(r.last_ms),
-            }
+    return AppStatus(
+        app=app,
+        last_event=format_time(last_event_ms),
+        target=context.settings.target(app),
+        releases=[
+            ReleaseStatus(
+                release=r.release, first_event=format_time(r.first_ms), last_event=format_time(r.last_ms)
+            )
             for r in releases
         ],
-    }
+    )

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -17,8 +18,13 @@ from rumline_core.text import quoted
 WARNING_HEADER = "rumline-warning"  # for an answer whose body has no place for notes
 
 _TIMEOUT_S = 120
+_BUSY_PAUSE_S = 2
 _TOKEN_VARIABLES = {kind: f"RUMLINE_{kind.upper()}_TOKEN" for kind in ("read", "push", "admin")}
 _PUSH_PATH = "/api/ci/results"
+
+
+class _BusyError(NotMeasuredError):
+    pass
 
 
 class AdminClient:
@@ -49,7 +55,15 @@ class AdminClient:
         self._use_proxy = not is_loopback(parts.hostname or "")
 
     def get(self, path: str, /, **parameters: object) -> Any:
-        return self._document("GET", path, parameters)
+        """While the server says that it is busy, it is asked again."""
+        deadline_s = time.monotonic() + _TIMEOUT_S
+        while True:
+            try:
+                return self._document("GET", path, parameters)
+            except _BusyError:
+                if time.monotonic() > deadline_s:
+                    raise
+            time.sleep(_BUSY_PAUSE_S)
 
     def post(self, path: str, document: object, /, **parameters: object) -> Any:
         return self._document(
@@ -129,7 +143,10 @@ class AdminClient:
     def _refusal(self, response: httpx.Response) -> Exception:
         message, status = None, response.status_code
         with suppress(httpx.RequestError, ValueError, KeyError, TypeError):
-            message = str(orjson.loads(response.read())["error"])
+            document = orjson.loads(response.read())
+            message = str(document["error"])
+            if document.get("busy"):
+                return _BusyError(message)
         if status >= 500 or status == 422:
             return NotMeasuredError(message or f"{self.url} answered {status} {response.reason_phrase}")
         if status in (404, 405) or message is None:
@@ -169,4 +186,4 @@ def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
     except ValueError:
-        return host == "localhost"
+        return host == "localhost" or host.endswith(".localhost")

@@ -30,7 +30,7 @@ def ci_result_route(context: Context, queue: QueryQueue) -> Route:
     async def endpoint(request: Request) -> Response:
         if request.method != "POST":
             given = ListingParameters.parse(request.query_params.multi_items())
-            return await queue.run(lambda: json_response(_listing(context, given)))
+            return await queue.answer(request, lambda: json_response(_listing(context, given)))
         _refuse_browsers(request)
         Parameters.parse(request.query_params.multi_items())
         result = parse_result(await _body(request, context.settings.limits.body_seconds))

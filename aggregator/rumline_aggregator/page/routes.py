@@ -20,7 +20,7 @@ from rumline_aggregator.page.slow import SLOW
 from rumline_aggregator.page.status import STATUS, read_status
 from rumline_aggregator.page.view import PageRequest, View
 from rumline_aggregator.page.vitals import VITALS_VIEW
-from rumline_aggregator.web.queue import QueryQueue
+from rumline_aggregator.web.queue import BusyError, QueryQueue
 from rumline_aggregator.web.responses import explain_failure
 from rumline_core.errors import RumlineError
 
@@ -38,7 +38,8 @@ VIEWS = (
 
 
 def page_routes(context: Context, queue: QueryQueue) -> list[Route]:
-    return [*(_view_route(context, queue, view) for view in VIEWS), asset_route()]
+    views = (_view_route(context, queue.separate() if view is STATUS else queue, view) for view in VIEWS)
+    return [*views, asset_route()]
 
 
 def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
@@ -55,7 +56,7 @@ def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
             return _answer(page)
 
         try:
-            return _failure(page, problem) if problem else await queue.run(answer)
+            return _failure(page, problem) if problem else await queue.answer(request, answer)
         except RumlineError as error:
             return _failure(page, error)
 
@@ -64,7 +65,13 @@ def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
 
 def _failure(page: PageRequest, error: RumlineError) -> Response:
     status, message = explain_failure(error)
-    return render("failure.html", page, VIEWS, {"status": status, "message": message}, status)
+    busy = isinstance(error, BusyError)
+    response = render(
+        "failure.html", page, VIEWS, {"status": status, "message": message, "busy": busy}, status
+    )
+    if busy:
+        response.headers["refresh"] = response.headers["retry-after"]
+    return response
 
 
 def _answer(page: PageRequest) -> Response:

@@ -12,7 +12,7 @@ from starlette.routing import Route
 from rumline_aggregator.context import Context
 from rumline_aggregator.web.access import Access, GuardedRoute
 from rumline_aggregator.web.parameters import Parameters
-from rumline_aggregator.web.queue import QueryQueue
+from rumline_aggregator.web.queue import BusyError, QueryQueue
 from rumline_core.errors import InputError, RumlineError
 from rumline_core.store import QueryLimitError, RejectedDataError, StatementError, StoreSetupError
 
@@ -46,7 +46,9 @@ def explain_failure(error: RumlineError) -> tuple[int, str]:
 async def failure_response(_: Request, error: Exception) -> Response:
     assert isinstance(error, RumlineError)
     status, message = explain_failure(error)
-    return json_response({"error": message}, status)
+    return json_response(
+        {"error": message} | ({"busy": True} if isinstance(error, BusyError) else {}), status
+    )
 
 
 def json_route(
@@ -60,6 +62,6 @@ def json_route(
 
     async def endpoint(request: Request) -> Response:
         parameters = model.parse(request.query_params.multi_items())
-        return await queue.run(lambda: json_response(answer(context, parameters)))
+        return await queue.answer(request, lambda: json_response(answer(context, parameters)))
 
     return GuardedRoute(path, endpoint, GET=Access.READ)

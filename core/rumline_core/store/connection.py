@@ -13,6 +13,7 @@ from urllib.parse import unquote, urlsplit
 import clickhouse_connect
 from clickhouse_connect.driver import Client, httputil
 
+from rumline_core.admin_client import is_loopback
 from rumline_core.errors import RumlineError
 from rumline_core.resources import check_memory_for_engine
 from rumline_core.settings import Settings
@@ -28,6 +29,7 @@ from rumline_core.store.errors import (
 
 DEFAULT_DATABASE = "rumline"
 MAX_STATEMENT_S = 600
+OLDEST_VERSION = (25, 8)
 
 # ClickHouse's error codes.
 _LIMIT_CODES = {158, 159, 160, 307, 396}
@@ -140,6 +142,9 @@ class Connector:
         }
         if settings.clickhouse_ca_file:
             arguments["pool_mgr"] = httputil.get_pool_manager(ca_cert=str(settings.clickhouse_ca_file))
+        elif is_loopback(url.hostname or ""):
+            # With no pool of ours the driver follows HTTP_PROXY, and would hand the password to that proxy.
+            arguments["pool_mgr"] = httputil.default_pool_manager()
         return cls(f"{url.scheme}://{host}:{port}/{database}", database, settings.cluster, False, arguments)
 
     @property
@@ -156,6 +161,12 @@ class Connector:
             raise StoreSetupError(
                 "the embedded store (chdb) is not installed on this platform; give a server with --clickhouse"
             ) from None
+        if tuple(map(int, re.findall(r"\d+", client.server_version or "")[:2])) < OLDEST_VERSION:
+            client.close()
+            raise StoreSetupError(
+                f"ClickHouse ({self.label}) is version {client.server_version}, and Rumline needs "
+                f"{'.'.join(map(str, OLDEST_VERSION))} or newer"
+            )
         apply_settings(client, {**_SESSION_SETTINGS, **settings})
         return client
 

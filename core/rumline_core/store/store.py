@@ -11,7 +11,9 @@ from clickhouse_connect.driver.exceptions import Error as DriverError
 from clickhouse_connect.driver.exceptions import StreamFailureError
 from urllib3.exceptions import HTTPError
 
+from rumline_core.errors import RumlineError
 from rumline_core.settings import Settings
+from rumline_core.store.cancellation import Cancellation, statement_label
 from rumline_core.store.connection import MAX_STATEMENT_S, Connector, apply_settings
 from rumline_core.store.errors import DamageError
 from rumline_core.store.parameters import split_long_arrays
@@ -159,12 +161,19 @@ class Store:
         with self.session() as client:
             client.insert(table, rows, list(columns), column_type_names=list(columns.values()))
 
+    def cancel(self, cancellation: Cancellation) -> None:
+        """Stop the statement that runs under it, if the store lets us. No later one is sent in any case."""
+        cancellation.cancelled = True
+        with suppress(RumlineError), self.session() as client:
+            client.command(f"KILL QUERY WHERE Settings['log_comment'] = '{cancellation.label}' ASYNC")
+
     def _bind(self, sql: str, parameters: Parameters | None) -> tuple[str, dict[str, Any]]:
         return split_long_arrays(sql, parameters) if self.shared else (sql, dict(parameters or {}))
 
     def _bounds(self, seconds: float) -> dict[str, Any]:
         memory = self._limits.query_memory_bytes
         return {
+            **statement_label(),
             "max_execution_time": seconds,
             "max_memory_usage": memory,
             "max_bytes_before_external_group_by": memory // 4,

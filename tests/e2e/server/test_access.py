@@ -15,6 +15,7 @@ from rumline_core.errors import InputError
 from rumline_core.owner_secret import find_owner_secret, owner_secret
 from rumline_core.server import ThreadedServer
 from rumline_core.settings import Settings
+from rumline_core.store import Store
 from testkit.admin import loopback_listener
 from testkit.nginx import running_nginx
 from testkit.shared import ROOT
@@ -82,7 +83,7 @@ def http():
 
 def application(settings, secret=None):
     """The real routes behind the real guard. Each answers 200 in place of doing its work."""
-    app = admin_app(settings, admin_routes(Context(settings, store=None)), [], secret)
+    app = admin_app(settings, admin_routes(Context(settings, Store(settings))), [], secret)
     for route in app.routes:
         route.app = JSONResponse({})
     return app
