@@ -6,10 +6,8 @@ Exits with 1 if a figure misses its target.
 """
 
 import argparse
-from collections import Counter
 
-from benchmarks.compare.simulated import pair, releases
-from rumline_aggregator.compare.verdict import judge
+from testkit.releases import outcomes
 
 # Arguments of `releases`, and a target: an outcome, and the least and the greatest share of runs with it.
 SCENARIOS = {
@@ -28,19 +26,6 @@ SCENARIOS = {
     "One name: errors 1% to 5%": ({"one": {"errors": 0.05}}, None),
 }
 OUTCOMES = ("fail", "named", "inconclusive", "pass")
-
-
-def outcomes(seeds, **scenario):
-    """Counts of verdicts. "named" is a fail whose first culprit is the name and stage that were slowed."""
-    counts = Counter()
-    for seed in seeds:
-        traffic, slowed = releases(seed, **scenario)
-        names = [pair(name, *sides) for name, sides in traffic.items()]
-        judgement = judge(names, sum(name.head.events for name in names))
-        counts[judgement.verdict] += 1
-        if judgement.verdict == "fail":
-            counts["named"] += [(c.name, c.stage) for c in judgement.culprits()[:1]] == [slowed]
-    return counts
 
 
 def main():

@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.incidents.site import LOADS
 from rumline_aggregator.alerts.experience import BURNS
 from rumline_aggregator.alerts.rule import Policy
-from rumline_aggregator.compare.traffic import Span
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_core.clock import HOUR_MS, MINUTE_MS, parse_span_ms
 from rumline_core.settings import Settings
 from rumline_core.settings.model import DEFAULT_T_MS, DEFAULT_TARGET
@@ -43,7 +43,7 @@ def firing(site, span):
 
 
 def _minutes(site, start_ms):
-    own, failed = site.events(Span(start_ms, start_ms + HOUR_MS), {}, _EVENTS_AN_HOUR)
+    own, failed = site.events(TimeRange(start_ms, start_ms + HOUR_MS), {}, _EVENTS_AN_HOUR)
     total_ms, t_ms = (
         np.exp(own.values),
         np.where(LOADS[own.pages], DEFAULT_T_MS["load"], DEFAULT_T_MS["transition"]),

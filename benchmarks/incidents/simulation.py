@@ -14,7 +14,7 @@ import numpy as np
 
 from benchmarks.incidents.alert_rules import firing
 from benchmarks.incidents.site import AUDIENCE_LABELS, AUDIENCES, CHUNK_MS, STAGES, Fault, Site
-from rumline_aggregator.compare.traffic import Span
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.incidents.lifecycle import MEMORY_MS, AppWatch
 from rumline_core.clock import DAY_MS, MINUTE_MS, SECOND_MS
 
@@ -37,7 +37,7 @@ def quiet(seed, rate, days):
     """Each day is another site."""
     counts = Counter()
     for day in range(seed, seed + days):
-        site, span = Site(day, rate), Span(START_MS, START_MS + DAY_MS)
+        site, span = Site(day, rate), TimeRange(START_MS, START_MS + DAY_MS)
         for incident in watch(site, span).values():
             print(f"  Day {day}: {incident.text}")
             counts["incidents"] += 1
@@ -51,7 +51,7 @@ def with_fault(seed, rate):
     rng = np.random.default_rng(seed)
     start_ms = START_MS + int(rng.integers(DAY_MS))
     # The site has that rate when the fault begins, whether that is at night or in a surge.
-    busy = Site(seed, 1000).count(Span(start_ms, start_ms + DEADLINE_MS)) / DEADLINE_MS
+    busy = Site(seed, 1000).count(TimeRange(start_ms, start_ms + DEADLINE_MS)) / DEADLINE_MS
     site = Site(seed, rate / busy)
     visits = np.array([site.visits_per_s(start_ms // CHUNK_MS + step) for step in range(-6, 2)])
     wheres = dict.fromkeys(
@@ -75,15 +75,15 @@ def faults(seed, rate, runs):
         site = with_fault(run, rate)
         [fault] = site.faults
         start_ms = fault.start_ms - int(np.random.default_rng(run).integers(TICK_MS))
-        early = watch(site, Span(start_ms, fault.start_ms + DEADLINE_MS))
+        early = watch(site, TimeRange(start_ms, fault.start_ms + DEADLINE_MS))
         counts["in time"] += bool(early)
         counts["right"] += len(early) == 1 and all(is_right(own.finding, fault) for own in early.values())
-        whole = watch(site, Span(start_ms + DEADLINE_MS + TICK_MS, fault.start_ms + 2 * FAULT_MS), early)
+        whole = watch(site, TimeRange(start_ms + DEADLINE_MS + TICK_MS, fault.start_ms + 2 * FAULT_MS), early)
         counts["once"] += [
             (own.resolution, own.resolved_ms > fault.end_ms) for own in whole.values() if own.resolution
         ] == [("recovered", True)] * max(1, len(whole))
         delays_ms += [own.opened_ms - fault.start_ms for own in whole.values()][:1]
-        fired = firing(site, Span(fault.start_ms - MINUTE_MS, fault.start_ms + FAULT_MS))
+        fired = firing(site, TimeRange(fault.start_ms - MINUTE_MS, fault.start_ms + FAULT_MS))
         counts["alert in time"] += not fired[0] and fired[: 1 + DEADLINE_MS // MINUTE_MS].any()
         counts["alert"] += not fired[0] and fired.any()
         counts["split"] += len(whole) > 1

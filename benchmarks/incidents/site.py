@@ -16,7 +16,7 @@ import numpy as np
 from rumline_aggregator.analysis.labels import Labels
 from rumline_aggregator.analysis.measures import ERRORS, TIME
 from rumline_aggregator.analysis.observations import Observations
-from rumline_aggregator.compare.traffic import Breakdown, Parts, sample_rate
+from rumline_aggregator.analysis.traffic import Amounts, Breakdown, sample_rate
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 
 STAGES = {"prepare": 0.05, "request": 0.45, "template": 0.2, "dom": 0.15, "paint": 0.15}
@@ -120,7 +120,7 @@ class Site:
         events, places = np.indices(stages_ms.shape).reshape(2, -1)
         nothing = np.zeros(0, np.int64)
         return Breakdown(
-            own, Parts(list(STAGES), events, places, stages_ms.ravel()), Parts([], *[nothing] * 3)
+            own, Amounts(list(STAGES), events, places, stages_ms.ravel()), Amounts([], *[nothing] * 3)
         )
 
     def events(self, span, where, max_events):

@@ -1,6 +1,6 @@
 """Query time, the accuracy of samples and disk use at 100 million events.
 
-python -m benchmarks.server.scale DIRECTORY [--events N] [--only PART ...]
+python -m benchmarks.server.scale DIRECTORY [--events N] [--days N] [--only PART ...]
 
 DIRECTORY keeps the events for the next run. Filling it takes about half an hour and 4 GB, and goes on where
 it was cut off.
@@ -136,11 +136,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path)
     parser.add_argument("--events", type=int, default=100_000_000)
+    parser.add_argument("--days", type=int, default=DAYS, help="over which the events are spread")
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS, help="with none, it only fills")
     arguments = parser.parse_args()
     long, short = (Settings(data_dir=arguments.directory / name) for name in ("30-days", "3-days"))
-    events_a_day = -(-arguments.events // DAYS)
-    end_ms = fill(long, DAYS, events_a_day, now_ms())
+    events_a_day = -(-arguments.events // arguments.days)
+    end_ms = fill(long, arguments.days, events_a_day, now_ms())
     month = Query(TIMINGS, (APP,), end_ms + 1 - DAYS * DAY_MS, end_ms + 1)
     if "disk" in arguments.only:
         print_disk_use(long)

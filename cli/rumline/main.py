@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from rumline.commands.canary import canary
 from rumline.commands.changes import changes
 from rumline.commands.compare import compare
 from rumline.commands.demo import demo
@@ -41,6 +42,7 @@ app.command()(serve)
 app.command()(demo)
 app.command()(report)
 app.command()(compare)
+app.command()(canary)
 app.command()(explain)
 app.command()(export)
 app.command()(rules)

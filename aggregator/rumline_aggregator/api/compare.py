@@ -1,8 +1,10 @@
 """/api/compare"""
 
-from rumline_aggregator.compare.documents import Document
-from rumline_aggregator.compare.releases import compare_releases, parse_checks, parse_tolerance
+from rumline_aggregator.answers.comparison import Comparison
 from rumline_aggregator.context import Context
+from rumline_aggregator.releases.checks import parse_checks
+from rumline_aggregator.releases.comparison import compare_releases
+from rumline_aggregator.releases.verdict import Criteria, parse_tolerance
 from rumline_aggregator.web.parameters import QueryParameters
 
 
@@ -15,13 +17,7 @@ class CompareParameters(QueryParameters):
     checks: str = ""
 
 
-def compare(context: Context, given: CompareParameters) -> Document:
-    query, tolerance = given.query(context.clock()), parse_tolerance(given.tolerance)
-    return compare_releases(
-        context,
-        query,
-        (given.base, given.head),
-        tolerance,
-        ranged=given.has_range,
-        checks=parse_checks(given.checks),
-    )
+def compare(context: Context, given: CompareParameters, *, canary: bool = False) -> Comparison:
+    query = given.query(context.clock())
+    criteria = Criteria(parse_tolerance(given.tolerance), parse_checks(given.checks), canary)
+    return compare_releases(context.engine(), query, given.base, given.head, criteria, ranged=given.has_range)

@@ -4,7 +4,17 @@ from functools import partial
 
 from starlette.routing import Route
 
-from rumline_aggregator.api import attribution, compare, explain, incidents, slow, tags, timings, vitals
+from rumline_aggregator.api import (
+    attribution,
+    canary,
+    compare,
+    explain,
+    incidents,
+    slow,
+    tags,
+    timings,
+    vitals,
+)
 from rumline_aggregator.api.ci_results import ci_result_route
 from rumline_aggregator.api.export import export_route
 from rumline_aggregator.context import Context
@@ -25,6 +35,7 @@ def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
         route("/api/tags", tags.TagParameters, tags.tags),
         route("/api/vitals", vitals.VitalParameters, vitals.vitals),
         route("/api/compare", compare.CompareParameters, compare.compare),
+        route("/api/canary", canary.CanaryParameters, canary.canary),
         route("/api/explain", explain.ExplainParameters, explain.explain),
         route("/api/incidents", incidents.IncidentParameters, incidents.incidents),
         route("/api/status", Parameters, lambda context, _: status(context)),

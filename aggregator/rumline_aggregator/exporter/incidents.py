@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 
-from rumline_aggregator.compare.sentences import audience
+from rumline_aggregator.analysis.sentences import audience
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.incidents.storage import read_incidents

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from rumline_aggregator.analysis.baseline import Baseline, Expectation
+from rumline_aggregator.analysis.causes import MAX_CAUSE_EVENTS, find_cause
+from rumline_aggregator.analysis.findings import Finding, make_finding
 from rumline_aggregator.analysis.labels import Where, without_release
 from rumline_aggregator.analysis.measures import MEASURES, Measure
 from rumline_aggregator.analysis.observations import Observations
@@ -20,9 +22,7 @@ from rumline_aggregator.analysis.shifts import (
     measure_shift,
 )
 from rumline_aggregator.analysis.timing import find_onset_ms, start_of_latest_ms, usual_spread
-from rumline_aggregator.compare.causes import MAX_CAUSE_EVENTS, find_cause
-from rumline_aggregator.compare.findings import Finding, make_finding, noticeable
-from rumline_aggregator.compare.traffic import Span, Traffic
+from rumline_aggregator.analysis.traffic import TimeRange, Traffic
 from rumline_aggregator.incidents.exclusions import Exclusion, RemainingTraffic, exclusions_of
 from rumline_aggregator.incidents.history import (
     MAX_EVENTS,
@@ -59,8 +59,8 @@ class Horizon:
     max_head_events: int
     min_spread: float  # by which any segment wanders, in logarithms; `OPEN_Z` times this is the least rise
 
-    def recent(self, now_ms: int) -> Span:
-        return Span(now_ms - self.head_ms, now_ms + 1)
+    def recent(self, now_ms: int) -> TimeRange:
+        return TimeRange(now_ms - self.head_ms, now_ms + 1)
 
     def spread(self, binary: bool) -> float:
         return self.min_spread * (_SHARE_SPREAD_FACTOR if binary else 1)
@@ -75,13 +75,13 @@ LONG = Horizon(30 * MINUTE_MS, 3 * HOUR_MS, 5 * MINUTE_MS, 30 * MINUTE_MS, MAX_E
 class Detection:
     finding: Finding
     started_ms: int
-    base: Span
+    base: TimeRange
 
 
 @dataclass(frozen=True)
 class _Fit:
     baselines: Mapping[Measure, Baseline]
-    span: Span
+    span: TimeRange
     events: int
     excluded: frozenset[tuple[int, float]]
 
@@ -136,7 +136,7 @@ class Detector:
 
         def read(where: Where) -> Observations | None:
             """A segment's base and head, of any release, since a new one is held against the others."""
-            return read_segment(traffic, Span(start_ms, now_ms + 1), measure, without_release(where))
+            return read_segment(traffic, TimeRange(start_ms, now_ms + 1), measure, without_release(where))
 
         def search(expected: Expectation) -> list[Found]:
             return find_shifts(baseline, expected, self._stands_out, QUICK)
@@ -156,7 +156,9 @@ class Detector:
                 continue
             where = found.shift.where
             own = own if where == rough.shift.where else read(where)
-            if own and (new := self._confirm(traffic, measure, own, found.shift, Span(onset_ms, now_ms + 1))):
+            if own and (
+                new := self._confirm(traffic, measure, own, found.shift, TimeRange(onset_ms, now_ms + 1))
+            ):
                 yield new
                 traffic = replace(traffic, exclusions=[*traffic.exclusions, Exclusion(new.finding, onset_ms)])
 
@@ -164,7 +166,7 @@ class Detector:
         return shift.z(spread=self._horizon.spread(shift.measure.binary)) >= _SCREEN_Z
 
     def _confirm(
-        self, traffic: Traffic, measure: Measure, own: Observations, seen: Shift, head: Span
+        self, traffic: Traffic, measure: Measure, own: Observations, seen: Shift, head: TimeRange
     ) -> Detection | None:
         """`seen` is the shift as the search measured it, against the baseline of the whole app."""
         where = seen.where
@@ -174,22 +176,20 @@ class Detector:
         if not before or not (shift := segment_shift(baseline := Baseline(before), after, where)):
             return None
         spread = max(self._horizon.spread(shift.measure.binary), usual_spread(before, baseline, _BLOCK_MS))
-        if shift.z(spread=spread) < needed_z or not noticeable(measure, shift):
+        if shift.z(spread=spread) < needed_z or shift.effect < shift.least_effect(0):
             return None
         last_third_ms = start_of_latest_ms(after, max(MIN_VISITORS, shift.visitors / 3))
         latest = segment_shift(baseline, after.only(after.times_ms >= last_third_ms), where) or shift
         if latest.effect < _STILL_SHARE * shift.effect:
             return None
-        base = Span(int(before.times_ms.min()), head.start_ms)
+        base = TimeRange(int(before.times_ms.min()), head.start_ms)
         if shift.z(self._rhythms.effect(traffic, measure, where, base, head), spread) < needed_z:
             return None
         cause = find_cause(
             traffic.break_down(base, measure, without_release(where), MAX_CAUSE_EVENTS),
             traffic.break_down(head, measure, where, MAX_CAUSE_EVENTS),
         )
-        return Detection(
-            make_finding(measure, shift, cause, own.sample_rate < 1, head.start_ms), head.start_ms, base
-        )
+        return Detection(make_finding(shift, cause, own.sample_rate < 1, head.start_ms), head.start_ms, base)
 
 
 def _onset_ms(own: Observations, where: Where) -> int | None:

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.analysis.labels import Booleans, Where
 from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.observations import Observations
-from rumline_aggregator.compare.findings import Finding
-from rumline_aggregator.compare.traffic import Breakdown, Span, Traffic
+from rumline_aggregator.analysis.traffic import Breakdown, TimeRange, Traffic
 from rumline_aggregator.incidents.model import Incident
 
 
@@ -38,11 +38,11 @@ class RemainingTraffic(Traffic):
     whole: Traffic
     exclusions: Sequence[Exclusion]
 
-    def count(self, span: Span) -> int:
+    def count(self, span: TimeRange) -> int:
         return self.whole.count(span)
 
     def read(
-        self, span: Span, measures: Collection[Measure], where: Where, max_events: int
+        self, span: TimeRange, measures: Collection[Measure], where: Where, max_events: int
     ) -> Mapping[Measure, Observations]:
         readings = self.whole.read(span, measures, where, max_events)
         return {
@@ -51,11 +51,13 @@ class RemainingTraffic(Traffic):
             if (kept := self._kept(measure, own)).any()
         }
 
-    def break_down(self, span: Span, measure: Measure, where: Where, max_events: int) -> Breakdown | None:
+    def break_down(
+        self, span: TimeRange, measure: Measure, where: Where, max_events: int
+    ) -> Breakdown | None:
         found = self.whole.break_down(span, measure, where, max_events)
         return found and found.only(self._kept(measure, found.observations))
 
-    def base_span(self, end_ms: int, length_ms: int) -> Span:
+    def base_span(self, end_ms: int, length_ms: int) -> TimeRange:
         """It reaches back further by the time that an incident which is over took out of it."""
         start_ms = end_ms - length_ms
         gaps_ms = [
@@ -63,7 +65,7 @@ class RemainingTraffic(Traffic):
             for own in self.exclusions
             if start_ms < own.end_ms < math.inf
         ]
-        return Span(start_ms - int(max([0, *gaps_ms])), end_ms)
+        return TimeRange(start_ms - int(max([0, *gaps_ms])), end_ms)
 
     def _kept(self, measure: Measure, events: Observations) -> Booleans:
         kept = np.ones(len(events), bool)

@@ -7,7 +7,7 @@ from rumline_aggregator.analysis.labels import Where, without_release
 from rumline_aggregator.analysis.measures import Measure
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.shifts import Shift, measure_shift
-from rumline_aggregator.compare.traffic import Span, Traffic
+from rumline_aggregator.analysis.traffic import TimeRange, Traffic
 from rumline_core.clock import DAY_MS, MINUTE_MS
 
 MAX_EVENTS = 120_000  # in one reading; beyond that, visits are sampled
@@ -20,7 +20,7 @@ _RHYTHM_KEPT_MS = 5 * MINUTE_MS
 _RHYTHM_Z = 2.5
 
 
-def read_segment(traffic: Traffic, span: Span, measure: Measure, where: Where) -> Observations | None:
+def read_segment(traffic: Traffic, span: TimeRange, measure: Measure, where: Where) -> Observations | None:
     return traffic.read(span, [measure], where, MAX_EVENTS).get(measure)
 
 
@@ -34,7 +34,9 @@ class Rhythms:
     def __init__(self) -> None:
         self._kept: dict[tuple[Measure, frozenset[tuple[str, str]]], tuple[int, float]] = {}
 
-    def effect(self, traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span) -> float:
+    def effect(
+        self, traffic: Traffic, measure: Measure, where: Where, base: TimeRange, head: TimeRange
+    ) -> float:
         self._kept = {
             key: own for key, own in self._kept.items() if 0 <= head.end_ms - own[0] < _RHYTHM_KEPT_MS
         }
@@ -44,7 +46,7 @@ class Rhythms:
         return self._kept[key][1]
 
 
-def _rhythm(traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span) -> float:
+def _rhythm(traffic: Traffic, measure: Measure, where: Where, base: TimeRange, head: TimeRange) -> float:
     """The effect that the same step of the clock has on other days, or on this day of other weeks."""
     effects = {
         lag: _earlier_effect(traffic, measure, without_release(where), base, head, lag * DAY_MS)
@@ -54,7 +56,7 @@ def _rhythm(traffic: Traffic, measure: Measure, where: Where, base: Span, head: 
 
 
 def _earlier_effect(
-    traffic: Traffic, measure: Measure, where: Where, base: Span, head: Span, lag_ms: int
+    traffic: Traffic, measure: Measure, where: Where, base: TimeRange, head: TimeRange, lag_ms: int
 ) -> float | None:
     """0 unless it is clear, and None if that day does not tell."""
     before = read_segment(traffic, base.moved(-lag_ms), measure, where)

@@ -4,8 +4,8 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import replace
 
-from rumline_aggregator.compare.findings import Finding
-from rumline_aggregator.compare.traffic import Traffic
+from rumline_aggregator.analysis.findings import Finding
+from rumline_aggregator.analysis.traffic import Traffic
 from rumline_aggregator.incidents.detector import LONG, SHORT, Detection, Detector
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.recovery import Recovery

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlencode
 
-from rumline_aggregator.compare.findings import Finding
-from rumline_aggregator.compare.sentences import Quote
-from rumline_aggregator.compare.traffic import Span
+from rumline_aggregator.analysis.findings import Finding
+from rumline_aggregator.analysis.sentences import Quote
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_core.clock import format_time
 from rumline_core.reports.numbers import duration
 
@@ -43,8 +43,8 @@ class Incident:
         return self.findings[0]
 
     @property
-    def base(self) -> Span:
-        return Span(self.base_start_ms, self.base_end_ms)
+    def base(self) -> TimeRange:
+        return TimeRange(self.base_start_ms, self.base_end_ms)
 
     @property
     def text(self) -> str:
@@ -79,7 +79,7 @@ class Incident:
             "resolved": None if self.resolved_ms is None else format_time(self.resolved_ms),
             "resolution": self.resolution,
             "url": self.url(admin_url),
-            **self.finding.document(),
+            **self.finding.answer().as_json(),
             "text": self.text,
-            "related": [finding.document() for finding in self.findings[1:]],
+            "related": [finding.answer().as_json() for finding in self.findings[1:]],
         }

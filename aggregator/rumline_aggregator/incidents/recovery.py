@@ -4,13 +4,13 @@ from dataclasses import replace
 from enum import Enum, auto
 
 from rumline_aggregator.analysis.baseline import Baseline
+from rumline_aggregator.analysis.findings import Finding, make_finding
 from rumline_aggregator.analysis.labels import without_release
 from rumline_aggregator.analysis.measures import MEASURES
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.shifts import MIN_VISITORS, Shift
 from rumline_aggregator.analysis.timing import start_of_latest_ms
-from rumline_aggregator.compare.findings import Finding, make_finding
-from rumline_aggregator.compare.traffic import Span, Traffic
+from rumline_aggregator.analysis.traffic import TimeRange, Traffic
 from rumline_aggregator.incidents.detector import SHORT
 from rumline_aggregator.incidents.exclusions import RemainingTraffic, exclusions_of
 from rumline_aggregator.incidents.history import Rhythms, read_segment, segment_shift
@@ -54,7 +54,7 @@ class Recovery:
 
     def follow(self, traffic: Traffic, incident: Incident, others: list[Incident], now_ms: int) -> Incident:
         """The incident as it stands now."""
-        finding, measure = incident.finding, MEASURES[incident.finding.measure]
+        finding = incident.finding
         traffic = _apart_from(traffic, incident, others)
         quiet_ms = _RELAPSE_QUIET_MS if _is_relapse(incident, others) else _QUIET_MS
         state = self._latest_state(traffic, incident, quiet_ms, now_ms)
@@ -77,9 +77,7 @@ class Recovery:
             self._reviewed_ms = now_ms
             events = _read(traffic, finding, _since(incident, 0, now_ms))
             if events and (so_far := self._shift(traffic, incident, finding, events)):
-                updated = make_finding(
-                    measure, so_far, finding.cause, events.sample_rate < 1, finding.since_ms
-                )
+                updated = make_finding(so_far, finding.cause, events.sample_rate < 1, finding.since_ms)
                 return replace(incident, findings=(updated, *incident.findings[1:]))
         return incident
 
@@ -128,11 +126,11 @@ class Recovery:
         return segment_shift(self._baselines[key], events, finding.where)
 
 
-def _since(incident: Incident, start_ms: int, now_ms: int) -> Span:
-    return Span(max(incident.started_ms, start_ms), now_ms + 1)
+def _since(incident: Incident, start_ms: int, now_ms: int) -> TimeRange:
+    return TimeRange(max(incident.started_ms, start_ms), now_ms + 1)
 
 
-def _read(traffic: Traffic, finding: Finding, span: Span) -> Observations | None:
+def _read(traffic: Traffic, finding: Finding, span: TimeRange) -> Observations | None:
     return read_segment(traffic, span, MEASURES[finding.measure], finding.where)
 
 

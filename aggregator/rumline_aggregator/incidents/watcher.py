@@ -6,8 +6,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import cache
 
-from rumline_aggregator.compare.stored import StoredTraffic
-from rumline_aggregator.compare.traffic import Span
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.context import Context
 from rumline_aggregator.incidents.detector import SHORT
 from rumline_aggregator.incidents.lease import RENEW_S, Lease
@@ -17,6 +16,7 @@ from rumline_aggregator.incidents.storage import read_deliveries, read_incidents
 from rumline_aggregator.notifications.destinations import configured_destinations
 from rumline_aggregator.notifications.outbox import Outbox
 from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.traffic import StoredTraffic
 from rumline_core.background import Repeating
 from rumline_core.clock import DAY_MS
 from rumline_core.errors import RumlineError
@@ -126,14 +126,14 @@ class _Counts:
         self._store = store
         self._rows = cache(self._count_rows)
 
-    def apps(self, span: Span) -> set[str]:
+    def apps(self, span: TimeRange) -> set[str]:
         return {app for _, app in self._rows(span)}
 
     def count(self, query: Query) -> int:
-        rows = self._rows(Span(query.start_ms, query.end_ms))
+        rows = self._rows(TimeRange(query.start_ms, query.end_ms))
         return sum(rows.get((query.dataset.name, app), 0) for app in query.apps or ())
 
-    def _count_rows(self, span: Span) -> dict[tuple[str, str], int]:
+    def _count_rows(self, span: TimeRange) -> dict[tuple[str, str], int]:
         counts = (
             f"SELECT '{own.name}', app, count() FROM {own.table} WHERE {Query(own, None, *span).during}"
             for own in DATASETS

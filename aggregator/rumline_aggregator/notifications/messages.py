@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from rumline_aggregator.compare.sentences import Quote
+from rumline_aggregator.analysis.sentences import Quote
 from rumline_aggregator.incidents.model import Incident
 from rumline_core.text import printable
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from rumline_aggregator.compare.wording import band_labels
+from rumline_aggregator.answers.comparison_text import band_labels
 from rumline_aggregator.incidents.storage import read_incidents
 from rumline_aggregator.page import trends
 from rumline_aggregator.page.address import PageParameters

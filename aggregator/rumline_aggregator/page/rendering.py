@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
-from rumline_aggregator.compare.wording import finding_detail
+from rumline_aggregator.answers.comparison_text import finding_detail
 from rumline_aggregator.page.assets import asset_url, unwanted_style_ids
 from rumline_aggregator.page.colours import FRONT_END_COLOUR, NETWORK_COLOURS, stage_colour
 from rumline_aggregator.page.view import WINDOWS, PageRequest, Values, View

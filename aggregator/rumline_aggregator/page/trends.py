@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 
-from rumline_aggregator.compare.wording import band_labels
+from rumline_aggregator.answers.comparison_text import band_labels
 from rumline_aggregator.page.charts import Chart, Timeline
 from rumline_aggregator.page.colours import stage_colour
 from rumline_aggregator.query.results import Group

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
-from rumline_aggregator.compare.explain import Explanation, explain
+from rumline_aggregator.analysis.explanation import Explanation
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import find_incident
 from rumline_aggregator.page.address import RANGE, is_filter
 from rumline_aggregator.page.view import PageRequest
+from rumline_aggregator.query.explain import explain
 from rumline_aggregator.query.releases import Release
 from rumline_core.clock import HOUR_MS
 from rumline_core.model.dimensions import NO_RELEASE

@@ -24,6 +24,7 @@ class Plan:
     app_wide: bool = False  # the grouping's app-wide form has all that is wanted
     weight: int = 1  # how many rows each one that is read stands for; a power of two
     condition: str = "1"  # on raw rows, besides the query's
+    kept_share: float = 1  # of the selected rows, where the condition draws a sample of the visitors
     skipped_keys: tuple[Mapping[str, Any], ...] = ()  # of groups whose rows are not wanted
     times_ms: tuple[int, ...] = ()  # if they are known, all the times at which selected rows are
 
@@ -33,7 +34,12 @@ class Plan:
 
     @property
     def sampled(self) -> bool:
-        return self.weight > 1
+        return self.share < 1
+
+    @property
+    def share(self) -> float:
+        """Of the selected rows, that is read."""
+        return self.kept_share / self.weight
 
     @property
     def reads_rollups(self) -> bool:
@@ -44,7 +50,7 @@ class Plan:
         conditions = [self.query.matches(bind), f"({self.condition})"]
         if self.skipped_keys:
             conditions.append(self._is_not_skipped(bind))
-        if self.sampled:
+        if self.weight > 1:
             conditions.append(in_sample_sql(self.weight))
         return " AND ".join(conditions)
 

@@ -12,6 +12,7 @@ from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sampling import SAMPLE_ROWS, plan_sample
 from rumline_aggregator.query.sql import Bindings
+from rumline_aggregator.query.visitors import sample_visitors
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -66,6 +67,17 @@ class Planner:
         if self.count(query) <= min(self.settings.limits.sample_above_millions * 1e6, max_rows or inf):
             return plan
         return plan_sample(self._read_once, plan, periods, self.count(query), max_rows or SAMPLE_ROWS)
+
+    def plan_visitors(self, query: Query, max_rows: int, stored_rows: int | None = None) -> Plan:
+        """For a question about people: all rows of as many visitors as make about `max_rows` at most.
+
+        `stored_rows` is for a caller that has counted them already.
+        """
+        plan = self.plan_rows(replace(query, exact=True))
+        stored_rows = self.count(query) if stored_rows is None else stored_rows
+        return (
+            plan if stored_rows <= max_rows else sample_visitors(self._read_once, plan, stored_rows, max_rows)
+        )
 
     def count(self, query: Query) -> int:
         """The raw rows of the apps in the range, some perhaps twice. Filters spare the engine no reading."""

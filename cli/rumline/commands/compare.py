@@ -10,39 +10,49 @@ from rumline.commands.options import (
     Browser,
     Country,
     Device,
+    Filters,
     Kind,
     Name,
     Since,
     Until,
     Url,
+    with_filters,
 )
 from rumline.commands.outputs import Html, Markdown, Outputs
-from rumline_core.errors import ExitCode
 from rumline_core.verdicts import EXIT_CODES
+
+Base = Annotated[str, typer.Option(metavar="RELEASE", help="The release to compare against.")]
+Head = Annotated[str, typer.Option(metavar="RELEASE", help="The release to judge.")]
+App = Annotated[str | None, typer.Option(help="The app. [default: the only one]")]
+Tolerance = Annotated[
+    str | None, typer.Option(metavar="SHARE", help="The slowdown allowed, as 8% or 0.08. [default: 8%]")
+]
+Checks = Annotated[
+    str | None,
+    typer.Option(
+        metavar="LIST",
+        help="Some of typical, p95, errors, abandoned, network, LCP, INP and CLS. [default: all]",
+    ),
+]
 
 
 def compare(
-    base: Annotated[str, typer.Option(metavar="RELEASE", help="The release to compare against.")],
-    head: Annotated[str, typer.Option(metavar="RELEASE", help="The release to judge.")],
-    app: Annotated[str | None, typer.Option(help="The app. [default: the only one]")] = None,
-    tolerance: Annotated[
-        str | None, typer.Option(metavar="SHARE", help="The slowdown allowed, as 8% or 0.08. [default: 8%]")
-    ] = None,
-    checks: Annotated[
-        str | None,
-        typer.Option(
-            metavar="LIST", help="Some of typical, p95, errors, network, LCP, INP and CLS. [default: all]"
-        ),
-    ] = None,
+    base: Base,
+    head: Head,
+    app: App = None,
+    tolerance: Tolerance = None,
+    checks: Checks = None,
     name: Name = None,
     kind: Kind = None,
     browser: Browser = None,
     device: Device = None,
     country: Country = None,
+    filters: Filters = None,
     window: Annotated[
         str | None,
         typer.Option(
-            metavar="SPAN", help="How far back to look, such as 30m. [default: each release's life]"
+            metavar="SPAN",
+            help="How far back to look, such as 30m. [default: the time that they share, or each one's life]",
         ),
     ] = None,
     since: Since = None,
@@ -56,13 +66,14 @@ def compare(
 
     Exits with 0 for pass, 1 for fail, 3 for inconclusive and 4 when nothing could be measured.
     """
-    from rumline.reports.comparison import comparison_report
     from rumline.reports.fetching import only_app
     from rumline_core.admin_client import AdminClient
 
     outputs = Outputs(as_json, markdown, html=html)
     outputs.check()
     client = AdminClient(url)
+    question = {"name": name, "kind": kind, "browser": browser, "device": device, "country": country}
+    question = with_filters(question | {"window": window, "from": since, "to": until}, filters)
     document = client.get(
         "/api/compare",
         app=only_app(client) if app is None else app,
@@ -70,13 +81,16 @@ def compare(
         head=head,
         tolerance=tolerance,
         checks=checks,
-        name=name,
-        kind=kind,
-        browser=browser,
-        device=device,
-        country=country,
-        window=window,
-        **{"from": since, "to": until},
+        **question,
     )
-    outputs.deliver(document, comparison_report(document))
-    raise typer.Exit(EXIT_CODES.get(document["verdict"], ExitCode.NOT_MEASURED))
+    deliver_comparison(outputs, document, "Rumline comparison")
+
+
+def deliver_comparison(outputs: Outputs, document: object, title: str) -> None:
+    """Exits with the verdict's code."""
+    from rumline.reports.comparison import comparison_report
+    from rumline_aggregator.answers.comparison import Comparison
+
+    answer = Comparison.model_validate(document)
+    outputs.deliver(document, comparison_report(answer, title))
+    raise typer.Exit(EXIT_CODES[answer.verdict])

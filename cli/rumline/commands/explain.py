@@ -33,6 +33,7 @@ def explain(
     """
     from rumline.reports.explanation import explanation_report
     from rumline.reports.fetching import only_app
+    from rumline_aggregator.answers.findings import ExplanationAnswer
     from rumline_core.admin_client import AdminClient
 
     outputs = Outputs(as_json, markdown, html=html)
@@ -40,6 +41,7 @@ def explain(
     question = {"window": window, "from": since, "to": until, "base_from": base_from, "base_to": base_to}
     question, client = with_filters(question, filters), AdminClient(url)
     document = client.get("/api/explain", app=only_app(client) if app is None else app, **question)
-    outputs.deliver(document, explanation_report(document))
-    if not document["compared"]:
+    answer = ExplanationAnswer.model_validate(document)
+    outputs.deliver(document, explanation_report(answer))
+    if not answer.compared:
         raise typer.Exit(ExitCode.NOT_MEASURED)

@@ -4,7 +4,7 @@ import pytest
 
 from benchmarks.incidents.simulation import START_MS, is_right, watch, with_fault
 from benchmarks.incidents.site import Fault, Site
-from rumline_aggregator.compare.traffic import Span
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.incidents.lifecycle import AppWatch
 from rumline_aggregator.incidents.recovery import LASTING_MS
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
@@ -20,7 +20,7 @@ def at(minutes):
 
 def watched(*faults, minutes, rate=10, seed=0, since_ms=NOON_MS - 5 * HOUR_MS, tick_ms=MINUTE_MS):
     site = Site(seed, rate, since_ms, faults)
-    return list(watch(site, Span(at(0), at(minutes)), tick_ms=tick_ms).values())
+    return list(watch(site, TimeRange(at(0), at(minutes)), tick_ms=tick_ms).values())
 
 
 def gist(incidents):
@@ -31,15 +31,15 @@ def gist(incidents):
 def test_four_percent_three_times_as_slow_are_named_within_five_minutes(seed):
     site = with_fault(seed, 30)
     [fault] = site.faults
-    [incident] = watch(site, Span(fault.start_ms, fault.start_ms + 5 * MINUTE_MS)).values()
+    [incident] = watch(site, TimeRange(fault.start_ms, fault.start_ms + 5 * MINUTE_MS)).values()
     assert is_right(incident.finding, fault)
     assert abs(incident.started_ms - fault.start_ms) < 2 * MINUTE_MS
 
 
 @pytest.mark.parametrize("rate", [1, 30])
 def test_surges_and_a_shifting_mix_open_nothing(rate):
-    site, span = Site(3, rate), Span(at(0), at(90))
-    counts = [site.count(Span(ms, ms + MINUTE_MS)) for ms in range(*span, MINUTE_MS)]
+    site, span = Site(3, rate), TimeRange(at(0), at(90))
+    counts = [site.count(TimeRange(ms, ms + MINUTE_MS)) for ms in range(*span, MINUTE_MS)]
     assert max(counts) > 1.5 * min(counts)
     assert watch(site, span, tick_ms=MINUTE_MS) == {}
 
@@ -117,7 +117,7 @@ def test_trouble_that_comes_and_goes_does_not_open_each_time():
 @pytest.mark.parametrize(("days", "opened"), [(0.5, 1), (1.5, 0), (9, 0)])
 def test_a_nightly_job_is_no_incident_once_it_has_been_seen(days, opened):
     site = Site(0, 100, since_ms=NIGHTLY_JOB_MS - round(days * DAY_MS))
-    span = Span(NIGHTLY_JOB_MS + 3 * MINUTE_MS, NIGHTLY_JOB_MS + 5 * MINUTE_MS)
+    span = TimeRange(NIGHTLY_JOB_MS + 3 * MINUTE_MS, NIGHTLY_JOB_MS + 5 * MINUTE_MS)
     assert len(watch(site, span, tick_ms=MINUTE_MS)) == opened
 
 

@@ -11,8 +11,8 @@ import pytest
 from markdown_it import MarkdownIt
 
 from rumline.main import main
-from rumline_aggregator.compare.findings import Finding
-from rumline_aggregator.compare.traffic import Target
+from rumline_aggregator.analysis.findings import Finding
+from rumline_aggregator.analysis.traffic import Target
 from rumline_aggregator.context import Context
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
-from rumline_aggregator.compare.findings import Finding
-from rumline_aggregator.compare.traffic import Target as FoundTarget
+from rumline_aggregator.analysis.findings import Finding
+from rumline_aggregator.analysis.traffic import Target as FoundTarget
 from rumline_aggregator.context import Context
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident

@@ -7,8 +7,8 @@ import httpx
 import pytest
 
 from rumline.main import main
-from rumline_aggregator.compare.defaults import default_releases
 from rumline_aggregator.context import Context
+from rumline_aggregator.releases.defaults import default_releases
 from rumline_collector.records import vitals_record
 from rumline_core.clock import HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.model.events import Target
@@ -160,12 +160,17 @@ def test_explain_keeps_to_its_filters(api):
     assert explained(api, "vitals", kind="transition")["findings"] == []
 
 
-def test_a_surge_of_slow_visitors_is_no_finding(api, store):
+def test_a_surge_of_slow_visitors_is_a_change_of_mix_and_no_slowdown(api, store):
     before, during = (END_MS - HOUR_MS, END_MS - 10 * MINUTE_MS), (END_MS - 10 * MINUTE_MS, END_MS)
     put_visits(store, "surge", before, 400, countries=("DE",) * 30 + ("IN",))
     put_visits(store, "surge", during, 400, countries=("DE", "IN", "IN", "NG"))
     answer = api("explain", "surge", window="10m", to=END_MS)
-    assert (answer["findings"], answer["names"], answer["compared"]) == ([], [], True)
+    [found] = answer["findings"]
+    assert (found["type"], found["where"], answer["names"]) == ("mix", {"country": "IN"}, [])
+    assert (found["share"]["base"], found["share"]["head"]) == pytest.approx((1 / 31, 0.5), abs=0.05)
+    assert found["text"].startswith(
+        f"India went from {found['share']['base']:.0%} to {found['share']['head']:.0%} of"
+    )
 
 
 def test_a_release_that_few_have_is_named(api, store):

@@ -7,15 +7,11 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from benchmarks.compare.simulated import AUDIENCES, STAGES, pair, releases
 from rumline.main import main
 from rumline_aggregator.api.compare import CompareParameters, compare
-from rumline_aggregator.compare.documents import judgement_document
-from rumline_aggregator.compare.reading import read_samples
-from rumline_aggregator.compare.slices import Slices, slice_up
-from rumline_aggregator.compare.verdict import judge
 from rumline_aggregator.context import Context
 from rumline_aggregator.query.query import Query
+from rumline_aggregator.releases.answers import figures_answer
 from rumline_aggregator.rollups.retention import day_partition
 from rumline_core.clock import DAY_MS, HOUR_MS, now_ms
 from rumline_core.errors import InputError
@@ -23,6 +19,7 @@ from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store.periods import Period, write_periods
 from testkit.admin import serving_admin
+from testkit.releases import AUDIENCES, STAGES, judged, releases
 from testkit.service import run_rumline
 from testkit.store import event, put, record
 
@@ -34,9 +31,15 @@ def records(traffic, side, release, end_ms):
     """An hour of one side's simulated events."""
     rng, beacons = np.random.default_rng(side), defaultdict(list)
     for name, sides in traffic.items():
-        own = sides[side]
-        ages_ms = rng.integers(HOUR_MS, size=len(own.strata)).tolist()
-        rows = zip(own.strata.tolist(), own.stages_ms.astype(int).tolist(), own.failed, ages_ms, strict=True)
+        simulated = sides[side]
+        ages_ms = rng.integers(HOUR_MS, size=len(simulated.strata)).tolist()
+        rows = zip(
+            simulated.strata.tolist(),
+            simulated.stages_ms.astype(int).tolist(),
+            simulated.failed,
+            ages_ms,
+            strict=True,
+        )
         for number, (stratum, stages_ms, failed, age_ms) in enumerate(rows):
             fields = {
                 "outcome": "error" if failed else "ok",
@@ -84,7 +87,9 @@ def command(url, monkeypatch, capsys):
 
 def ask(store, app, base="1", head="2", settings=None, **more):
     question = {"app": app, "base": base, "head": head, **more}
-    return compare(Context(settings or Settings(), store), CompareParameters.parse(question.items()))
+    return compare(
+        Context(settings or Settings(), store), CompareParameters.parse(question.items())
+    ).as_json()
 
 
 def store_two(store, app, base, head, at_ms=NOW_MS):
@@ -100,10 +105,7 @@ def test_the_command_fails_a_slowed_release_and_names_the_stage(url, slowed):
     assert culprit["change_ms"] == pytest.approx(0.25 * sum(s["base_ms"] for s in worst["stages"]), rel=0.25)
     # The store's way and the benchmark's lead to the same figures.
     traffic, _ = releases(1, one={"rise": 0.25})
-    direct = judge([pair(name, *sides) for name, sides in traffic.items()], 20_000)
-    assert answer["overall"] == json.loads(
-        json.dumps(judgement_document(direct, (100, 300, 1000))["overall"])
-    )
+    assert answer["overall"] == figures_answer(judged(traffic).overall, Settings()).as_json()
     assert (answer["base"]["events"], answer["head"]["events"], answer["sampled"]) == (20_000, 20_000, False)
 
 
@@ -174,8 +176,8 @@ def test_new_names_and_a_release_that_only_fails(store):
     answer = ask(store, "broken")
     assert answer["verdict"] == "fail"
     assert [(name["name"], name["failed"], name["typical"]) for name in answer["names"]] == [
-        ("open", ("errors",), None),
-        ("new", (), None),
+        ("open", ["errors"], None),
+        ("new", [], None),
     ]
 
 
@@ -186,29 +188,29 @@ def test_a_flood_of_names_and_stages_does_not_bury_the_culprit(store):
     answer = ask(store, "flood", settings=Settings(limits=Limits(names_per_app=5)))
     assert answer["culprits"] == [{"name": "open", "kind": "transition", "stage": "dom", "change_ms": 50}]
     assert answer["notes"] == [
-        "Only the 5 busiest names were compared.",
-        "Events with no visit id count as a visit each, so the intervals may be too narrow.",
+        "Events with no visitor and no visit id count as a visitor each, so the intervals may be too narrow.",
+        "Only the 5 busiest names are listed and judged one by one.",
     ]
     assert len(answer["overall"]["stages"]) <= 2 * Limits().stages_per_name + 2
 
 
-def test_a_sample_is_bounded_repeatable_and_finds_the_same_culprit(store, slowed):
-    def read(stored, held):
-        selections = (Query(TIMINGS, ("mail",), 0, NOW_MS + 1, {"release": (r,)}) for r in ("old", "slow"))
-        sides = tuple(slice_up(store, own, stored) if stored else Slices(own) for own in selections)
-        return read_samples(store, Settings(), "mail", sides, held)
+@pytest.mark.parametrize("scanned_rows", [15_000, 100_000])
+def test_a_sample_is_bounded_repeatable_and_finds_the_same_culprit(store, slowed, monkeypatch, scanned_rows):
+    monkeypatch.setattr("rumline_aggregator.query.visitors.SCANNED_ROWS", scanned_rows)
+    for limit in ("MAX_EVENTS", "LARGER_SAMPLE_EVENTS"):
+        monkeypatch.setattr(f"rumline_aggregator.releases.comparison.{limit}", 16_000)
+    answer = ask(store, "mail", "old", "slow")
+    assert answer == ask(store, "mail", "old", "slow")
+    assert answer["sampled"]
+    assert (answer["base"]["events"], answer["head"]["events"]) == pytest.approx((20_000, 20_000), rel=0.03)
+    assert answer["overall"]["compared"]["head"] == pytest.approx(min(scanned_rows, 16_000), rel=0.4)
+    assert (answer["culprits"][0]["name"], answer["culprits"][0]["stage"]) == slowed
 
-    sliced, thinned, again = read(30_000, 12_000), read(None, 12_000), read(None, 12_000)
-    assert all(
-        np.array_equal(np.sort(a.head.total_ms), np.sort(b.head.total_ms))
-        for a, b in zip(thinned.names, again.names, strict=True)
-    )
-    for reading in (sliced, thinned):
-        assert reading.sampled
-        assert reading.events == pytest.approx((20_000, 20_000), rel=0.03)
-        assert sum(len(name.head.strata) for name in reading.names) == pytest.approx(12_000, rel=0.03)
-        first = judge(reading.names, reading.events[1]).culprits()[0]
-        assert (first.name, first.stage) == slowed
+
+def test_a_larger_sample_is_read_where_the_first_is_too_small_for_a_verdict(store, slowed, monkeypatch):
+    monkeypatch.setattr("rumline_aggregator.releases.comparison.MAX_EVENTS", 500)
+    answer = ask(store, "mail", "old", "slow")
+    assert (answer["verdict"], answer["sampled"]) == ("fail", False)
 
 
 def test_expired_events_are_mentioned(store):

@@ -1,14 +1,11 @@
 """The quick version of benchmarks/compare/accuracy.py, and the rules of a verdict."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
-from benchmarks.compare.accuracy import outcomes
-from benchmarks.compare.simulated import events, pair
-from rumline_aggregator.compare.reasons import reason
-from rumline_aggregator.compare.verdict import judge
+from rumline_aggregator.releases.reasons import reason
+from testkit import releases
+from testkit.releases import events, outcomes
 
 SEEDS = range(4)
 
@@ -23,8 +20,12 @@ def name():
     return name
 
 
-def judged(*names, unread=0, **options):
-    return judge(names, unread + sum(name.head.events for name in names), **options)
+def pair(label, base, head):
+    return label, (base, head)
+
+
+def judged(*names, **criteria):
+    return releases.judged(dict(names), **criteria)
 
 
 def test_one_slowed_name_in_twenty_fails_and_is_named_first():
@@ -46,7 +47,8 @@ def test_twenty_events_a_side_are_inconclusive(names, rise):
 
 def test_fewer_phones_do_not_hide_a_regression(name):
     slowed = name("open", phones=0.02, rise=0.2)
-    assert slowed.head.total_ms.mean() < slowed.base.total_ms.mean()
+    base, head = slowed[1]
+    assert head.stages_ms.sum() < base.stages_ms.sum()
     assert judged(slowed).verdict == "fail"
 
 
@@ -70,7 +72,7 @@ def test_a_rise_in_errors_fails_and_blames_no_stage(name, errors):
 
 def test_a_slower_tail_fails_though_the_typical_time_holds(name):
     judgement = judged(name("open", 20_000, rise=6, affected=0.025, stage="dom"))
-    assert judgement.names[0][1].failed == ("p95",)
+    assert [outcome.check.name for outcome in judgement.names["open", "transition"].failed] == ["p95"]
     assert judgement.culprits()[0].stage == "dom"
 
 
@@ -98,16 +100,8 @@ def test_a_rise_spread_over_many_names_fails_as_a_whole(name):
 
 
 def test_traffic_with_nothing_to_compare_against_is_no_pass(name):
-    assert judged(name("open"), unread=10_000).verdict == "inconclusive"
     rng = np.random.default_rng(0)
+    assert judged(name("open"), pair("new", None, events(rng, 10_000, 300))).verdict == "inconclusive"
     judgement = judged(pair("open", events(rng, 3000, 300, phones=0), events(rng, 3000, 300, phones=1)))
     assert judgement.verdict == "inconclusive"
     assert reason(judgement).startswith("Only 0% of the head's events")
-
-
-def test_a_sampled_name_weighs_as_much_as_all_its_events(name):
-    busy, slowed = name("open"), name("send", rise=1)
-    busy = replace(busy, base=replace(busy.base, events=27_000), head=replace(busy.head, events=27_000))
-    assert judged(busy, slowed).overall.figures.log_totals.mean().change == pytest.approx(
-        np.log(2) / 10, abs=0.02
-    )

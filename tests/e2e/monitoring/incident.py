@@ -2,7 +2,7 @@
 
 import random
 
-from rumline_aggregator.compare.findings import Finding
+from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident
 from rumline_collector.records import vitals_record

@@ -27,6 +27,7 @@ ROUTES = {
     "GET /api/attribution": "read",
     "GET /api/ci/results": "read",
     "POST /api/ci/results": "push",
+    "GET /api/canary": "read",
     "GET /api/compare": "read",
     "GET /api/event": "read",
     "GET /api/explain": "read",

@@ -1,12 +1,18 @@
 """Simulated traffic of two releases: lognormal totals with a log-sd of 0.5 within each audience."""
 
 import itertools
+from collections import Counter
 from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_aggregator.compare.samples import NameSamples, Sample
-from rumline_core.model.events import OUTCOMES, UNACCOUNTED
+from rumline_aggregator.analysis.labels import Labels
+from rumline_aggregator.analysis.rows import Sample
+from rumline_aggregator.analysis.traffic import Amounts
+from rumline_aggregator.releases.verdict import Criteria, judge
+from rumline_core.model.datasets import TIMINGS
+from rumline_core.model.events import OUTCOMES
+from testkit.samples import rows_of
 
 LOG_SD = 0.5
 STAGES = {"prepare": 0.05, "request": 0.45, "template": 0.2, "dom": 0.15, "paint": 0.15}
@@ -20,7 +26,8 @@ AUDIENCES = [
 _SLOWNESS = np.array(
     [(1 + DEVICES.index(d)) * (1 + 0.15 * list(COUNTRIES).index(c)) for _, d, c in AUDIENCES]
 )
-_VISITS = itertools.count(1, 1 << 24)
+_AUDIENCE_LABELS = Labels.of([dict(zip(("browser", "device", "country"), a, strict=True)) for a in AUDIENCES])
+_VISITORS = itertools.count(1, 1 << 24)
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Events:
     strata: np.ndarray  # places in AUDIENCES
     stages_ms: np.ndarray  # a column for each of STAGES
     failed: np.ndarray
-    visits: np.ndarray
+    visitors: np.ndarray
 
 
 def events(rng, count, median_ms, *, phones=0.3, errors=0.01, rise=0.0, stage="template", affected=1.0):
@@ -39,22 +46,48 @@ def events(rng, count, median_ms, *, phones=0.3, errors=0.01, rise=0.0, stage="t
     total_ms = median_ms * _SLOWNESS[strata] * rng.lognormal(0, LOG_SD, count)
     stages_ms = total_ms[:, None] * rng.dirichlet(10 * np.array(list(STAGES.values())), count)
     stages_ms[:, list(STAGES).index(stage)] += rise * total_ms * (rng.random(count) < affected)
-    return Events(strata, np.rint(stages_ms), rng.random(count) < errors, next(_VISITS) + np.arange(count))
+    return Events(strata, np.rint(stages_ms), rng.random(count) < errors, next(_VISITORS) + np.arange(count))
 
 
-def sample(own):
-    strata = np.arange(len(AUDIENCES))
-    sums_ms = {
-        stage: (strata, np.bincount(own.strata, own.stages_ms[:, place] * ~own.failed, len(strata)))
-        for place, stage in enumerate(STAGES)
-    }
-    sums_ms[UNACCOUNTED] = strata, np.zeros(len(strata))
-    outcomes = np.where(own.failed, OUTCOMES.index("error"), OUTCOMES.index("ok"))
-    return Sample(len(own.strata), own.strata, own.stages_ms.sum(axis=1), outcomes, sums_ms, own.visits)
+def sample(named):
+    """The events of each name as one release, in which each is a visitor of its own."""
+    parts = list(named.values())
+    strata, stages_ms, failed, visitors = (
+        np.concatenate([getattr(part, field) for part in parts])
+        for field in ("strata", "stages_ms", "failed", "visitors")
+    )
+    rows = rows_of(
+        stages_ms.sum(axis=1),
+        np.where(failed, OUTCOMES.index("error"), OUTCOMES.index("ok")),
+        visitors,
+        (strata, _AUDIENCE_LABELS),
+        (
+            np.repeat(np.arange(len(parts)), [len(part.strata) for part in parts]),
+            Labels.of([{"name": name, "kind": "transition"} for name in named]),
+        ),
+        stages=Amounts(list(STAGES), *np.indices(stages_ms.shape).reshape(2, -1), stages_ms.ravel()),
+    )
+    return Sample({TIMINGS: rows})
 
 
-def pair(name, base, head):
-    return NameSamples("transition", name, 500, len(AUDIENCES), sample(base), sample(head))
+def judged(traffic, **criteria):
+    """`traffic` has each name's events in the base and the head. None stands for no events."""
+    base, head = (
+        sample({name: sides[side] for name, sides in traffic.items() if sides[side]}) for side in (0, 1)
+    )
+    return judge(base, head, Criteria(**criteria), max_names=200)
+
+
+def outcomes(seeds, **scenario):
+    """Counts of verdicts. "named" is a fail whose first culprit is the name and stage that were slowed."""
+    counts = Counter()
+    for seed in seeds:
+        traffic, slowed = releases(seed, **scenario)
+        judgement = judged(traffic)
+        counts[judgement.verdict] += 1
+        if judgement.verdict == "fail":
+            counts["named"] += [(c.name, c.stage) for c in judgement.culprits()[:1]] == [slowed]
+    return counts
 
 
 def releases(seed, *, names=20, count=1000, every=None, one=None):

@@ -5,8 +5,9 @@ from collections.abc import Callable
 
 import pycountry
 
+from rumline_aggregator.analysis.causes import Cause
 from rumline_aggregator.analysis.labels import Where
-from rumline_aggregator.compare.causes import Cause
+from rumline_aggregator.answers.findings import TrafficShare
 from rumline_core.reports.numbers import moment, percent
 
 Quote = Callable[[str], str]
@@ -14,7 +15,17 @@ Quote = Callable[[str], str]
 _SUBJECTS = {"time": "pages are", "network": "the network wait is", "LCP": "LCP is", "INP": "INP is"}
 _SHARES = {"errors": "errors and timeouts", "abandoned": "abandoned waits", "tail": "very slow pages"}
 _PHRASES = {
-    "kind": {"load": "for first loads", "transition": "for transitions", "restore": "for restored pages"},
+    "kind": {
+        "load": "for first loads",
+        "transition": "for transitions",
+        "restore": "for restored pages",
+        "interaction": "for interactions",
+    },
+    "end": {
+        "paint": "for loads that end at the first paint",
+        "content": "for loads that end at their content",
+        "manual": "for loads that the page ends itself",
+    },
     "browser": {"samsung": "in Samsung Internet", "other": "in other browsers"},
     "os": {
         "ios": "on iOS",
@@ -50,6 +61,18 @@ def worsening(measure: str, change: float, base: float, head: float) -> str:
         return f"CLS is up from {base:.2f} to {head:.2f}"
     return f"{_SUBJECTS[measure]} " + (
         f"{change:.0%} slower" if change < 0.95 else f"{1 + change:.1f} times as slow"
+    )
+
+
+def mix(where: Where, new: bool, share: TrafficShare, loss: float, quote: Quote) -> str:
+    """Such as "India went from 5% to 62% of the traffic", and what that cost."""
+    [dimension], (_, _, subject) = where, audience(where, quote).partition(" ")
+    if dimension in _PHRASES and not subject.startswith(("iOS", "macOS")):
+        subject = subject[0].upper() + subject[1:]
+    before = "appeared, with" if new else f"went from {percent(share.base)} to"
+    return (
+        f"{subject} {before} {percent(share.head)} of the traffic. APDEX is {share.apdex:.2f} there and "
+        f"{share.others_apdex:.2f} elsewhere, so the whole fell by {loss:.2f}."
     )
 
 

@@ -8,7 +8,8 @@ from rumline_core.clock import format_time, parse_time_ms
 
 
 def rounded(digits: int) -> PlainSerializer:
-    return PlainSerializer(lambda number: round(number, digits), float)
+    """Adding zero turns -0.0 into 0.0."""
+    return PlainSerializer(lambda number: round(number, digits) + 0.0, float)
 
 
 def spelt(name: str, **options: Any) -> Any:

@@ -1,1 +1,0 @@
-"""Which stage of which name did a release slow down?"""

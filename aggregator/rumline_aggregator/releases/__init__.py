@@ -1,0 +1,1 @@
+"""Is a release slower than another, and in which stage of which name?"""
