@@ -9,8 +9,8 @@ SECRET = "T0KEN-in-the-path"
 
 
 class Webhook(ThreadingHTTPServer):
-    def __init__(self):
-        super().__init__(("127.0.0.1", 0), _Handler)
+    def __init__(self, port=0):
+        super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hooks/{SECRET}"
         self.taken, self.attempts = [], 0
         self.status = 200
@@ -34,8 +34,8 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def running_webhook():
-    with Webhook() as webhook:
+def running_webhook(port=0):
+    with Webhook(port) as webhook:
         thread = threading.Thread(target=webhook.serve_forever, args=(0.02,))
         thread.start()
         try:
