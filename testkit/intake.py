@@ -9,6 +9,7 @@ import orjson
 
 from rumline_collector.app import PublicApp, beacon_formats
 from rumline_collector.counters import DROPS, SharedCounters
+from rumline_collector.notices import read_notices
 from rumline_collector.records import EVENTS, read_records
 from rumline_collector.spool import list_segments, prepare_spool, read_sealed
 from rumline_collector.writer import SpoolWriter
@@ -85,6 +86,11 @@ class Intake:
                 targets = tuple(map(tuple, event.attribution))
                 taken.append((labels, event._replace(attribution=targets, document=tuple(event.document))))
         return taken
+
+    def notices(self, kind):
+        """Their messages, as the parent reads them."""
+        self.app.intake.report()
+        return [notice["message"] for notice in read_notices(self.shared) if notice["kind"] == kind]
 
     def dropped(self):
         return {reason: count for reason, column in DROPS.items() if (count := self.shared.total(column))}

@@ -60,11 +60,11 @@ class PublicApp(Starlette):
         self._formats = {
             route + slash: form for route, form in beacon_formats(settings).items() for slash in ("", "/")
         }
-        self._intake = Intake(settings, spool, shared, worker, rate_key)
+        self.intake = Intake(settings, spool, shared, worker, rate_key)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if form := self._formats.get(scope.get("path", "")):
-            await self._intake(form, scope, receive, send)
+            await self.intake(form, scope, receive, send)
         else:
             await super().__call__(scope, receive, send)
 

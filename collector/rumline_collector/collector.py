@@ -5,11 +5,13 @@ import socket
 import threading
 import time
 from contextlib import ExitStack, closing
+from functools import partial
 from queue import SimpleQueue
 from typing import Self
 
 from rumline_collector import counters
 from rumline_collector.joining.joiner import Joiner
+from rumline_collector.notices import read_notices
 from rumline_collector.pacing import MAX_WAIT_S, Pacing
 from rumline_collector.pool import WorkerPool
 from rumline_collector.priority import lower_priority
@@ -17,6 +19,7 @@ from rumline_collector.records import PARTS
 from rumline_collector.senders import open_geoip
 from rumline_collector.shipper import Shipper
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
+from rumline_collector.visitor_keys import VisitorKeys, key_file
 from rumline_core.background import Repeating
 from rumline_core.clock import now_ms
 from rumline_core.clock_watch import ClockWatch
@@ -33,6 +36,7 @@ _TURN_S = 1
 _CATCH_UP_TIMEOUT_S = 1
 DRAIN_TIMEOUT_S = 10
 _REPORT_INTERVAL_S = 10
+_FIRST_KEY_TIMEOUT_S = 5
 
 
 class Collector:
@@ -60,6 +64,7 @@ class Collector:
             self._shipper = Shipper(settings, self._store, self._shared, self._clock)
             self._joiner = Joiner(settings, self._store, self._shared)
             self._shipper.handlers[PARTS] = self._joiner.take
+            self._keep_visitor_keys(stack)
             stack.callback(self._drain)
             self._ship_loop = stack.enter_context(Repeating("shipping the spool", self._ship, _TURN_S))
             stack.enter_context(Repeating("watching the clock and the disk", self._inform_workers, _TURN_S))
@@ -108,9 +113,20 @@ class Collector:
             route_changes_measured=total(counters.MEASURED["transition"]),
             waits_measured={kind: total(column) for kind, column in counters.MEASURED.items()},
             waits_unmeasured={kind: total(column) for kind, column in counters.UNMEASURED.items()},
+            notices=read_notices(self._shared),
             disk_full=bool(total(counters.DISK_FULL)),
             clock_offset_ms=self._clock.state.offset_ms,
         )
+
+    def _keep_visitor_keys(self, stack: ExitStack) -> None:
+        file = None if self._store.shared else key_file(self._settings.data_dir)
+        keys = VisitorKeys(self._shared, self._clock.now_ms, file)
+        stack.enter_context(Repeating("changing the key of visitors", keys.rotate, _TURN_S))
+        if self._store.shared:
+            agree = partial(keys.agree, self._store)
+            stack.enter_context(Repeating("sharing the key of visitors", agree, _REPORT_INTERVAL_S))
+            # If the store is away, this collector goes by its own key until it is back.
+            keys.agreed.wait(_FIRST_KEY_TIMEOUT_S)
 
     def _ship(self) -> bool:
         readers = [self._readers.get() for _ in range(self._readers.qsize())]

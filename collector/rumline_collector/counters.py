@@ -6,6 +6,7 @@ Each process adds only to its own row of counters, so none needs a lock.
 import itertools
 import mmap
 import os
+import secrets
 import tempfile
 from typing import Self
 
@@ -26,6 +27,8 @@ DROPS = {reason: next(_next_column) for reason in Drop}
 MEASURED = {kind: next(_next_column) for kind in KINDS}
 UNMEASURED = {kind: next(_next_column) for kind in KINDS}
 RATE_CELLS = 1 << 16
+VISITOR_KEY_BYTES = 16
+NOTICE_BYTES = 32 << 10  # of each worker
 
 _COLUMNS = next(_next_column)
 _CELL_BYTES = 8
@@ -35,7 +38,11 @@ class SharedCounters:
     def __init__(self, descriptor: int, workers: int) -> None:
         self.descriptor = descriptor
         self.workers = workers
-        self._cells = memoryview(mmap.mmap(descriptor, 0)).cast("q")
+        memory = memoryview(mmap.mmap(descriptor, 0))
+        self._cells, rest = memory[: _cell_bytes(workers)].cast("q"), memory[_cell_bytes(workers) :]
+        # The keys of even days and of odd ones.
+        self.visitor_keys = rest[:VISITOR_KEY_BYTES], rest[VISITOR_KEY_BYTES : 2 * VISITOR_KEY_BYTES]
+        self._notices = rest[2 * VISITOR_KEY_BYTES :]
         self.rates = self._cells[:RATE_CELLS]
         self.parent = self.row(workers)
 
@@ -47,12 +54,16 @@ class SharedCounters:
             with tempfile.TemporaryFile() as file:
                 descriptor = os.dup(file.fileno())
         # Written out, because touching a hole in a mapped file on a full disk kills the process.
-        os.write(descriptor, bytes(_CELL_BYTES * (RATE_CELLS + (workers + 1) * _COLUMNS)))
+        keys = secrets.token_bytes(2 * VISITOR_KEY_BYTES)
+        os.write(descriptor, bytes(_cell_bytes(workers)) + keys + bytes(workers * NOTICE_BYTES))
         return cls(descriptor, workers)
 
     def row(self, worker: int) -> "memoryview[int]":
         start = RATE_CELLS + worker * _COLUMNS
         return self._cells[start : start + _COLUMNS]
+
+    def notices(self, worker: int) -> memoryview:
+        return self._notices[worker * NOTICE_BYTES : (worker + 1) * NOTICE_BYTES]
 
     def total(self, column: int) -> int:
         return sum(self._cells[RATE_CELLS + column :: _COLUMNS])
@@ -63,3 +74,7 @@ class SharedCounters:
 
     def close(self) -> None:
         os.close(self.descriptor)
+
+
+def _cell_bytes(workers: int) -> int:
+    return _CELL_BYTES * (RATE_CELLS + (workers + 1) * _COLUMNS)

@@ -5,6 +5,7 @@ This is plain ASGI: Starlette's request and response objects would cost a third 
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from time import time_ns
 
 from starlette.types import Receive, Scope, Send
@@ -21,10 +22,13 @@ from rumline_collector.counters import (
 )
 from rumline_collector.formats.beacon import NATIVE_REPLIES, Beacon, Format, Headers, Reply, UnusableError
 from rumline_collector.formats.decoding import decompress
+from rumline_collector.notices import Notices
 from rumline_collector.records import events_record, parts_record, vitals_record
-from rumline_collector.senders import Senders
+from rumline_collector.senders import Sender, Senders
 from rumline_collector.tags import Tags
+from rumline_collector.visitors import Visitors
 from rumline_collector.writer import SpoolWriter, explain_refusal
+from rumline_core.clock import now_ms
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
 
@@ -40,6 +44,10 @@ _STATUSES = {
     Drop.SPOOL_FULL: 503,
 }
 _RETRY_AFTER_S = {429: b"1", 503: b"5"}
+_UNKNOWN_PROXY = (
+    "Beacons were refused because a proxy's visitors all share its rate limit. List the proxy's addresses in "
+    "trusted_proxies, and name the header that it sends in address_header."
+)
 _NO_BODY = {"type": "http.response.body"}
 _NO_TAGS: dict[str, str] = {}
 _NOT_CACHED = (b"cache-control", b"no-store")
@@ -56,8 +64,19 @@ class Intake:
         self._from_parent = shared.parent
         self._senders = Senders(settings, shared, rate_key)
         self._agents = Agents(settings.keep_bots)
-        self._apps = Apps(settings)
-        self._tags = Tags(settings)
+        self._visitors = Visitors(shared)
+        self._notices = Notices(shared, worker)
+        self._apps = Apps(settings, self._notices)
+        self._tags = Tags(settings, self._notices)
+
+    def report(self) -> None:
+        """Call this every second or so. It tells the parent and the other workers what this one has seen."""
+        time_ms = now_ms()
+        self._notices.replace("addresses", self._visitors.review(time_ms), time_ms)
+        self._notices.publish(time_ms)
+        with suppress(OSError):  # a full disk is told by the spool
+            for places in (self._apps.places, *self._tags.key_places.values()):
+                places.save(time_ms)
 
     async def __call__(self, form: Format, scope: Scope, receive: Receive, send: Send) -> None:
         headers = dict(scope["headers"])
@@ -75,10 +94,10 @@ class Intake:
         self._counters[BEACONS] += 1
         beacons: Sequence[Beacon] = ()
         try:
-            peer = scope["client"]
-            country = self._senders.admit(peer[0] if peer else "::1", scope["headers"], time_ns() // 10**9)
-            if country is None:
-                raise UnusableError(Drop.RATE_LIMITED, "too many requests from this address")
+            peer = client[0] if (client := scope["client"]) else "::1"
+            sender = self._senders.admit(peer, scope["headers"], time_ns() // 10**9)
+            if sender is None:
+                raise self._rate_limited(peer, scope["headers"], headers)
             length = headers.get(b"content-length", b"")
             if length.isdigit() and float(length) > form.max_bytes:
                 raise _too_large(form.max_bytes)
@@ -91,7 +110,8 @@ class Intake:
             if b"content-encoding" in headers:
                 body = decompress(body, headers[b"content-encoding"], form.max_bytes)
             beacons = form.read(scope["query_string"], body, headers)
-            self._spool_beacons(beacons, headers, country)
+            address = self._senders.client_address(peer, scope["headers"], headers)
+            self._spool_beacons(beacons, headers, sender, address)
         except UnusableError as error:
             # Bad events are counted when the beacon is sent again, so a refusal counts only the good ones.
             self._counters[DROPS[error.reason]] += max(1, sum(beacon.measurements for beacon in beacons))
@@ -107,9 +127,12 @@ class Intake:
             reply = form.replies.accepted(beacons, headers)
         await _send(reply, reply_headers, send)
 
-    def _spool_beacons(self, beacons: Sequence[Beacon], headers: Headers, country: str) -> None:
+    def _spool_beacons(
+        self, beacons: Sequence[Beacon], headers: Headers, sender: Sender, address: str
+    ) -> None:
         """In one write, so that a full spool refuses all of a request or none of it."""
-        audience = self._agents.audience(headers.get(b"user-agent", b"")[:AGENT_BYTES], country)
+        agent = headers.get(b"user-agent", b"")[:AGENT_BYTES]
+        audience = self._agents.audience(agent, sender.country)
         if audience is None:
             for beacon in beacons:
                 if beacon.measurements:
@@ -118,7 +141,7 @@ class Intake:
         now_ns = time_ns()
         if now_ns < self._from_parent[EARLIEST_NS]:
             now_ns = self._from_parent[EARLIEST_NS]
-        now_ms = now_ns // 1_000_000
+        time_ms = now_ns // 1_000_000
         lines, accepted = b"", 0
         waits = []
         refusals = []
@@ -127,21 +150,27 @@ class Intake:
                 if beacon.problem and not beacon.measurements:
                     continue
                 try:
-                    self._apps.admit(beacon.app, headers, now_ms)
+                    self._apps.admit(beacon.app, headers, sender.rate_cell, time_ms)
                 except UnusableError as error:
+                    self._notices.count(
+                        "refused", error.cause, f"Beacons were refused: {error.cause}.", time_ms
+                    )
                     refusals.append((beacon, error))
                     continue
-                tags = self._tags.admit(beacon, now_ms) if beacon.tags else _NO_TAGS
-                envelope = (beacon.app, beacon.release, audience, beacon.visit, tags, 0)
+                tags = self._tags.admit(beacon, sender.rate_cell, time_ms) if beacon.tags else _NO_TAGS
+                waits += beacon.waits
+                if not (beacon.events or beacon.vitals or beacon.parts):
+                    continue
+                visitor = self._visitors.identify(beacon, address, agent, time_ms)
+                envelope = (beacon.app, beacon.release, audience, beacon.visit, tags, visitor)
                 if beacon.vitals:
                     lines += vitals_record(envelope, now_ns, beacon.vitals)
                     accepted += len(beacon.vitals)
                 if beacon.events:
-                    lines += events_record(envelope, now_ms, beacon.events)
+                    lines += events_record(envelope, time_ms, beacon.events)
                     accepted += len(beacon.events)
-                waits += beacon.waits
                 if beacon.parts:
-                    lines += parts_record(envelope, now_ms, beacon.sent_at_ms, beacon.parts)
+                    lines += parts_record(envelope, time_ms, beacon.sent_at_ms, beacon.parts)
                     self._counters[SPOOLED_PARTS] += len(beacon.parts)
             if lines:
                 self._spool.append(lines)
@@ -155,6 +184,13 @@ class Intake:
         self._counters[ACCEPTED] += accepted
         for column, count in waits:
             self._counters[column] += count
+
+    def _rate_limited(self, peer: str, headers: ReplyHeaders, by_name: Headers) -> UnusableError:
+        cause = "too many requests from this address"
+        if self._senders.is_unknown_proxy(peer, headers, by_name):
+            cause += "; if it is a proxy, list it in trusted_proxies"
+            self._notices.count("proxy", "", _UNKNOWN_PROXY, now_ms())
+        return UnusableError(Drop.RATE_LIMITED, cause)
 
     def _count_drops(self, beacons: Sequence[Beacon]) -> bytes:
         """Returns them as the reply lists them."""

@@ -1,7 +1,10 @@
 """A bounded set of the values seen lately, in a file that the workers share and a restart keeps."""
 
 import fcntl
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 import orjson
 
@@ -29,19 +32,37 @@ class Register:
         return value in self._seen_ms
 
     def _enter(self, value: str, now_ms: int) -> None:
-        self._path.parent.mkdir(exist_ok=True)
-        with self._path.with_suffix(".lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with locked_file(self._path):
             seen_ms = {known: ms for known, ms in self._read().items() if now_ms - ms < PLACE_KEPT_MS}
             if value in seen_ms or len(seen_ms) < self._places:
                 seen_ms[value] = now_ms
-                draft = self._path.with_suffix(".tmp")
-                draft.write_bytes(orjson.dumps(seen_ms))
-                draft.replace(self._path)
+                write_file(self._path, seen_ms)
         self._seen_ms, self._read_ms = seen_ms, now_ms
 
     def _read(self) -> dict[str, int]:
         try:
-            return {value: int(ms) for value, ms in orjson.loads(self._path.read_bytes()).items()}
-        except (FileNotFoundError, ValueError, TypeError, AttributeError):  # it fills again by itself
+            return {value: int(ms) for value, ms in read_file(self._path).items()}
+        except (ValueError, TypeError, AttributeError):  # it fills again by itself
             return {}
+
+
+@contextmanager
+def locked_file(path: Path) -> Iterator[None]:
+    path.parent.mkdir(exist_ok=True)
+    with path.with_suffix(".lock").open("a") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+
+
+def read_file(path: Path) -> Any:
+    """Its JSON value, or None if it is missing or damaged."""
+    try:
+        return orjson.loads(path.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return None
+
+
+def write_file(path: Path, value: object) -> None:
+    draft = path.with_suffix(".tmp")
+    draft.write_bytes(orjson.dumps(value))
+    draft.replace(path)

@@ -1,4 +1,4 @@
-"""Who sent a request: the address behind trusted proxies, its rate and its country.
+"""Who sent a request: the address behind trusted proxies, its rate, its country and its client's address.
 
 An address is used for these and then forgotten. None is written anywhere.
 """
@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rumline_collector.counters import RATE_CELLS, SharedCounters
+from rumline_collector.formats.beacon import Headers
 from rumline_core.errors import InputError
 from rumline_core.model.dimensions import UNKNOWN
 from rumline_core.settings import Settings
@@ -31,14 +32,22 @@ _PRIVATE = tuple(
         *("::1/128", "fc00::/7", "fe80::/10"),
     )
 )
+# Headers in which proxies and CDNs pass on the client's address. A CDN's own are first, since a proxy behind
+# it may put the CDN's address into the others.
+_FORWARDING_HEADERS = (
+    *(b"cf-connecting-ip", b"true-client-ip", b"fastly-client-ip"),
+    *(b"x-forwarded-for", b"forwarded", b"x-real-ip"),
+)
 # CDNs send these for "unknown" and for Tor.
 _NOT_COUNTRIES = ("XX", "ZZ")
 
 
 class Sender(NamedTuple):
     is_proxy: bool
-    rate_cell: int | None  # None is exempt from the rate limit
+    rate_cell: int | None  # None for a private address, which is exempt from the rate limit
     country: str
+    address: str = ""  # in one spelling; empty if the text was no address
+    is_loopback: bool = False
 
 
 def new_rate_key() -> bytes:
@@ -62,19 +71,21 @@ class Senders:
         self._proxies = settings.trusted_proxies
         self._per_second = settings.limits.requests_per_second
         self._address_header = settings.address_header.lower().encode()
+        named = () if self._address_header == b"x-forwarded-for" else (self._address_header,)
+        self._forwarding_headers = dict.fromkeys((*named, *_FORWARDING_HEADERS)).keys()
         self._country_header = (settings.country_header or "").lower().encode()
         self._locate = open_geoip(settings.geoip_file) if settings.geoip_file else None
         self._rates = shared.rates
         self._rate_key = rate_key
         self._known = lru_cache(_CACHED_ADDRESSES)(self._describe)
 
-    def admit(self, peer: str, headers: list[tuple[bytes, bytes]], second: int) -> str | None:
-        """The sender's country, or None if it is over its rate."""
+    def admit(self, peer: str, headers: list[tuple[bytes, bytes]], second: int) -> Sender | None:
+        """None if the sender is over its rate."""
         sender = self._known(peer)
         believed = sender.is_proxy or not self._proxies
         if sender.is_proxy:
             sender = self._behind_proxies(headers) or sender
-        if (cell := sender.rate_cell) is not None:
+        if self._per_second and (cell := sender.rate_cell) is not None:
             # A cell holds the second and the count. Workers that race may miss a request, which is harmless.
             counted = max(self._rates[cell], second << 24) + 1
             if counted >> 24 != second:  # the clock was set back
@@ -85,16 +96,48 @@ class Senders:
         if self._country_header and believed:
             for name, value in headers:
                 if name == self._country_header and (country := _country(value.decode("latin-1"))):
-                    return country
-        return sender.country
+                    return Sender(
+                        sender.is_proxy, sender.rate_cell, country, sender.address, sender.is_loopback
+                    )
+        return sender
+
+    def client_address(self, peer: str, headers: list[tuple[bytes, bytes]], by_name: Headers) -> str:
+        """The address that tells visitors apart, or nothing for loopback with no forwarding header.
+
+        Any proxy is believed here: a false address only splits a sender, as a false user agent would.
+        """
+        if forwarded := self._forwarded_address(headers, by_name):
+            return forwarded
+        sender = self._known(peer)
+        return "" if sender.is_loopback else sender.address
+
+    def is_unknown_proxy(self, peer: str, headers: list[tuple[bytes, bytes]], by_name: Headers) -> bool:
+        """Whether the address that the rate limit counts says that it forwards for another."""
+        sender = self._known(peer)
+        if sender.is_proxy:
+            sender = self._behind_proxies(headers) or sender
+        return self._forwarded_address(headers, by_name) not in ("", sender.address)
+
+    def _forwarded_address(self, headers: list[tuple[bytes, bytes]], by_name: Headers) -> str:
+        """The first in the chain, or nothing."""
+        for wanted in self._forwarding_headers:
+            if wanted in by_name:
+                for name, chain in headers:
+                    for hop in chain.split(b",", _MAX_HOPS) if name == wanted else ():
+                        if address := self._hop(name, hop).address:
+                            return address
+        return ""
+
+    def _hop(self, header: bytes, hop: bytes) -> Sender:
+        if header == b"forwarded":
+            hop = match[1] if (match := _FORWARDED_FOR.search(hop)) else b""
+        return self._known(hop.strip()[:64].decode("latin-1"))
 
     def _behind_proxies(self, headers: list[tuple[bytes, bytes]]) -> Sender | None:
         """Each proxy appends its peer, so only the right end of the chain can be believed."""
         chain = b",".join(value for name, value in headers if name == self._address_header)
         for hop in reversed(chain.rsplit(b",", _MAX_HOPS)) if chain else ():
-            if self._address_header == b"forwarded":
-                hop = match[1] if (match := _FORWARDED_FOR.search(hop)) else b""
-            sender = self._known(hop.strip()[:64].decode("latin-1"))
+            sender = self._hop(self._address_header, hop)
             if not sender.is_proxy:
                 return sender
         return None
@@ -105,14 +148,14 @@ class Senders:
             return Sender(False, self._cell(b""), UNKNOWN)
         is_proxy = any(address in network for network in self._proxies)
         if any(address in network for network in _PRIVATE):
-            return Sender(is_proxy, None, UNKNOWN)
+            return Sender(is_proxy, None, UNKNOWN, str(address), address.is_loopback)
         # One subscriber has a whole /64 of IPv6.
         subscriber = address.packed if address in _TRANSLATORS else address.packed[:8]
-        return Sender(is_proxy, self._cell(subscriber), self._country_of(str(address)))
+        return Sender(is_proxy, self._cell(subscriber), self._country_of(str(address)), str(address))
 
-    def _cell(self, address: bytes) -> int | None:
+    def _cell(self, address: bytes) -> int:
         digest = blake2b(address, key=self._rate_key, digest_size=4).digest()
-        return int.from_bytes(digest) % RATE_CELLS if self._per_second else None
+        return int.from_bytes(digest) % RATE_CELLS
 
     def _country_of(self, address: str) -> str:
         if self._locate is None:

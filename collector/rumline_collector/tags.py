@@ -2,32 +2,41 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Hashable
+from functools import partial
 from hashlib import blake2s
+from pathlib import Path
 from typing import Any
 
 import orjson
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
 from rumline_collector.formats.values import checked_text
+from rumline_collector.notices import Notices
+from rumline_collector.places import Places
 from rumline_collector.register import Register
 from rumline_core.clock import DAY_MS, HOUR_MS
 from rumline_core.model.dimensions import OTHER, TAG_KEY
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
+from rumline_core.text import quoted
 
 _EMAIL_ADDRESS = re.compile(r"[^\s@]@[\w-]+(\.[\w-]+)*\.[A-Za-z]{2,}\b")
+_CURE = "List the app's tags in the settings, and no other can have one."
 
 
 class Tags:
-    def __init__(self, settings: Settings) -> None:
-        self._listed = {app: own.tags for app, own in settings.apps.items() if own.tags is not None}
+    def __init__(self, settings: Settings, notices: Notices) -> None:
+        self._listed = {name: app.tags for name, app in settings.apps.items() if app.tags is not None}
         self._limits = settings.limits
         self._directory = settings.spool_dir / "tags"
-        self._registers: dict[tuple[str, ...], Register] = {}
+        self._notices = notices
+        self.key_places: dict[str, Places] = {}  # by app
+        self._values: dict[tuple[str, str], Register] = {}  # by app and key
         self._admitted: dict[str, set[tuple[str, str]]] = defaultdict(set)  # by app, within the last hour
         self._cleared_ms = 0
 
-    def admit(self, beacon: Beacon, now_ms: int) -> dict[str, str]:
+    def admit(self, beacon: Beacon, sender: Hashable | None, now_ms: int) -> dict[str, str]:
         """The beacon's tags as they are stored. Those left out are counted as dropped."""
         sent, app = beacon.tags, beacon.app
         if type(sent) is not dict:
@@ -36,45 +45,60 @@ class Tags:
         if abs(now_ms - self._cleared_ms) > HOUR_MS:
             self._cleared_ms = now_ms
             self._admitted.clear()
-        try:
-            if self._admitted[app].issuperset(sent.items()):
-                return sent
-        except TypeError:  # a value that is a list or an object
-            pass
-        tags = {}
+        admitted, tags = self._admitted[app], {}
         for key, value in sent.items():
-            if value is not None and value != "":
-                try:
-                    tags[key] = self._admit(app, key, value, now_ms)
-                except UnusableError:
-                    beacon.drop(Drop.BAD_TAG)
-                    continue
-                if tags[key] == OTHER:
-                    beacon.drop(Drop.BAD_TAG)
+            known = type(value) is str and (key, value) in admitted
+            if not known and (value is None or value == ""):
+                continue
+            text = value if known else self._checked(key, value)
+            if text is None or not self._admit_key(app, key, sender, now_ms):
+                beacon.drop(Drop.BAD_TAG)
+            elif known:
+                tags[key] = text
+            elif self._register(app, key).admit(text, now_ms):
+                tags[key] = text
+                admitted.add((key, text))
+            else:
+                tags[key] = OTHER
+                beacon.drop(Drop.BAD_TAG)
         return tags
 
-    def _admit(self, app: str, key: str, value: Any, now_ms: int) -> str:
+    def _checked(self, key: str, value: Any) -> str | None:
         if type(value) in (bool, int, float):
             value = str(value).lower()
-        text = checked_text(value, "a tag's value", self._limits.label_length, Drop.BAD_TAG).strip()
-        if _EMAIL_ADDRESS.search(text):
-            raise UnusableError(Drop.BAD_TAG, "a tag's value must not be an e-mail address")
-        if app in self._listed:
-            allowed = key in self._listed[app]
-        else:
-            allowed = bool(TAG_KEY.fullmatch(key)) and self._register(self._limits.tag_keys, app).admit(
-                key, now_ms
-            )
-        if not allowed:
-            raise UnusableError(Drop.BAD_TAG, "the tag's key is not listed, or over the limit")
-        if not self._register(self._limits.tag_values, app, key).admit(text, now_ms):
-            return OTHER
-        self._admitted[app].add((key, text))
-        return text
+        try:
+            text = checked_text(value, "a tag's value", self._limits.label_length, Drop.BAD_TAG).strip()
+        except UnusableError:
+            return None
+        return text if TAG_KEY.fullmatch(key) and not _EMAIL_ADDRESS.search(text) else None
 
-    def _register(self, places: int, *scope: str) -> Register:
+    def _admit_key(self, app: str, key: str, sender: Hashable | None, now_ms: int) -> bool:
+        if app in self._listed:
+            return key in self._listed[app]
+        if (places := self.key_places.get(app)) is None:
+            places = Places(self._file(app), self._limits.tag_keys, partial(self._displaced, app))
+            self.key_places[app] = places
+        if places.admit(key, sender, now_ms):
+            return True
+        message = (
+            f"The tag {quoted(key)} of {quoted(app)} is left out: tags with more senders hold all "
+            f"{self._limits.tag_keys} places. {_CURE}"
+        )
+        self._notices.count("places", f"{quoted(app)}: {quoted(key)}", message, now_ms)
+        return False
+
+    def _displaced(self, app: str, winner: str, loser: str, now_ms: int) -> None:
+        message = (
+            f"The tag {quoted(winner)} of {quoted(app)} has more senders than {quoted(loser)} and took its "
+            f"place. {_CURE}"
+        )
+        self._notices.count("places", f"{quoted(app)}: {quoted(winner)}", message, now_ms)
+
+    def _register(self, app: str, key: str) -> Register:
+        if (app, key) not in self._values:
+            self._values[app, key] = Register(self._file(app, key), self._limits.tag_values, DAY_MS)
+        return self._values[app, key]
+
+    def _file(self, *scope: str) -> Path:
         """That of an app's keys, or of one key's values."""
-        if scope not in self._registers:
-            name = blake2s(orjson.dumps(scope), digest_size=8).hexdigest()
-            self._registers[scope] = Register(self._directory / f"{name}.json", places, DAY_MS)
-        return self._registers[scope]
+        return self._directory / f"{blake2s(orjson.dumps(scope), digest_size=8).hexdigest()}.json"

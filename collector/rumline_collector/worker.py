@@ -40,8 +40,9 @@ async def _serve(config: WorkerConfig) -> None:
     def count_too_large() -> None:
         counters[DROPS[Drop.TOO_LARGE]] += 1
 
+    app = PublicApp(settings, spool, shared, config.worker, config.rate_key)
     http = uvicorn.Config(
-        PublicApp(settings, spool, shared, config.worker, config.rate_key),
+        app,
         # A flat beacon by GET has its whole content in the head.
         http=guarded_protocol(settings.limits.body_bytes + _HEADER_BYTES, count_too_large),
         ws="none",
@@ -71,6 +72,7 @@ async def _serve(config: WorkerConfig) -> None:
         while not serving.done():
             began_s = loop.time()
             await spool.sync()
+            app.intake.report()
             for connection in list(server.server_state.connections):
                 if isinstance(connection, GuardedProtocol):
                     connection.sweep(settings.limits.body_seconds)

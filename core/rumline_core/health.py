@@ -1,9 +1,29 @@
 """What a collector says about itself."""
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any
+from typing import Any, TypedDict
 
 import orjson
+
+
+class Notice(TypedDict):
+    """Something that a collector saw within the last day, and that its counters cannot tell."""
+
+    kind: str  # addresses, places, proxy or refused
+    subject: str  # with the kind, it tells one notice from another
+    message: str
+    count: int  # of the times that it happened; 0 for a state of things
+    last_ms: int
+
+
+def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
+    """Those of several workers or collectors, each once and with its latest message."""
+    merged: dict[tuple[str, str], Notice] = {}
+    for notice in sorted(notices, key=lambda notice: notice["last_ms"]):
+        key = notice["kind"], notice["subject"]
+        merged[key] = {**notice, "count": notice["count"] + (merged[key]["count"] if key in merged else 0)}
+    return sorted(merged.values(), key=lambda notice: (notice["kind"], -notice["count"], notice["subject"]))
 
 
 @dataclass(frozen=True)
@@ -27,6 +47,7 @@ class Health:
     route_changes_measured: int = 0
     waits_measured: dict[str, int] = field(default_factory=dict)  # by kind
     waits_unmeasured: dict[str, int] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)
     disk_full: bool = False
     clock_offset_ms: int = 0
 

@@ -18,6 +18,10 @@ def senders():
         yield lambda **settings: Senders(Settings(**settings), shared, b"key")
 
 
+def country(sender):
+    return sender and sender.country
+
+
 def test_the_rate_is_for_each_public_address_and_second_across_workers(senders):
     workers = [senders(limits={"requests_per_second": 3}) for _ in range(2)]
 
@@ -35,9 +39,9 @@ def test_only_a_trusted_proxy_is_believed(senders):
         trusted_proxies=["198.51.100.0/24"], country_header="X-C", limits={"requests_per_second": 1}
     )
     headers = [(b"x-forwarded-for", b"10.0.0.1, 203.0.113.5:443, 198.51.100.7"), (b"x-c", b"se")]
-    assert [guarded.admit("198.51.100.1", headers, 1) for _ in range(2)] == ["SE", None]
+    assert [country(guarded.admit("198.51.100.1", headers, 1)) for _ in range(2)] == ["SE", None]
     assert guarded.admit("203.0.113.5", [], 1) is None
-    assert [guarded.admit("203.0.113.6", headers, 1) for _ in range(2)] == ["unknown", None]
+    assert [country(guarded.admit("203.0.113.6", headers, 1)) for _ in range(2)] == ["unknown", None]
 
 
 def test_the_country_comes_from_the_header_and_else_from_the_file(senders, tmp_path):
@@ -46,8 +50,13 @@ def test_the_country_comes_from_the_header_and_else_from_the_file(senders, tmp_p
     writer.to_db_file(str(path := tmp_path / "countries.mmdb"))
     located = senders(geoip_file=path, country_header="X-C")
     given = [b"FR", b"XX", b"T1", b"<b"]
-    assert [located.admit("203.0.113.5", [(b"x-c", code)], 1) for code in given] == ["FR", "NZ", "NZ", "NZ"]
-    assert [located.admit(peer, [], 1) for peer in ("198.51.100.1", "2001:db8::1")] == ["unknown"] * 2
+    assert [located.admit("203.0.113.5", [(b"x-c", code)], 1).country for code in given] == [
+        "FR",
+        "NZ",
+        "NZ",
+        "NZ",
+    ]
+    assert [located.admit(peer, [], 1).country for peer in ("198.51.100.1", "2001:db8::1")] == ["unknown"] * 2
 
     (other := tmp_path / "other.mmdb").write_text("not a database")
     with pytest.raises(InputError, match="MaxMind database"):

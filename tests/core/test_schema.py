@@ -7,7 +7,7 @@ import pytest
 from rumline_core.store.schema import for_topology, migrate, migrations
 
 STATEMENTS = [statement for migration in migrations() for statement in migration.statements]
-CREATES = [statement for statement in STATEMENTS if "CREATE TABLE" in statement]
+CREATES = [statement for statement in STATEMENTS if "CREATE TABLE" in statement and "MergeTree" in statement]
 
 
 def test_migrations_are_numbered_without_gaps():

@@ -95,7 +95,9 @@ class Source:
         """The query string names the app and the release where the payload does not."""
         fields = dict(read_form(query))
         self.checks = checks
-        self.beacon = checks.beacon(app or fields.get("app"), release or fields.get("release"))
+        self.beacon = checks.beacon(
+            app or fields.get("app"), release or fields.get("release"), visitor=fields.get("visitor")
+        )
         self.app = self.beacon.app
         self._tag_keys = checks.tag_keys.get(self.app, ())
         self._tags = dict(islice(form_tags(fields.items()).items(), _MAX_QUERY_TAGS)) | self._listed(
@@ -146,7 +148,7 @@ class Source:
         yield self.beacon
         for tags, parts in self._parts.items():
             beacon = Beacon(self.app, self.beacon.release, tags=dict(tags))
-            beacon.parts, beacon.sent_at_ms = parts, sent_at_ms
+            beacon.parts, beacon.sent_at_ms, beacon.visitor = parts, sent_at_ms, self.beacon.visitor
             yield beacon
 
     def _listed(self, attributes: Attributes) -> dict[str, Any]:

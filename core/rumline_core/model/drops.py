@@ -73,9 +73,12 @@ DROP_EXPLANATIONS = {
     Drop.INCOMPLETE: "A load or transition from Faro or OpenTelemetry lacked a part that its total needs.",
     Drop.APP_NOT_ALLOWED: "The app is not among the configured apps.",
     Drop.ORIGIN_NOT_ALLOWED: "The page's origin is not among the app's origins.",
-    Drop.TOO_MANY_APPS: "No apps are configured and the limit of apps was reached.",
+    Drop.TOO_MANY_APPS: "No apps are configured, and apps with more senders hold all the places.",
     Drop.BOT: "A crawler or headless browser sent it. The setting keep_bots keeps these.",
-    Drop.RATE_LIMITED: "One address sent too many requests. The snippet tries again.",
+    Drop.RATE_LIMITED: (
+        "One address sent too many requests. If it is a proxy, list it in trusted_proxies. "
+        "The snippet tries again."
+    ),
     Drop.SPOOL_FULL: "The spool or its disk was full. The snippet tries again.",
     Drop.HIDDEN: "The tab was hidden during the measurement.",
     Drop.CLOCK: "The browser's clock jumped during the measurement.",

@@ -59,16 +59,18 @@ def for_topology(statement: str, database: str, cluster: str | None) -> list[str
             if its_actions
         ]
     create = re.fullmatch(
-        r"CREATE TABLE IF NOT EXISTS (\w+)(.*)ENGINE = (\w*MergeTree)\((\w*)\)(.*)", sql, re.DOTALL
+        r"CREATE TABLE IF NOT EXISTS (\w+)(.*)ENGINE = (\w*MergeTree|Join)\(([\w, ]*)\)(.*)", sql, re.DOTALL
     )
     sharding = re.search(r"^-- shard by: (.+)$", statement, re.MULTILINE)
     if not create or not sharding:
         raise ValueError(f"no cluster form is known for this statement: {sql[:80]}")
     table, columns, engine, argument, rest = create.groups()
     replica = f"'/clickhouse/tables/{{shard}}/{database}/{table}', '{{replica}}'"
+    replicated = f"Replicated{engine}({replica}{', ' if argument else ''}{argument})"
     return [
         f"CREATE TABLE IF NOT EXISTS {database}.{table}_local ON CLUSTER '{cluster}'{columns}"
-        f"ENGINE = Replicated{engine}({replica}{', ' if argument else ''}{argument}){rest}",
+        # A Join table is kept in memory, and has no replicated form.
+        f"ENGINE = {f'Join({argument})' if engine == 'Join' else replicated}{rest}",
         f"CREATE TABLE IF NOT EXISTS {database}.{table} ON CLUSTER '{cluster}' AS {database}.{table}_local "
         f"ENGINE = Distributed('{cluster}', '{database}', '{table}_local', {sharding[1]})",
     ]
