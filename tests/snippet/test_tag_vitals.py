@@ -1,4 +1,4 @@
-"""The vitals that /rumline-auto.js measures itself, beside the web-vitals library's on the same page views."""
+"""The vitals that the one tag measures itself, beside the web-vitals library's on the same page views."""
 
 import contextlib
 
