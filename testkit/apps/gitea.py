@@ -8,11 +8,12 @@ from contextlib import contextmanager
 
 import httpx
 
-from testkit.apps.app import App, article, click, ending, load, server, typing
+from testkit.apps.app import App, article, click, ending, load, server
 from testkit.command import free_ports
 
 USER, PASSWORD = "surveyor", "benchmark-only"
 REPOSITORY = f"/{USER}/charts"
+BRANCH = "northern-coast"
 STYLES = "/assets/css/index"
 CONFIG = """
 RUN_USER = {user}
@@ -39,6 +40,8 @@ def _fill(url, titles):
         for title in ("README", *titles):
             content = base64.b64encode(article(title).encode()).decode()
             api.post(f"/repos{REPOSITORY}/contents/{title}.md", json={"content": content}).raise_for_status()
+        branch = {"new_branch_name": BRANCH, "old_ref_name": "main"}
+        api.post(f"/repos{REPOSITORY}/branches", json=branch).raise_for_status()
         for title in titles:
             issue = {"title": f"Redraw the {title}", "body": article(title)}
             api.post(f"/repos{REPOSITORY}/issues", json=issue).raise_for_status()
@@ -86,7 +89,8 @@ def gitea(program, directory, titles):
         open_file(third, ending(third)),
         load(f"{REPOSITORY}/activity/recent-commits", "Number of commits", "/recent-commits/data"),
         load("/", "pushed to", STYLES),
-        typing("interaction", ".repos-search input", "zebra", "No matching results", "/repo/search"),
+        load(REPOSITORY, ending("README"), "/assets/js/index"),
+        click("interaction", ".branch-dropdown-button", BRANCH, "/branches/list"),
         load(REPOSITORY, "", f"{REPOSITORY}$"),
     ]
     with server([*command, "web"], directory, port, env) as url:

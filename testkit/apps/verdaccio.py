@@ -44,7 +44,7 @@ def verdaccio(installed, directory, titles):
     waits = [
         load("/", f"All about {first}", PACKAGES),
         click("transition", f"a[href$='/detail/{first}']", ending(first), README),
-        click("transition", "header a[href='/']", f"All about {second}", PACKAGES),
+        load("/", f"All about {second}", PACKAGES),
         click("transition", f"a[href$='/detail/{second}']", ending(second), README),
         load(f"/-/web/detail/{first}", ending(first), README),
         typing("interaction", "header input", second, f"All about {second}", SEARCH),
