@@ -9,6 +9,7 @@ from pathlib import Path
 
 from rumline_collector.counters import BACKLOG, DROPS, FREED_BYTES, SHIPPED, SPOOLED_BYTES, SharedCounters
 from rumline_collector.records import DATASET_OF_TAG, Contents, read_records
+from rumline_collector.route_learning import RouteLearner
 from rumline_collector.spool import Segment, list_segments, read_sealed, set_aside
 from rumline_core.clock_watch import ClockWatch
 from rumline_core.model.datasets import Dataset
@@ -42,6 +43,7 @@ class Shipper:
         self._store = store
         self._shared = shared
         self._clock = clock
+        self._learner = RouteLearner(settings, store, clock.now_ms)
         self._batches_stored = 0
         self._failing: dict[Path, _Failures] = {}
         # By a record's tag. Each must be safe to cut off and run again.
@@ -136,4 +138,5 @@ class Shipper:
 
     def _ingest(self, dataset: Dataset, rows: list[bytes]) -> Stored:
         before_jump_ms = self._clock.before_jump_ms(REPEAT_WINDOW_MS)
+        rows = self._learner.rename(dataset, rows)
         return ingest(self._store, dataset, b"\n".join(rows), self._max_age_ms, before_jump_ms)

@@ -2,15 +2,20 @@
 
 import re
 from collections.abc import Iterable
+from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 ID = ":id"
 REST = "*"
+CONTROL_MARK = " > "  # in an interaction's name, between the page and the control
+ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*")
 
 # js-snippet/src/names.ts applies the same rule, and both follow tests/collector/names/cases.tsv.
 _HASH_ROUTE = re.compile(r"/?#!?/")
 _PARAMETERS = re.compile(r"[?#].*|;[^/?#]*", re.DOTALL)
 _BUNDLE = re.compile(r"[a-z]+[.-](?=.*\.(js|css)\Z)", re.DOTALL)
+# The snippet replaces a bundle's hash itself, and keeps what tells its chunks apart in every release.
+_TEMPLATED_BUNDLE = re.compile(r"[\w.~-]{1,80}[.-]:id(\.[a-z]+)?\.(m?js|css)", re.ASCII)
 _EXTENSION = re.compile(r"\.[a-z]{2,4}\Z")
 _ID = re.compile(
     r"""
@@ -36,12 +41,26 @@ _BROKEN_ESCAPE = re.compile(r"%(?![0-9a-fA-F]{2})")
 _RESERVED_ESCAPE = re.compile(r"%(?=2[346BCF]|3[ABDF]|40)", re.IGNORECASE)
 
 
+class NameParts(NamedTuple):
+    """Joined, they are a stored name."""
+
+    origin: str  # or the whole page, if its name is no path or URL
+    path: str
+    control: str  # with its mark
+
+
+def split_name(name: str) -> NameParts:
+    page, mark, control = name.partition(CONTROL_MARK)
+    origin = "" if page.startswith("/") else match[0] if (match := ORIGIN.match(page)) else page
+    return NameParts(origin, page[len(origin) :], mark + control)
+
+
 def check_pattern(pattern: str) -> str:
     if not pattern.startswith("/") or re.search(r"[?#;]", pattern):
         raise ValueError("a route is a path such as /users/:name, with no host, query string or fragment")
     if REST in pattern.removesuffix(f"/{REST}"):
         raise ValueError("* stands for the rest of the path, so it must be the whole last segment")
-    for segment in _segments(pattern):
+    for segment in path_segments(pattern):
         if segment.startswith(":") and not re.fullmatch(r":[\w-]+", segment):
             raise ValueError("a placeholder is a whole segment such as :name")
     return pattern
@@ -51,8 +70,13 @@ class Routes:
     """One app's patterns. The first that matches is the name."""
 
     def __init__(self, patterns: Iterable[str] = (), merge_trailing_slash: bool = False) -> None:
-        self._patterns = [(pattern, [_decoded(s) for s in _segments(pattern)]) for pattern in patterns]
+        self._patterns = [(pattern, [_decoded(s) for s in path_segments(pattern)]) for pattern in patterns]
         self._merge_trailing_slash = merge_trailing_slash
+
+    @classmethod
+    def of_requests(cls, patterns: Iterable[str]) -> Self:
+        """Without those that start with a placeholder, which would match an API's paths too."""
+        return cls(pattern for pattern in patterns if not pattern.startswith(("/:", f"/{REST}")))
 
     def name(self, path: str) -> str:
         """`path` may have a fragment. One that starts with a slash is a hash router's path."""
@@ -64,13 +88,21 @@ class Routes:
         name = "/".join(map(_segment_name, segments))
         return (name.rstrip("/") or "/") if self._merge_trailing_slash else name
 
+    def rename(self, name: str) -> str:
+        """A stored name under the first pattern that matches its path, or else as it is."""
+        origin, path, control = split_name(name)
+        for pattern, wanted in self._patterns if path else ():
+            if _matches(wanted, path_segments(path)):
+                return origin + pattern + control
+        return name
+
 
 def is_id(text: str) -> bool:
     """Whether it holds a number, hash or token, and not just words."""
     return bool(_ID.search(text)) or _is_token(text)
 
 
-def _segments(path: str) -> list[str]:
+def path_segments(path: str) -> list[str]:
     return [segment for segment in path.split("/") if segment]
 
 
@@ -86,6 +118,8 @@ def _matches(wanted: list[str], segments: list[str]) -> bool:
 def _segment_name(segment: str) -> str:
     if "@" in segment or "%40" in segment:
         return ID
+    if _TEMPLATED_BUNDLE.fullmatch(segment):
+        return segment
     # A bundle's name tells which script it is, and only its hash is an id.
     bundle = match[0] if (match := _BUNDLE.match(segment)) else ""
     stem = segment.removeprefix(bundle)

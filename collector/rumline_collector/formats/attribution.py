@@ -9,11 +9,11 @@ from operator import itemgetter
 from typing import Any
 
 from rumline_collector.formats.beacon import Beacon, UnusableError
-from rumline_collector.formats.urls import ORIGIN, split_url
+from rumline_collector.formats.urls import ORIGIN, request_path, split_url
 from rumline_collector.formats.values import CACHED_TEXTS, checked_ms, checked_text
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import DOCUMENT, NO_DOCUMENT, TARGET_TYPES, DocumentRow, TargetRow
-from rumline_core.routes import ID, REST, Routes, is_id
+from rumline_core.routes import ID, Routes, is_id
 from rumline_core.settings import Settings
 
 _TRACE = re.compile(r"([0-9a-f]{32})|[0-9a-f]{2}-([0-9a-f]{32})-[0-9a-f]{16}-[0-9a-f]{2}")
@@ -41,10 +41,10 @@ def trace_id(beacon: Beacon, value: Any) -> str:
 class Attribution:
     def __init__(self, settings: Settings) -> None:
         self._limits = settings.limits
-        # A pattern that starts with a placeholder would match the paths of an API as well as those of pages.
         self._routes = {
-            app: Routes(route for route in own.routes if not route.startswith(("/:", f"/{REST}")))
-            for app, own in settings.apps.items()
+            (name, kind): routes
+            for name, app in settings.apps.items()
+            for kind, routes in (("request", Routes.of_requests(app.routes)), (DOCUMENT, Routes(app.routes)))
         }
         self._target = lru_cache(CACHED_TEXTS)(self._checked_target)
         self._stages: set[str] = {""}
@@ -74,10 +74,11 @@ class Attribution:
         return NO_DOCUMENT, sent
 
     def _document(self, beacon: Beacon, fields: dict[str, Any]) -> DocumentRow:
-        entries = self.entries(beacon, [fields | {"type": "request"}])
-        if not entries:
+        try:
+            _, target, ms, *_ = self._entry(beacon.app, fields, None, (DOCUMENT,))
+        except UnusableError:
+            beacon.drop(Drop.BAD_ATTRIBUTION)
             return NO_DOCUMENT
-        _, target, ms, *_ = entries[0]
         return target, ms, self._server_timing(beacon, fields.get("server_timing") or {})
 
     def _server_timing(self, beacon: Beacon, sent: Any) -> dict[str, int]:
@@ -94,8 +95,10 @@ class Attribution:
             beacon.drop(Drop.BAD_ATTRIBUTION, len(sent) - len(durations))
         return durations
 
-    def _entry(self, app: str, fields: Any, default_ms: int | None) -> TargetRow:
-        if type(fields) is not dict or fields.get("type") not in TARGET_TYPES:
+    def _entry(
+        self, app: str, fields: Any, default_ms: int | None, types: Sequence[str] = TARGET_TYPES
+    ) -> TargetRow:
+        if type(fields) is not dict or fields.get("type") not in types:
             raise UnusableError(Drop.BAD_ATTRIBUTION, f"the type must be one of {', '.join(TARGET_TYPES)}")
         target, ms, stage = fields.get("target"), fields.get("ms"), fields.get("stage") or ""
         if type(target) is not str:
@@ -128,9 +131,7 @@ class Attribution:
         if kind == "element":
             target = _selector(target)
         else:
-            target = _host_and_path(
-                target, self._routes.get(app, _NO_PATTERNS) if kind == "request" else _NO_PATTERNS
-            )
+            target = _host_and_path(target, self._routes.get((app, kind), _NO_PATTERNS))
         return checked_text(target, "the target", self._limits.target_length, Drop.BAD_ATTRIBUTION)
 
 
@@ -140,7 +141,7 @@ def _host_and_path(url: str, routes: Routes) -> str:
     if not ORIGIN.match(url) and (url.startswith("//") or not url.startswith("/")):
         url = "https://" + url.removeprefix("//")
     origin, path = split_url(url.partition("#")[0])
-    return origin.partition("://")[2] + (path and routes.name(path))
+    return origin.partition("://")[2] + (path and request_path(path, routes))
 
 
 def _selector(selector: str) -> str:

@@ -63,7 +63,7 @@ class Checks:
         event_id, kind, outcome, network = get("id"), get("kind"), get("outcome"), get("network")
         trace, targets = get("trace"), get("attribution")
         if type(name) is not str or name not in self._unchanged_names:
-            name = self.names.name(beacon.app, name)
+            name = (self.names.interaction if kind == "interaction" else self.names.name)(beacon.app, name)
         if type(total) is not int or not 0 <= total <= self._max_ms:
             total = self.duration_ms(total, "total", Drop.BAD_DURATION)
         if type(age) is not int or not 0 <= age <= self._max_age_ms:

@@ -2,13 +2,17 @@
 
 import re
 
-ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*")
+from rumline_core import routes
+
+ORIGIN = routes.ORIGIN
 
 _HOST = re.compile(r"https?://(?:[^/?#@]*@)?([^/?#:]+)", re.IGNORECASE)
 _SECOND_LEVELS = ("ac", "co", "com", "edu", "gov", "ne", "net", "or", "org")
 _CREDENTIALS = re.compile(r"(?:(?<=^//)|(?<=://))[^/?#\s]*@")
 # From a URL, all from "?" or "#" goes. Other text, such as "C# editor", is cut only at a key=value.
 _URL_SECRETS = re.compile(r"[?#].*|;jsessionid=[^/?#]*", re.IGNORECASE | re.DOTALL)
+_OPERATION = re.compile(r"(?<![/.-]):[A-Za-z_]\w{0,63}\Z|(?<=/):(?!id\Z)[A-Z]\w{0,63}\Z", re.ASCII)
+_DIGITS = re.compile(r"\d.*\d.*\d.*\d")  # so many are an id, as in /urn:ab12cd34
 _PARAMETER = re.compile(r"[?#][^\s?#=]*=")
 
 
@@ -32,6 +36,13 @@ def page_path(page: str) -> str:
     if not ORIGIN.match(page):
         return page
     return "/" + split_url(page)[1].removeprefix("/")
+
+
+def request_path(path: str, patterns: routes.Routes) -> str:
+    """Templated. The name of a GraphQL operation follows the path after a colon, and is left as it is."""
+    path = without_secrets(path)
+    operation = match[0] if (match := _OPERATION.search(path)) and not _DIGITS.search(match[0]) else ""
+    return patterns.name(path.removesuffix(operation)) + operation
 
 
 def shortened(text: str, length: int) -> str:

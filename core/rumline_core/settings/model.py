@@ -181,6 +181,7 @@ class AppSettings(_Section):
     target: Annotated[_Number, Field(gt=0, lt=1)] = DEFAULT_TARGET
     names: dict[str, NameSettings] = {}
     routes: tuple[Annotated[str, AfterValidator(check_pattern)], ...] = ()
+    learn_routes: bool | None = None  # by default, as the general setting says
     tags: tuple[Annotated[str, AfterValidator(_tag_key)], ...] | None = None
     notify: _NotifyUrls | None = None  # in place of the general list
     budgets: Annotated[tuple[Budget, ...], Field(max_length=100)] = ()
@@ -213,6 +214,7 @@ class Settings(BaseSettings):
     rollup_months: Annotated[_Whole, Field(ge=1, le=1200)] = 13
 
     merge_trailing_slash: bool = False
+    learn_routes: bool = True
     keep_bots: bool = False
     trusted_proxies: Annotated[tuple[IPvAnyNetwork, ...], NoDecode, Listed] = ()
     address_header: Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")] = "X-Forwarded-For"
@@ -338,6 +340,10 @@ class Settings(BaseSettings):
         host = socket.gethostname() if self.admin_host in ("0.0.0.0", "::") else self.admin_host
         own = f"http://{f'[{host}]' if ':' in host else host}:{bound_port or self.admin_port}"
         return (self.admin_url or own).rstrip("/")
+
+    def learns_routes(self, app: str) -> bool:
+        chosen = self.apps[app].learn_routes if app in self.apps else None
+        return self.learn_routes if chosen is None else chosen
 
     def target(self, app: str) -> float:
         return self.apps[app].target if app in self.apps else DEFAULT_TARGET

@@ -52,7 +52,11 @@ def test_the_trusted_time_is_the_last_saved_and_before_that_the_latest_events(st
 
 def test_no_table_of_figures_expires_by_the_system_clock(store, app):
     ttl = "SELECT name FROM system.tables WHERE database = currentDatabase() AND engine_full LIKE '%TTL%'"
-    assert {name.removesuffix("_local") for (name,) in store.query(ttl)} <= {"collectors", "page_view_parts"}
+    assert {name.removesuffix("_local") for (name,) in store.query(ttl)} <= {
+        "collectors",
+        "page_view_parts",
+        "seen_paths",
+    }
 
     put(store, record([event(1)], NOW_MS - 3 * DAY_MS, app=app))
     store.execute(
