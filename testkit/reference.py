@@ -31,3 +31,17 @@ def stage_means(ok_events):
     means = {name: np.mean([event.stages.get(name, 0) for event in ok_events]) for name in names}
     left = [event.total_ms - sum(event.stages.values()) for event in ok_events]
     return means | {"unaccounted": np.mean(left)} if ok_events else {}
+
+
+def gain(events, is_fixed, speedup, t_ms):
+    """The points of APDEX that these events gain from faster targets, and how many of them it counts."""
+
+    def faster(event):
+        saved_ms = sum(
+            min(speedup * target.ms, target.ms if target.saves_ms is None else target.saves_ms)
+            for target in filter(is_fixed, event.attribution)
+        )
+        return event._replace(total_ms=event.total_ms - saved_ms)
+
+    before, after = zones(events, t_ms), zones(list(map(faster, events)), t_ms)
+    return after[0] - before[0] + (after[1] - before[1]) / 2, sum(before)

@@ -23,6 +23,7 @@ _TEXTS = ("app", "release", "kind", "name", "outcome", "browser", "device", "cou
 _PHASES = ("redirect", "dns", "connect", "server")
 _LATER_TEXTS = (*(name for name in AUDIENCES if name not in _TEXTS), "trace")
 _LATER_PHASES = tuple(phase for phase in NETWORK_PHASES if phase not in _PHASES)
+_LOAD_TEXTS = ("navigation", "cache", "end", "document")
 _ROW_GROUP_EVENTS = 100_000
 
 
@@ -91,6 +92,9 @@ def _write_csv(pages: Iterable[bytes], file: IO[bytes]) -> None:
             *_LATER_TEXTS,
             "tags",
             "attribution",
+            *_LOAD_TEXTS,
+            "document_ms",
+            "server_timing",
         ]
     )
     for page in pages:
@@ -106,6 +110,9 @@ def _write_csv(pages: Iterable[bytes], file: IO[bytes]) -> None:
                 *(spreadsheet_text(event.get(column) or "") for column in _LATER_TEXTS),
                 orjson.dumps(event.get("tags", {})).decode(),
                 orjson.dumps(event.get("attribution", [])).decode(),
+                *(spreadsheet_text(event.get(column) or "") for column in _LOAD_TEXTS),
+                event.get("document_ms"),
+                orjson.dumps(event.get("server_timing", {})).decode(),
             ]
             for event in _events(page)
         )
@@ -121,7 +128,9 @@ def _write_parquet(pages: Iterable[bytes], file: IO[bytes]) -> None:
 
     durations = pa.map_(pa.string(), pa.uint32())
     text, ms = pa.string(), pa.uint32()
-    target = pa.struct({"type": text, "target": text, "ms": ms, "stage": text, "third_party": pa.bool_()})
+    target = pa.struct(
+        {"type": text, "target": text, "ms": ms, "stage": text, "third_party": pa.bool_(), "saves_ms": ms}
+    )
     schema = pa.schema(
         [
             ("time", pa.timestamp("ms", "UTC")),
@@ -132,6 +141,9 @@ def _write_parquet(pages: Iterable[bytes], file: IO[bytes]) -> None:
             *((column, pa.string()) for column in _LATER_TEXTS),
             ("tags", pa.map_(pa.string(), pa.string())),
             ("attribution", pa.list_(target)),
+            *((column, pa.string()) for column in _LOAD_TEXTS),
+            ("document_ms", ms),
+            ("server_timing", durations),
         ]
     )
     with parquet.ParquetWriter(file, schema, compression="zstd") as writer:

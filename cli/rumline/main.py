@@ -18,6 +18,7 @@ from rumline.commands.export import export
 from rumline.commands.gate import gate
 from rumline.commands.lighthouse import lighthouse
 from rumline.commands.notify import notify
+from rumline.commands.opportunities import opportunities
 from rumline.commands.report import report
 from rumline.commands.rules import rules
 from rumline.commands.score import score
@@ -41,6 +42,7 @@ app = typer.Typer(
 app.command()(serve)
 app.command()(demo)
 app.command()(report)
+app.command()(opportunities)
 app.command()(compare)
 app.command()(canary)
 app.command()(explain)

@@ -1,21 +1,24 @@
 """/api/ci/results: CI tools push their results here, and anyone with access lists them."""
 
 import anyio
+from pydantic import Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
+from rumline_aggregator.api.answers.ci_results import PushAnswer, ResultAnswer, ResultsAnswer
 from rumline_aggregator.context import Context
 from rumline_aggregator.web.access import Access, GuardedRoute
 from rumline_aggregator.web.parameters import Flag, Parameters, RangeParameters, Whole, choices, count_field
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import json_response
 from rumline_core.ci_results import MAX_BYTES, NO_APP, PATH, TOOLS, CiResult, parse_result
-from rumline_core.clock import format_time
 from rumline_core.errors import InputError
-from rumline_core.store.ci_results import StoredResult, read_results, write_result
+from rumline_core.store.ci_results import read_results, write_result
 from rumline_core.text import quoted
+
+_MAX_OFFSET = 100_000
 
 
 class ListingParameters(RangeParameters):
@@ -24,6 +27,7 @@ class ListingParameters(RangeParameters):
     suite: str | None = None
     latest: Flag = False
     limit: Whole = count_field(100, 500)
+    offset: Whole = Field(0, ge=0, le=_MAX_OFFSET, description=f"a whole number from 0 to {_MAX_OFFSET}")
 
 
 def ci_result_route(context: Context, queue: QueryQueue) -> Route:
@@ -36,7 +40,7 @@ def ci_result_route(context: Context, queue: QueryQueue) -> Route:
         result = parse_result(await _body(request, context.settings.limits.body_seconds))
         _check_app(context, result)
         new = await queue.run(lambda: write_result(context.store, result, context.clock()))
-        return json_response({"id": result.id, "new": new}, 201 if new else 200)
+        return json_response(PushAnswer(id=result.id, new=new), 201 if new else 200)
 
     return GuardedRoute(PATH, endpoint, GET=Access.READ, POST=Access.PUSH)
 
@@ -72,21 +76,19 @@ def _check_app(context: Context, result: CiResult) -> None:
         raise InputError(f"the app {quoted(result.app)} is not configured; there are {', '.join(apps)}")
 
 
-def _listing(context: Context, given: ListingParameters) -> dict[str, object]:
+def _listing(context: Context, given: ListingParameters) -> ResultsAnswer:
     found = read_results(
         context.store,
         *given.range_ms(context.clock(), "30d"),
         given.limit + 1,
+        offset=given.offset,
         app=given.app,
         tools=choices("tool", given.tool, TOOLS),
         suite=given.suite,
         latest=given.latest,
     )
-    return {
-        "results": [_document(stored) for stored in found[: given.limit]],
-        "more": len(found) > given.limit,
-    }
-
-
-def _document(stored: StoredResult) -> dict[str, object]:
-    return {"id": stored.id, "time": format_time(stored.received_ms), **stored.result.model_dump()}
+    results = [
+        ResultAnswer(id=stored.id, time=stored.received_ms, **stored.result.model_dump())
+        for stored in found[: given.limit]
+    ]
+    return ResultsAnswer(results=results, more=len(found) > given.limit)

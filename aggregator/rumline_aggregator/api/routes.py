@@ -32,6 +32,8 @@ def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
         route("/api/slow", slow.SlowParameters, slow.slow),
         route("/api/event", slow.EventParameters, slow.event),
         route("/api/attribution", attribution.AttributionParameters, attribution.attribution),
+        route("/api/opportunities", attribution.OpportunityParameters, attribution.opportunities),
+        route("/api/vitals/opportunities", vitals.VitalOpportunityParameters, vitals.opportunities),
         route("/api/tags", tags.TagParameters, tags.tags),
         route("/api/vitals", vitals.VitalParameters, vitals.vitals),
         route("/api/compare", compare.CompareParameters, compare.compare),

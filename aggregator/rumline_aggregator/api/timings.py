@@ -1,37 +1,30 @@
 """/api/summary and /api/series"""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Literal
 
-from pydantic import Field
-
-from rumline_aggregator.api.answers import GroupAnswer, RangeAnswer
+from rumline_aggregator.api.answers.timings import GroupAnswer, SeriesAnswer, SummaryAnswer
 from rumline_aggregator.context import Context
-from rumline_aggregator.query.query import MAX_POINTS, Query
+from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.results import Group, Summary
-from rumline_aggregator.web.parameters import GroupingParameters, Span, Whole, count_field
-from rumline_core.clock import DAY_MS, format_span
-from rumline_core.errors import InputError
+from rumline_aggregator.web.parameters import (
+    GroupingParameters,
+    Network,
+    Span,
+    Threshold,
+    Whole,
+    count_field,
+    stepped,
+)
 
 
 class SummaryParameters(GroupingParameters):
-    t: float | None = Field(None, gt=0, le=DAY_MS, description=f"a number above 0 and at most {DAY_MS}")
-    network: Literal["include", "exclude"] = Field("exclude", description="include or exclude")
+    t: Threshold = None
+    network: Network = "exclude"
 
 
 class SeriesParameters(SummaryParameters):
     limit: Whole = count_field(20, 100)
     step: Span = None
-
-
-class SummaryAnswer(RangeAnswer):
-    groups: Sequence[GroupAnswer]
-
-
-class SeriesAnswer(RangeAnswer):
-    step_ms: int
-    points: Sequence[GroupAnswer]
 
 
 def summary(context: Context, given: SummaryParameters) -> SummaryAnswer:
@@ -41,10 +34,7 @@ def summary(context: Context, given: SummaryParameters) -> SummaryAnswer:
 
 def series(context: Context, given: SeriesParameters) -> SeriesAnswer:
     query = given.grouped_query(context.clock())
-    step_ms = given.step or query.default_step_ms
-    if query.end_ms - query.start_ms > MAX_POINTS * step_ms:
-        raise InputError(f"a step of {format_span(step_ms)} gives over {MAX_POINTS} points; make it longer")
-    found = _timings(context, given, replace(query, step_ms=step_ms))
+    found = _timings(context, given, stepped(query, given.step or query.default_step_ms))
     return SeriesAnswer.of(found, points=[GroupAnswer.of(group) for group in found.groups])
 
 
@@ -54,10 +44,10 @@ def _timings(context: Context, given: SummaryParameters, query: Query) -> Summar
     if given.network == "exclude":
         return found
     whole = engine.timings(replace(query, whole_wait=True), t_ms=given.t)
-    parts = {tuple(group.key.items()): group for group in found.groups}
+    front_end = {tuple(group.key.items()): group for group in found.groups}
     groups = [
-        replace(group, stages=own.stages, network=own.network)
-        if (own := parts.get(tuple(group.key.items())))
+        replace(group, stages=staged.stages, network=staged.network)
+        if (staged := front_end.get(tuple(group.key.items())))
         else group
         for group in whole.groups
     ]

@@ -1,13 +1,9 @@
-"""/api/vitals"""
+"""/api/vitals and /api/vitals/opportunities"""
 
-from collections.abc import Mapping, Sequence
-from typing import Annotated
-
-from pydantic import AfterValidator, AliasPath, Field
-
-from rumline_aggregator.api.answers import Answer, RangeAnswer, Share, rounded
+from rumline_aggregator.api.answers.vitals import VitalOpportunitiesAnswer, VitalsAnswer
 from rumline_aggregator.context import Context
-from rumline_aggregator.web.parameters import GroupingParameters
+from rumline_aggregator.query.vital_opportunities import read_vital_opportunities
+from rumline_aggregator.web.parameters import GroupingParameters, QueryParameters, Whole, count_field
 from rumline_core.model.datasets import WEB_VITALS
 
 
@@ -15,39 +11,10 @@ class VitalParameters(GroupingParameters):
     dataset = WEB_VITALS
 
 
-class ThresholdsAnswer(Answer):
-    good_upto: int | float
-    poor_above: int | float
+class VitalOpportunityParameters(QueryParameters):
+    dataset = WEB_VITALS
 
-
-class VitalIntervalsAnswer(Answer):
-    count: tuple[int, int]
-    p75: tuple[float, float] | None
-    shares: Mapping[str, tuple[Share, Share]]
-
-
-class VitalAnswer(Answer):
-    count: int
-    p75: float
-    unit: Annotated[str | None, AfterValidator(lambda unit: unit or None)] = Field(
-        validation_alias=AliasPath("vital", "unit")
-    )
-    rating: str
-    small_sample: bool
-    counts: Mapping[str, int]
-    shares: Mapping[str, Annotated[float, rounded(6)]]
-    thresholds: ThresholdsAnswer = Field(validation_alias="vital")
-    intervals: VitalIntervalsAnswer | None = None
-
-
-class VitalGroupAnswer(Answer):
-    key: Mapping[str, str]
-    vitals: Mapping[str, VitalAnswer]
-
-
-class VitalsAnswer(RangeAnswer):
-    vitals: Mapping[str, VitalAnswer]
-    groups: Sequence[VitalGroupAnswer] | None = None
+    limit: Whole = count_field(20, 100)
 
 
 def vitals(context: Context, given: VitalParameters) -> VitalsAnswer:
@@ -55,3 +22,10 @@ def vitals(context: Context, given: VitalParameters) -> VitalsAnswer:
     found = context.engine().vitals(query, [(), query.group_by])
     overall = found.by()[0].vitals if found.groups else {}
     return VitalsAnswer.of(found, vitals=overall, groups=found.by(*query.group_by) if given.by else None)
+
+
+def opportunities(context: Context, given: VitalOpportunityParameters) -> VitalOpportunitiesAnswer:
+    found = read_vital_opportunities(context.engine(), given.query(context.clock()), given.limit)
+    return VitalOpportunitiesAnswer.of(
+        found.summary, verdicts=found.verdicts, opportunities=found.summary.groups, more=found.more
+    )

@@ -25,10 +25,12 @@ def add_causes(
     gauges: Gauges, labels: Labels, group: Group, slow: Sequence[ExplainedEvent], max_stages: int
 ) -> None:
     causes = Counter(
-        event.cause.stage if event.cause.stage in group.stages or not group.stages else OTHER
+        event.cause.stage
+        if event.cause.in_network or event.cause.stage in group.stages or not group.stages
+        else OTHER
         for event in slow
         if event.cause
     )
     for stage, count in causes.most_common(max_stages):
-        description = "Share of the latest slow events in the window that this stage caused."
+        description = "Share of the latest slow events in the window that this stage or network phase caused."
         gauges.add("slow_cause_ratio", description, {**labels, "stage": stage}, count / len(slow))

@@ -20,22 +20,22 @@ def offer_names(gauges: Gauges, context: Context, now_ms: int) -> None:
     by_name = windows.query.by("kind", "name")
     whole_wait = windows.read(replace(by_name, whole_wait=True))
 
-    def write(key: Key, groups: ByWindow, slow: Sequence[ExplainedEvent], own: Gauges) -> None:
+    def write(key: Key, groups: ByWindow, slow: Sequence[ExplainedEvent], of_name: Gauges) -> None:
         app, kind, name = key
         labels = {"app": app, "kind": kind, "name": name}
         description = "Always 1. The name percent-encoded, which is safe in any dashboard's query."
-        own.add("name_info", description, labels | {"encoded_name": quote(name, safe="")}, 1)
+        of_name.add("name_info", description, labels | {"encoded_name": quote(name, safe="")}, 1)
         for window, group in groups.items():
             in_window = labels | {"window": window}
-            add_totals(own, "", in_window, group)
+            add_totals(of_name, "", in_window, group)
             t_ms = group.apdex.t_ms
-            own.add("apdex_threshold_seconds", "APDEX's threshold T.", in_window, t_ms and t_ms / 1000)
+            of_name.add("apdex_threshold_seconds", "APDEX's threshold T.", in_window, t_ms and t_ms / 1000)
             if waited := whole_wait.get(key, {}).get(window):
-                add_full_score(own, "", in_window, waited.apdex)
-            add_stages(own, in_window, group)
+                add_full_score(of_name, "", in_window, waited.apdex)
+            add_stages(of_name, in_window, group)
             start_ms = window_start_ms(window, now_ms)
             recent = [event for event in slow if event.time_ms >= start_ms]
-            add_causes(own, in_window, group, recent, settings.limits.stages_per_name)
+            add_causes(of_name, in_window, group, recent, settings.limits.stages_per_name)
 
     # An app at a time: the percentiles of all apps' stages together can pass the limit on a query's memory.
     for app in sorted({app for app, *_ in whole_wait}):

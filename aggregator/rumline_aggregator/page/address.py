@@ -1,14 +1,18 @@
 """The page's address, which holds all of its state."""
 
+import re
 from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
-from typing import Self
+from typing import ClassVar, NamedTuple, Self
 
-from rumline_aggregator.web.parameters import QueryParameters
+from rumline_aggregator.web.parameters import QueryParameters, Whole, count_field
 from rumline_core.errors import InputError
 from rumline_core.model.dimensions import DIMENSIONS, TAG_PREFIX
+from rumline_core.text import quoted
 
 RANGE = ("window", "from", "to")
+_FILTER_FORM = ("filter_by", "filter_value")
+_TRACKING = re.compile(r"utm_\w+|\w+clid")  # added to links by mail and chat programs
 
 Address = Mapping[str, tuple[str, ...]]
 
@@ -22,6 +26,16 @@ class PageParameters(QueryParameters):
         return cls.parse(
             (name, value) for name, value in pairs(given) if cls.is_filter(name) or not is_filter(name)
         )
+
+    @classmethod
+    def filterable(cls) -> list[str]:
+        return [name for name in DIMENSIONS if cls.is_filter(name)]
+
+
+class PagedParameters(PageParameters):
+    MAX_PAGES: ClassVar[int] = 4000
+
+    page: Whole = count_field(1, MAX_PAGES)
 
 
 class UnfilteredParameters(PageParameters):
@@ -49,25 +63,41 @@ def pairs(values: Mapping[str, object]) -> list[tuple[str, str]]:
     ]
 
 
+class ReadAddress(NamedTuple):
+    usable: Address
+    problem: InputError | None  # with the first parameter that is not usable
+    ignored: tuple[str, ...]  # the names that mean nothing to the view
+
+
 def read_address(
     items: Iterable[tuple[str, str]], parameters: type[PageParameters], now_ms: int
-) -> tuple[Address, InputError | None]:
-    """The usable parameters, and what is wrong with the first of the others. One mistake costs no other part.
-
-    A parameter that is not ours, such as the `utm_source` that a mail or a chat adds, is no mistake.
-    """
+) -> ReadAddress:
+    """One mistake costs no other part of the address."""
+    items, problem = list(items), None
+    # The form that adds a filter cannot name a parameter after what was typed.
+    form = {name: value.strip() for name, value in items if name in _FILTER_FORM}
+    dimension, value = (form.get(name, "") for name in _FILTER_FORM)
+    if is_filter(dimension):
+        items.append((dimension, value))
+    elif form:
+        known = ", ".join(DIMENSIONS)
+        problem = InputError(f"a filter is on one of {known} or {TAG_PREFIX}KEY, not on {quoted(dimension)}")
     given: dict[str, tuple[str, ...]] = {}
+    ignored = []
     for name, value in items:
-        # A near miss is a mistyped filter, and ignoring that would show the wrong figures.
-        if value and (is_shared(name) or get_close_matches(name, parameters.known(), cutoff=0.7)):
+        if not value or name in _FILTER_FORM or _TRACKING.fullmatch(name):
+            continue
+        # A near miss is a mistyped filter, and going on without it would show the wrong figures.
+        if is_shared(name) or get_close_matches(name, parameters.known(), cutoff=0.7):
             given[name] = (*given.get(name, ()), value)
+        else:
+            ignored.append(name)
     usable: dict[str, tuple[str, ...]] = {}
-    problem = None
     for names in dict.fromkeys(RANGE if name in RANGE else (name,) for name in given):
-        part = {name: given[name] for name in names if name in given}
+        together = {name: given[name] for name in names if name in given}
         try:
-            parameters.of(part).range_ms(now_ms)
-            usable |= part
+            parameters.of(together).range_ms(now_ms)
+            usable |= together
         except InputError as error:
             problem = problem or error
-    return usable, problem
+    return ReadAddress(usable, problem, tuple(dict.fromkeys(ignored)))

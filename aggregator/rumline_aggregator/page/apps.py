@@ -1,9 +1,9 @@
 """The apps to choose from, worst first."""
 
 from rumline_aggregator.incidents.storage import read_incidents
-from rumline_aggregator.page.ranking import worst_first
 from rumline_aggregator.page.view import PageRequest, Values
 from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.ranking import worst_first
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 
 

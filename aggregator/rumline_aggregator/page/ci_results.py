@@ -1,30 +1,35 @@
 """The view of what CI tools pushed: the latest result of each suite, its trend, and the history."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from rumline_aggregator.exporter.ci_results import CURRENT_MS, MAX_SUITES
-from rumline_aggregator.page.address import UnfilteredParameters
+from rumline_aggregator.page.address import PagedParameters, UnfilteredParameters
 from rumline_aggregator.page.charts import Chart, axis_time, label
 from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_core.ci_results import NO_APP, CiResult, FigureKind, Tool
+from rumline_core.clock import LATEST_MS
+from rumline_core.reports.numbers import number, signed, signed_percent
 from rumline_core.store.ci_results import StoredResult, read_results
 
-_MAX_HISTORY = 300
+_MAX_TREND_RESULTS = 300  # of all suites together
+_PAGE_SIZE = 25
 _MAX_LINES = 6
 
 
 @dataclass(frozen=True)
 class _Kind:
     title: str
-    spelling: str  # a format that both Python and Plotly read
+    spell: Callable[[float], str]
+    axis_format: str  # Plotly's
 
 
 _KINDS: Mapping[FigureKind, _Kind] = {
-    "gate_change": _Kind("Change", "+.1%"),
-    "lighthouse_score": _Kind("Score", ".1f"),
-    "lighthouse_difference": _Kind("Difference", "+.1f"),
-    "build_score": _Kind("Score", ".4f"),
+    "gate_change": _Kind("Change", signed_percent, "+.1%"),
+    "lighthouse_score": _Kind("Score", partial(number, digits=1), ".1f"),
+    "lighthouse_difference": _Kind("Difference", partial(signed, digits=1), "+.1f"),
+    "build_score": _Kind("Score", partial(number, digits=4), ".4f"),
 }
 _TOOLS: Mapping[Tool, str] = {
     "gate": "Pair gate",
@@ -44,26 +49,31 @@ _TONES: Mapping[str | None, str] = {
 }
 
 
-class CiParameters(UnfilteredParameters):
+class CiParameters(UnfilteredParameters, PagedParameters):
     result: str = ""  # the id of one to show in full
 
 
 def read_ci(page: PageRequest) -> Values:
     store, app, (start_ms, end_ms) = page.context.store, page.app or None, page.range_ms
+    given = CiParameters.of(page.given)
     # A short range, kept from another view, must not hide a verdict that still stands.
     latest = read_results(store, min(start_ms, end_ms - CURRENT_MS), end_ms, MAX_SUITES, app=app, latest=True)
-    found = read_results(store, start_ms, end_ms, _MAX_HISTORY + 1, app=app)
-    history = found[:_MAX_HISTORY]
+    recent = read_results(store, start_ms, end_ms, _MAX_TREND_RESULTS, app=app)
+    offset = (given.page - 1) * _PAGE_SIZE
+    history = read_results(store, start_ms, end_ms, _PAGE_SIZE + 1, offset=offset, app=app)
+    chosen = read_results(store, 0, LATEST_MS, 1, result_id=given.result) if given.result else []
     latest.sort(key=lambda stored: list(_TONES).index(_status(stored.result)))
     return {
-        "latest": [(stored, _trend(stored.result, history)) for stored in latest],
-        "history": history,
-        "more": len(found) > len(history),
+        "latest": [(stored, _trend(stored.result, recent)) for stored in latest],
+        "history": history[:_PAGE_SIZE],
+        "given": given,
+        "offset": offset,
+        "has_next": len(history) > _PAGE_SIZE,
         "kinds": _KINDS,
         "tools": _TOOLS,
         "tones": _TONES,
         "status_of": _status,
-        "chosen": next((stored for stored in history if stored.id == page.text("result")), None),
+        "chosen": next(iter(chosen), None),
         "NO_APP": NO_APP,
     }
 
@@ -89,7 +99,7 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
         values = [{f.subject: f.value for f in stored.result.figures if f.kind == kind} for stored in suite]
         subjects = [figure.subject for figure in latest.figures if figure.kind == kind][:_MAX_LINES]
         lines = {subject: [each.get(subject) for each in values] for subject in subjects}
-        y_axis = {"tickformat": _KINDS[kind].spelling, "hoverformat": _KINDS[kind].spelling}
+        y_axis = {"tickformat": _KINDS[kind].axis_format, "hoverformat": _KINDS[kind].axis_format}
     elif latest.open_regressions is not None:
         lines = {"Open regressions": [stored.result.open_regressions for stored in suite]}
         y_axis = {"rangemode": "tozero", "tickformat": "~r"}
@@ -102,9 +112,9 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
             "name": label(name),
             "x": [axis_time(stored.received_ms) for stored in suite],
             "y": line,
-            "line": {"color": f"var(--series-{number})", "width": 2},
+            "line": {"color": f"var(--series-{place})", "width": 2},
         }
-        for number, (name, line) in enumerate(lines.items())
+        for place, (name, line) in enumerate(lines.items())
     ]
     return {"data": traces, "layout": {"xaxis": {"type": "date"}, "yaxis": y_axis, "showlegend": True}}
 

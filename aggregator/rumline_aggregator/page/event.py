@@ -10,9 +10,7 @@ from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.slow import ExplainedEvent, find_event
 from rumline_core.clock import parse_time_ms
 from rumline_core.errors import InputError
-from rumline_core.model.events import UNACCOUNTED
-
-_SERVER_STAGE = "server-"  # from Server-Timing
+from rumline_core.model.events import UNACCOUNTED, enclosing_stage
 
 
 class EventParameters(UnfilteredParameters):
@@ -26,6 +24,7 @@ class Bar:
     start_ms: int
     ms: int
     usual_ms: int | None
+    within: str | None = None
 
 
 def read_event(page: PageRequest) -> Values:
@@ -40,27 +39,22 @@ def read_event(page: PageRequest) -> Values:
         "event": event,
         "bars": bars,
         "axis_ms": max([1, event.total_ms, *(bar.start_ms + max(bar.ms, bar.usual_ms or 0) for bar in bars)]),
-        "trace_link": page.context.settings.trace_link(event.trace),
     }
 
 
 def _bars(event: ExplainedEvent) -> list[Bar]:
     """Only durations are stored, so stages are laid end to end. The server's lie inside the request."""
-    own = {stage: ms for stage, ms in event.stages.items() if not _in_request(stage, event)}
-    if (rest_ms := event.total_ms - sum(own.values())) > 0 and own:
-        own[UNACCOUNTED] = rest_ms
+    within = {stage: enclosing_stage(stage, event.stages) for stage in event.stages}
+    outermost = {stage: ms for stage, ms in event.stages.items() if not within[stage]}
+    if (rest_ms := event.total_ms - sum(outermost.values())) > 0 and outermost:
+        outermost[UNACCOUNTED] = rest_ms
     bars, at_ms = [], 0
-    for stage, ms in own.items():
+    for stage, ms in outermost.items():
         bars.append(Bar(stage, at_ms, ms, None if stage == UNACCOUNTED else event.usual_ms.get(stage)))
-        if stage == "request":
-            inner = (name for name in event.stages if _in_request(name, event))
-            bars += [Bar(name, at_ms, event.stages[name], event.usual_ms.get(name)) for name in inner]
+        inner = (name for name in event.stages if within[name] == stage)
+        bars += [Bar(name, at_ms, event.stages[name], event.usual_ms.get(name), stage) for name in inner]
         at_ms += ms
     return bars
-
-
-def _in_request(stage: str, event: ExplainedEvent) -> bool:
-    return stage.startswith(_SERVER_STAGE) and "request" in event.stages
 
 
 EVENT = View("event", "Event", "event.html", read_event, EventParameters, default_window=None, parent=SLOW)

@@ -1,4 +1,4 @@
-"""The first view: what is wrong now, one number, and the way down to its cause."""
+"""The first view: is anything wrong now, how fast are we, and what should we fix first?"""
 
 from dataclasses import replace
 
@@ -6,13 +6,18 @@ from rumline_aggregator.answers.comparison_text import band_labels
 from rumline_aggregator.incidents.storage import read_incidents
 from rumline_aggregator.page import trends
 from rumline_aggregator.page.address import PageParameters
-from rumline_aggregator.page.audiences import read_audiences
+from rumline_aggregator.page.audiences import read_audiences, tag_names
 from rumline_aggregator.page.charts import Timeline
-from rumline_aggregator.page.ranking import worst_first
+from rumline_aggregator.page.opportunities import vitals_to_fix
 from rumline_aggregator.page.status import read_nothing
 from rumline_aggregator.page.trouble import on_incident, read_worsening
 from rumline_aggregator.page.view import PageRequest, Values, View
+from rumline_aggregator.query.load_ends import first_content_end_ms
+from rumline_aggregator.query.opportunities import read_opportunities
+from rumline_aggregator.query.ranking import worst_first
 from rumline_aggregator.query.releases import latest_releases
+from rumline_aggregator.query.slow import count_events
+from rumline_aggregator.query.targets import TargetSelection
 
 
 class OverviewParameters(PageParameters):
@@ -22,7 +27,11 @@ class OverviewParameters(PageParameters):
 def read_overview(page: PageRequest) -> Values:
     context, engine, query = page.context, page.engine, page.query
     limits, target = context.settings.limits, context.settings.target(page.app)
-    incidents = read_incidents(context.store, page.app, *page.range_ms)
+    incidents = [
+        incident
+        for incident in read_incidents(context.store, page.app, *page.range_ms)
+        if incident.may_hit(page.filters) or incident.id == page.text("incident")
+    ]
     overall = engine.timings(query, max_stages=0)
     if not overall.groups:
         return {"overall": None, "incidents": incidents, "notes": overall.notes, **read_nothing(page)}
@@ -35,17 +44,24 @@ def read_overview(page: PageRequest) -> Values:
     whole_wait = engine.timings(replace(query, whole_wait=True))
     releases = latest_releases(context.store, page.app, limits.releases_per_app)
     shaded_ms = [(incident.started_ms, incident.resolved_ms or query.end_ms) for incident in incidents]
-    timeline = Timeline.of(series, releases, shaded_ms)
+    content_from_ms = first_content_end_ms(engine, query)
+    marks_ms = {"loads end at content": content_from_ms} if content_from_ms else {}
+    timeline = replace(Timeline.of(series, releases, shaded_ms), marks_ms=marks_ms)
     audiences = read_audiences(page)
     summaries = [overall, names, series, whole_wait, *(split.summary for split in audiences if split.summary)]
     worsening = read_worsening(page, releases, min(timeline.points, default=query.start_ms))
     slower = worsening.slower_names if worsening else {}
     return {
         "incidents": incidents,
-        "worsening": worsening.without(incidents) if worsening and page.window else worsening,
+        "worsening": worsening and worsening.without(incidents),
         "slower": slower,
         "overall": overall.groups[0],
         "whole_wait": next(iter(whole_wait.groups), None),
+        "slow": count_events(engine, overall, "slow"),
+        "gains": read_opportunities(engine, query, TargetSelection(grouping="mixed"), limit=1).summary,
+        "vitals": vitals_to_fix(page, 1),
+        "content_from_ms": content_from_ms,
+        "tag_names": tag_names(split.dimension for split in audiences),
         "target": target,
         "names": sorted(
             worst_first(names.groups),

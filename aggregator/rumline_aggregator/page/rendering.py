@@ -11,8 +11,10 @@ from rumline_aggregator.answers.comparison_text import finding_detail
 from rumline_aggregator.page.assets import asset_url, unwanted_style_ids
 from rumline_aggregator.page.colours import FRONT_END_COLOUR, NETWORK_COLOURS, stage_colour
 from rumline_aggregator.page.view import WINDOWS, PageRequest, Values, View
+from rumline_aggregator.query.targets import HOST, NETWORK_STAGE
+from rumline_core.clock import format_time
 from rumline_core.model.dimensions import AUDIENCES, DIMENSIONS, OTHER
-from rumline_core.model.vitals import CORE_VITALS, VITALS
+from rumline_core.model.vitals import CORE_VITALS, DEVICE_TITLES, VITALS, phase_title
 from rumline_core.reports import numbers
 from rumline_core.script_tag import script_tag
 from rumline_core.text import printable
@@ -44,6 +46,12 @@ def _unbroken(text: str) -> str:
     return text.replace(" ", "\N{NO-BREAK SPACE}")
 
 
+def _time(time: int | str) -> Markup:
+    """In UTC, which page.js turns into the reader's time zone."""
+    instant = time if isinstance(time, str) else format_time(time)
+    return Markup('<time datetime="{}">{} UTC</time>').format(instant, numbers.moment(time))
+
+
 def _shown(value: object) -> object:
     """Escaping stops markup, but not the characters that reorder a line."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -64,6 +72,9 @@ _TEMPLATES.filters |= {
     "signed": numbers.signed,
     "signed_percent": numbers.signed_percent,
     "moment": numbers.moment,
+    "time": _time,
+    "total_time": lambda total_ms: _unbroken(numbers.total_time(total_ms)),
+    "phase_title": phase_title,
     "percent": partial(numbers.percent, digits=1),
     "ms": lambda value: _unbroken(numbers.milliseconds(value)),
     "span": lambda span_ms: _unbroken(numbers.duration(span_ms)),
@@ -74,6 +85,9 @@ _TEMPLATES.globals |= {
     "script_tag": script_tag,
     "unwanted_style_ids": unwanted_style_ids,
     "WINDOWS": WINDOWS,
+    "DEVICE_TITLES": DEVICE_TITLES,
+    "HOST": HOST,
+    "NETWORK_STAGE": NETWORK_STAGE,
     "OTHER": OTHER,
     "VITALS": VITALS,
     "CORE_VITALS": CORE_VITALS,

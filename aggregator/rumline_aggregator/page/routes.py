@@ -10,14 +10,15 @@ from rumline_aggregator.context import Context
 from rumline_aggregator.page.address import read_address
 from rumline_aggregator.page.apps import read_apps
 from rumline_aggregator.page.assets import asset_route
-from rumline_aggregator.page.attribution import ATTRIBUTION
 from rumline_aggregator.page.ci_results import CI_VIEW
 from rumline_aggregator.page.event import EVENT
+from rumline_aggregator.page.opportunities import OPPORTUNITIES
 from rumline_aggregator.page.overview import OVERVIEW
 from rumline_aggregator.page.releases import RELEASES
 from rumline_aggregator.page.rendering import render
 from rumline_aggregator.page.slow import SLOW
 from rumline_aggregator.page.status import STATUS, read_status
+from rumline_aggregator.page.target import TARGET
 from rumline_aggregator.page.view import PageRequest, View
 from rumline_aggregator.page.vitals import VITALS_VIEW
 from rumline_aggregator.web.queue import BusyError, QueryQueue
@@ -27,9 +28,10 @@ from rumline_core.errors import RumlineError
 # In the order of the tabs.
 VIEWS = (
     OVERVIEW,
+    OPPORTUNITIES,
+    TARGET,
     SLOW,
     EVENT,
-    ATTRIBUTION,
     RELEASES,
     VITALS_VIEW,
     CI_VIEW,
@@ -38,15 +40,19 @@ VIEWS = (
 
 
 def page_routes(context: Context, queue: QueryQueue) -> list[Route]:
-    views = (_view_route(context, queue.separate() if view is STATUS else queue, view) for view in VIEWS)
-    return [*views, asset_route()]
+    routes = (
+        _view_route(context, queue.separate() if view is STATUS else queue, view, path)
+        for view in VIEWS
+        for path in (view.path, *view.aliases)
+    )
+    return [*routes, asset_route()]
 
 
-def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
+def _view_route(context: Context, queue: QueryQueue, view: View, path: str) -> Route:
     async def endpoint(request: Request) -> Response:
         now_ms = context.clock()
-        given, problem = read_address(request.query_params.multi_items(), view.parameters, now_ms)
-        page = PageRequest(context, view, given, now_ms)
+        given, problem, ignored = read_address(request.query_params.multi_items(), view.parameters, now_ms)
+        page = PageRequest(context, view, given, now_ms, ignored=ignored)
 
         def answer() -> Response:
             nonlocal page
@@ -60,7 +66,7 @@ def _view_route(context: Context, queue: QueryQueue, view: View) -> Route:
         except RumlineError as error:
             return _failure(page, error)
 
-    return Route(f"/{view.path}", endpoint)
+    return Route(f"/{path}", endpoint)
 
 
 def _failure(page: PageRequest, error: RumlineError) -> Response:

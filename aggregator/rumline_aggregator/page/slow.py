@@ -1,44 +1,40 @@
-"""The view of slow events and their causes."""
+"""The view of slow events and their causes, and of failed and long ones."""
 
-from typing import Literal, get_args
+from dataclasses import replace
+from typing import get_args
 
-from pydantic import Field
-
-from rumline_aggregator.page.address import PageParameters
+from rumline_aggregator.page.address import PagedParameters
 from rumline_aggregator.page.view import PageRequest, Values, View
-from rumline_aggregator.query.slow import Sort, longest_waits, read_slow_events
-from rumline_aggregator.web.parameters import Whole, count_field
+from rumline_aggregator.query.slow import Sort, read_event_list
+from rumline_aggregator.web.event_parameters import EventListParameters
 
 _PAGE_SIZE = 25
-_MAX_PAGES = 4000
 
 
-class SlowParameters(PageParameters):
-    sort: Sort = Field("newest", description=f"one of {', '.join(get_args(Sort))}")
-    page: Whole = count_field(1, _MAX_PAGES)
-    show: Literal["slow", "longest", "failed"] = Field("slow", description="slow, longest or failed")
+class SlowParameters(EventListParameters, PagedParameters):
+    pass
 
 
 def read_slow(page: PageRequest) -> Values:
-    given = SlowParameters.of(page.given)
-    offset = (given.page - 1) * _PAGE_SIZE
+    given, slow_ms = SlowParameters.of(page.given), page.context.settings.slow_ms
+    query, offset = replace(page.query, whole_wait=given.network == "include"), (given.page - 1) * _PAGE_SIZE
     # One more than is shown tells whether there is a next page; the count may include expired events.
-    slow = read_slow_events(page.engine, page.query, given.sort, _PAGE_SIZE + 1, offset)
+    found = read_event_list(page.engine, query, given.show, given.order, _PAGE_SIZE + 1, offset)
+    under_limit = []
     # An audience can get three times as slow and stay under the limit, and its events must still be found.
-    show = "longest" if given.show == "slow" and not slow.count else given.show
-    events = slow.events[:_PAGE_SIZE]
-    if show != "slow":
-        events = longest_waits(page.engine, page.query, _PAGE_SIZE, failed=show == "failed")
+    if given.show == "slow" and found.count.events < _PAGE_SIZE:
+        listed = {event.id for event in found.examined}
+        longest = read_event_list(page.engine, query, "longest", "slowest", _PAGE_SIZE)
+        under_limit = [event for event in longest.events if event.id not in listed]
     return {
-        "slow": slow,
-        "show": show,
-        "events": events,
-        "slow_ms": page.context.settings.slow_ms,
+        "found": found,
+        "given": given,
+        "events": found.events[:_PAGE_SIZE],
+        "under_limit": under_limit,
+        "slow_ms": slow_ms,
         "sorts": get_args(Sort),
-        "sort": given.sort,
         "offset": offset,
-        "number": given.page,
-        "has_next": len(slow.events) > _PAGE_SIZE and given.page < _MAX_PAGES,
+        "has_next": len(found.events) > _PAGE_SIZE and given.page < given.MAX_PAGES,
     }
 
 

@@ -23,6 +23,7 @@ class Worsening:
     start_ms: int
     end_ms: int
     explanation: Explanation | None  # None if there was too much to read
+    told_by_incidents: bool = False  # some of its findings were left out for that
 
     def without(self, incidents: Sequence[Incident]) -> Self:
         """Less what the open ones among these say already."""
@@ -32,7 +33,16 @@ class Worsening:
             (one.measure, one.where) for each in incidents if each.status == "open" for one in each.findings
         ]
         findings = [one for one in self.explanation.findings if (one.measure, one.where) not in told]
-        return replace(self, explanation=replace(self.explanation, findings=findings))
+        told_by_incidents = len(findings) < len(self.explanation.findings)
+        return replace(
+            self,
+            explanation=replace(self.explanation, findings=findings),
+            told_by_incidents=told_by_incidents,
+        )
+
+    @property
+    def is_worse(self) -> bool:
+        return bool(self.explanation and (self.explanation.findings or self.explanation.names))
 
     @property
     def slower_names(self) -> dict[tuple[str, str], float]:

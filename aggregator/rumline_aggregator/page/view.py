@@ -33,6 +33,7 @@ class View:
     # The apps to choose from. `read` is called once one is chosen. None if the view is not about an app.
     apps: Callable[[Store], Iterable[str]] | None = last_event_times
     parent: "View | None" = None  # for a view that has no tab of its own
+    aliases: tuple[str, ...] = ()  # other paths that lead to it
     complete: Callable[["PageRequest"], "PageRequest"] = lambda page: page  # adds what an address implies
 
 
@@ -43,6 +44,7 @@ class PageRequest:
     given: Address  # with the filters that this view ignores, which its links hand on
     now_ms: int
     apps: tuple[str, ...] = ()
+    ignored: tuple[str, ...] = ()  # the parameters that mean nothing to this view
 
     @cached_property
     def parameters(self) -> PageParameters:
@@ -74,9 +76,33 @@ class PageRequest:
         return self.parameters.filters
 
     @property
+    def unused_filters(self) -> Address:
+        """Those that this view only hands on."""
+        return {
+            name: values
+            for name, values in self.given.items()
+            if is_filter(name) and name not in self.filters
+        }
+
+    @property
     def query(self) -> Query:
         dataset, top_n = self.parameters.dataset, self.context.top_n
-        return Query(dataset, (self.app,), *self.range_ms, self.filters, limits=top_n)
+        return Query(dataset, (self.app,), *self.range_ms, self.filters, limits=top_n, keep_worst=True)
+
+    @property
+    def is_live(self) -> bool:
+        """It shows the present, so the browser refreshes it."""
+        return bool(self.window) and self.text("page") in ("", "1")
+
+    @property
+    def app_for_tag(self) -> str:
+        """Where apps are configured, the collector refuses any other."""
+        configured = list(self.context.settings.apps)
+        return (
+            self.app
+            if self.app and (self.app in configured or not configured)
+            else [*configured, "my-app"][0]
+        )
 
     @property
     def problems(self) -> list[str]:
@@ -93,8 +119,8 @@ class PageRequest:
 
     @staticmethod
     def during(start_ms: int | None, end_ms: int | None) -> dict[str, int | None]:
-        """For `link`: the changes that set the range."""
-        return dict(zip(RANGE, (None, start_ms, end_ms), strict=True))
+        """For `link`: the changes that set the range. Another range has other pages of a list."""
+        return dict(zip(RANGE, (None, start_ms, end_ms), strict=True), page=None)
 
     def address(self, view: View | None = None, /, **changes: object) -> list[tuple[str, str]]:
         """This request's parameters; for a `view`, only those that views share. None removes one."""

@@ -1,14 +1,14 @@
 """Single events, with all that is stored of them."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import orjson
 
 from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.sql import Bindings
 from rumline_core.model.dimensions import DIMENSIONS
-from rumline_core.model.events import Target
+from rumline_core.model.events import Document, Target
 from rumline_core.store import Store
 
 ID_SQL = "leftPad(lower(hex(id)), 16, '0')"
@@ -28,6 +28,11 @@ class StoredEvent:
     stages: Mapping[str, int]  # in the order in which they were sent
     network: Mapping[str, int]
     targets: Sequence[Target]
+    document: Document | None
+
+    @property
+    def whole_wait_ms(self) -> int:
+        return self.total_ms + sum(self.network.values()) * (self.labels["kind"] == "load")
 
     @property
     def key(self) -> tuple[str, str]:
@@ -35,14 +40,25 @@ class StoredEvent:
 
 
 def read_events(store: Store, plan: Plan, order: str, limit: int, offset: int = 0) -> list[StoredEvent]:
+    """Sorting whole rows would read every column of all of them, so the wanted ones are found first."""
     bind = Bindings()
+    page = f"ORDER BY {order}, id LIMIT {limit:d} OFFSET {offset:d}"
+    found = store.query(f"SELECT toUnixTimestamp64Milli(time), id FROM {plan.rows(bind)} {page}", bind.values)
+    if not found:
+        return []
+    bind = Bindings()
+    ids = bind([event_id for _, event_id in found], "Array(UInt64)")
+    located = replace(plan, times_ms=tuple({time_ms for time_ms, _ in found}))
     rows = store.query(
         f"""
         SELECT {ID_SQL}, toUnixTimestamp64Milli(time), total_ms, {TRACE_SQL}, tags,
             arrayZip(stage_names, stage_ms), arrayZip(network_names, network_ms),
-            arrayZip(target_types, targets, target_ms, target_stages, target_third_party::Array(Bool)),
+            arrayZip(target_types, targets, target_ms, target_stages, target_third_party::Array(Bool),
+                target_saves_ms),
+            (document, document_ms, arrayZip(server_timing_names, server_timing_ms)),
             {", ".join(_LABELS)}
-        FROM {plan.rows(bind)} ORDER BY {order}, id LIMIT {limit:d} OFFSET {offset:d}
+        FROM {located.rows(bind)} WHERE id IN {ids}
+        ORDER BY {order}, id
         """,
         bind.values,
     )
@@ -57,6 +73,7 @@ def read_events(store: Store, plan: Plan, order: str, limit: int, offset: int = 
             stages=dict(stages),
             network=dict(network),
             targets=[Target(*target) for target in targets],
+            document=Document(document[0], document[1], dict(document[2])) if document[0] else None,
         )
-        for event_id, time_ms, total_ms, trace, tags, stages, network, targets, *labels in rows
+        for event_id, time_ms, total_ms, trace, tags, stages, network, targets, document, *labels in rows
     ]

@@ -13,7 +13,8 @@ from rumline_core.store.periods import read_periods
 
 PAGE_EVENTS = 20_000
 
-_TARGET = "Tuple(type String, target String, ms UInt32, stage Nullable(String), third_party Bool)"
+_TARGET = """Tuple(type String, target String, ms UInt32, stage Nullable(String), third_party Bool,
+    saves_ms Nullable(UInt32))"""
 # By field. None may have a column's name while it is worked out, which would hide that column.
 _FIELDS = {
     "time": "concat(replaceOne(toString(time, 'UTC'), ' ', 'T'), 'Z')",
@@ -25,7 +26,11 @@ _FIELDS = {
     "trace": TRACE_SQL,
     "attribution": f"""CAST(arrayZip(
         target_types, targets, target_ms, arrayMap(s -> nullIf(toString(s), ''), target_stages),
-        target_third_party) AS Array({_TARGET}))""",
+        target_third_party, target_saves_ms) AS Array({_TARGET}))""",
+    **{name: name for name in ("navigation", "cache", "end")},
+    "document": "nullIf(toString(document), '')",
+    "document_ms": "if(document = '', NULL, document_ms)",
+    "server_timing": "mapFromArrays(server_timing_names, server_timing_ms)",
 }
 
 

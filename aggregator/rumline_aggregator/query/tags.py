@@ -34,4 +34,4 @@ def read_tags(planner: Planner, query: Query, max_values: int = 100) -> Summary[
     values: dict[str, dict[str, int]] = defaultdict(dict)
     for key, value, count in rows:
         values[key][value] = count * plan.weight
-    return sampled_summary(plan, [Tag(key, own) for key, own in values.items()])
+    return sampled_summary(plan, [Tag(key, counts) for key, counts in values.items()])

@@ -20,7 +20,7 @@ from rumline_aggregator.query.thresholds import threshold_sql
 from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
 from rumline_core.model.apdex import TOLERATING_FACTOR, Apdex
 from rumline_core.model.dimensions import OTHER
-from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED
+from rumline_core.model.events import NETWORK_PHASES, OUTCOMES, UNACCOUNTED, enclosing_stage
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 
@@ -113,7 +113,9 @@ def _read(
         FROM (SELECT {columns} FROM {histograms.sql(bind, "stage", "network")})""")
 
     def sql(condition: str) -> str:
-        return " UNION ALL ".join(f"{own} WHERE {condition} GROUP BY {aliases} {limit}" for own in selects)
+        return " UNION ALL ".join(
+            f"{select} WHERE {condition} GROUP BY {aliases} {limit}" for select in selects
+        )
 
     # A series' groups each lie in one stretch of the rollups, so they are spilled only once.
     if histograms.plan.reads_rollups and keys and not histograms.time_key:
@@ -144,10 +146,14 @@ def group_of(
         timed = [row for row in rows if row.part == "stage"]
         busiest = sorted((row for row in timed if row.label != OTHER), key=lambda r: (-r.events, r.label))
         kept = sorted(busiest[:max_stages], key=lambda row: (-row.sum_ms, row.label))
-        stages = {row.label: figures(row, count) for row in kept}
-        staged_ms = sum(row.sum_ms for row in timed)
-        if len(timed) > len(kept):
-            stages[OTHER] = StageFigures((staged_ms - sum(row.sum_ms for row in kept)) / count)
+        labels = {row.label for row in timed}
+        stages = {
+            row.label: replace(figures(row, count), within=enclosing_stage(row.label, labels)) for row in kept
+        }
+        outermost = [row for row in timed if not enclosing_stage(row.label, labels)]
+        staged_ms = sum(row.sum_ms for row in outermost)
+        if left_out := [row for row in outermost if row.label not in stages]:
+            stages[OTHER] = StageFigures(sum(row.sum_ms for row in left_out) / count)
         stages[UNACCOUNTED] = StageFigures((ok.sum_ms - staged_ms) / count)
     # A phase that the browser did not give is unknown, not zero, so its mean is over those that have it.
     phases = {row.label: figures(row, row.events) for row in rows if row.part == "network"}
@@ -170,7 +176,7 @@ def estimated_group(seen: Group, rows: list[Row], weight: int) -> Group:
     ok = next((row for row in rows if (row.part, row.label) == ("total", "ok")), None)
 
     def scaled(stages: Mapping[str, StageFigures]) -> dict[str, StageFigures]:
-        return {name: replace(own, events=own.events and own.events * weight) for name, own in stages.items()}
+        return {name: replace(one, events=one.events and one.events * weight) for name, one in stages.items()}
 
     zones = apdex.satisfied, apdex.tolerating, apdex.frustrated
     return replace(

@@ -33,7 +33,7 @@ Cluster = Annotated[str | None, typer.Option(metavar="NAME", help="The ClickHous
 
 Url = Annotated[str, typer.Option(envvar="RUMLINE_URL", help="Rumline's admin port.")]
 Name = Annotated[str | None, typer.Option(help="Only this page or transition.")]
-Kind = Annotated[str | None, typer.Option(help="Only this kind: load, transition or restore.")]
+Kind = Annotated[str | None, typer.Option(help="Only this kind: load, transition, interaction or restore.")]
 Release = Annotated[str | None, typer.Option(help="Only this release.")]
 Browser = Annotated[str | None, typer.Option(help="Only this browser.")]
 Device = Annotated[str | None, typer.Option(help="Only this device: desktop, mobile, tablet or other.")]

@@ -44,7 +44,7 @@ def report(
     markdown: Markdown = None,
     html: Html = None,
 ) -> None:
-    """Show APDEX, percentiles, stages and what users waited for, worst first."""
+    """Show APDEX, percentiles, stages, what to fix first and what users waited for, worst first."""
     from rumline.reports.fetching import read_report
     from rumline.reports.summary import summary_report
     from rumline_core.admin_client import AdminClient
@@ -62,7 +62,6 @@ def report(
         "window": window,
         "from": since,
         "to": until,
-        "t": t_ms,
     }
-    document = read_report(AdminClient(url), with_filters(question, filters), by)
-    outputs.deliver(document, summary_report(document))
+    answer = read_report(AdminClient(url), with_filters(question, filters), by, t_ms)
+    outputs.deliver(answer.as_json(), summary_report(answer))

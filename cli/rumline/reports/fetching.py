@@ -1,16 +1,65 @@
 """Gathering a report from the admin API."""
 
-from typing import Any
+from collections.abc import Mapping
+from typing import Any, TypeVar
 
+from rumline.reports.model import ReportAnswer, WholeWait
+from rumline_aggregator.api.answers import RangeAnswer
+from rumline_aggregator.api.answers.attribution import AttributionAnswer, OpportunitiesAnswer
+from rumline_aggregator.api.answers.events import SlowAnswer
+from rumline_aggregator.api.answers.timings import SummaryAnswer
+from rumline_aggregator.api.answers.vitals import VitalOpportunitiesAnswer, VitalsAnswer
 from rumline_core.admin_client import AdminClient
+from rumline_core.clock import format_time
 from rumline_core.errors import InputError, NotMeasuredError, RumlineError
+from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.model.vitals import CORE_VITALS
 from rumline_core.text import quoted
 
-Document = dict[str, Any]
+Model = TypeVar("Model", bound=RangeAnswer)
 
 _TARGETS = 10
+_OPPORTUNITIES = 3
 _SLOW_EVENTS = 3
+
+
+class Reader:
+    """Asks several routes about one app, range and set of filters, and gathers their notes."""
+
+    def __init__(self, client: AdminClient, question: Mapping[str, object]) -> None:
+        self._client = client
+        self._question = {**question, "app": question["app"] or only_app(client)}
+        self.notes: list[str] = []
+
+    def first(self, model: type[Model], route: str, **parameters: object) -> Model:
+        """Its range becomes that of all later answers."""
+        answer = self.read(model, route, **parameters)
+        self._question |= {
+            "window": None,
+            "from": format_time(answer.start_ms),
+            "to": format_time(answer.end_ms),
+        }
+        return answer
+
+    def read(self, model: type[Model], route: str, **parameters: object) -> Model:
+        answer = model.model_validate(self._client.get(f"/api/{route}", **self._question, **parameters))
+        self.notes += [note for note in answer.notes if note not in self.notes]
+        return answer
+
+    def further(self, title: str, model: type[Model], route: str, **parameters: object) -> Model | None:
+        """A failure here does not cost the report."""
+        try:
+            return self.read(model, route, **parameters)
+        except RumlineError as error:
+            self.notes.append(f"{title} could not be read: {error}")
+            return None
+
+    def selects_vitals(self) -> bool:
+        """If not, a note says why."""
+        lacking = [name for name, value in self._question.items() if value and _is_only_of_timings(name)]
+        if lacking:
+            self.notes.append(f"Web vitals are left out, because they have no {' or '.join(lacking)}.")
+        return not lacking
 
 
 def only_app(client: AdminClient) -> str:
@@ -25,56 +74,75 @@ def only_app(client: AdminClient) -> str:
     return apps[0]
 
 
-def read_report(client: AdminClient, question: Document, by: str) -> Document:
-    """The answer of /api/summary, with the whole selection as `overall`, and what other routes add to it."""
-    question = question | {"app": question["app"] or only_app(client)}
+def read_report(
+    client: AdminClient, question: Mapping[str, object], by: str, t_ms: float | None
+) -> ReportAnswer:
+    reader = Reader(client, question)
     # A load and a transition of one name have different thresholds and stages.
     by = "name,kind" if by == "name" else by
-    report: Document = client.get("/api/summary", **question, by=by)
-    question |= {"window": None, "from": report["from"], "to": report["to"]}
-    unscored = question | {"t": None}
-
-    def read(title: str, route: str, parameters: Document) -> Document | None:
-        """A failure here does not cost the report."""
-        try:
-            answer: Document = client.get(f"/api/{route}", **parameters)
-        except RumlineError as error:
-            report["notes"].append(f"{title} could not be read: {error}")
-            return None
-        report["notes"] += [note for note in answer["notes"] if note not in report["notes"]]
-        return answer
-
-    overall = next(iter(client.get("/api/summary", **question)["groups"]), None)
-    report |= {"overall": overall, "whole_wait": None, "attribution": None, "slow": None}
+    summary = reader.first(SummaryAnswer, "summary", by=by, keep="worst", t=t_ms)
+    overall = next(iter(reader.read(SummaryAnswer, "summary", t=t_ms).groups), None)
+    whole_wait = opportunities = attribution = slow = vitals = vital_opportunities = None
     if overall:
-        waits = [
-            read("The whole wait", "summary", question | {"network": "include", "by": own})
-            for own in ("", by)
-        ]
-        if waits[0] and waits[0]["groups"] and waits[1]:
-            report["whole_wait"] = {"overall": waits[0]["groups"][0], "groups": waits[1]["groups"]}
-        report["attribution"] = read("Attribution", "attribution", unscored | {"limit": _TARGETS})
-    if overall and overall["slow"]:
-        report["slow"] = read("Slow events", "slow", unscored | {"limit": _SLOW_EVENTS})
-
-    report |= {"vitals": {}, "vital_groups": [], "vital_attribution": {}}
-    if not question.get("kind"):  # vitals have none
-        columns = ",".join(column for column in by.split(",") if column != "kind") or "name"
-        vitals = read("Web vitals", "vitals", unscored | {"by": columns})
-        report |= {"vitals": vitals and vitals["vitals"], "vital_groups": vitals["groups"] if vitals else []}
-        report["vital_attribution"] = {
-            metric: read(
-                f"The attribution of {metric}", "attribution", unscored | {"metric": metric, "limit": 1}
+        of_all, of_groups = (
+            reader.further(
+                "The whole wait",
+                SummaryAnswer,
+                "summary",
+                network="include",
+                by=grouping,
+                keep="worst",
+                t=t_ms,
             )
-            for metric in CORE_VITALS
-            if metric in (report["vitals"] or ())
-        }
-    if not overall and not report["vitals"]:
-        report["notes"] += _why_empty(client.get("/api/status"), question["app"])
-    return report
+            for grouping in ("", by)
+        )
+        if of_all and of_all.groups and of_groups:
+            whole_wait = WholeWait(overall=of_all.groups[0], groups=of_groups.groups)
+        opportunities = reader.further(
+            "Opportunities", OpportunitiesAnswer, "opportunities", group="mixed", limit=_OPPORTUNITIES, t=t_ms
+        )
+        attribution = reader.further(
+            "Attribution", AttributionAnswer, "attribution", group="mixed", limit=_TARGETS
+        )
+        if overall.slow or overall.intervals:  # a sample may have missed them all
+            slow = reader.further("Slow events", SlowAnswer, "slow", limit=_SLOW_EVENTS)
+
+    if reader.selects_vitals():
+        columns = ",".join(name for name in by.split(",") if not _is_only_of_timings(name)) or "name"
+        vitals = reader.further("Web vitals", VitalsAnswer, "vitals", by=columns, keep="worst")
+    measured = vitals.vitals if vitals else {}
+    if measured:
+        vital_opportunities = reader.further(
+            "What to fix", VitalOpportunitiesAnswer, "vitals/opportunities", limit=_OPPORTUNITIES
+        )
+    vital_attribution = {
+        metric: reader.further(
+            f"The attribution of {metric}", AttributionAnswer, "attribution", metric=metric, limit=1
+        )
+        for metric in CORE_VITALS
+        if metric in measured
+    }
+    if not overall and not measured:
+        reader.notes += _why_empty(client.get("/api/status"), summary.app)
+    return ReportAnswer(
+        **dict(summary.model_copy(update={"notes": reader.notes})),
+        overall=overall,
+        whole_wait=whole_wait,
+        opportunities=opportunities,
+        attribution=attribution,
+        slow=slow,
+        vitals=measured,
+        vital_groups=(vitals and vitals.groups) or [],
+        vital_attribution=vital_attribution,
+        vital_opportunities=vital_opportunities,
+    )
 
 
-def _why_empty(status: Document, app: str) -> list[str]:
+def _is_only_of_timings(dimension: str) -> bool:
+    return TIMINGS.has(dimension) and not WEB_VITALS.has(dimension)
+
+
+def _why_empty(status: Mapping[str, Any], app: str) -> list[str]:
     last_events = {known["app"]: known["last_event"] for known in status["apps"] or ()}
     if app in last_events:
         return [f"The app's latest event was at {last_events[app]}.", *_drops(status)]
@@ -82,7 +150,7 @@ def _why_empty(status: Document, app: str) -> list[str]:
     return [f"No app of this name has sent events.{others}", *_drops(status)]
 
 
-def _drops(status: Document) -> list[str]:
+def _drops(status: Mapping[str, Any]) -> list[str]:
     return [
         f"{drop['count']:,} dropped as {drop['reason']}: {drop['explanation']}" for drop in status["dropped"]
     ]

@@ -1,6 +1,6 @@
 """The event model: what one measurement is, and the closed lists that describe it."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from rumline_core.model.dimensions import ENDS, UNKNOWN
@@ -11,6 +11,8 @@ TARGET_TYPES = ("request", "script", "resource", "element")
 DOCUMENT = "document"  # the type under which a load's own document is sent and shown among the targets
 
 UNACCOUNTED = "unaccounted"  # the total minus the stages
+REQUEST_STAGE = "request"
+SERVER_STAGE_PREFIX = "server-"
 
 # The named tuples below as plain ones, which are several times cheaper to build and serialise.
 # The order of their fields is the spool's format.
@@ -83,3 +85,8 @@ class Envelope(NamedTuple):
     visit: str = ""  # with none, each measurement is a visit of its own
     tags: dict[str, str] = {}  # noqa: RUF012
     visitor: int = 0  # a keyed hash of 32 bits; with 0, the visit stands in
+
+
+def enclosing_stage(stage: str, stages: Container[str]) -> str | None:
+    """The back end's own stages, from Server-Timing, are a part of the request's time and not more time."""
+    return REQUEST_STAGE if stage.startswith(SERVER_STAGE_PREFIX) and REQUEST_STAGE in stages else None

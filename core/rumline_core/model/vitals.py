@@ -78,3 +78,10 @@ VITALS = {
     )
 }
 CORE_VITALS = ("LCP", "INP", "CLS")
+
+JUDGED_DEVICES = ("mobile", "desktop")  # Google judges a site on each of these by itself
+DEVICE_TITLES = {"mobile": "phones", "desktop": "desktops", "tablet": "tablets", "other": "other devices"}
+
+
+def phase_title(phase: str) -> str:
+    return "TTFB" if phase == "ttfb" else phase.replace("_", " ")

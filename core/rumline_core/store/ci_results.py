@@ -40,6 +40,8 @@ def read_results(
     end_ms: int,
     limit: int,
     *,
+    offset: int = 0,
+    result_id: str | None = None,
     app: str | None = None,
     tools: Sequence[str] = (),
     suite: str | None = None,
@@ -53,6 +55,7 @@ def read_results(
         "app IN {apps:Array(String)}": app,
         "tool IN {tools:Array(String)}": tools,
         "suite = {suite:String}": suite,
+        "id = {id:String}": result_id,
         "pull_request = 0": latest,
     }
     where = " AND ".join(condition for condition, wanted in conditions.items() if wanted) or "1"
@@ -60,11 +63,12 @@ def read_results(
         f"SELECT id, min(received_ms) AS first_ms FROM ci_results WHERE {where} "
         "GROUP BY app, tool, suite, id "
         "HAVING first_ms >= {start:Int64} AND first_ms < {end:Int64} ORDER BY first_ms DESC, id "
-        f"{'LIMIT 1 BY app, tool, suite ' if latest else ''}LIMIT {limit:d}",
+        f"{'LIMIT 1 BY app, tool, suite ' if latest else ''}LIMIT {limit:d} OFFSET {offset:d}",
         {
             "apps": [app or "", NO_APP],
             "tools": list(tools),
             "suite": suite or "",
+            "id": result_id or "",
             "start": start_ms,
             "end": end_ms,
         },

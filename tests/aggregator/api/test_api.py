@@ -259,7 +259,8 @@ def test_the_report_has_the_whole_wait_the_targets_and_a_link_to_the_trace(url, 
     assert "/ (load) 1.00 [2]* Excellent 0.00 [2]* Unacceptable 1 0 900 900 900 900" in lines
     assert "api.example.com/cart/:id (request) request 4 750 3.0" in lines
     assert "ads.example.net/<b>.js (script, third party) render 4 100 0.4" in lines
-    assert "LCP: costliest is #hero (element); phases, mean ms: ttfb 500, render delay 500" in lines
+    assert "They name #hero (element) and cdn.example.net/hero.png" in " ".join(lines)
+    assert "Their longest phase is render delay, 500 ms." in " ".join(lines)
     assert f"Trace: {link}" in lines
     assert f"[Trace]({link})" in files[1].read_text()
     assert f'<a href="{link}"' in files[3].read_text()

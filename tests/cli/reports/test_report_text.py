@@ -7,7 +7,8 @@ import pytest
 
 from rumline.main import main
 from rumline.reports import fetching
-from rumline_aggregator.api.answers import GroupAnswer
+from rumline.reports.model import ReportAnswer
+from rumline_aggregator.api.answers.timings import GroupAnswer
 from rumline_aggregator.query.results import Group
 from rumline_core.model.apdex import Apdex
 
@@ -20,16 +21,14 @@ def printed(monkeypatch):
     group = GroupAnswer.of(
         Group({"name": "я"}, Apdex(997, 0, 3, 500), outcomes, 3, 60, {}, bands, {}, {})
     ).model_dump(mode="json")
-    report = {
-        "app": "mail",
-        "from": "2026-03-01T11:00:00.000Z",
-        "to": "2026-03-01T12:00:00.000Z",
-        "overall": group,
-        "groups": [group],
-        "slow": {"slow_ms": 2000, "count": 3, "examined": 0, "causes": []},
-        "vitals": {},
-        "notes": [],
-    }
+    selection = {"app": "mail", "from": "2026-03-01T11:00:00.000Z", "to": "2026-03-01T12:00:00.000Z"}
+    selection |= {"approximate": False, "sampled": False, "notes": []}
+    report = ReportAnswer.model_validate(
+        dict.fromkeys(("whole_wait", "opportunities", "attribution", "vital_opportunities"))
+        | selection
+        | {"overall": group, "groups": [group], "vitals": {}, "vital_groups": [], "vital_attribution": {}}
+        | {"slow": selection | {"slow_ms": 2000, "count": 3, "examined": 0, "causes": [], "events": []}}
+    )
     output = io.BytesIO()
     with monkeypatch.context() as patch:
         patch.setattr(fetching, "read_report", lambda *_: report)

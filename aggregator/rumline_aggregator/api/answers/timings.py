@@ -1,49 +1,26 @@
-"""Figures as the API spells them."""
+"""The answers of /api/summary and /api/series."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import AliasPath, BaseModel, ConfigDict, Field, PlainSerializer
+from pydantic import Field, PlainSerializer
 
+from rumline_aggregator.answers import Answer, Milliseconds, Share, Time, spelt
+from rumline_aggregator.api.answers import RangeAnswer
 from rumline_aggregator.query.query import TIME
-from rumline_aggregator.query.results import PERCENTILES, Group, Summary
-from rumline_core.clock import format_time
+from rumline_aggregator.query.results import PERCENTILES, Group
 
-
-def rounded(digits: int) -> PlainSerializer:
-    return PlainSerializer(lambda number: round(number, digits))
-
-
-Time = Annotated[int, PlainSerializer(format_time)]
-Milliseconds = Annotated[float, rounded(3)]
-Share = Annotated[float, rounded(4)]
-
-
-class Answer(BaseModel):
-    model_config = ConfigDict(from_attributes=True)
-
-
-class RangeAnswer(Answer):
-    app: str = Field(validation_alias=AliasPath("apps", 0))
-    start_ms: Time = Field(serialization_alias="from")
-    end_ms: Time = Field(serialization_alias="to")
-    approximate: bool
-    sampled: bool
-    notes: Sequence[str]
-
-    @classmethod
-    def of(cls, summary: Summary[Any], **fields: object) -> Self:
-        return cls.model_validate(vars(summary.query) | vars(summary) | fields)
+_WHOLE_IF_POSSIBLE = PlainSerializer(lambda ms: int(ms) if ms.is_integer() else ms, int | float)
 
 
 class ApdexAnswer(Answer):
     score: Share | None
-    t_ms: Annotated[float, PlainSerializer(lambda ms: int(ms) if ms.is_integer() else ms)] | None
+    t_ms: Annotated[float, _WHOLE_IF_POSSIBLE] | None = Field(description="Null if events have different T.")
     satisfied: int
     tolerating: int
     frustrated: int
     rating: str | None
-    small_sample: bool
+    small_sample: bool = Field(description="Fewer than 100 events were read.")
 
 
 class BandAnswer(Answer):
@@ -53,11 +30,14 @@ class BandAnswer(Answer):
 
 class StageAnswer(Answer):
     mean_ms: Milliseconds
-    events: int | None = Field(None, serialization_alias="count")
+    events: int | None = spelt("count", default=None)
     percentiles_ms: Mapping[int, int] | None = None
+    within: str | None = Field(None, description="The stage whose time already holds this one's.")
 
 
 class IntervalsAnswer(Answer):
+    """At 95%, of a group that was read from a sample."""
+
     count: tuple[int, int]
     apdex: tuple[Share, Share]
     slow: tuple[int, int]
@@ -68,7 +48,7 @@ class IntervalsAnswer(Answer):
 class GroupAnswer(Answer):
     time: Time | None = None
     key: Mapping[str, str]
-    count: int
+    count: int = Field(description="The events that APDEX counts.")
     apdex: ApdexAnswer
     outcomes: Mapping[str, int]
     slow: int
@@ -81,11 +61,20 @@ class GroupAnswer(Answer):
 
     @classmethod
     def of(cls, group: Group) -> Self:
-        spelt = {
+        fields = {
             "time": group.key.get(TIME),
             "key": {name: value for name, value in group.key.items() if name != TIME},
             "count": group.apdex.count,
             "percentiles_ms": {rank: group.percentiles_ms.get(rank) for rank in PERCENTILES},
             "bands": [BandAnswer(upto_ms=upto_ms, count=count) for upto_ms, count in group.bands],
         }
-        return cls.model_validate(vars(group) | spelt)
+        return cls.model_validate(vars(group) | fields)
+
+
+class SummaryAnswer(RangeAnswer):
+    groups: Sequence[GroupAnswer]
+
+
+class SeriesAnswer(RangeAnswer):
+    step_ms: int
+    points: Sequence[GroupAnswer]

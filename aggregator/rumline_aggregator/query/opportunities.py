@@ -1,0 +1,254 @@
+"""What APDEX would gain if a target were faster: each event that names it is shortened and scored again."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from math import sqrt
+from typing import NamedTuple
+
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.plan import Plan
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.results import Summary
+from rumline_aggregator.query.sampling import sampled_summary
+from rumline_aggregator.query.sql import Bindings
+from rumline_aggregator.query.targets import HOST, TargetSelection
+from rumline_aggregator.query.thresholds import threshold_sql
+from rumline_core.distributions import t_quantile
+from rumline_core.model.apdex import SMALL_SAMPLE, TOLERATING_FACTOR, format_score
+from rumline_core.model.datasets import VISITOR_SQL
+from rumline_core.model.events import DOCUMENT
+from rumline_core.reports.numbers import milliseconds, percent
+
+DEFAULT_SPEEDUP = 0.5
+_MAX_ROWS = 500_000  # a sample of this size gives any gain to within 0.002
+_MAX_VISITOR_ROWS = 100_000
+_MAX_NAMES = 5
+_MOSTLY = 0.5  # the share of a gain that one page must have to be named in the sentence
+_LEAST_GAIN = 0.001  # that a sentence gives as a change of the score
+_SUBJECTS = {HOST: "the wait for ", DOCUMENT: "the wait for the document "}
+_ALL_TARGETS = TargetSelection()
+_EVERYONE = 0  # stands beside the keys of the targets, for the sums over all visitors
+
+
+@dataclass(frozen=True)
+class Opportunity:
+    type: str
+    target: str
+    third_party: bool
+    apdex_gain: float
+    low: float
+    high: float
+    saved_ms: float  # the mean over the events that name it
+    events: int
+    visitors: int
+    helped_visitors: int
+    names: Sequence[str]  # the pages that gain most
+    upper_bound: bool  # some events gave no saves_ms
+    small_sample: bool
+    speedup: float
+    apdex: float  # to which the gain adds
+    whole_wait: bool  # that is what was scored
+    main_name: str | None  # the page that has most of the gain, if one has
+
+    @property
+    def text(self) -> str:
+        return self.sentence(str)
+
+    def sentence(self, quote: Callable[[str], str]) -> str:
+        """`quote` wraps whatever users sent."""
+        subject = _SUBJECTS.get(self.type, "") + quote(self.target)
+        fixes = {0.5: f"Halving {subject}", 1.0: f"Removing {subject}"}
+        fix = fixes.get(self.speedup, f"Cutting {subject} by {percent(self.speedup)}")
+        score = "the whole wait's APDEX" if self.whole_wait else "APDEX"
+        at_most = "at most " if self.upper_bound else ""
+        if self.apdex_gain >= _LEAST_GAIN:
+            digits = 2 if self.apdex_gain >= 0.02 else 3  # a small gain needs a third digit to show
+            before, after = (format_score(self.apdex + gain, digits) for gain in (0, self.apdex_gain))
+            where = f", mostly on {quote(self.main_name)}" if self.main_name else ""
+            return f"{fix} would lift {score} from {before} to {at_most}{after}{where}."
+        if round(self.saved_ms):
+            saved = f"{at_most}{milliseconds(self.saved_ms)}"
+            return f"{fix} would save {saved} where it is waited for, which hardly moves {score}."
+        return f"{fix} would save nothing, because other waits run beside it."
+
+
+@dataclass(frozen=True)
+class Opportunities:
+    summary: Summary[Opportunity]  # by gain, then by the time that is saved
+    speedup: float
+    apdex: float | None
+    more: int  # that the limit left out
+
+
+class VisitorSums(NamedTuple):
+    """Over visitors: `x` is what one visitor's events gain, and `n` is the number of those events."""
+
+    x: float = 0
+    xx: float = 0
+    xn: float = 0
+
+
+class _Target(NamedTuple):
+    key: int
+    label: Sequence[str]  # the type and the target
+    members: Sequence[Sequence[str]]  # up to two of the labels that it sums
+    third_party: int
+    events: int
+    saved_ms: float
+    without_saves: int
+    visitors: int
+    helped_visitors: int
+    names: Sequence[tuple[str, float, float]]  # each with its gain and saved time
+    all_targets: int
+
+
+def read_opportunities(
+    engine: Engine,
+    query: Query,
+    selection: TargetSelection = _ALL_TARGETS,
+    speedup: float = DEFAULT_SPEEDUP,
+    *,
+    t_ms: float | None = None,
+    limit: int = 20,
+) -> Opportunities:
+    """With documents in the selection, it is the whole wait that is scored."""
+    query = replace(query, whole_wait=selection.with_documents)
+    plan, bind = engine.plan_rows(query, max_rows=_MAX_ROWS), Bindings()
+    threshold = threshold_sql(engine.settings, query.apps, bind) if t_ms is None else bind(t_ms, "Float64")
+    rescored = _rescored_sql(plan, bind, selection, speedup, threshold)
+    targets = [_Target(*row) for row in engine.store.query(_targets_sql(rescored, limit), bind.values)]
+    sums, points = {}, 0.0
+    for key, *moments, score in engine.store.query(_visitor_sums_sql(rescored, targets), bind.values):
+        sums[key] = VisitorSums(*moments)
+        if key == _EVERYONE:
+            points = score
+    everyone = sums.get(_EVERYONE, VisitorSums())
+    if not everyone.x:
+        return Opportunities(sampled_summary(plan, []), speedup, None, 0)
+
+    apdex = points / everyone.x
+    if plan.sampled and not plan.notes:  # the same events, so the score should be the one shown elsewhere
+        scores = (group.apdex.score for group in engine.timings(query, t_ms=t_ms, max_stages=0).groups)
+        apdex = next(filter(None, scores), apdex)
+    per_event = _visitors_per_event(engine, query, selection, speedup, targets) if plan.sampled else {}
+    found = []
+    for target in targets:
+        gained = sums.get(target.key, VisitorSums())
+        low, high = gain_interval(gained, everyone) if target.saved_ms else (0, 0)
+        gain, low, high = (min(value, 1 - apdex) for value in (gained.x / everyone.x, low, high))
+        alone = selection.grouping == "mixed" and len(target.members) == 1
+        kind, name = target.members[0] if alone else target.label
+        # A target that the sample of visitors lacks is so rare that each of its events is another visitor's.
+        events, seen = target.events * plan.weight, (target.visitors, target.helped_visitors)
+        rates = per_event.get(target.key, [count / target.events for count in seen])
+        visitors, helped = (max(count, round(rate * events)) for count, rate in zip(seen, rates, strict=True))
+        opportunity = Opportunity(
+            type=kind,
+            target=name,
+            third_party=bool(target.third_party),
+            apdex_gain=gain,
+            low=low,
+            high=high,
+            saved_ms=target.saved_ms / target.events,
+            events=events,
+            visitors=visitors,
+            helped_visitors=helped,
+            names=[name for name, _, _ in target.names],
+            upper_bound=target.without_saves > 0,
+            small_sample=target.events < SMALL_SAMPLE,
+            speedup=speedup,
+            apdex=apdex,
+            whole_wait=query.whole_wait,
+            main_name=target.names[0][0] if target.names[0][1] > _MOSTLY * gained.x else None,
+        )
+        found.append(opportunity)
+    more = targets[0].all_targets - len(targets) if targets else 0
+    return Opportunities(sampled_summary(plan, found), speedup, apdex, more)
+
+
+def gain_interval(gained: VisitorSums, everyone: VisitorSums) -> tuple[float, float]:
+    """The 95% interval of a ratio of sums over visitors. In `everyone`, `x` is `n`."""
+    # A visitor with many events weighs more, so there are in effect fewer of them.
+    visitors = everyone.x**2 / everyone.xx
+    if visitors < 2:
+        return 0, 1
+    gain = gained.x / everyone.x
+    squares = max(0, gained.xx - 2 * gain * gained.xn + gain**2 * everyone.xx)
+    # As if one more visitor had gained half a point an event. Without that, a few visitors who happen to be
+    # alike would give an interval of no width.
+    squares += everyone.xx / visitors / 4
+    half = float(t_quantile(visitors - 1, 0.975)) * sqrt(squares * visitors / (visitors - 1)) / everyone.x
+    return max(0, gain - half), gain + half
+
+
+def _visitors_per_event(
+    engine: Engine, query: Query, selection: TargetSelection, speedup: float, targets: Sequence[_Target]
+) -> dict[int, Sequence[float]]:
+    """All and those helped, by a target's key. A sample of events cannot tell, so this draws visitors."""
+    bind = Bindings()
+    rows = selection.rows(engine.plan_visitors(query, _MAX_VISITOR_ROWS), bind, _saved_sql(speedup, bind))
+    rates = engine.store.query(
+        f"""
+        SELECT group_key, uniqExact({VISITOR_SQL}) / count(),
+            uniqExactIf({VISITOR_SQL}, group_amount > 0) / count()
+        FROM {rows} WHERE is_first AND group_key IN {_keys(targets)} GROUP BY group_key
+        """,
+        bind.values,
+    )
+    return {key: pair for key, *pair in rates}
+
+
+def _keys(targets: Sequence[_Target]) -> list[int]:
+    return [_EVERYONE, *(target.key for target in targets)]
+
+
+def _saved_sql(speedup: float, bind: Bindings) -> str:
+    return f"least({bind(speedup, 'Float64')} * entry_ms, toFloat64(ifNull(entry_saves_ms, entry_ms)))"
+
+
+def _rescored_sql(
+    plan: Plan, bind: Bindings, selection: TargetSelection, speedup: float, threshold: str
+) -> str:
+    """The targets' rows, with each event's score and what it gains. A failed event stays frustrated."""
+
+    def points(wait_ms: str) -> str:
+        return f"(outcome = 'ok') * (({wait_ms} <= t_ms) + ({wait_ms} <= {TOLERATING_FACTOR} * t_ms)) / 2"
+
+    return f"""(
+        SELECT *, {VISITOR_SQL} AS person, {threshold} AS t_ms, {plan.query.measured_sql} AS wait_ms,
+            place <= 1 AND (outcome != 'aborted' OR wait_ms > {TOLERATING_FACTOR} * t_ms) AS is_counted,
+            is_first * least(group_amount, toFloat64(wait_ms)) AS saved_ms, {points("wait_ms")} AS points,
+            {points("wait_ms - saved_ms")} - points AS gain
+        FROM {selection.rows(plan, bind, _saved_sql(speedup, bind))})"""
+
+
+def _targets_sql(rescored: str, limit: int) -> str:
+    return f"""
+        SELECT group_key, any(label), groupUniqArrayArray(2)(members), max(outside), sum(events),
+            sum(saved) AS all_saved, sum(without_saves), uniqExactMerge(people), uniqExactIfMerge(helped),
+            arraySlice(
+                arraySort(page -> (-page.2, -page.3, page.1), groupArray((toString(name), gained, saved))),
+                1, {_MAX_NAMES}),
+            count() OVER ()
+        FROM (
+            SELECT group_key, name, [toString(any(group_type)), toString(any(group_target))] AS label,
+                arrayDistinct([
+                    [toString(any(entry_type)), toString(min(entry_target))],
+                    [toString(any(entry_type)), toString(max(entry_target))]]) AS members,
+                max(entry_third_party) AS outside, countIf(is_first) AS events, sum(saved_ms) AS saved,
+                sum(gain) AS gained, countIf(entry_saves_ms IS NULL) AS without_saves,
+                uniqExactState(person) AS people, uniqExactIfState(person, saved_ms > 0) AS helped
+            FROM {rescored} WHERE group_key != 0 GROUP BY group_key, name)
+        GROUP BY group_key ORDER BY sum(gained) DESC, all_saved DESC, any(label) LIMIT {limit:d}"""
+
+
+def _visitor_sums_sql(rescored: str, targets: Sequence[_Target]) -> str:
+    wanted = f"gain > 0 AND group_key IN {_keys(targets)}"
+    return f"""
+        SELECT key, sum(x), sum(x * x), sum(x * n), sum(score)
+        FROM (
+            SELECT toFloat64(countIf(is_counted)) AS n, sumIf(points, is_counted) AS score,
+                sumMapIf([group_key], [gain], {wanted}) AS gains
+            FROM {rescored} GROUP BY person)
+        ARRAY JOIN arrayPushBack(gains.1, {_EVERYONE}) AS key, arrayPushBack(gains.2, n) AS x
+        GROUP BY key"""
