@@ -13,6 +13,7 @@ NOW_MS = now_ms()
 HEALTH = Health(
     **dict.fromkeys((field.name for field in fields(Health)), 1)
     | {"collector": "here", "dropped": {"bot": 1234}, "disk_full": False, "clock_offset_ms": 0}
+    | {"shipping": True, "waits_measured": {}, "waits_unmeasured": {}}
 )
 TIMEOUT_MS = 150_000
 
