@@ -90,7 +90,7 @@ class Intake:
     def notices(self, kind):
         """Their messages, as the parent reads them."""
         self.app.intake.report()
-        return [notice["message"] for notice in read_notices(self.shared) if notice["kind"] == kind]
+        return [notice.message for notice in read_notices(self.shared) if notice.kind == kind]
 
     def dropped(self):
         return {reason: count for reason, column in DROPS.items() if (count := self.shared.total(column))}

@@ -122,6 +122,14 @@ def otlp(app, *items, **resource):
     return LOGS if logs else TRACES, body
 
 
+def orphan_spans(app, count, first_id=1):
+    """A route and its JSON body, with spans whose parents never come."""
+    spans = [span("stage", id, 0, 5, parent=id + 10**9) for id in range(first_id, first_id + count)]
+    route, body = otlp(app, spans[0])
+    body["resourceSpans"][0]["scopeSpans"][0]["spans"] = [fields for _, fields in spans]
+    return route, body
+
+
 def protobuf(route, body):
     def with_base64_ids(fields):
         ids = {"traceId", "spanId", "parentSpanId"} & set(fields)

@@ -11,10 +11,13 @@ from rumline_aggregator.context import Context
 from rumline_aggregator.query.releases import last_event_times, latest_releases
 from rumline_core import VERSION
 from rumline_core.clock import format_time
-from rumline_core.health import Health
+from rumline_core.health import Health, Notice, merge_notices
+from rumline_core.model.dimensions import KINDS
 from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
 from rumline_core.reports.numbers import duration
+from rumline_core.routes import as_setting
 from rumline_core.store import StoreError, StoreSetupError
+from rumline_core.store.learnt_routes import read_learnt_routes
 
 _EXPLANATIONS = {reason.value: explanation for reason, explanation in DROP_EXPLANATIONS.items()}
 
@@ -47,6 +50,8 @@ class AppStatus(BaseModel):
     last_event: str
     target: float
     releases: list[ReleaseStatus]
+    learnt_routes: list[str] = []
+    routes_setting: str | None = None  # lines of rumline.toml that would make those the site's own
 
 
 class Dropped(BaseModel):
@@ -77,6 +82,8 @@ class Status(BaseModel):
     apps: list[AppStatus] | None  # None while the store has not told
     dropped: list[Dropped]
     route_changes: MeasuredShare
+    waits: dict[str, MeasuredShare]  # by kind; of transitions, the route changes
+    notices: list[Notice]
     collectors: list[Health]
 
 
@@ -103,7 +110,7 @@ def status(context: Context, stored: StoreState | None = None) -> Status:
     reports = (*stored.collectors, *context.collectors(ask_store=False))
     collectors = list({health.collector: health for health in reports}.values())
     dropped = sum((Counter(health.dropped) for health in collectors), Counter[str]())
-    watch = context.clock_watch
+    watch, waits = context.clock_watch, _waits(collectors, dropped[Drop.UNMEASURED])
     return Status(
         version=VERSION,
         public_url=context.public_url,
@@ -120,9 +127,9 @@ def status(context: Context, stored: StoreState | None = None) -> Status:
             Dropped(reason=reason, count=count, explanation=_EXPLANATIONS.get(reason, ""))
             for reason, count in dropped.most_common()
         ],
-        route_changes=MeasuredShare.of(
-            sum(health.route_changes_measured for health in collectors), dropped[Drop.UNMEASURED]
-        ),
+        route_changes=waits["transition"],
+        waits=waits,
+        notices=merge_notices(notice for health in collectors for notice in health.notices),
         collectors=collectors,
     )
 
@@ -141,8 +148,20 @@ def problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, 
             yield "clock", f"The clock of the collector {health.collector} has jumped by {off}."
 
 
+def _waits(collectors: list[Health], all_unmeasured: int) -> dict[str, MeasuredShare]:
+    measured = sum((Counter(health.waits_measured) for health in collectors), Counter[str]())
+    unmeasured = sum((Counter(health.waits_unmeasured) for health in collectors), Counter[str]())
+    # A collector of an older release counts only route changes, and not by kind.
+    measured["transition"] = sum(health.route_changes_measured for health in collectors)
+    unmeasured["transition"] += max(0, all_unmeasured - unmeasured.total())
+    return {kind: MeasuredShare.of(measured[kind], unmeasured[kind]) for kind in KINDS}
+
+
 def _app_status(context: Context, app: str, last_event_ms: int) -> AppStatus:
     releases = latest_releases(context.store, app, context.settings.limits.releases_per_app)
+    site_routes = context.settings.apps[app].routes if app in context.settings.apps else ()
+    stored = read_learnt_routes(context.store, app) if context.settings.learns_routes(app) else []
+    learnt = [route for route, _ in stored if route not in site_routes]
     return AppStatus(
         app=app,
         last_event=format_time(last_event_ms),
@@ -153,4 +172,6 @@ def _app_status(context: Context, app: str, last_event_ms: int) -> AppStatus:
             )
             for r in releases
         ],
+        learnt_routes=learnt,
+        routes_setting=as_setting(app, [*site_routes, *learnt]) if learnt else None,
     )

@@ -30,14 +30,17 @@ from rumline_core.settings import Settings
 def beacon_formats(settings: Settings) -> dict[str, Format]:
     """By route."""
     checks, max_bytes = Checks(settings), settings.limits.body_bytes
-    sdk_checks, sdk_bytes = SdkChecks(settings), settings.limits.sdk_body_bytes
+    sdk_checks = SdkChecks(settings)
+    sdk_format = partial(
+        Format, max_bytes=settings.limits.sdk_body_bytes, methods=("POST",), takes_turns=True
+    )
     return {
         "/beacon": Format(partial(read_native, checks), max_bytes),
         "/beacon/web-vitals": Format(partial(read_web_vitals, checks), max_bytes),
         "/beacon/boomerang": Format(partial(read_boomerang, checks), max_bytes),
-        "/beacon/faro": Format(partial(read_faro, sdk_checks), sdk_bytes, FaroReplies(), ("POST",)),
-        "/v1/traces": Format(partial(read_traces, sdk_checks), sdk_bytes, TRACE_REPLIES, ("POST",)),
-        "/v1/logs": Format(partial(read_logs, sdk_checks), sdk_bytes, LOG_REPLIES, ("POST",)),
+        "/beacon/faro": sdk_format(partial(read_faro, sdk_checks), replies=FaroReplies()),
+        "/v1/traces": sdk_format(partial(read_traces, sdk_checks), replies=TRACE_REPLIES),
+        "/v1/logs": sdk_format(partial(read_logs, sdk_checks), replies=LOG_REPLIES),
     }
 
 

@@ -10,7 +10,8 @@ from queue import SimpleQueue
 from typing import Self
 
 from rumline_collector import counters
-from rumline_collector.joining.joiner import Joiner
+from rumline_collector.joining.joiner import WAITING, Joiner
+from rumline_collector.joining.queue import PartsQueue
 from rumline_collector.notices import read_notices
 from rumline_collector.pacing import MAX_WAIT_S, Pacing
 from rumline_collector.pool import WorkerPool
@@ -29,6 +30,7 @@ from rumline_core.health import Health
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.collectors import write_health
+from rumline_core.store.ingest import Stored
 
 log = logging.getLogger("rumline")
 
@@ -37,6 +39,9 @@ _CATCH_UP_TIMEOUT_S = 1
 DRAIN_TIMEOUT_S = 10
 _REPORT_INTERVAL_S = 10
 _FIRST_KEY_TIMEOUT_S = 5
+# Parts that wait are held in memory too, and must leave the spool to the other beacons.
+_PARTS_SHARE_OF_SPOOL = 1 / 16
+_MIN_PARTS_BYTES = 1 << 20
 
 
 class Collector:
@@ -50,6 +55,9 @@ class Collector:
         self._name = f"{socket.gethostname()}:{listener.getsockname()[1]}"
         self._started_ms = clock.now_ms()
         self._shipping = threading.Lock()
+        self._joining = threading.Lock()
+        self._parts = PartsQueue(settings.spool_dir)
+        self._joined = threading.Event()  # set while joined measurements wait in the spool
         max_wait_s = MAX_WAIT_S["shared" if store.shared else "embedded"]
         self._pacing = Pacing(max_wait_s, settings.limits.spool_bytes)
         self._readers: SimpleQueue[threading.Event] = SimpleQueue()
@@ -63,10 +71,14 @@ class Collector:
             self._shared = stack.enter_context(closing(counters.SharedCounters.create(settings.workers)))
             self._shipper = Shipper(settings, self._store, self._shared, self._clock)
             self._joiner = Joiner(settings, self._store, self._shared)
-            self._shipper.handlers[PARTS] = self._joiner.take
+            self._shipper.handlers[PARTS] = self._queue_parts
+            self._ship_loop = Repeating("shipping the spool", self._ship, _TURN_S)
+            # Its rest leaves the interpreter to the shipper for half of the time.
+            self._join_loop = Repeating("joining page views", self._join, _TURN_S, rest=1)
             self._keep_visitor_keys(stack)
             stack.callback(self._drain)
-            self._ship_loop = stack.enter_context(Repeating("shipping the spool", self._ship, _TURN_S))
+            stack.enter_context(self._ship_loop)
+            stack.enter_context(self._join_loop)
             stack.enter_context(Repeating("watching the clock and the disk", self._inform_workers, _TURN_S))
             pool = stack.enter_context(WorkerPool(settings, self._listener, self._shared))
             # While this stays open, new connections queue up for workers that are leaving.
@@ -94,7 +106,11 @@ class Collector:
 
     def health(self) -> Health:
         total = self._shared.total
-        segments = [segment for segment in list_segments(self._settings.spool_dir) if segment.size]
+        # In the order in which a record moves, so that none is missed.
+        found = [*list_segments(self._settings.spool_dir), *list_segments(self._parts.directory)]
+        segments = sorted(
+            (segment for segment in found if segment.size), key=lambda segment: segment.created_ms
+        )
         return Health(
             collector=self._name,
             reported_ms=self._clock.now_ms(),
@@ -136,9 +152,9 @@ class Collector:
                 began_s, freed_bytes = time.monotonic(), self._shared.parent[counters.FREED_BYTES]
                 due = self._pacing.is_due(began_s, self._shared.spool_bytes)
                 # Parts are not left to gather, since their partners wait only some seconds.
-                more = (self._joiner.expects_parts() or due or bool(readers)) and self._shipper.ship()
-                if self._joiner.join():
-                    more = self._shipper.ship()
+                urgent = self._joiner.expects_parts() or self._joined.is_set() or bool(readers)
+                self._joined.clear()
+                more = (urgent or due) and self._shipper.ship()
         finally:
             for reader in readers:
                 reader.set()
@@ -147,7 +163,23 @@ class Collector:
             self._pacing.shipped(began_s, shipped_bytes, more)
         return more
 
+    def _queue_parts(self, rows: list[bytes]) -> Stored:
+        stored = self._parts.add(rows)
+        self._join_loop.wake()
+        return stored
+
+    def _join(self) -> None:
+        with self._joining:
+            self._parts.hand_over(self._joiner.take)
+            # While the shipper fails, a part's partners may be stuck in the spool.
+            if self._shipper.working and self._joiner.join():
+                self._joined.set()
+                self._ship_loop.wake()
+
     def _inform_workers(self) -> None:
+        parts = [*list_segments(self._parts.directory), *list_segments(self._settings.spool_dir / WAITING)]
+        room_bytes = max(_MIN_PARTS_BYTES, _PARTS_SHARE_OF_SPOOL * self._settings.limits.spool_bytes)
+        self._shared.parent[counters.PARTS_FULL] = sum(segment.size for segment in parts) > room_bytes
         self._shared.parent[counters.EARLIEST_NS] = self._clock.state.trusted_ms * 1_000_000
         if not self._store.shared:
             self._shared.parent[counters.DISK_FULL] = adjust_reserve(self._settings.data_dir)
@@ -160,6 +192,8 @@ class Collector:
             try:
                 with self._shipping:
                     self._shipper.drain(DRAIN_TIMEOUT_S)
+                with self._joining:  # other collectors may be waiting for these parts
+                    self._parts.hand_over(self._joiner.take)
             except (RumlineError, OSError) as error:
                 log.warning("%s", error)
 

@@ -20,8 +20,9 @@ FREED_BYTES = 7  # that have left the spool, less those it began with
 BACKLOG = 8  # segments that wait for a store that is away
 DISK_FULL = 9  # 1 while the room that is left is for the embedded store
 EARLIEST_NS = 10  # beacons are stamped no earlier, even if the system clock has jumped back
+PARTS_FULL = 11  # 1 while the parts that wait to be joined fill their share of the spool
 
-_next_column = itertools.count(11)
+_next_column = itertools.count(12)
 DROPS = {reason: next(_next_column) for reason in Drop}
 # Waits by kind. Of transitions only route changes count, since the app starts the others itself.
 MEASURED = {kind: next(_next_column) for kind in KINDS}

@@ -24,6 +24,7 @@ from rumline_collector.formats.beacon import NATIVE_REPLIES, Beacon, Format, Hea
 from rumline_collector.formats.decoding import decompress
 from rumline_collector.notices import Notices
 from rumline_collector.records import events_record, parts_record, vitals_record
+from rumline_collector.sdk_turns import SdkTurns
 from rumline_collector.senders import Sender, Senders
 from rumline_collector.tags import Tags
 from rumline_collector.visitors import Visitors
@@ -64,6 +65,7 @@ class Intake:
         self._from_parent = shared.parent
         self._senders = Senders(settings, shared, rate_key)
         self._agents = Agents(settings.keep_bots)
+        self._sdk_turns = SdkTurns(shared)
         self._visitors = Visitors(shared)
         self._notices = Notices(shared, worker)
         self._apps = Apps(settings, self._notices)
@@ -107,9 +109,11 @@ class Intake:
                 body = await _rest_of_body(message["type"], body, receive, form.max_bytes)
             if len(body) > form.max_bytes:
                 raise _too_large(form.max_bytes)
-            if b"content-encoding" in headers:
-                body = decompress(body, headers[b"content-encoding"], form.max_bytes)
-            beacons = form.read(scope["query_string"], body, headers)
+            if form.takes_turns:
+                async with self._sdk_turns.turn():
+                    beacons = _read(form, scope["query_string"], body, headers)
+            else:
+                beacons = _read(form, scope["query_string"], body, headers)
             address = self._senders.client_address(peer, scope["headers"], headers)
             self._spool_beacons(beacons, headers, sender, address)
         except UnusableError as error:
@@ -200,6 +204,12 @@ class Intake:
         for reason, count in dropped.items():
             self._counters[DROPS[reason]] += count
         return ", ".join(f"{reason}={count}" for reason, count in dropped.items()).encode()
+
+
+def _read(form: Format, query: bytes, body: bytes, headers: Headers) -> Sequence[Beacon]:
+    if b"content-encoding" in headers:
+        body = decompress(body, headers[b"content-encoding"], form.max_bytes)
+    return form.read(query, body, headers)
 
 
 async def _rest_of_body(message_type: str, start: bytes, receive: Receive, max_bytes: int) -> bytes:

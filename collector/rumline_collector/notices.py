@@ -23,8 +23,8 @@ class Notices:
         """Anybody can cause these, so only the most frequent are kept, and the newest."""
         notices = self._by_kind.setdefault(kind, {})
         if subject not in notices and len(notices) >= _MAX_OF_A_KIND:
-            del notices[min(notices, key=lambda known: (notices[known]["count"], notices[known]["last_ms"]))]
-        count = notices[subject]["count"] + 1 if subject in notices else 1
+            del notices[min(notices, key=lambda known: (notices[known].count, notices[known].last_ms))]
+        count = notices[subject].count + 1 if subject in notices else 1
         notices[subject] = Notice(kind=kind, subject=subject, message=message, count=count, last_ms=now_ms)
 
     def replace(self, kind: str, messages: Iterable[tuple[str, str]], now_ms: int) -> None:
@@ -37,7 +37,7 @@ class Notices:
     def publish(self, now_ms: int) -> None:
         """Hand those of the last day to the parent."""
         notices = [notice for kind in self._by_kind.values() for notice in kind.values()]
-        notices = [notice for notice in notices if now_ms - notice["last_ms"] < DAY_MS]
+        notices = [notice for notice in notices if now_ms - notice.last_ms < DAY_MS]
         while len(text := orjson.dumps(notices)) > NOTICE_BYTES - _HEAD_BYTES:
             notices.pop()
         if text != self._published:
@@ -51,5 +51,5 @@ def read_notices(shared: SharedCounters) -> list[Notice]:
         memory = bytes(shared.notices(worker))
         text = memory[_HEAD_BYTES : _HEAD_BYTES + int.from_bytes(memory[4:_HEAD_BYTES])]
         if text and crc32(text) == int.from_bytes(memory[:4]):
-            notices += orjson.loads(text)
+            notices += [Notice(**fields) for fields in orjson.loads(text)]
     return merge_notices(notices)

@@ -40,7 +40,10 @@ class Contents:
 
 
 def record(tag: bytes, row: object) -> bytes:
-    text = orjson.dumps(row, tuple)  # orjson hands named tuples to its second argument
+    return line(tag, orjson.dumps(row, tuple))  # orjson hands named tuples to its second argument
+
+
+def line(tag: bytes, text: bytes) -> bytes:
     return b"%08x %b %b\n" % (crc32(text), tag, text)
 
 
@@ -63,9 +66,9 @@ def read_records(data: bytes) -> Contents:
     """What follows the last newline is a torn write, which was never acknowledged."""
     rows: dict[bytes, list[bytes]] = defaultdict(list)
     damaged = 0
-    for line in data.split(b"\n")[:-1]:
-        tag, text = line[9:10], line[11:]
-        intact = text and line[:11] == b"%08x %b " % (crc32(text), tag)
+    for stored in data.split(b"\n")[:-1]:
+        tag, text = stored[9:10], stored[11:]
+        intact = text and stored[:11] == b"%08x %b " % (crc32(text), tag)
         if intact and tag in TAGS:
             rows[tag].append(text)
         elif intact and tag in _EARLIER_TAGS:

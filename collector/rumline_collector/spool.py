@@ -92,7 +92,7 @@ def read_sealed(segments: Iterable[Segment]) -> Iterator[tuple[Path, bytes]]:
         yield segment.path, data
 
 
-def set_aside(path: Path) -> Path:
-    target = path.parent / REJECTED / path.name
+def set_aside(path: Path, spool_dir: Path | None = None) -> Path:
+    target = (spool_dir or path.parent) / REJECTED / path.name
     target.parent.mkdir(exist_ok=True)
     return path.replace(target)

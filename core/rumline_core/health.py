@@ -1,14 +1,14 @@
 """What a collector says about itself."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
 import orjson
-from typing_extensions import TypedDict
 
 
-class Notice(TypedDict):
+@dataclass(frozen=True)
+class Notice:
     """Something that a collector saw within the last day, and that its counters cannot tell."""
 
     kind: str  # addresses, places, proxy or refused
@@ -21,10 +21,10 @@ class Notice(TypedDict):
 def merge_notices(notices: Iterable[Notice]) -> list[Notice]:
     """Those of several workers or collectors, each once and with its latest message."""
     merged: dict[tuple[str, str], Notice] = {}
-    for notice in sorted(notices, key=lambda notice: notice["last_ms"]):
-        key = notice["kind"], notice["subject"]
-        merged[key] = {**notice, "count": notice["count"] + (merged[key]["count"] if key in merged else 0)}
-    return sorted(merged.values(), key=lambda notice: (notice["kind"], -notice["count"], notice["subject"]))
+    for notice in sorted(notices, key=lambda notice: notice.last_ms):
+        key = notice.kind, notice.subject
+        merged[key] = replace(notice, count=notice.count + merged[key].count) if key in merged else notice
+    return sorted(merged.values(), key=lambda notice: (notice.kind, -notice.count, notice.subject))
 
 
 @dataclass(frozen=True)
@@ -59,4 +59,5 @@ class Health:
     def from_json(cls, text: str) -> "Health":
         # A newer collector may report more than this version knows, and an older one less.
         values: dict[str, Any] = orjson.loads(text)
+        values["notices"] = [Notice(**notice) for notice in values.get("notices", ())]
         return cls(**{known.name: values[known.name] for known in fields(cls) if known.name in values})

@@ -1,7 +1,9 @@
 """From a URL's path to a name: the app's own patterns first, then the templating of ids."""
 
+import json
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from typing import NamedTuple, Self
 from urllib.parse import unquote
 
@@ -16,6 +18,7 @@ _PARAMETERS = re.compile(r"[?#].*|;[^/?#]*", re.DOTALL)
 _BUNDLE = re.compile(r"[a-z]+[.-](?=.*\.(js|css)\Z)", re.DOTALL)
 # The snippet replaces a bundle's hash itself, and keeps what tells its chunks apart in every release.
 _TEMPLATED_BUNDLE = re.compile(r"[\w.~-]{1,80}[.-]:id(\.[a-z]+)?\.(m?js|css)", re.ASCII)
+_ID_WITH_EXTENSION = re.compile(r"(?<=/):id\.[a-z]+")
 _EXTENSION = re.compile(r"\.[a-z]{2,4}\Z")
 _ID = re.compile(
     r"""
@@ -64,6 +67,19 @@ def check_pattern(pattern: str) -> str:
         if segment.startswith(":") and not re.fullmatch(r":[\w-]+", segment):
             raise ValueError("a placeholder is a whole segment such as :name")
     return pattern
+
+
+def as_setting(app: str, patterns: Iterable[str]) -> str:
+    """The lines of rumline.toml that give an app these patterns, without those that no setting can spell."""
+    lines = [f"[apps.{app if re.fullmatch(r'[A-Za-z0-9_-]+', app) else _toml_text(app)}]", "routes = ["]
+    for pattern in patterns:
+        with suppress(ValueError):
+            lines.append(f"  {_toml_text(check_pattern(_ID_WITH_EXTENSION.sub(ID, pattern)))},")
+    return "\n".join([*lines, "]"])
+
+
+def _toml_text(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
 
 
 class Routes:

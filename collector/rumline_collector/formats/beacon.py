@@ -88,3 +88,4 @@ class Format:
     max_bytes: int  # of the body, and of what it decompresses to
     replies: Replies = NATIVE_REPLIES
     methods: tuple[str, ...] = ("GET", "POST")
+    takes_turns: bool = False  # its requests cost so much that they must not hold up the others

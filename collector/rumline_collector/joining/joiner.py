@@ -25,7 +25,6 @@ from rumline_core.model.drops import Drop
 from rumline_core.model.events import Envelope, Event, Target
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from rumline_core.store.ingest import Stored
 from rumline_core.store.parts import StoredPart, read_parts, write_parts
 
 WAITING = "waiting"
@@ -47,7 +46,7 @@ class _Waiting:
 
 
 class Joiner:
-    """For the shipper's thread."""
+    """For one thread, except `expects_parts`, which is for the shipper's."""
 
     def __init__(
         self,
@@ -73,8 +72,8 @@ class Joiner:
             self._spooled_parts, self._spooled_s = spooled, self._clock_s()
         return self._clock_s() - self._spooled_s < _USUAL_SHIPPING_S
 
-    def take(self, rows: list[bytes]) -> Stored:
-        """The shipper's handler for records of parts. They are no measurements yet, so none is counted."""
+    def take(self, rows: list[bytes]) -> None:
+        """Store records of parts, and let their main parts wait."""
         stored, waiting = [], []
         for row in rows:
             *envelope, received_ms, sent_at_ms, parts = orjson.loads(row)
@@ -87,7 +86,6 @@ class Joiner:
         self._directory.mkdir(exist_ok=True)
         write_segment(self._directory, waiting)
         self._read_new_files()
-        return Stored(0, 0)
 
     def join(self) -> bool:
         """Spool the measurements that are done waiting, and say whether there were any."""
