@@ -13,7 +13,7 @@ from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.strata import Floats, sums_by
 from rumline_aggregator.analysis.traffic import Breakdown, Target
 from rumline_core.model.dimensions import NO_RELEASE, OTHER, RELEASE
-from rumline_core.model.events import UNACCOUNTED
+from rumline_core.model.events import UNACCOUNTED, enclosing_stage
 
 MAX_CAUSE_EVENTS = 20_000  # of a side: stages and targets are slow to read, and a large rise shows in few
 # The share of the rise that a stage or a target must explain to be named.
@@ -24,7 +24,6 @@ CAP_FACTOR = 3
 # A target that only the head reports may have been as slow all along. It is named if it about fits the rise.
 _UNSEEN_TARGET_FIT = 2
 _RELEASE_SHARE = 0.5
-_SERVER_TIMING = "server-"  # such stages lie within the stage `request`
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,7 @@ def main_stage(
 
 def outer_ms(stages_ms: Mapping[str, float]) -> float:
     """The sum of the stages that do not lie within another."""
-    nested = "request" in stages_ms
-    return sum(ms for stage, ms in stages_ms.items() if not (nested and stage.startswith(_SERVER_TIMING)))
+    return sum(ms for stage, ms in stages_ms.items() if not enclosing_stage(stage, stages_ms))
 
 
 def stage_means(sides: Sequence[Breakdown], weights: Sequence[Floats]) -> list[dict[str, float]]:

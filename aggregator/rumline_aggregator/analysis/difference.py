@@ -12,7 +12,7 @@ from rumline_aggregator.analysis.shifts import THOROUGH, Shift, find_shifts, mea
 from rumline_aggregator.analysis.strata import sequential_tail
 
 DEFAULT_TOLERANCE = 0.08
-MAX_EVENTS = 200_000  # that are read of each side and dataset
+MAX_EVENTS = 80_000  # that are read of each side and dataset
 
 # The chance of a false finding, which the segments of one search share. Time gets the most.
 _TIME_CHANCE = 0.002

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from datetime import UTC, tzinfo
 
 import numpy as np
 
@@ -45,12 +46,12 @@ class Finding:
     def text(self) -> str:
         return self.sentence(str)
 
-    def sentence(self, quote: sentences.Quote) -> str:
+    def sentence(self, quote: sentences.Quote, zone: tzinfo = UTC) -> str:
         """`quote` wraps whatever users sent."""
         if self.share:
             return sentences.mix(self.where, self.type == "new", self.share, self.base - self.head, quote)
         what = sentences.worsening(self.measure, self.change, self.base, self.head)
-        first = f"{what}{sentences.since(self.since_ms)}."
+        first = f"{what}{sentences.since(self.since_ms, zone)}."
         if self.where:
             first = f"{sentences.audience(self.where, quote)}, {first}"
         release = None if self.where.get("release") == self.release else self.release
@@ -89,9 +90,11 @@ def findings_of(
     """One for each cause of a shift. The breakdowns are of its segment."""
     cause = find_cause(base, head)
     if base and head and 0 < cause.stage_share < _SOLE_CAUSE_SHARE:
-        for dimension in head.observations.audience_labels.dimensions:
-            if dimension not in shift.where and (split := _split(shift, base, head, dimension, since_ms)):
-                return split
+        dimensions = [
+            name for name in head.observations.audience_labels.dimensions if name not in shift.where
+        ]
+        if splits := [split for name in dimensions if (split := _split(shift, base, head, name, since_ms))]:
+            return min(splits, key=len)
     return [_finding(shift, cause, head, since_ms)]
 
 

@@ -16,8 +16,6 @@ Where = Mapping[str, str]  # a value for each of some dimensions; empty for ever
 RELEASE = "release"
 # How a load was ended. It is held equal, but it describes the script and not who was hit.
 END = "end"
-# How the traffic was split between two releases at the time. It too is held equal and never named.
-SPLIT = "split"
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,7 @@ class Labels:
     @cached_property
     def nameable(self) -> Booleans:
         """The labels by which a finding may say who was hit."""
-        return np.array(
-            [value != "" and dimension not in (END, SPLIT) for dimension, value in self.pairs], bool
-        )
+        return np.array([value != "" and dimension != END for dimension, value in self.pairs], bool)
 
     def matching(self, where: Where) -> Booleans:
         """The combinations that have all these labels."""

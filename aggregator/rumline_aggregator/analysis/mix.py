@@ -54,7 +54,8 @@ class _Scored:
         """With its variance over visitors."""
         mean = float(values[among].mean())
         _, visitors = np.unique(self.rows.visitors[among], return_inverse=True)
-        return mean, float(np.square(sums_by(visitors, values[among] - mean)).sum()) / len(visitors) ** 2
+        squares = float(np.square(sums_by(visitors, values[among] - mean)).sum())
+        return mean, self.rows.design_effect * squares / len(visitors) ** 2
 
 
 def mix_findings(base: Rows, head: Rows) -> list[Finding]:

@@ -36,6 +36,7 @@ class Rows:
     page_labels: Labels
     thresholds_ms: Floats  # APDEX's T for each page
     sample_rate: float = 1  # the share of the rows that was read
+    design_effect: float = 1  # by which variances are multiplied, where visits stand in for visitors
     stages: Amounts[str] = field(default_factory=Amounts.none)  # or a vital's phases
     network_phases: Amounts[str] = field(default_factory=Amounts.none)
     targets: Amounts[Target] = field(default_factory=Amounts.none)

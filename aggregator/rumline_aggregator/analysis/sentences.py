@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from datetime import datetime, tzinfo
 
 import pycountry
 
 from rumline_aggregator.analysis.causes import Cause
 from rumline_aggregator.analysis.labels import Where
 from rumline_aggregator.answers.findings import TrafficShare
-from rumline_core.reports.numbers import moment, percent
+from rumline_core.reports.numbers import percent
 
 Quote = Callable[[str], str]
 
@@ -76,8 +77,8 @@ def mix(where: Where, new: bool, share: TrafficShare, loss: float, quote: Quote)
     )
 
 
-def since(time_ms: int | None) -> str:
-    return "" if time_ms is None else f" since {moment(time_ms)[11:16]} UTC"
+def since(time_ms: int | None, zone: tzinfo) -> str:
+    return "" if time_ms is None else f" since {datetime.fromtimestamp(time_ms // 1000, zone):%H:%M %Z}"
 
 
 def cause(measure: str, found: Cause, quote: Quote) -> list[str]:

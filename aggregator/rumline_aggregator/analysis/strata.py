@@ -115,6 +115,7 @@ class Matched:
     base: Weighted
     head: Weighted
     stratum_visitors: Floats  # over both sides
+    design_effect: float  # by which variances are multiplied
     sequential: bool  # whether the intervals are to hold however often they are taken as data comes in
 
     def mapped(self, function: Callable[[Floats], Floats]) -> "Matched":
@@ -172,7 +173,7 @@ class Matched:
 
     def _tail(self, tail: float) -> float:
         weight = 1 / (1 / self.base.compared_visitors + 1 / self.head.compared_visitors)
-        return sequential_tail(tail, weight) if self.sequential else tail
+        return sequential_tail(tail, weight / self.design_effect) if self.sequential else tail
 
     @cached_property
     def _standard_error(self) -> float:
@@ -190,16 +191,18 @@ class Matched:
             terms = side.weights * (deviation - levels[side.strata]) / np.maximum(1 - leverages, 1e-9)
             excess = np.square(sums_by(cells, terms * np.sqrt(leverages))).sum()
             variance += (np.square(sums_by(side.visitors, terms)).sum() - excess) * (1 + 1 / side.freedom)
-        return math.sqrt(max(0.0, variance))
+        return math.sqrt(max(0.0, variance) * self.design_effect)
 
     def _effective(self, base_values: Floats, head_values: Floats) -> list[float]:
         """By the greater of the sides' correlations. If neither tells, a visitor is as good as one value."""
         correlations = self.base.correlation(base_values), self.head.correlation(head_values)
         correlation = max((known for known in correlations if known is not None), default=1.0)
-        return [side.effective(correlation) for side in (self.base, self.head)]
+        return [side.effective(correlation) / self.design_effect for side in (self.base, self.head)]
 
 
-def match(base: Stratified, head: Stratified, *, sequential: bool = False) -> Matched | None:
+def match(
+    base: Stratified, head: Stratified, design_effect: float = 1, *, sequential: bool = False
+) -> Matched | None:
     """None if the sides share no stratum."""
     if not (len(base.values) and len(head.values)):
         return None
@@ -217,7 +220,7 @@ def match(base: Stratified, head: Stratified, *, sequential: bool = False) -> Ma
             (base, head), visitors, shares, counts, strict=True
         )
     )
-    return Matched(next(sides), next(sides), both, sequential)
+    return Matched(next(sides), next(sides), both, design_effect, sequential)
 
 
 def sequential_tail(tail: float, weight: float) -> float:

@@ -12,7 +12,7 @@ from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sampling import SAMPLE_ROWS, plan_sample
 from rumline_aggregator.query.sql import Bindings
-from rumline_aggregator.query.visitors import sample_visitors
+from rumline_aggregator.query.visitors import Sampling, sample_visitors
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -68,7 +68,9 @@ class Planner:
             return plan
         return plan_sample(self._read_once, plan, periods, self.count(query), max_rows or SAMPLE_ROWS)
 
-    def plan_visitors(self, query: Query, max_rows: int, stored_rows: int | None = None) -> Plan:
+    def plan_visitors(
+        self, query: Query, max_rows: int, stored_rows: int | None = None, sampling: Sampling | None = None
+    ) -> Plan:
         """For a question about people: all rows of as many visitors as make about `max_rows` at most.
 
         `stored_rows` is for a caller that has counted them already.
@@ -76,7 +78,9 @@ class Planner:
         plan = self.plan_rows(replace(query, exact=True))
         stored_rows = self.count(query) if stored_rows is None else stored_rows
         return (
-            plan if stored_rows <= max_rows else sample_visitors(self._read_once, plan, stored_rows, max_rows)
+            plan
+            if stored_rows <= max_rows
+            else sample_visitors(self._read_once, plan, stored_rows, max_rows, sampling or Sampling())
         )
 
     def count(self, query: Query) -> int:

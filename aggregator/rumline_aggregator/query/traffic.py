@@ -21,6 +21,7 @@ from rumline_aggregator.query.planner import Planner
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings
 from rumline_aggregator.query.thresholds import threshold_ms
+from rumline_aggregator.query.visitors import CROWD_DESIGN_EFFECT, VISIT_SQL, Sampling, is_crowded
 from rumline_core.model.datasets import DATASETS, TIMINGS, VISITOR_SQL, WEB_VITALS, Dataset
 from rumline_core.model.dimensions import AUDIENCES, END, KIND, NAME, RELEASE, TAG_PREFIX
 from rumline_core.model.vitals import VITALS
@@ -40,6 +41,10 @@ _STAGES = {TIMINGS: {"stages": "stage", "network_phases": "network"}, WEB_VITALS
 _ANONYMOUS_NOTE = (
     "Events with no visitor and no visit id count as a visitor each, so the intervals may be too narrow."
 )
+_CROWD_NOTE = (
+    "Nearly all visits come from a few addresses, so visits are counted in place of visitors, and intervals "
+    "are made three times as wide."
+)
 
 Column = tuple[Integers, list[str]]  # a code for each row, and the texts that the codes stand for
 
@@ -52,6 +57,7 @@ class StoredTraffic(Traffic):
         self._planner = planner
         self._query = query
         self._count = count or planner.count
+        self._crowded: bool | None = None  # decided once, so that all readings count people alike
 
     def count(self, span: TimeRange) -> int:
         return sum(self._count(query) for dataset in DATASETS if (query := self.query(dataset, span, {})))
@@ -76,19 +82,29 @@ class StoredTraffic(Traffic):
         *,
         broken_down: bool = True,
     ) -> Sample:
-        """One statement for each dataset that the measures need."""
+        """One statement for each dataset that the measures need.
+
+        If `where` picks one of a filter's values, it gets the same slices of time as the others would.
+        """
         rows: dict[Dataset, Rows] = {}
         notes: list[str] = []
         for dataset in dict.fromkeys(measure.dataset for measure in measures):
             if (query := self.query(dataset, span, where)) is None:
                 continue
-            plan = self._planner.plan_visitors(query, max_events, stored_rows := self._count(query))
+            if (stored_rows := self._count(query)) and self._crowded is None:
+                self._crowded = is_crowded(
+                    self._planner.store.query, query.apps, query.start_ms, query.end_ms
+                )
+            sampling = Sampling(
+                self._visitor_sql, {k: v for k, v in self._query.filters.items() if k in where}
+            )
+            plan = self._planner.plan_visitors(query, max_events, stored_rows, sampling)
             notes += plan.notes
             if stored_rows and (found := self._rows(plan, broken_down)):
                 rows[dataset] = found
         if any((found.visits < 0).any() for found in rows.values()):
             notes.append(_ANONYMOUS_NOTE)
-        return Sample(rows, tuple(notes))
+        return Sample(rows, tuple(notes + [_CROWD_NOTE] * bool(self._crowded)))
 
     def query(self, dataset: Dataset, span: TimeRange, where: Where) -> Query | None:
         """Vitals have no kind and no end. They belong to a page's loads, so a filter on loads keeps them."""
@@ -98,6 +114,10 @@ class StoredTraffic(Traffic):
         filters = {dimension: values for dimension, values in filters.items() if dataset.has(dimension)}
         return Query(dataset, self._query.apps, max(0, span.start_ms), span.end_ms, filters)
 
+    @property
+    def _visitor_sql(self) -> str:
+        return VISIT_SQL if self._crowded else VISITOR_SQL
+
     def _rows(self, plan: Plan, broken_down: bool) -> Rows | None:
         dataset, bind = plan.query.dataset, Bindings()
         audience, page = [*_AUDIENCE, "tags"], _PAGE[dataset]
@@ -105,12 +125,14 @@ class StoredTraffic(Traffic):
         lists += ["target_types", "targets", "target_ms"]
         table = self._planner.store.query_arrow(
             f"""
-            SELECT {_VALUES[dataset]}, toUnixTimestamp64Milli(time) AS time_ms, {VISITOR_SQL} AS visitor_id,
-                if(visit != 0, toInt64(visit), toInt64(intDiv(id, 4)) * if(visitor = 0, -1, 1)) AS visit_id,
+            SELECT {_VALUES[dataset]}, toUnixTimestamp64Milli(time) AS time_ms,
+                {self._visitor_sql} AS visitor_id,
+                toInt64({VISIT_SQL}) * if(visit = 0 AND visitor = 0, -1, 1) AS visit_id,
                 cityHash64({", ".join(audience)}) AS audience, cityHash64({", ".join(page)}) AS page,
                 {", ".join(f"toString({name}) AS {name}_text" for name in [*audience, *page])}
                 {"".join(f", {column}" for column in lists if broken_down)}
             FROM {plan.rows(bind)} ORDER BY visitor_id, audience, page, time_ms, id
+            SETTINGS output_format_arrow_low_cardinality_as_dictionary = 1
             """,
             bind.values,
         )
@@ -132,6 +154,7 @@ class StoredTraffic(Traffic):
             Labels.of_columns(page_columns),
             np.array(self._thresholds_ms(page_columns) if dataset is TIMINGS else []),
             plan.share,
+            CROWD_DESIGN_EFFECT if self._crowded else 1,
         )
         if not broken_down:
             return rows
@@ -150,7 +173,9 @@ class StoredTraffic(Traffic):
 def _combinations(table: pa.Table, key: str, dimensions: Sequence[str]) -> tuple[Integers, dict[str, Column]]:
     """Each row's combination, and each combination's values. The column `key` has a hash of them."""
     _, first_rows, combinations = np.unique(_numpy(table[key]), return_index=True, return_inverse=True)
-    return combinations, {name: _encoded(table[f"{name}_text"].take(first_rows)) for name in dimensions}
+    return combinations, {
+        name: _encoded(table[f"{name}_text"].take(first_rows).cast(pa.string())) for name in dimensions
+    }
 
 
 def _tag_columns(tags: Column) -> dict[str, Column]:

@@ -1,59 +1,101 @@
 """Sampling whole visitors, so that an analysis reads a bounded number of rows."""
 
-from dataclasses import replace
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from rumline_aggregator.analysis.traffic import sample_rate
+from rumline_aggregator.analysis.strata import Integers
 from rumline_aggregator.query.coverage import Span
 from rumline_aggregator.query.plan import Plan
+from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sampling import Read
 from rumline_aggregator.query.sql import Bindings, between
-from rumline_core.clock import SECOND_MS
-from rumline_core.model.datasets import VISITOR_SQL
+from rumline_core.clock import DAY_MS, SECOND_MS
+from rumline_core.model.datasets import DATASETS, VISITOR_SQL
 
-# Rows are stored in order of time, so only time spares any reading. Beyond this many, slices are read.
-SCANNED_ROWS = 2_000_000
-SLICES = 50
-# Slices hold this many times the rows that are kept. Shorter ones would cut most visits apart.
-_SLICE_FACTOR = 4
+# Rows are stored in order of time, so only time spares any reading. Of a large range, slices are read.
+# Within these bounds they hold a few times the rows that are kept: shorter ones would cut most visits apart.
+MIN_SCANNED_ROWS = 400_000
+MAX_SCANNED_ROWS = 2_000_000
+SLICES = 24
+_SLICE_FACTOR = 3
 _STEPS = 4000
 
+# Behind one address, as in an office, a whole crowd is one visitor for each user agent. Where an app has only
+# a few such visitors, its visits are counted instead. Those of one person are alike: on a day of real
+# traffic, counting them made errors 2.6 times too small, so here they are taken to be three times as large.
+VISIT_SQL = "if(visit != 0, visit, toUInt32(id))"
+CROWD_DESIGN_EFFECT = 9
+_MAX_CROWDS = 30
+_CROWD_VISITS = 10  # for each visitor, on average
+_MIN_VISITS = 100
+_CROWD_ROWS = 20_000  # that are enough to tell
 
-def sample_visitors(read: Read, raw: Plan, stored_rows: int, max_rows: int) -> Plan:
+
+@dataclass(frozen=True)
+class Sampling:
+    """What two readings must have in common to be compared."""
+
+    visitor_sql: str = VISITOR_SQL
+    # Filters that replace the query's when slices of time are chosen, so that others get the same slices.
+    alongside: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+def is_crowded(read: Read, apps: tuple[str, ...] | None, start_ms: int, end_ms: int) -> bool:
+    """Judged by the day before the range if that has rows, so that a scraper cannot cause it by arriving."""
+    for dataset in DATASETS:
+        for span in ((max(0, start_ms - DAY_MS), start_ms), (start_ms, end_ms)):
+            query, bind = Query(dataset, apps, *span), Bindings()
+            [(visitors, visits)] = read(
+                f"""
+                SELECT uniqExact({VISITOR_SQL}), uniqExact({VISIT_SQL}) FROM (
+                    SELECT visitor, visit, id FROM {dataset.table}
+                    WHERE {query.matches(bind)} AND {query.during} LIMIT {_CROWD_ROWS})
+                """,
+                bind.values,
+            )
+            if visitors:
+                return bool(visitors < _MAX_CROWDS and visits >= max(_MIN_VISITS, _CROWD_VISITS * visitors))
+    return False
+
+
+def sample_visitors(read: Read, raw: Plan, stored_rows: int, max_rows: int, sampling: Sampling) -> Plan:
     """`raw` reads all the selected rows, out of `stored_rows`. The same rows give the same sample."""
-    conditions, time_share, selected_rows = [], 1.0, stored_rows
-    if raw.query.filters or stored_rows > SCANNED_ROWS:
-        steps = _count_by_time(read, raw)
-        selected_rows = int(steps[:, 2].sum())
-        if stored_rows > SCANNED_ROWS and selected_rows:
-            time_share = min(SCANNED_ROWS / stored_rows, _SLICE_FACTOR * max_rows / selected_rows)
+    query, conditions, time_share, selected_rows = raw.query, [], 1.0, stored_rows
+    if query.filters or stored_rows > MIN_SCANNED_ROWS:
+        steps = _count_by_time(read, query, query.where(**sampling.alongside))
+        sliced_rows, selected_rows = steps[:, 2:].sum(axis=0).tolist()
+        wanted_rows = _SLICE_FACTOR * max_rows * stored_rows / max(1, sliced_rows)
+        scanned_rows = min(MAX_SCANNED_ROWS, max(MIN_SCANNED_ROWS, wanted_rows))
+        if selected_rows and scanned_rows < stored_rows:
+            time_share = scanned_rows / stored_rows
             conditions.append(_in_slices_sql(_slices(steps, time_share)))
-    rate = sample_rate(round(selected_rows * time_share), max_rows)
+    rate = min(1, max_rows / max(1, selected_rows * time_share))
     if rate < 1:
-        conditions.append(f"intHash32({VISITOR_SQL}) < {round(rate * 2**32)}")
+        conditions.append(f"intHash32({sampling.visitor_sql}) < {round(rate * 2**32)}")
     return replace(raw, condition=" AND ".join(conditions) or "1", kept_share=rate * time_share)
 
 
-def _count_by_time(read: Read, raw: Plan) -> np.ndarray:
-    """The start, the end and the selected rows of each step of time that has any.
+def _count_by_time(read: Read, query: Query, wider: Query) -> Integers:
+    """The start and the end of each step of time, its rows of the wider query, and those of the query.
 
     Without FINAL this is quick, and a few copies do not matter here.
     """
-    query, bind = raw.query, Bindings()
+    bind = Bindings()
     step_ms = max(SECOND_MS, (query.end_ms - query.start_ms) // _STEPS)
     rows = read(
         f"""
         WITH toUnixTimestamp64Milli(time) AS ms
-        SELECT min(ms), max(ms) + 1, count() FROM {query.dataset.table}
-        WHERE {query.matches(bind)} AND {query.during} GROUP BY intDiv(ms, {step_ms:d}) AS step ORDER BY step
+        SELECT min(ms), max(ms) + 1, count(), countIf({query.matches(bind)}) FROM {query.dataset.table}
+        WHERE {wider.matches(bind)} AND {query.during} GROUP BY intDiv(ms, {step_ms:d}) AS step ORDER BY step
         """,
         bind.values,
     )
-    return np.array(rows, np.int64).reshape(-1, 3)
+    return np.array(rows, np.int64).reshape(-1, 4)
 
 
-def _slices(steps: np.ndarray, share: float) -> list[Span]:
+def _slices(steps: Integers, share: float) -> list[Span]:
     """Evenly spaced over the selected rows, not over time: stale tabs keep a release alive for weeks."""
     running = np.cumsum(steps[:, 2])
     # The time at which each count of selected rows is reached.

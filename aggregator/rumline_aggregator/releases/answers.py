@@ -30,6 +30,8 @@ from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.model.dimensions import OTHER
 from rumline_core.settings import Settings
 
+_WIDEST_LOG_INTERVAL = 20  # a wider one says nothing, and its bounds could overflow
+
 
 def figures_answer(checked: Checked, settings: Settings) -> ComparedFigures:
     figures = checked.figures
@@ -158,8 +160,9 @@ def _typical(logs: Change) -> TypicalChange:
 
 
 def _relative(logs: Change) -> dict[str, Any]:
-    ratios = {"change": logs.change, "low": logs.low, "high": logs.high}
-    return {field: log and math.expm1(log) for field, log in ratios.items()}
+    if logs.low is None or logs.high is None or logs.high - logs.low > _WIDEST_LOG_INTERVAL:
+        return {"change": math.expm1(logs.change), "low": None, "high": None}
+    return {"change": math.expm1(logs.change), "low": math.expm1(logs.low), "high": math.expm1(logs.high)}
 
 
 def _change(change: Change | None) -> ChangeAnswer | None:

@@ -15,7 +15,7 @@ from rumline_aggregator.query.releases import find_releases, last_event_times, l
 from rumline_aggregator.query.traffic import StoredTraffic
 from rumline_aggregator.releases.answers import figures_answer, name_answer, stored_events
 from rumline_aggregator.releases.reasons import reason
-from rumline_aggregator.releases.shared_time import shared_time, with_split_levels
+from rumline_aggregator.releases.shared_time import at_one_split, shared_time
 from rumline_aggregator.releases.verdict import Criteria, Judgement, judge
 from rumline_core.clock import format_time
 from rumline_core.errors import InputError
@@ -23,8 +23,8 @@ from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.settings import Settings
 from rumline_core.text import quoted
 
-# Where only the size of the sample holds up a pass, one of this size is read.
-LARGER_SAMPLE_EVENTS = 3 * MAX_EVENTS
+# Where a sample is inconclusive, one of this size is read.
+LARGER_SAMPLE_EVENTS = 4 * MAX_EVENTS
 _LISTED = 10
 
 
@@ -50,22 +50,25 @@ def compare_releases(
         ]
         shared = shared_time(planner, *lives)
         ranges = [shared or TimeRange(life.first_ms, max(life.first_ms, life.last_ms) + 1) for life in lives]
-    traffic, measures = StoredTraffic(planner, query), [TIME, *(check.measure for check in criteria.checks)]
+    traffic = StoredTraffic(planner, query.where(release=(base, head)) if shared else query)
+    measures = [TIME, *(check.measure for check in criteria.checks)]
+    limits = planner.settings.limits
     for max_events in (MAX_EVENTS, LARGER_SAMPLE_EVENTS):
         before, after = (
             traffic.sample(span, measures, {"release": release}, max_events)
             for span, release in zip(ranges, (base, head), strict=True)
         )
-        before, after = with_split_levels(before, after) if shared else (before, after)
-        judgement = judge(before, after, criteria, planner.settings.limits.names_per_app)
-        if not ((before.sampled or after.sampled) and judgement.lacks_only_visitors):
+        sides = at_one_split(before, after) if shared else (before, after)
+        settle_names = not (criteria.canary or (before.sampled and after.sampled))
+        judgement = judge(*sides, replace(criteria, settle_names=settle_names), limits.names_per_app)
+        if judgement.verdict != "inconclusive" or not (before.sampled or after.sampled):
             break
 
     fields = {
         "base": _release_answer(base, ranges[0], before),
         "head": _release_answer(head, ranges[1], after),
         "shared_time": shared is not None,
-        "sampled": before.sampled or after.sampled,
+        "sampled": any(side.sampled for side in sides),
         "notes": _notes(judgement),
     }
     if not (before.rows and after.rows):

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from rumline_aggregator.analysis.causes import find_cause, stage_means, stage_rises
-from rumline_aggregator.analysis.labels import SPLIT
 from rumline_aggregator.analysis.measures import ERRORS, TIME, Measure
 from rumline_aggregator.analysis.rows import Rows, Sample, compared_values
 from rumline_aggregator.analysis.strata import Change, Floats, Integers, Matched, Stratified, match
@@ -99,7 +98,7 @@ class Figures:
         for side, strata, rows in zip(values, self._strata[dataset], self._rows(dataset), strict=True):
             known = ~np.isnan(side)
             sides.append(Stratified(side[known], strata[known], rows.visitors[known]))
-        return match(*sides, sequential=self.sequential)
+        return match(sides[0], sides[1], self.head.rows[dataset].design_effect, sequential=self.sequential)
 
 
 def _strata(base: Rows, head: Rows) -> list[Integers]:
@@ -109,7 +108,7 @@ def _strata(base: Rows, head: Rows) -> list[Integers]:
         labels = rows.audience_labels
         key = rows.page_labels.combination_keys[rows.pages]
         for column, dimension in zip(labels.codes.T, labels.dimensions, strict=True):
-            if dimension in (*STRATA, SPLIT):
+            if dimension in STRATA:
                 key += labels.keys[column[rows.audiences]]
         keys.append(key)
     return np.split(np.unique(np.concatenate(keys), return_inverse=True)[1], [len(base)])

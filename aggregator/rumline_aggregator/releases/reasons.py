@@ -47,7 +47,7 @@ def reason(judgement: Judgement, whole: str = "the app as a whole") -> str:
         )
     left_out = 1 - judgement.comparable_share
     but = f" {left_out:.0%} of the head's events could not be compared." if left_out >= 0.01 else ""
-    if judgement.criteria.canary:
+    if judgement.settled_share < SETTLED_SHARE:
         return f"{whole.capitalize()} is within {tolerance}, and no name looks slower.{but}"
     return f"{whole.capitalize()}, and {settled}, are within {tolerance}.{but}"
 

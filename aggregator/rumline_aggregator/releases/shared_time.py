@@ -4,9 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from rumline_aggregator.analysis.labels import SPLIT, Labels
+from rumline_aggregator.analysis.labels import Booleans
+from rumline_aggregator.analysis.observations import changes
 from rumline_aggregator.analysis.rows import Rows, Sample
-from rumline_aggregator.analysis.strata import Integers
+from rumline_aggregator.analysis.strata import Floats, Integers
 from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.query.planner import Planner
 from rumline_aggregator.query.query import Query
@@ -19,10 +20,10 @@ MIN_LIVE_SHARE = 0.04
 _MIN_SHARED_SHARE = 0.25
 _ENOUGH_LOADS = 2000
 
-# The split of the traffic is measured in blocks of time, each with this many visitors of the smaller release.
-_BLOCK_VISITORS = 60
-_MAX_BLOCKS = 48
-_SPLIT_STEP = 0.6  # of the log odds, from one level of the split to the next
+_STEP_Z = 4  # by which the split of the traffic must change for a new period to begin
+_MIN_PERIOD_VISITORS = 20
+_GOLDEN_RATIO = 0x9E3779B1  # times 2**32. It spreads any ids evenly
+_THINNED_NOTE = "The head's share of the traffic changed, so some visitors are left out to hold it equal."
 
 
 def shared_time(planner: Planner, first: Release, second: Release) -> TimeRange | None:
@@ -42,51 +43,48 @@ def shared_time(planner: Planner, first: Release, second: Release) -> TimeRange 
     return None
 
 
-def with_split_levels(base: Sample, head: Sample) -> tuple[Sample, Sample]:
-    """Labels each row with how the traffic was split between the releases at its time.
+def at_one_split(base: Sample, head: Sample) -> tuple[Sample, Sample]:
+    """Leaves out visitors, so that the head has the same share of the rest at all times.
 
-    A canary's share grows step by step. Unless that is held equal, a back end that slows meanwhile is charged
-    to it. While the split stays the same there is one level, and nothing is lost.
+    A canary's share grows step by step, and a back end that slows meanwhile would be charged to it. While the
+    share stays the same, nobody is left out.
     """
     dataset = next((dataset for dataset in base.rows if dataset in head.rows), None)
     if dataset is None:
         return base, head
     arrivals_ms = [_arrivals_ms(side.rows[dataset]) for side in (base, head)]
-    count = min(_MAX_BLOCKS, *(len(times) // _BLOCK_VISITORS for times in arrivals_ms))
-    if count < 2:
+    times_ms = np.concatenate(arrivals_ms)
+    order = np.argsort(times_ms, kind="stable")
+    if not (steps_ms := _steps_ms(times_ms[order], order >= len(arrivals_ms[0]))):
         return base, head
-    edges_ms = np.quantile(min(arrivals_ms, key=len), np.arange(1, count) / count)
-    b, h = (np.bincount(np.searchsorted(edges_ms, times), minlength=count) + 0.5 for times in arrivals_ms)
-    odds = np.log(h / b)
-    levels = np.rint((odds - np.median(odds)) / _SPLIT_STEP).astype(np.int64)
-    if not levels.any():
-        return base, head
-    labelled = (
-        replace(
-            side,
-            rows={
-                dataset: _labelled(rows, levels[np.searchsorted(edges_ms, rows.times_ms)])
-                for dataset, rows in side.rows.items()
-            },
-        )
-        for side in (base, head)
-    )
-    return next(labelled), next(labelled)
+    b, h = (np.histogram(side, [0, *steps_ms, np.inf])[0] + 0.5 for side in arrivals_ms)
+    # Of the ratios that the periods had, the one that keeps the most information.
+    ratio = max(h / b, key=lambda ratio: np.minimum(ratio * b, h).sum() / (1 + ratio))
+    return _thinned(base, steps_ms, h / (ratio * b)), _thinned(head, steps_ms, ratio * b / h)
 
 
 def _arrivals_ms(rows: Rows) -> Integers:
-    return np.minimum.reduceat(rows.times_ms, np.unique(rows.visitors, return_index=True)[1])
+    return np.minimum.reduceat(rows.times_ms, np.flatnonzero(changes(rows.visitors)))
 
 
-def _labelled(rows: Rows, levels: Integers) -> Rows:
-    labels = rows.audience_labels
-    distinct, level_codes = np.unique(levels, return_inverse=True)
-    combinations, audiences = np.unique(rows.audiences * len(distinct) + level_codes, return_inverse=True)
-    old, level = np.divmod(combinations, len(distinct))
-    labels = Labels(
-        (*labels.dimensions, SPLIT),
-        [*labels.pairs, *((SPLIT, str(value)) for value in distinct)],
-        np.column_stack([labels.codes[old], len(labels.pairs) + level]),
-    )
-    order = np.lexsort((rows.pages, audiences, rows.visitors))
-    return replace(rows, audiences=audiences, audience_labels=labels).take(order)
+def _steps_ms(times_ms: Integers, is_head: Booleans) -> list[int]:
+    """When the head's share of the arriving visitors changed, by binary segmentation."""
+    count, share = len(is_head), is_head.mean()
+    before = np.arange(count)
+    possible = changes(times_ms) & (np.minimum(before, count - before) >= _MIN_PERIOD_VISITORS)
+    excess = np.abs(np.cumsum(is_head) - is_head - share * before)
+    z = possible * excess / np.sqrt(np.maximum(share * (1 - share) * before * (count - before) / count, 1))
+    if z[step := int(z.argmax())] < _STEP_Z:
+        return []
+    earlier, later = _steps_ms(times_ms[:step], is_head[:step]), _steps_ms(times_ms[step:], is_head[step:])
+    return [*earlier, int(times_ms[step]), *later]
+
+
+def _thinned(sample: Sample, steps_ms: list[int], kept_shares: Floats) -> Sample:
+    thinned = {}
+    for dataset, rows in sample.rows.items():
+        luck = (rows.visitors * _GOLDEN_RATIO % 2**32) / 2**32
+        kept = np.flatnonzero(luck < kept_shares[np.searchsorted(steps_ms, rows.times_ms, side="right")])
+        if len(kept):
+            thinned[dataset] = replace(rows.take(kept), sample_rate=rows.sample_rate * len(kept) / len(rows))
+    return Sample(thinned, (*sample.notes, _THINNED_NOTE))

@@ -34,8 +34,9 @@ CULPRIT_SHARE = 0.1  # of its name's rise
 class Criteria:
     tolerance: float = DEFAULT_TOLERANCE
     checks: Sequence[Check] = CHECKS
-    # A canary is asked again and again, and it has too few visitors for its names to settle one by one.
-    canary: bool = False
+    canary: bool = False  # the verdict is to keep its error rate however often it is asked for
+    # Whether a pass needs most names to pass. A canary, or a sample, has too few visitors for that.
+    settle_names: bool = True
 
 
 @dataclass(frozen=True)
@@ -70,15 +71,10 @@ class Judgement:
         subjects = [self.overall, *self.names.values()]
         if self.segments or any(checked.failed for checked in subjects):
             return "fail"
-        settled = self.criteria.canary or self.settled_share >= SETTLED_SHARE
+        settled = not self.criteria.settle_names or self.settled_share >= SETTLED_SHARE
         covered = not self.rests_on_events or (settled and self.comparable_share >= COMPARABLE_SHARE)
         clear = self.overall.within and not any(checked.suspect for checked in subjects)
         return "pass" if covered and clear else "inconclusive"
-
-    @property
-    def lacks_only_visitors(self) -> bool:
-        comparable = not self.rests_on_events or self.comparable_share >= COMPARABLE_SHARE
-        return self.verdict == "inconclusive" and comparable
 
     def culprits(self) -> list[Culprit]:
         """The stages of names that fail on time, then of suspect ones, each by the time they add."""

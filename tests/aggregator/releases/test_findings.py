@@ -241,3 +241,71 @@ def test_the_most_names_and_stages_with_the_longest_labels(api, store):
     put(store, *(record(events, app="wide", release=release) for release in "12"))
     answer = api("compare", "wide", base="1", head="2")
     assert (len(answer["names"]), len(answer["names"][0]["stages"])) == (200, 17)
+
+
+def test_a_filter_on_loads_keeps_the_vitals_of_their_page(api):
+    answer = api("compare", base="1", head="vitals", name="/", kind="load")
+    assert (answer["verdict"], answer["names"][0]["failed"]) == ("fail", ["LCP", "CLS"])
+
+
+def test_a_new_page_among_many_rare_ones_is_listed_with_its_vitals(api, store):
+    rare = [event(100, f"/rare-{number}") for number in range(210)]
+    reports = [VitalReport(f"new{n}", "LCP", "/new", 0, 5_200_000) for n in range(40)]
+    put(
+        store,
+        record(rare + [event(100)] * 500, END_MS, app="crowded", release="1"),
+        record(
+            rare + [event(100)] * 500 + [event(5000, "/new", kind="load")] * 200,
+            END_MS,
+            app="crowded",
+            release="2",
+        ),
+        vitals_record(envelope("crowded", "2"), END_MS * 1_000_000, reports),
+    )
+    names = api("compare", "crowded", base="1", head="2")["names"]
+    assert [(name["name"], name["own"]["head"]["vitals"]) for name in names if not name["own"]["base"]] == [
+        ("/new", {"LCP": 5200})
+    ]
+
+
+def test_a_renamed_stage_is_not_blamed_for_another(api, store):
+    put(
+        store,
+        record([event(500, template=400, request=100)] * 50, app="renamed", release="1"),
+        record([event(700, render=400, request=300)] * 50, app="renamed", release="2"),
+    )
+    answer = api("compare", "renamed", base="1", head="2")
+    assert [(culprit["stage"], culprit["change_ms"]) for culprit in answer["culprits"]] == [("request", 200)]
+    assert answer["overall"]["stages"][0]["stage"] == answer["segments"][0]["stage"] == "request"
+
+
+def test_a_release_that_people_give_up_on_fails(api, store):
+    waits = [event(100)] * 200
+    given_up = [event(1500, outcome="aborted")] * 100
+    put(store, record(waits, app="blank", release="1"), record(waits + given_up, app="blank", release="2"))
+    assert api("compare", "blank", base="1", head="2")["overall"]["failed"] == ["abandoned"]
+
+
+def test_previews_and_a_stray_vital_do_not_push_the_real_releases_aside(store):
+    sizes = {"1": 40, "2": 40, **{f"preview-{number}": 3 for number in range(25)}}
+    records = []
+    for place, (release, size) in enumerate(sizes.items()):
+        time_ms = END_MS - HOUR_MS + place * MINUTE_MS
+        reports = [VitalReport(f"{release} {n}", "LCP", "/", 0, 1_000_000) for n in range(size)]
+        records.append(record([event(100)] * size, time_ms, app="previews", release=release))
+        records.append(vitals_record(envelope("only-vitals", release), time_ms * 1_000_000, reports))
+    put(store, *records)
+    for app in ("previews", "only-vitals"):
+        pair = default_releases(Context(Settings(), store).engine(), app)
+        assert (pair.base, pair.head) == ("1", "2")
+
+
+def test_a_filter_narrows_a_comparison_and_every_report_states_it(command, tmp_path):
+    asked = "compare", "--app", "shop", "--base", "1", "--head", "audience", "--checks", "typical", "--filter"
+    files = tmp_path / "report.md", tmp_path / "report.html"
+    code, output = command(*asked, "os=ios", "--markdown", files[0], "--html", files[1])
+    assert (code, output.count("In Brazil, pages are")) == (1, 1)
+    for report in (output, *(file.read_text() for file in files)):
+        assert "shop, where os=ios" in report
+        assert "app as a whole" not in report
+    assert command(*asked, "os=windows", "--tolerance", "30%")[0] == 0

@@ -196,7 +196,7 @@ def test_a_flood_of_names_and_stages_does_not_bury_the_culprit(store):
 
 @pytest.mark.parametrize("scanned_rows", [15_000, 100_000])
 def test_a_sample_is_bounded_repeatable_and_finds_the_same_culprit(store, slowed, monkeypatch, scanned_rows):
-    monkeypatch.setattr("rumline_aggregator.query.visitors.SCANNED_ROWS", scanned_rows)
+    monkeypatch.setattr("rumline_aggregator.query.visitors.MAX_SCANNED_ROWS", scanned_rows)
     for limit in ("MAX_EVENTS", "LARGER_SAMPLE_EVENTS"):
         monkeypatch.setattr(f"rumline_aggregator.releases.comparison.{limit}", 16_000)
     answer = ask(store, "mail", "old", "slow")
@@ -208,7 +208,7 @@ def test_a_sample_is_bounded_repeatable_and_finds_the_same_culprit(store, slowed
 
 
 def test_a_larger_sample_is_read_where_the_first_is_too_small_for_a_verdict(store, slowed, monkeypatch):
-    monkeypatch.setattr("rumline_aggregator.releases.comparison.MAX_EVENTS", 500)
+    monkeypatch.setattr("rumline_aggregator.releases.comparison.MAX_EVENTS", 100)
     answer = ask(store, "mail", "old", "slow")
     assert (answer["verdict"], answer["sampled"]) == ("fail", False)
 
