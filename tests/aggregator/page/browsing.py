@@ -6,8 +6,11 @@ from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
 
+from rumline_collector.records import vitals_record
 from rumline_core.clock import now_ms
 from rumline_core.health import Health
+from rumline_core.model.vitals import VITALS, VitalReport
+from testkit.store import envelope
 
 NOW_MS = now_ms()
 HEALTH = Health(
@@ -50,3 +53,11 @@ def query(page):
 
 def overflows(page):
     return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+
+
+def vitals(app, page, count, device="desktop", attribution=(), phases=None, **values):
+    rows = [
+        VitalReport("", metric, page, 0, VITALS[metric].to_millionths(value), attribution, phases or {})
+        for metric, value in values.items()
+    ]
+    return vitals_record(envelope(app=app, device=device), NOW_MS * 10**6, rows * count)

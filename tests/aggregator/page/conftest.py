@@ -9,6 +9,7 @@ from rumline_core.settings import Settings
 from testkit.admin import serving_admin
 from testkit.store import open_store
 from tests.aggregator.page.browsing import HEALTH, NOW_MS, watched_page
+from tests.aggregator.page.markup import Site
 
 
 @pytest.fixture(scope="module")
@@ -57,3 +58,9 @@ def page(tab):
     page.emulate_media(color_scheme="light")
     yield page
     assert problems == []
+
+
+@pytest.fixture(scope="module")
+def site(url):
+    with Site(url) as site:
+        yield site

@@ -207,3 +207,11 @@ def test_escape_closes_the_range_menu(page):
 def test_a_chart_label_covers_the_lines_behind_it(page):
     page.goto("/?app=mail")
     expect(page.locator("#apdex .annotation rect.bg").first).to_have_css("fill-opacity", "1")
+
+
+def test_a_levels_label_lies_beside_the_data(page):
+    page.goto("/?app=mail")
+    area, label = (
+        page.locator(f"#apdex {part}").first.bounding_box() for part in (".nsewdrag", ".annotation")
+    )
+    assert label["x"] >= area["x"] + area["width"] - 1

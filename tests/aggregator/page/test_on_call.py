@@ -11,7 +11,7 @@ from rumline_aggregator.analysis.traffic import Target as FoundTarget
 from rumline_aggregator.context import Context
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident
-from rumline_core.clock import HOUR_MS, MINUTE_MS
+from rumline_core.clock import HOUR_MS, MINUTE_MS, format_time, parse_time_ms
 from rumline_core.model.events import Target
 from rumline_core.settings import Limits, Settings
 from testkit.admin import serving_admin
@@ -149,3 +149,41 @@ def test_a_sampled_answer_says_so_and_gives_intervals(chromium, store):
             expect(page.locator(card)).to_contain_text("sampled")
         expect(page.locator(".lead .interval")).to_contain_text(" to ")
         assert column(page, "names", 2)[0].startswith("≈")
+
+
+def test_the_overview_leaves_out_an_incident_that_its_filter_excludes(site):
+    assert "1 open incident" in site.view("/", os="ios").text("wrong")
+    elsewhere = site.view("/", os="android")
+    assert (elsewhere.all("incidents"), "No incident is open" in elsewhere.text("wrong")) == ([], True)
+
+
+def test_a_finger_drags_a_range_and_an_incidents_filters_stay(chromium, url):
+    with watched_page(chromium, url, has_touch=True, is_mobile=True) as (page, problems):
+        page.goto("/?app=shop&incident=abc")
+        area = page.locator("#apdex .nsewdrag")
+        area.scroll_into_view_if_needed()
+        box, finger = area.bounding_box(), page.context.new_cdp_session(page)
+        for touch, share in (("touchStart", 0.25), ("touchMove", 0.5), ("touchMove", 0.75)):
+            point = {"x": box["x"] + share * box["width"], "y": box["y"] + 50}
+            finger.send("Input.dispatchTouchEvent", {"type": touch, "touchPoints": [point]})
+        finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+        page.wait_for_url("**from=**")
+        dragged = query(page)
+    minutes_ago = [(NOW_MS - parse_time_ms(dragged.pop(edge), edge)) / MINUTE_MS for edge in ("from", "to")]
+    assert minutes_ago == pytest.approx([60, 20], abs=1)
+    assert (dragged, problems) == ({"app": "shop", "os": "ios", "tag.plan": "pro"}, [])
+
+
+def test_times_are_the_readers_and_the_present_refreshes_itself(chromium, url, store):
+    with watched_page(chromium, url) as (page, problems):
+        page.clock.install()
+        page.goto("/slow?app=shop&name=/late")
+        in_tokyo = format_time(NOW_MS + 1 + 9 * HOUR_MS)[:19].replace("T", " ")
+        expect(page.locator(".period")).to_contain_text(f"to {in_tokyo} Asia/Tokyo")
+        put(store, record([event(9000, "/late")], NOW_MS - 5 * HOUR_MS, app="shop"))
+        page.clock.fast_forward(31_000)
+        expect(page.locator("#events")).to_contain_text("9,000")
+        expect(page.locator(".period")).to_contain_text("Asia/Tokyo")
+        page.goto(f"/slow?app=shop&to={NOW_MS}")
+        expect(page.locator("main[data-live]")).to_have_count(0)
+    assert problems == []

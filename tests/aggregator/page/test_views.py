@@ -3,20 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from rumline_collector.records import vitals_record
 from rumline_core.clock import HOUR_MS
 from rumline_core.model.events import Target
-from rumline_core.model.vitals import VITALS, VitalReport
-from testkit.store import envelope, event, put, record
-from tests.aggregator.page.browsing import NOW_MS, column
-
-
-def vitals(page, count, device, attribution=(), phases=None, **values):
-    rows = [
-        VitalReport("", metric, page, 0, VITALS[metric].to_millionths(value), attribution, phases or {})
-        for metric, value in values.items()
-    ]
-    return vitals_record(envelope(app="shop", device=device), NOW_MS * 10**6, rows * count)
+from testkit.store import event, put, record
+from tests.aggregator.page.browsing import NOW_MS, column, vitals
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -25,9 +15,9 @@ def shop(store):
     load = event(900, "/", kind="load", network={"server": 6000}, render=900)
     put(
         store,
-        *(vitals(f"/good-{number}", 150, "desktop", LCP=1000, CLS=0.01) for number in range(13)),
-        *(vitals(f"/good-{number}", 30, "desktop", LCP=3000) for number in range(13)),
-        vitals("/poor", 20, "mobile", hero, {"ttfb": 500, "load_delay": 4000}, LCP=6000),
+        *(vitals("shop", f"/good-{number}", 150, "desktop", LCP=1000, CLS=0.01) for number in range(13)),
+        *(vitals("shop", f"/good-{number}", 30, "desktop", LCP=3000) for number in range(13)),
+        vitals("shop", "/poor", 20, "mobile", hero, {"ttfb": 500, "load_delay": 4000}, LCP=6000),
         record([load] * 150, NOW_MS - 2 * HOUR_MS, app="shop", release="1.0"),
         record([load] * 150 + [event(5000, "/new")] * 600, NOW_MS - HOUR_MS, app="shop", release="1.1"),
         record([load, event(50, "/pay", outcome="error")], NOW_MS, app="shop", release="dev"),
