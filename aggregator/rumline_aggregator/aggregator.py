@@ -1,13 +1,17 @@
 """The aggregator: its routes, its metrics and its background work."""
 
 import threading
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import wraps
 from typing import Self
 
 from starlette.routing import BaseRoute
 
 from rumline_aggregator.api.routes import api_routes
 from rumline_aggregator.context import Context
+from rumline_aggregator.deletion.eraser import finish_interrupted
+from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.incidents import watch_source
 from rumline_aggregator.exporter.snapshot import SOURCES, Snapshot
 from rumline_aggregator.incidents.watcher import Watcher
@@ -39,10 +43,20 @@ class Aggregator:
         self._checked = threading.Event()
         self._refreshed = threading.Event()
         self._watcher = Watcher(context)
-        self.snapshot = Snapshot(context, (*SOURCES, watch_source(self._watcher)))
+        self._watching = ExitStack()
+        self._refreshing = threading.Lock()
+
+        @wraps(watch_source(self._watcher))
+        def of_present_watcher(gauges: Gauges, context: Context, now_ms: int) -> None:
+            watch_source(self._watcher)(gauges, context, now_ms)
+
+        self.snapshot = Snapshot(context, (*SOURCES, of_present_watcher))
+        context.upkeep.without_watcher = self._without_watcher
+        context.upkeep.record_parts = integrity.forget_parts
+        context.upkeep.refresh_metrics = self._refresh
 
     def __enter__(self) -> Self:
-        context = self._context
+        context, suspendable = self._context, self._context.upkeep.suspendable
         # A few rows are read raw in any case, so their minutes are rolled up many at a time.
         min_rows = context.settings.limits.exact_events // 100
         rollups = {
@@ -56,25 +70,36 @@ class Aggregator:
         refresh = self._catch_up_and_refresh if chosen else self._when_needed(self._refresh)
         with ExitStack() as stack:
             retention = Retention(context.store, context.settings, context.clock_watch)
-            stack.enter_context(Repeating("applying retention", retention.step, 1))
-            stack.enter_context(Repeating("checking the store", self._check, 1))
+            stack.enter_context(Repeating("applying retention", suspendable(retention.step), 1))
+            stack.enter_context(Repeating("checking the store", suspendable(self._check), 1))
             self._checked.wait(_FIRST_CHECK_TIMEOUT_S)
             # Each rests for as long as it has worked, so that neither can take a whole core from ingestion.
             for work in (
                 Repeating("refreshing the metrics", refresh, context.settings.refresh, rest=1),
                 *(
-                    Repeating(f"rolling up {name}", step, ROLLUP_INTERVAL_S, rest=1)
+                    Repeating(f"rolling up {name}", suspendable(step), ROLLUP_INTERVAL_S, rest=1)
                     for name, step in rollups.items()
                 ),
             ):
                 stack.enter_context(work)
-            stack.enter_context(self._watcher.running())
+            stack.enter_context(self._watching).enter_context(self._watcher.running())
+            stack.enter_context(Repeating("finishing a deletion", lambda: finish_interrupted(context), 10))
             self._refreshed.wait(_FIRST_REFRESH_TIMEOUT_S)
             self._stack = stack.pop_all()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._stack.close()
+
+    @contextmanager
+    def _without_watcher(self) -> Iterator[None]:
+        """A watcher remembers incidents and would write them again, so a new one takes over afterwards."""
+        self._watching.close()
+        try:
+            yield
+        finally:
+            self._watcher = Watcher(self._context)
+            self._watching.enter_context(self._watcher.running())
 
     def _when_needed(self, step: Step) -> Step:
         """Only this process writes to an embedded store, so it knows when there is nothing new.
@@ -101,6 +126,7 @@ class Aggregator:
 
     def _refresh(self) -> None:
         try:
-            self.snapshot.refresh()
+            with self._refreshing:
+                self.snapshot.refresh()
         finally:
             self._refreshed.set()

@@ -7,6 +7,7 @@ from functools import cached_property
 from rumline_aggregator.integrity import Finding
 from rumline_aggregator.query.causes import UsualStages
 from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.upkeep import Upkeep
 from rumline_core.clock import MINUTE_MS, Clock, now_ms
 from rumline_core.clock_watch import ClockWatch
 from rumline_core.health import Health
@@ -28,6 +29,7 @@ class Context:
     admin_port: int | None = None  # that was bound
     clock_watch: ClockWatch = field(default_factory=ClockWatch)
     damage: Callable[[], list[Finding]] = list
+    upkeep: Upkeep = field(default_factory=Upkeep)
 
     @property
     def admin_url(self) -> str:

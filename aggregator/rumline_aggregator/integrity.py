@@ -14,6 +14,7 @@ from rumline_core.reports.numbers import counted
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.data_parts import Inventory, Part, broken_parts, set_aside_corrupt_parts
+from rumline_core.store.deletions import unfinished_deletions
 from rumline_core.store.periods import KEPT, Damage, Period, read_periods, write_periods
 from rumline_core.store.releases import rebuild_releases
 
@@ -58,7 +59,8 @@ class Integrity:
         wanted = seen != self._seen or now_s - self._checked_s >= INTERVAL_S
         if wanted and now_s >= self._retry_s:
             try:
-                self.check()
+                if not self.check():
+                    return
             finally:
                 # A check reads the whole store, so one that keeps failing must not run all the time.
                 self._retry_s = now_s + max(_RETRY_S, 5 * (time.monotonic() - now_s))
@@ -72,7 +74,15 @@ class Integrity:
         if not self._missing:
             self._inventory.record()
 
-    def check(self) -> None:
+    def forget_parts(self) -> None:
+        """After a deletion, when parts are gone by right."""
+        self._missing = []
+        self.record_parts()
+
+    def check(self) -> bool:
+        """Say whether it could be done: in the middle of a deletion, a loss cannot be told."""
+        if unfinished_deletions(self._store):
+            return False
         known, new_parts = self.findings(), []
         if not self._store.shared:
             set_aside_corrupt_parts(self._store)
@@ -87,6 +97,7 @@ class Integrity:
             for finding in self.findings():
                 if finding not in known:
                     log.error("%s", finding.message)
+        return True
 
     def findings(self) -> list[Finding]:
         return [*self._part_findings(), *self._ledger_findings()]

@@ -1,19 +1,22 @@
 """Checking a stopped installation, and repairing what can be repaired."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
 from rumline.guard import check_admin_exposure
+from rumline.running import running_instance
 from rumline_aggregator.integrity import Integrity
 from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_collector.records import read_records
 from rumline_collector.senders import open_geoip
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
 from rumline_core.clock_watch import ClockState, ClockWatch
-from rumline_core.data_dir import own_data_dir
+from rumline_core.data_dir import is_data_dir, own_data_dir
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
 from rumline_core.model.datasets import DATASETS
@@ -35,11 +38,17 @@ class Check:
     message: str
 
 
+_ACCEPTED = Check("clock", "repaired", "The system clock is trusted from now on.")
+
+
 def run_checks(settings: Settings, accept_clock: bool) -> list[Check]:
-    has_data_dir = (settings.data_dir / "format").is_file()
-    if not has_data_dir and not settings.clickhouse:
-        raise InputError(f"{settings.data_dir} is no data directory of Rumline; name it with --data-dir")
+    if accept_clock and (running := running_instance(settings)):
+        running.change("POST", "/api/clock/accept")
+        return [_ACCEPTED]
+    has_data_dir = is_data_dir(settings.data_dir)
     checks = [_check_settings(settings)]
+    if not has_data_dir and not settings.clickhouse:
+        return [*checks, _check_new_data_dir(settings.data_dir)]
     with own_data_dir(settings.data_dir) if has_data_dir else nullcontext(), Store(settings) as store:
         if has_data_dir:
             checks += [_check_disk(settings), *_check_spool(settings)]
@@ -74,6 +83,15 @@ def _check_settings(settings: Settings) -> Check:
     return Check("settings", "ok", "They are valid.")
 
 
+def _check_new_data_dir(directory: Path) -> Check:
+    nearest = next(
+        path for path in (directory.absolute(), *directory.absolute().parents) if os.path.lexists(path)
+    )
+    if not (nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)):
+        return Check("data", "problem", f"{directory} cannot be made: {nearest} is not a writable folder.")
+    return Check("data", "warning", f"There is none in {directory} yet. If it is elsewhere, give --data-dir.")
+
+
 def _check_disk(settings: Settings) -> Check:
     full = not settings.clickhouse and adjust_reserve(settings.data_dir)
     free = shutil.disk_usage(settings.data_dir).free
@@ -103,7 +121,7 @@ def _check_spool(settings: Settings) -> Iterator[Check]:
 def _check_clock(store: Store, watch: ClockWatch, accept: bool) -> Check:
     if accept:
         write_clock(store, ClockState(watch.now_ms()))
-        return Check("clock", "repaired", "The system clock is trusted from now on.")
+        return _ACCEPTED
     if problem := watch.state.problem:
         return Check("clock", "warning", problem)
     return Check("clock", "ok", "It agrees with the last run.")
@@ -112,7 +130,11 @@ def _check_clock(store: Store, watch: ClockWatch, accept: bool) -> Check:
 def _check_store(
     store: Store, integrity: Integrity, watch: ClockWatch, settings: Settings
 ) -> Iterator[Check]:
-    integrity.check()
+    if not integrity.check():
+        yield Check(
+            "store", "warning", "A deletion was cut off. Start Rumline to finish it, and check again."
+        )
+        return
     findings = integrity.findings()
     for dataset in DATASETS if findings else ():
         writer = RollupWriter(store, dataset, watch.now_ms)

@@ -8,9 +8,11 @@ from typing import Annotated
 
 import typer
 
+from rumline.commands.backup import backup, restore
 from rumline.commands.canary import canary
 from rumline.commands.changes import changes
 from rumline.commands.compare import compare
+from rumline.commands.delete import delete, rename
 from rumline.commands.demo import demo
 from rumline.commands.doctor import doctor
 from rumline.commands.explain import explain
@@ -56,6 +58,10 @@ app.command()(aggregator)
 app.command()(migrate)
 app.add_typer(notify, name="notify")
 app.command()(doctor)
+app.command()(backup)
+app.command()(restore)
+app.command()(delete)
+app.command()(rename)
 app.add_typer(gate, name="gate")
 app.add_typer(lighthouse, name="lighthouse")
 

@@ -23,7 +23,7 @@ from rumline_collector.collector import Collector
 from rumline_collector.metrics import HealthMetrics
 from rumline_core.background import Repeating
 from rumline_core.clock_watch import ClockWatch
-from rumline_core.data_dir import own_data_dir
+from rumline_core.data_dir import own_data_dir, record_admin_url
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
 from rumline_core.logs import log_to_stderr
@@ -109,12 +109,15 @@ class Service:
                 self._collector = collector = stack.enter_context(Collector(settings, store, public, clock))
                 registry.register(HealthMetrics(collector.health))
                 context = replace(context, local_health=collector.health, catch_up=collector.catch_up)
+                context.upkeep.clear_spool = collector.clear_spool
             routes = []
             if self._aggregates:
                 registry.register(DamageMetrics(integrity))
                 metrics.append(stack.enter_context(Aggregator(context, integrity)).snapshot.exposition)
                 routes = admin_routes(context)
             stack.enter_context(ThreadedServer(admin_app(settings, routes, metrics, secret), admin))
+            if self._collects and self._aggregates:
+                record_admin_url(settings.data_dir, self.admin_url)
             self._stack = stack.pop_all()
         return self
 

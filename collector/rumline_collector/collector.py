@@ -12,6 +12,7 @@ from typing import Self
 from rumline_collector import counters
 from rumline_collector.joining.joiner import WAITING, Joiner
 from rumline_collector.joining.queue import PartsQueue
+from rumline_collector.erasing import RecordTest, erase_records, erase_registers
 from rumline_collector.notices import read_notices
 from rumline_collector.pacing import MAX_WAIT_S, Pacing
 from rumline_collector.pool import WorkerPool
@@ -25,7 +26,7 @@ from rumline_core.background import Repeating
 from rumline_core.clock import now_ms
 from rumline_core.clock_watch import ClockWatch
 from rumline_core.disk_reserve import adjust_reserve
-from rumline_core.errors import RumlineError
+from rumline_core.errors import NotMeasuredError, RumlineError
 from rumline_core.health import Health
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -37,6 +38,7 @@ log = logging.getLogger("rumline")
 _TURN_S = 1
 _CATCH_UP_TIMEOUT_S = 1
 DRAIN_TIMEOUT_S = 10
+_CLEARING_TIMEOUT_S = 120
 _REPORT_INTERVAL_S = 10
 _FIRST_KEY_TIMEOUT_S = 5
 # Parts that wait are held in memory too, and must leave the spool to the other beacons.
@@ -103,6 +105,21 @@ class Collector:
             self._readers.put(shipped := threading.Event())
             self._ship_loop.wake()
             shipped.wait(_CATCH_UP_TIMEOUT_S)
+
+    def clear_spool(self, app: str, is_selected: RecordTest, whole_app: bool) -> None:
+        """Before a deletion: store the beacons that wait, and take the selected ones out of other files."""
+        waiting = [segment.path for segment in list_segments(self._settings.spool_dir) if segment.size]
+        deadline_s = time.monotonic() + _CLEARING_TIMEOUT_S
+        while any(path.exists() for path in waiting):
+            if time.monotonic() > deadline_s:
+                raise NotMeasuredError("the spool holds beacons that are not stored yet; try again later")
+            with self._shipping:
+                more = self._shipper.ship()
+            time.sleep(0 if more else 0.1)
+        with self._shipping:
+            erase_records(self._settings, app, is_selected)
+            self._joiner.reread()
+        erase_registers(self._settings, app, with_app=whole_app)
 
     def health(self) -> Health:
         total = self._shared.total

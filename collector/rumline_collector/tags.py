@@ -29,7 +29,7 @@ class Tags:
     def __init__(self, settings: Settings, notices: Notices) -> None:
         self._listed = {name: app.tags for name, app in settings.apps.items() if app.tags is not None}
         self._limits = settings.limits
-        self._directory = settings.spool_dir / "tags"
+        self._file = partial(register_file, settings)
         self._notices = notices
         self.key_places: dict[str, Places] = {}  # by app
         self._values: dict[tuple[str, str], Register] = {}  # by app and key
@@ -99,6 +99,7 @@ class Tags:
             self._values[app, key] = Register(self._file(app, key), self._limits.tag_values, DAY_MS)
         return self._values[app, key]
 
-    def _file(self, *scope: str) -> Path:
-        """That of an app's keys, or of one key's values."""
-        return self._directory / f"{blake2s(orjson.dumps(scope), digest_size=8).hexdigest()}.json"
+
+def register_file(settings: Settings, *scope: str) -> Path:
+    """That of an app's keys, or of one key's values."""
+    return settings.spool_dir / "tags" / f"{blake2s(orjson.dumps(scope), digest_size=8).hexdigest()}.json"

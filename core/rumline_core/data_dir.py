@@ -3,9 +3,10 @@
 import fcntl
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from rumline_core.engine_links import restore_links
 from rumline_core.errors import InputError
 
 FORMAT = 1
@@ -35,9 +36,37 @@ def own_data_dir(directory: Path) -> Iterator[None]:
                 f"the data directory {directory} is in use by another Rumline; stop it or choose another "
                 "with --data-dir"
             ) from None
+        lock.truncate(0)
         _check_format(directory / "format")
         _remove_empty_mutations(directory)
+        try:
+            restore_links(directory / "clickhouse")
+        except OSError as error:
+            raise InputError(
+                f"the store in {directory} needs symbolic links, which cannot be made there "
+                f"({error.strerror}); copy it to another file system"
+            ) from None
         yield
+
+
+def is_data_dir(directory: Path) -> bool:
+    return (directory / "format").is_file()
+
+
+def record_admin_url(directory: Path, url: str) -> None:
+    """For the commands that find the directory in use. On a full disk they need --url."""
+    with suppress(OSError):
+        (directory / "lock").write_text(url)
+
+
+def running_admin_url(directory: Path) -> str | None:
+    """The admin port of the Rumline that has the directory open, if one does."""
+    with suppress(OSError), (directory / "lock").open() as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return lock.read() or None
+    return None
 
 
 def _remove_empty_mutations(directory: Path) -> None:

@@ -104,6 +104,15 @@ def test_a_lost_ledger_is_rebuilt_with_its_expired_days(data, harm):
         assert summary(store) == (EVERYTHING + 1, False)
 
 
+@pytest.mark.parametrize("links", ["followed", "left out"])
+def test_a_copy_opens_whatever_became_of_its_links(original, tmp_path, links):
+    copy = shutil.copytree(original, tmp_path / "copy", symlinks=links == "left out")
+    for link in [path for path in copy.rglob("*") if path.is_symlink()]:
+        link.unlink()
+    with own_data_dir(copy), checked(copy) as (store, said):
+        assert (said, summary(store)) == ("", (EVERYTHING, False))
+
+
 def test_lost_rollups_are_rebuilt_where_there_are_raw_rows_and_reported_where_not(data):
     remove(parts(data, "rollups", "86400"))
     with checked(data) as (store, said):

@@ -15,11 +15,11 @@ from rumline_aggregator.api import (
     timings,
     vitals,
 )
+from rumline_aggregator.api.administration import administration_routes
 from rumline_aggregator.api.ci_results import ci_result_route
 from rumline_aggregator.api.export import export_route
+from rumline_aggregator.api.status import status_route
 from rumline_aggregator.context import Context
-from rumline_aggregator.status import status
-from rumline_aggregator.web.parameters import Parameters
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import json_route
 
@@ -40,7 +40,8 @@ def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
         route("/api/canary", canary.CanaryParameters, canary.canary),
         route("/api/explain", explain.ExplainParameters, explain.explain),
         route("/api/incidents", incidents.IncidentParameters, incidents.incidents),
-        route("/api/status", Parameters, lambda context, _: status(context)),
+        status_route(context, queue),
+        *administration_routes(context),
         export_route(context, queue),
         ci_result_route(context, queue),
     ]

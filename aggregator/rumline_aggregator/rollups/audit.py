@@ -10,7 +10,15 @@ from rumline_aggregator.query.sql import between
 from rumline_core.clock import DAY_MS, HOUR_MS, LATEST_MS, MINUTE_MS
 from rumline_core.model.datasets import Dataset
 from rumline_core.store import Store
-from rumline_core.store.periods import KEPT, MINUTES_KEPT_MS, Damage, Period, read_periods, write_periods
+from rumline_core.store.periods import (
+    KEPT,
+    MINUTES_KEPT_MS,
+    NARROWED,
+    Damage,
+    Period,
+    read_periods,
+    write_periods,
+)
 
 Key = tuple[int, int]  # a period's tier and start, in milliseconds
 
@@ -134,6 +142,8 @@ def _restore_expired(period: Period, rollup: _Rollup) -> Iterator[Period]:
 
 def _rollups_disagree(day: Period, rollups: dict[Key, _Rollup], counted: frozenset[str], lost: bool) -> bool:
     """A day's rollup and those of its hours lie in different parts, so each shows what the other lacks."""
+    if NARROWED in day.groupings:
+        return False
     hours = [rollups.get((HOUR_MS, ms), _Rollup()) for ms in range(day.start_ms, day.end_ms, HOUR_MS)]
     whole = rollups.get((DAY_MS, day.start_ms), _Rollup())
     totals = {whole.counts.get(name, 0) for name in day.groupings & counted}

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.clock_watch import ClockWatch
-from rumline_core.model.datasets import TIMINGS, WEB_VITALS
+from rumline_core.model.datasets import TIMINGS, WEB_VITALS, Dataset
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.periods import MINUTES_KEPT_MS, Period, read_periods, write_periods
@@ -70,6 +70,11 @@ def apply_retention(store: Store, settings: Settings, now_ms: int) -> bool:
     _delete(store, TIMINGS.ledger, f"tier = 60 AND start < {(today_ms - DAY_MS) // 1000}")
     _delete(store, "ci_results", f"received_ms < {today_ms - CI_RESULTS_KEPT_MS}")
     return all(finished)
+
+
+def raw_tables(dataset: Dataset) -> tuple[str, ...]:
+    """Those with a row for each measurement or report. The dataset's main table is first."""
+    return _RAW_TABLES[dataset.ledger]
 
 
 def day_partition(time_ms: int) -> int:

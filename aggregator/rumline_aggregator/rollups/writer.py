@@ -18,6 +18,7 @@ from rumline_aggregator.rollups.audit import keep_sound_rollups
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
 from rumline_core.model.datasets import Dataset
 from rumline_core.store import QueryLimitError, Store
+from rumline_core.store.deletions import unfinished_deletions
 from rumline_core.store.periods import MINUTES_KEPT_MS, STRAGGLER_AGE_MS, Period, read_periods, write_periods
 
 MAX_VALUES = {"name": 2000, "release": 200, STAGE: STAGES_PER_APP}  # of an app; the rest count as one
@@ -70,7 +71,7 @@ class RollupWriter:
         ]
         if self._can_wait([period for period in due if period.tier_ms == MINUTE_MS], now):
             due = [period for period in due if period.tier_ms != MINUTE_MS]
-        if not due:
+        if not due or unfinished_deletions(self._store):
             return False
         tier_ms = min(period.tier_ms for period in due)
         batch = [period for period in due if period.tier_ms == tier_ms][-_AT_ONCE[tier_ms] :]

@@ -11,7 +11,7 @@ from rumline_core.errors import ExitCode
 
 AcceptClock = Annotated[
     bool,
-    typer.Option("--accept-clock", help="Trust the system clock after a jump, and let data expire by it."),
+    typer.Option("--accept-clock", help="Trust the system clock after a jump. Rumline may be running."),
 ]
 
 

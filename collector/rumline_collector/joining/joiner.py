@@ -79,7 +79,11 @@ class Joiner:
             *envelope, received_ms, sent_at_ms, parts = orjson.loads(row)
             for kind, fields in parts:
                 text = orjson.dumps(fields).decode()
-                stored.append(StoredPart(fields["key"], kind, received_ms, PART_CLASSES[kind].lasting, text))
+                stored.append(
+                    StoredPart(
+                        fields["key"], kind, received_ms, PART_CLASSES[kind].lasting, text, envelope[0]
+                    )
+                )
             if main := [(kind, fields) for kind, fields in parts if issubclass(PART_CLASSES[kind], MainPart)]:
                 waiting.append(record(PARTS, (*envelope, received_ms, sent_at_ms, main)))
         write_parts(self._store, stored)
@@ -108,6 +112,11 @@ class Joiner:
                 path.unlink(missing_ok=True)
                 del self._waiting[path]
         return bool(records)
+
+    def reread(self) -> None:
+        """After the files of waiting parts were edited."""
+        self._waiting.clear()
+        self._read_new_files()
 
     def _read_new_files(self) -> None:
         for segment in list_segments(self._directory):

@@ -98,12 +98,25 @@ class Inventory:
                     yield Part(table, name)
 
     def record(self) -> None:
-        present = self._present()
+        present = {table: self._with_rows(table, names) for table, names in self._present().items()}
         if present != self._recorded:
             draft = self._file.with_suffix(".tmp")
             draft.write_bytes(orjson.dumps(present))
             draft.replace(self._file)
             self._recorded = present
+
+    def _with_rows(self, table: str, names: list[str]) -> list[str]:
+        """A part that a deletion has emptied is about to go, and so are those that it replaced."""
+        emptied = []
+        for name in names:
+            with suppress(OSError):
+                if (self._directories[table] / name / "count.txt").read_bytes().strip() == b"0":
+                    emptied.append(_blocks(name))
+        return [
+            name
+            for name, (partition, first, last) in zip(names, map(_blocks, names), strict=True)
+            if not any(its == partition and low <= first <= last <= high for its, low, high in emptied)
+        ]
 
     def _present(self) -> dict[str, list[str]]:
         return {

@@ -5,7 +5,14 @@ from typing import NamedTuple
 
 from rumline_core.store.store import Row, Store
 
-_COLUMNS = {"key": "UInt64", "kind": "String", "received_ms": "Int64", "lasting": "UInt8", "fields": "String"}
+_COLUMNS = {
+    "key": "UInt64",
+    "kind": "String",
+    "received_ms": "Int64",
+    "lasting": "UInt8",
+    "fields": "String",
+    "app": "String",
+}
 _KEYS_A_QUERY = 1000
 _MAX_PARTS = 300  # of one kind under one key: a sender must not make a join take long
 _READ = f"""
@@ -20,6 +27,7 @@ class StoredPart(NamedTuple):
     received_ms: int
     lasting: bool
     fields: str
+    app: str
 
 
 def write_parts(store: Store, parts: Sequence[StoredPart]) -> None:

@@ -22,6 +22,8 @@ STRAGGLER_AGE_MS = 10_000
 
 # Among a period's groupings: its raw rows have lost some of what its rollup holds, so that rollup is final.
 KEPT = "kept"
+# Among a day's groupings: a deletion could reach only some of them, so their counts differ.
+NARROWED = "narrowed"
 
 Arrival = tuple[int, bool]  # when a stored row is, to its finest tier or better, and if it is a straggler
 

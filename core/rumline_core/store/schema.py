@@ -76,7 +76,7 @@ def for_topology(statement: str, database: str, cluster: str | None) -> list[str
     ]
 
 
-def migrate(client: Client, database: str, cluster: str | None) -> list[str]:
+def migrate(client: Client, database: str, cluster: str | None, last: int | None = None) -> list[str]:
     ledger = client.query(
         "SELECT engine FROM system.tables WHERE database = {database:String} AND name = 'migrations'",
         {"database": database},
@@ -102,7 +102,7 @@ def migrate(client: Client, database: str, cluster: str | None) -> list[str]:
             f"the database was written by a newer Rumline (schema {max(done)}; this version knows up to "
             f"{known[-1].version}); upgrade Rumline"
         )
-    due = [migration for migration in known if migration.version not in done]
+    due = [m for m in known if m.version not in done and (last is None or m.version <= last)]
     for migration in due:
         for statement in migration.statements:
             _run(client, statement, database, cluster)

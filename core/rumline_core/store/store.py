@@ -32,7 +32,9 @@ _FAILURES = (DriverError, StreamFailureError, HTTPError, OSError)
 class Store:
     """Values reach SQL only as parameters. The schema is brought up to date on first use."""
 
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, schema_version: int | None = None) -> None:
+        """`schema_version` is the last migration to apply, for restoring the backup of an earlier release."""
+        self._schema_version = schema_version
         self._connector = Connector.from_settings(settings)
         self._limits = settings.limits
         self._idle: dict[float, list[Client]] = {}
@@ -54,6 +56,10 @@ class Store:
         return not self._connector.embedded
 
     @property
+    def database(self) -> str:
+        return self._connector.database
+
+    @property
     def cluster(self) -> str | None:
         return self._connector.cluster
 
@@ -72,7 +78,7 @@ class Store:
                 if self.shared:
                     self._topology = topology_settings(client, self.cluster)
                     apply_settings(client, self._topology)
-                applied = migrate(client, self._connector.database, self.cluster)
+                applied = migrate(client, self._connector.database, self.cluster, self._schema_version)
                 if self._connector.embedded:
                     # The engine shuts down with its last client, and failed clients are discarded.
                     self._anchor, client = client, None

@@ -5,13 +5,10 @@ import signal
 
 import psutil
 
-from rumline_core.settings import Settings
-from rumline_core.store import Store
 from testkit.clickhouse import FaultyProxy, running_front
 from testkit.command import eventually
 from testkit.crashes import KILLS, survive_faults
 from testkit.service import running_service
-from testkit.store import event, put, record
 
 EVENT = {"name": "open", "total": 100}
 
@@ -59,18 +56,3 @@ def test_a_snapshot_of_a_running_service_restores_elsewhere(tmp_path):
     shutil.rmtree(tmp_path / "live")
     with running_service(tmp_path / "restored", embedded=True) as service:
         assert service.wait_for(3)[0]["count"] == 3
-
-
-def test_a_backup_of_a_server_restores(tmp_path):
-    config = tmp_path / "config.xml"
-    config.write_text(f"<clickhouse><backups><allowed_path>{tmp_path}</allowed_path></backups></clickhouse>")
-    with (
-        running_front(tmp_path / "clickhouse", config=config) as url,
-        Store(Settings(clickhouse=url)) as store,
-        Store(Settings(clickhouse=f"{url}/other")) as operator,
-    ):
-        put(store, record([event(100), event(900)]))
-        operator.execute(f"BACKUP DATABASE rumline TO File('{tmp_path}/backup')")
-        operator.execute("DROP DATABASE rumline SYNC")
-        operator.execute(f"RESTORE DATABASE rumline FROM File('{tmp_path}/backup')")
-        assert store.query("SELECT sum(total_ms) FROM events")[0][0] == 1000

@@ -63,3 +63,10 @@ def test_every_event_is_counted_once_through_jumps_in_both_directions(tmp_path):
             check["state"] for check in json.loads(done.stdout)["checks"] if check["subject"] == "clock"
         ]
     assert states == ["warning", "repaired", "ok"]
+
+    clock.set("+3y")
+    with start() as service:
+        wait_for_offset(service, 2)
+        assert service.events(**ALL_TIME) == len(sent)
+        assert run_rumline("doctor", "--accept-clock", cwd=tmp_path).returncode == 0
+        wait_for_offset(service, 0)

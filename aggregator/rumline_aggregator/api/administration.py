@@ -1,0 +1,114 @@
+"""The routes that delete, rename and back up what is stored, and the one that accepts the clock."""
+
+from collections.abc import AsyncIterator, Callable
+from typing import Annotated
+
+from anyio import CancelScope, to_thread
+from pydantic import AfterValidator, Field
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from rumline_aggregator.backup import MEDIA_TYPE, stream_backup
+from rumline_aggregator.context import Context
+from rumline_aggregator.deletion.eraser import erase, measure
+from rumline_aggregator.deletion.extent import Extent
+from rumline_aggregator.deletion.selection import Selection
+from rumline_aggregator.status import ClockStatus
+from rumline_aggregator.web.access import Access, GuardedRoute
+from rumline_aggregator.web.parameters import Flag, Parameters, QueryParameters
+from rumline_aggregator.web.responses import json_response
+from rumline_core.clock import LATEST_MS
+from rumline_core.errors import InputError
+from rumline_core.routes import check_pattern
+from rumline_core.store.trusted_time import write_clock
+
+
+class DeletionParameters(QueryParameters):
+    dry_run: Flag = False
+
+
+class RenamingParameters(Parameters):
+    app: str
+    pattern: Annotated[str, AfterValidator(check_pattern)] = Field(
+        description="a path such as /users/:name or /files/*"
+    )
+    dry_run: Flag = False
+
+
+def administration_routes(context: Context) -> list[Route]:
+    """They take no place in the queue of queries, since each may run for minutes."""
+
+    def in_thread(
+        answer: Callable[[Context, list[tuple[str, str]]], object],
+    ) -> Callable[[Request], Response]:
+        return lambda request: json_response(answer(context, request.query_params.multi_items()))
+
+    async def backup(request: Request) -> Response:
+        Parameters.parse(request.query_params.multi_items())
+        return await _backup(context)
+
+    return [
+        GuardedRoute("/api/events", in_thread(delete_events), DELETE=Access.ADMIN),
+        GuardedRoute("/api/rename", in_thread(rename), POST=Access.ADMIN),
+        GuardedRoute("/api/backup", backup, POST=Access.ADMIN),
+        GuardedRoute("/api/clock/accept", in_thread(accept_clock), POST=Access.ADMIN),
+    ]
+
+
+def delete_events(context: Context, pairs: list[tuple[str, str]]) -> Extent:
+    # Elsewhere an empty value counts as not given. Here an unset variable in a script would remove the app.
+    if empty := next((name for name, value in pairs if not value), None):
+        raise InputError(f"{empty} is empty; leave it out to delete without it")
+    given = DeletionParameters.parse(pairs)
+    start_ms, end_ms = 0, LATEST_MS
+    if given.has_range:
+        start_ms, end_ms = given.range_ms(context.clock(), default_window="99999d")
+    selection = Selection(app=given.app, filters=given.filters, start_ms=start_ms, end_ms=end_ms)
+    return _carry_out(context, selection, given.dry_run)
+
+
+def rename(context: Context, pairs: list[tuple[str, str]]) -> Extent:
+    given = RenamingParameters.parse(pairs)
+    if len(given.pattern) > context.settings.limits.name_length:
+        raise InputError("the pattern is longer than limits.name_length")
+    # As for a new beacon, the first of the app's routes that matches is the name.
+    routes = [*section.routes] if (section := context.settings.apps.get(given.app)) else []
+    earlier = routes[: [*routes, given.pattern].index(given.pattern)]
+    selection = Selection(app=given.app, pattern=given.pattern, spared_names=tuple(earlier))
+    return _carry_out(context, selection, given.dry_run)
+
+
+def accept_clock(context: Context, pairs: list[tuple[str, str]]) -> ClockStatus:
+    Parameters.parse(pairs)
+    watch = context.clock_watch
+    watch.accept()
+    write_clock(context.store, watch.state)
+    return ClockStatus(offset_ms=watch.state.offset_ms, jumps=watch.jumps)
+
+
+def _carry_out(context: Context, selection: Selection, dry_run: bool) -> Extent:
+    context.catch_up()
+    return measure(context, selection) if dry_run else erase(context, selection)
+
+
+async def _backup(context: Context) -> Response:
+    spool_dir = context.settings.spool_dir if context.local_health else None
+    chunks = stream_backup(context.store, spool_dir, context.clock())
+    # Read before the status is sent. A later failure breaks the connection, which clients notice.
+    first = await to_thread.run_sync(next, chunks)
+
+    async def body() -> AsyncIterator[bytes]:
+        chunk: bytes | None = first
+        try:
+            while chunk is not None:
+                yield chunk
+                chunk = await to_thread.run_sync(lambda: next(chunks, None))
+        finally:
+            with CancelScope(shield=True):
+                await to_thread.run_sync(chunks.close)
+
+    # Naming an encoding keeps the middleware from compressing it again.
+    return StreamingResponse(
+        body(), 200, {"content-encoding": "identity", "cache-control": "no-store"}, MEDIA_TYPE
+    )

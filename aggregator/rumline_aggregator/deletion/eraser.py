@@ -1,0 +1,189 @@
+"""A deletion or a renaming from beginning to end."""
+
+import secrets
+from collections.abc import Iterator
+from enum import IntEnum
+from functools import partial
+
+import orjson
+from pydantic import BaseModel
+
+from rumline_aggregator.context import Context
+from rumline_aggregator.deletion.extent import Extent
+from rumline_aggregator.deletion.final_rollups import FinalRollups
+from rumline_aggregator.deletion.mentions import mentioned_texts, replace_mentions
+from rumline_aggregator.deletion.raw_rows import change_raw_rows, count_raw_rows
+from rumline_aggregator.deletion.selection import Selection
+from rumline_aggregator.rollups.audit import keep_sound_rollups
+from rumline_aggregator.rollups.writer import RollupWriter
+from rumline_core.clock import DAY_MS, MINUTE_MS
+from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
+from rumline_core.store import Store
+from rumline_core.store.deletions import JournalEntry, close_deletion, record_deletion, unfinished_deletions
+from rumline_core.store.mutations import delete_rows, is_one_of, literal
+from rumline_core.store.tables import stored_tables
+
+_LISTED_NAMES = 20
+_JSON_PATHS = literal('"(/[^"]*)"')
+
+
+class _Stage(IntEnum):
+    BEGUN = 0
+    STAGED = 1  # the final rollups are summed under their new names
+
+
+class _Plan(BaseModel):
+    """What cannot be found out once the rows are gone. It is stored in the journal as JSON."""
+
+    selection: Selection
+    texts: list[str] = []
+    releases: list[str] = []
+
+
+def measure(context: Context, selection: Selection) -> Extent:
+    store, counts = context.store, dict.fromkeys(DATASETS, 0)
+    notes: list[str] = []
+    for dataset in selection.datasets:
+        final = FinalRollups(store, dataset, selection)
+        counts[dataset] = count_raw_rows(store, dataset, selection) + final.count()
+        notes += final.limitations()
+    return Extent(
+        app=selection.app,
+        done=False,
+        events=counts[TIMINGS],
+        vitals=counts[WEB_VITALS],
+        names=_busiest(store, selection, "name", _LISTED_NAMES),
+        notes=[*notes, *_out_of_reach(context)],
+    )
+
+
+def erase(context: Context, selection: Selection) -> Extent:
+    store, upkeep = context.store, context.upkeep
+    with upkeep.suspended():
+        _finish_journal(context)
+        upkeep.clear_spool(selection.app, partial(_is_selected, selection), selection.is_whole_app)
+        extent = measure(context, selection)
+        plan = _Plan(selection=selection)
+        if not selection.is_whole_app:
+            plan.texts = mentioned_texts(store, selection)
+            plan.releases = [
+                *selection.filters.get("release", ()),
+                *_busiest(store, selection, "release", 10_000),
+            ]
+            start_ms, end_ms = selection.start_ms, selection.end_ms
+            for dataset in selection.datasets:  # afterwards a loss could not be told from the deletion
+                whole_days = start_ms - start_ms % DAY_MS, end_ms + -end_ms % DAY_MS
+                keep_sound_rollups(store, dataset, *whole_days, context.clock())
+        upkeep.unfinished = True
+        record_deletion(store, JournalEntry(secrets.token_hex(8), _Stage.BEGUN, plan.model_dump_json()))
+        _finish_journal(context)
+    return extent.model_copy(update={"done": True})
+
+
+def finish_interrupted(context: Context) -> None:
+    """Carry on with what a kill or a failure of the store cut off."""
+    if not context.upkeep.unfinished:
+        return
+    if unfinished_deletions(context.store):
+        with context.upkeep.suspended():
+            _finish_journal(context)
+    elif not context.upkeep.is_suspended:
+        context.upkeep.unfinished = False
+
+
+def _finish_journal(context: Context) -> None:
+    store, upkeep = context.store, context.upkeep
+    entries = unfinished_deletions(store)
+    for entry in entries:
+        plan = _Plan.model_validate_json(entry.plan)
+        if plan.selection.is_whole_app:
+            with upkeep.without_watcher():
+                for table, columns in stored_tables(store).items():
+                    if "app" in columns:
+                        delete_rows(store, table, plan.selection.of_app)
+        else:
+            _change_selection(context, entry, plan)
+        upkeep.record_parts()
+        close_deletion(store, entry)
+    upkeep.unfinished = False
+    if entries:
+        for dataset in DATASETS:
+            writer = RollupWriter(store, dataset, context.clock)
+            while writer.step():
+                pass
+        upkeep.refresh_metrics()
+
+
+def _change_selection(context: Context, entry: JournalEntry, plan: _Plan) -> None:
+    store, selection = context.store, plan.selection
+    finals = [FinalRollups(store, dataset, selection) for dataset in selection.datasets]
+    if selection.pattern and entry.stage < _Stage.STAGED:
+        for final in finals:
+            final.stage_renamed()
+        record_deletion(store, entry._replace(stage=_Stage.STAGED))
+    for dataset, final in zip(selection.datasets, finals, strict=True):
+        if selection.pattern:
+            final.finish_renaming()
+        else:
+            final.delete()
+        change_raw_rows(store, dataset, selection, context.clock())
+    _delete_parts(store, selection)
+    if not selection.pattern:
+        _delete_releases(store, selection, plan.releases)
+    if plan.texts:
+        with context.upkeep.without_watcher():
+            replace_mentions(store, selection, plan.texts)
+
+
+def _is_selected(selection: Selection, record: bytes, time_ms: int) -> bool:
+    """For a record of the app that is not stored. It goes whole if it holds a value of each filter."""
+    holds_values = all(
+        any(orjson.dumps(v) in record for v in values) for values in selection.filters.values()
+    )
+    return not selection.pattern and holds_values and selection.start_ms <= time_ms < selection.end_ms
+
+
+def _delete_parts(store: Store, selection: Selection) -> None:
+    """The parts of page views that hold a selected value or name, and those that join with them."""
+    during = (
+        f"{selection.of_app} AND received_ms >= {selection.start_ms} AND received_ms < {selection.end_ms}"
+    )
+    if selection.filters or selection.pattern:
+        values = [orjson.dumps(value).decode() for values in selection.filters.values() for value in values]
+        holds = "arrayExists(value -> position(fields, value) > 0, {values:Array(String)})"
+        if selection.pattern:
+            holds = f"arrayExists(name -> {selection.matches({})}, extractAll(fields, {_JSON_PATHS}))"
+        keys = store.query(
+            f"SELECT DISTINCT key FROM page_view_parts WHERE {during} AND {holds} LIMIT 100000",
+            {"values": values} if values else None,
+            in_background=True,
+        )
+        during += f" AND key IN {[key for (key,) in keys]}" if keys else " AND 0"
+    delete_rows(store, "page_view_parts", during)
+
+
+def _delete_releases(store: Store, selection: Selection, releases: list[str]) -> None:
+    emptied = set(releases)
+    for table in (table for dataset in DATASETS for table in (dataset.table, dataset.rollups)):
+        rows = store.query(
+            f"SELECT DISTINCT release FROM {table} WHERE {selection.of_app}", in_background=True
+        )
+        emptied -= {release for (release,) in rows}
+    delete_rows(store, "releases", f"{selection.of_app} AND {is_one_of('release', sorted(emptied))}")
+
+
+def _busiest(store: Store, selection: Selection, column: str, limit: int) -> list[str]:
+    rows = " UNION ALL ".join(
+        f"SELECT {column} FROM {dataset.table} WHERE {selection.raw_rows(dataset)}"
+        for dataset in selection.datasets
+    )
+    sql = f"SELECT {column} FROM ({rows}) GROUP BY {column} ORDER BY count() DESC, {column} LIMIT {limit}"
+    return [value for (value,) in store.query(sql, in_background=True)]
+
+
+def _out_of_reach(context: Context) -> Iterator[str]:
+    for health in context.collectors():
+        if not health.shipping or health.spool_age_ms > MINUTE_MS:
+            yield f"The collector {health.collector} has beacons waiting. Run this again once they are in."
+    if any(path.is_dir() for path in context.settings.damaged_dir.glob("*")):
+        yield f"The broken parts in {context.settings.damaged_dir} cannot be searched. Remove them by hand."

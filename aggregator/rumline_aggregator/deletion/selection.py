@@ -1,0 +1,76 @@
+"""Which of an app's rows are deleted or renamed, as conditions that hold none of the deleted text."""
+
+import re
+from collections.abc import Mapping
+from urllib.parse import unquote
+
+from pydantic import BaseModel
+
+from rumline_aggregator.query.sql import between
+from rumline_core.clock import LATEST_MS
+from rumline_core.model.datasets import DATASETS, Dataset
+from rumline_core.routes import REST
+from rumline_core.store.mutations import is_one_of, literal
+
+# An interaction's name is its page's, then this, then the control.
+_CONTROL_SEPARATOR = " > "
+_PAGE = f"splitByString('{_CONTROL_SEPARATOR}', toString(name))[1]"
+
+
+class Selection(BaseModel, frozen=True):
+    """It is stored in the journal as JSON, so its fields keep their names."""
+
+    app: str
+    filters: dict[str, tuple[str, ...]] = {}
+    start_ms: int = 0
+    end_ms: int = LATEST_MS
+    pattern: str | None = None  # the names that match it are given it as their name, and nothing is deleted
+    spared_names: tuple[str, ...] = ()  # although they match
+
+    @property
+    def is_whole_app(self) -> bool:
+        return self == Selection(app=self.app)
+
+    @property
+    def datasets(self) -> list[Dataset]:
+        """A filter on what a dataset lacks, such as the kind of a vital, selects none of it."""
+        return [dataset for dataset in DATASETS if all(map(dataset.has, self.filters))]
+
+    @property
+    def of_app(self) -> str:
+        return is_one_of("app", [self.app])
+
+    def raw_rows(self, dataset: Dataset) -> str:
+        columns = {name: dataset.dimension(name).sql for name in self.filters}
+        return f"{self.of_app} AND {between(self.start_ms, self.end_ms)} AND {self.matches(columns)}"
+
+    def matches(self, columns: Mapping[str, str]) -> str:
+        """The condition on everything but app and time. `columns` has the expression of each filter."""
+        if self.pattern:
+            return f"({self.has_pattern} AND {_PAGE} != {literal(self.pattern)})"
+        conditions = (is_one_of(columns[name], values) for name, values in self.filters.items())
+        return f"({' AND '.join(conditions) or 1})"
+
+    @property
+    def has_pattern(self) -> str:
+        """Also true of a name that is the pattern already."""
+        assert self.pattern
+        return (
+            f"match({_PAGE}, {literal(_regex(self.pattern))}) AND NOT {is_one_of(_PAGE, self.spared_names)}"
+        )
+
+    @property
+    def new_name_sql(self) -> str:
+        assert self.pattern
+        return f"concat({literal(self.pattern)}, substring(toString(name), length({_PAGE}) + 1))"
+
+    def new_name(self, name: str) -> str:
+        return f"{self.pattern}{''.join(name.partition(_CONTROL_SEPARATOR)[1:])}"
+
+
+def _regex(pattern: str) -> str:
+    """By the rule of `Routes`: a placeholder is one segment, and slashes may be doubled or end the path."""
+    segments = [segment for segment in pattern.split("/") if segment]
+    rest = "(/.*)?" if segments[-1:] == [REST] else "/*"
+    fixed = ("[^/]+" if s.startswith(":") else re.escape(unquote(s)) for s in segments if s != REST)
+    return f"(?s)^{''.join(f'/+{segment}' for segment in fixed)}{rest}$"
