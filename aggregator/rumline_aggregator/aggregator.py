@@ -53,7 +53,7 @@ class Aggregator:
         self.snapshot = Snapshot(context, (*SOURCES, of_present_watcher))
         context.upkeep.without_watcher = self._without_watcher
         context.upkeep.record_parts = integrity.forget_parts
-        context.upkeep.refresh_metrics = self._refresh
+        context.upkeep.after_deletion.append(self._refresh)
 
     def __enter__(self) -> Self:
         context, suspendable = self._context, self._context.upkeep.suspendable

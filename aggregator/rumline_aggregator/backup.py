@@ -150,9 +150,9 @@ def _in_order(store: Store) -> list[str]:
 
 
 def _spool_files(spool_dir: Path) -> Iterator[tuple[str, bytes]]:
-    """The parts of page views leave their folder as new segments, so a second pass looks for those."""
+    """The parts of page views move through two folders and back, so further passes look for new files."""
     copied = set()
-    for pattern in ("*", "*/*", "*"):
+    for pattern in ("*", "*/*", "*/*", "*"):
         for path in sorted(spool_dir.glob(pattern)):
             name = path.relative_to(spool_dir).as_posix()
             if name not in copied and _SPOOL_FILE.fullmatch(f"spool/{name}") and path.is_file():

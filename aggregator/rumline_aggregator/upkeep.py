@@ -17,7 +17,7 @@ class Upkeep:
     clear_spool: Callable[[str, RecordTest, bool], None] = lambda app, is_selected, whole_app: None
     without_watcher: Callable[[], AbstractContextManager[object]] = nullcontext
     record_parts: Callable[[], None] = lambda: None
-    refresh_metrics: Callable[[], None] = lambda: None
+    after_deletion: list[Callable[[], None]] = field(default_factory=list)  # each drops what it has cached
     unfinished: bool = True  # the journal of deletions may have an entry
     _suspension: threading.Lock = field(default_factory=threading.Lock)
     _steps: list[threading.Lock] = field(default_factory=list)

@@ -110,6 +110,7 @@ class Service:
                 registry.register(HealthMetrics(collector.health))
                 context = replace(context, local_health=collector.health, catch_up=collector.catch_up)
                 context.upkeep.clear_spool = collector.clear_spool
+                context.upkeep.after_deletion.append(collector.reread_learnt_routes)
             routes = []
             if self._aggregates:
                 registry.register(DamageMetrics(integrity))

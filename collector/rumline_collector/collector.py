@@ -10,9 +10,9 @@ from queue import SimpleQueue
 from typing import Self
 
 from rumline_collector import counters
+from rumline_collector.erasing import RecordTest, erase_records, erase_registers
 from rumline_collector.joining.joiner import WAITING, Joiner
 from rumline_collector.joining.queue import PartsQueue
-from rumline_collector.erasing import RecordTest, erase_records, erase_registers
 from rumline_collector.notices import read_notices
 from rumline_collector.pacing import MAX_WAIT_S, Pacing
 from rumline_collector.pool import WorkerPool
@@ -116,10 +116,14 @@ class Collector:
             with self._shipping:
                 more = self._shipper.ship()
             time.sleep(0 if more else 0.1)
-        with self._shipping:
+        with self._shipping, self._joining:
             erase_records(self._settings, app, is_selected)
             self._joiner.reread()
         erase_registers(self._settings, app, with_app=whole_app)
+
+    def reread_learnt_routes(self) -> None:
+        with self._shipping:
+            self._shipper.reread_learnt_routes()
 
     def health(self) -> Health:
         total = self._shared.total

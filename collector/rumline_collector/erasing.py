@@ -7,6 +7,7 @@ from pathlib import Path
 import orjson
 
 from rumline_collector.joining.joiner import WAITING
+from rumline_collector.joining.queue import QUEUED
 from rumline_collector.records import VITALS, read_records
 from rumline_collector.register import locked_file, read_file, write_file
 from rumline_collector.spool import REJECTED, list_segments
@@ -17,8 +18,11 @@ RecordTest = Callable[[bytes, int], bool]  # given a record, and when it came
 
 
 def erase_records(settings: Settings, app: str, is_selected: RecordTest) -> None:
-    """From the segments that are not on their way to the store. Call it while nothing ships."""
-    for directory in (settings.spool_dir / WAITING, settings.spool_dir / REJECTED, settings.damaged_dir):
+    """From the segments that are not on their way to the store. Call it while nothing ships or joins."""
+    for directory in (
+        *(settings.spool_dir / name for name in (QUEUED, WAITING, REJECTED)),
+        settings.damaged_dir,
+    ):
         for segment in list_segments(directory):
             lines = segment.path.read_bytes().splitlines(keepends=True)
             kept = [line for line in lines if not _is_erased(line, app, is_selected)]

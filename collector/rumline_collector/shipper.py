@@ -43,7 +43,8 @@ class Shipper:
         self._store = store
         self._shared = shared
         self._clock = clock
-        self._learner = RouteLearner(settings, store, clock.now_ms)
+        self._new_learner = partial(RouteLearner, settings, store, clock.now_ms)
+        self._learner = self._new_learner()
         self._batches_stored = 0
         self._failing: dict[Path, _Failures] = {}
         # By a record's tag. Each must be safe to cut off and run again.
@@ -67,6 +68,10 @@ class Shipper:
             self.measure_spool()
         self.working = True
         return more
+
+    def reread_learnt_routes(self) -> None:
+        """After a deletion, which may have taken some."""
+        self._learner = self._new_learner()
 
     def drain(self, timeout_s: float) -> None:
         deadline = time.monotonic() + timeout_s

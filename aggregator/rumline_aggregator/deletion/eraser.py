@@ -111,7 +111,8 @@ def _finish_journal(context: Context) -> None:
             writer = RollupWriter(store, dataset, context.clock)
             while writer.step():
                 pass
-        upkeep.refresh_metrics()
+        for refresh in upkeep.after_deletion:
+            refresh()
 
 
 def _change_selection(context: Context, entry: JournalEntry, plan: _Plan) -> None:

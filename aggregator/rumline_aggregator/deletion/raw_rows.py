@@ -37,7 +37,7 @@ def change_raw_rows(store: Store, dataset: Dataset, selection: Selection, now_ms
     record_arrivals(store, touched, dataset)
     for table in reversed(raw_tables(dataset)):
         if selection.pattern:
-            update_rows(store, table, f"name = {selection.new_name_sql}", selected)
+            update_rows(store, table, selection.renaming_sql(dataset), selected)
         else:
             delete_rows(store, table, selected)
     # Again, since another aggregator may have been in the middle of a rollup.

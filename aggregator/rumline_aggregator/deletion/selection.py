@@ -8,13 +8,15 @@ from pydantic import BaseModel
 
 from rumline_aggregator.query.sql import between
 from rumline_core.clock import LATEST_MS
-from rumline_core.model.datasets import DATASETS, Dataset
-from rumline_core.routes import REST
+from rumline_core.model.datasets import DATASETS, TIMINGS, Dataset
+from rumline_core.routes import REST, Routes
 from rumline_core.store.mutations import is_one_of, literal
 
-# An interaction's name is its page's, then this, then the control.
-_CONTROL_SEPARATOR = " > "
-_PAGE = f"splitByString('{_CONTROL_SEPARATOR}', toString(name))[1]"
+# The parts of a name, as `split_name` gives them.
+_PAGE = "splitByString(' > ', toString(name))[1]"
+_ORIGIN = f"extract({_PAGE}, '^https?://[^/]*')"
+_PATH = f"substring({_PAGE}, length({_ORIGIN}) + 1)"
+_CONTROL = f"substring(toString(name), length({_PAGE}) + 1)"
 
 
 class Selection(BaseModel, frozen=True):
@@ -47,7 +49,7 @@ class Selection(BaseModel, frozen=True):
     def matches(self, columns: Mapping[str, str]) -> str:
         """The condition on everything but app and time. `columns` has the expression of each filter."""
         if self.pattern:
-            return f"({self.has_pattern} AND {_PAGE} != {literal(self.pattern)})"
+            return f"({self.has_pattern} AND {_PATH} != {literal(self.pattern)})"
         conditions = (is_one_of(columns[name], values) for name, values in self.filters.items())
         return f"({' AND '.join(conditions) or 1})"
 
@@ -56,16 +58,27 @@ class Selection(BaseModel, frozen=True):
         """Also true of a name that is the pattern already."""
         assert self.pattern
         return (
-            f"match({_PAGE}, {literal(_regex(self.pattern))}) AND NOT {is_one_of(_PAGE, self.spared_names)}"
+            f"match({_PATH}, {literal(_regex(self.pattern))}) AND NOT {is_one_of(_PATH, self.spared_names)}"
         )
 
     @property
     def new_name_sql(self) -> str:
         assert self.pattern
-        return f"concat({literal(self.pattern)}, substring(toString(name), length({_PAGE}) + 1))"
+        return f"concat({_ORIGIN}, {literal(self.pattern)}, {_CONTROL})"
+
+    def renaming_sql(self, dataset: Dataset) -> str:
+        """The assignments for a raw row. Its document and its targets may end in the page's path too."""
+        assert self.pattern
+        host = f"left(toString(address), length(address) - length({_PATH}))"
+        renamed = (
+            f"address -> if(endsWith(address, {_PATH}), concat({host}, {literal(self.pattern)}), address)"
+        )
+        document = f", document = arrayMap({renamed}, [document])[1]" if dataset is TIMINGS else ""
+        return f"name = {self.new_name_sql}, targets = arrayMap({renamed}, targets){document}"
 
     def new_name(self, name: str) -> str:
-        return f"{self.pattern}{''.join(name.partition(_CONTROL_SEPARATOR)[1:])}"
+        assert self.pattern
+        return Routes([self.pattern]).rename(name)
 
 
 def _regex(pattern: str) -> str:

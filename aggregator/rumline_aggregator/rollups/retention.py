@@ -13,6 +13,7 @@ from rumline_core.model.datasets import TIMINGS, WEB_VITALS, Dataset
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.periods import MINUTES_KEPT_MS, Period, read_periods, write_periods
+from rumline_core.store.visitor_keys import destroy_keys, read_keys
 
 # By ledger.
 _RAW_TABLES = {
@@ -69,6 +70,9 @@ def apply_retention(store: Store, settings: Settings, now_ms: int) -> bool:
     today_ms = now_ms - now_ms % DAY_MS  # so that there is something to delete only once a day
     _delete(store, TIMINGS.ledger, f"tier = 60 AND start < {(today_ms - DAY_MS) // 1000}")
     _delete(store, "ci_results", f"received_ms < {today_ms - CI_RESULTS_KEPT_MS}")
+    # Collectors do this too, but none may be running.
+    if store.shared and any(key.day < now_ms // DAY_MS for key in read_keys(store)):
+        destroy_keys(store, now_ms)
     return all(finished)
 
 

@@ -21,7 +21,7 @@ from rumline_collector.records import vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.clock_watch import ClockWatch
 from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
-from rumline_core.model.events import Target
+from rumline_core.model.events import Document, Target
 from rumline_core.model.vitals import VitalReport
 from rumline_core.settings import Settings
 from rumline_core.store import StoreError
@@ -70,7 +70,10 @@ def visits(app, name_of=lambda name, _: name):
             labels["tags"] = {"user": "ada-lovelace"} if private else {}
             targets = [Target("request", "api.example.com/ada-only" if private else "api.example.com", 50)]
             events = [event(100 + 700 * n + place, name, attribution=targets, render=n) for n in range(3)]
-            yield record([*events, event(900, name, kind="load", network={"dns": 9})], time_ms, **labels)
+            load = event(
+                900, name, kind="load", network={"dns": 9}, document=Document(f"a.example{name}", 9, {})
+            )
+            yield record([*events, load], time_ms, **labels)
             yield vitals_record(envelope(**labels), time_ms * 10**6, [VitalReport("", "LCP", name, 0, place)])
 
 
