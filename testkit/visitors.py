@@ -76,6 +76,8 @@ _CACHED_VIEWS = 8_000_000
 
 
 class Population:
+    pages = PAGES
+
     def __init__(self, seed, views_per_s, rhythm=True):
         """`views_per_s` is the mean over a day. The same seed gives the same page views for any range."""
         self._seed, self._views_per_s, self._depth = seed, views_per_s, _NIGHT_DEPTH * rhythm
@@ -96,6 +98,10 @@ class Population:
         local = 2 * np.pi * (np.asarray(time_ms)[..., None] / DAY_MS + (ZONES_H - 16) / 24)
         awake = np.exp(self._depth * np.cos(local)) / np.i0(self._depth)
         return self._views_per_s / _VIEWS_OF_A_PERSON * SHARES * awake
+
+    def count(self, start_ms, end_ms):
+        """Roughly."""
+        return self._views_per_s * max(0, end_ms - start_ms) / 1000
 
     def draw(self, start_ms, end_ms, share=1):
         """An array of VIEW, in no order. `share` is one of `self.shares`."""

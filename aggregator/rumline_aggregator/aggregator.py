@@ -14,6 +14,7 @@ from rumline_aggregator.deletion.eraser import finish_interrupted
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.incidents import watch_source
 from rumline_aggregator.exporter.snapshot import SOURCES, Snapshot
+from rumline_aggregator.incidents.lease import Lease
 from rumline_aggregator.incidents.watcher import Watcher
 from rumline_aggregator.integrity import Integrity
 from rumline_aggregator.page.routes import page_routes
@@ -42,7 +43,8 @@ class Aggregator:
         self._integrity = integrity
         self._checked = threading.Event()
         self._refreshed = threading.Event()
-        self._watcher = Watcher(context)
+        self._lease = Lease(context.store)
+        self._watcher = Watcher(context, self._lease)
         self._watching = ExitStack()
         self._refreshing = threading.Lock()
 
@@ -82,6 +84,7 @@ class Aggregator:
                 ),
             ):
                 stack.enter_context(work)
+            stack.enter_context(self._lease.renewing(self._watcher.interval_s))
             stack.enter_context(self._watching).enter_context(self._watcher.running())
             stack.enter_context(Repeating("finishing a deletion", lambda: finish_interrupted(context), 10))
             self._refreshed.wait(_FIRST_REFRESH_TIMEOUT_S)
@@ -98,7 +101,7 @@ class Aggregator:
         try:
             yield
         finally:
-            self._watcher = Watcher(self._context)
+            self._watcher = Watcher(self._context, self._lease)
             self._watching.enter_context(self._watcher.running())
 
     def _when_needed(self, step: Step) -> Step:

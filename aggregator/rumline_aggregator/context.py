@@ -1,6 +1,6 @@
 """What the routes and the metrics are made from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -30,6 +30,8 @@ class Context:
     clock_watch: ClockWatch = field(default_factory=ClockWatch)
     damage: Callable[[], list[Finding]] = list
     upkeep: Upkeep = field(default_factory=Upkeep)
+    # Work in the background adds itself here, and gives the kind and the message of what is wrong with it.
+    problem_sources: list[Callable[[], Iterable[tuple[str, str]]]] = field(default_factory=list)
 
     @property
     def admin_url(self) -> str:

@@ -135,9 +135,11 @@ def status(context: Context, stored: StoreState | None = None) -> Status:
 
 
 def problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, str]]:
-    """What is wrong with Rumline's own clock, store and disk."""
+    """What is wrong with Rumline's own clock, store, disk and work in the background."""
     if problem := context.clock_watch.state.problem:
         yield "clock", problem
+    for source in list(context.problem_sources):
+        yield from source()
     for finding in context.damage():
         yield "damage", f"{finding.message} `rumline doctor` clears this notice."
     for health in collectors:

@@ -18,11 +18,11 @@ from rumline_aggregator.api.explain import ExplainParameters, explain
 from rumline_aggregator.api.timings import SummaryParameters, summary
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter.snapshot import Snapshot
-from rumline_aggregator.incidents.detector import SHORT
+from rumline_aggregator.incidents.lease import Lease
 from rumline_aggregator.incidents.watcher import MAX_INTERVAL_S, Watcher
 from rumline_aggregator.query.releases import last_event_times
 from rumline_aggregator.rollups.writer import RollupWriter
-from rumline_core.clock import HOUR_MS, SECOND_MS, now_ms
+from rumline_core.clock import HOUR_MS, MINUTE_MS, SECOND_MS, now_ms
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
@@ -60,10 +60,10 @@ def watching(apps, rate):
         settings = Settings(data_dir=Path(directory), limits=_PATIENT)
         with Store(settings) as store:
             fill(store, apps, rate, end_ms - _HISTORY_MS, end_ms)
-            ticks_ms = range(end_ms - SHORT.refit_ms, end_ms, MAX_INTERVAL_S * SECOND_MS)
+            ticks_ms = range(end_ms - 10 * MINUTE_MS, end_ms, MAX_INTERVAL_S * SECOND_MS)
             clock, spent_s = Counter(), Counter()
             context = Context(settings, store, lambda: clock["ms"])
-            watcher, snapshot = Watcher(context), Snapshot(context)
+            watcher, snapshot = Watcher(context, Lease(store)), Snapshot(context)
             for place, clock["ms"] in enumerate(ticks_ms):
                 spent_s["watch"] += cpu_s(watcher.step)
                 if place % (len(ticks_ms) // _MEASURED_REFRESHES) == 0:

@@ -99,8 +99,8 @@ class Baseline:
     def __init__(self, base: Observations) -> None:
         """`base` must not be empty. It is not kept: the watcher holds dozens of baselines for each app."""
         self.measure = base.measure
-        self._tail_limits = _tail_limits(base) if base.measure is TAIL else None
-        base = self._compared(base)
+        self._tail = _Tail(base) if base.measure is TAIL else None
+        base = self._tail.of(base) if self._tail else base
         cells, labels, views = Cells(base), base.audience_labels, base.views
         self._visitors = float(cells.visitors.sum())
         self._mean = float(views.values @ views.visitor_shares) / self._visitors
@@ -126,7 +126,7 @@ class Baseline:
 
     def expect(self, head: Observations) -> Expectation:
         """`head` must not be empty."""
-        head = self._compared(head)
+        head = self._tail.of(head) if self._tail else head
         cells, labels = Cells(head), head.audience_labels
         page_effects, page_views = self._pages.look_up(head.page_labels.combination_keys)
         label_effects, label_visitors = self._labels.look_up(labels.keys)
@@ -148,12 +148,6 @@ class Baseline:
         )
         return Expectation(head, cells, values[cells.of_view], weights[cells.of_view], new_releases)
 
-    def _compared(self, events: Observations) -> Observations:
-        if self._tail_limits is None:
-            return events
-        limits, _ = self._tail_limits.look_up(events.page_labels.combination_keys)
-        return replace(events, values=(events.values > limits[events.pages]).astype(np.float64))
-
     def _needed(self, labels: Labels, new_releases: Booleans) -> Booleans:
         """Which labels of each audience the base must know. A release may bring new tags with it."""
         known = np.array(
@@ -164,16 +158,32 @@ class Baseline:
         return np.asarray(known.astype(bool) & ~(released & tags.astype(bool)))
 
 
-def _tail_limits(base: Observations) -> _Effects:
+class _Tail:
     """Where each page's tail begins. Few pages could tell that alone, so all are given one shape."""
-    size, weights = len(base.page_labels.codes), base.visitor_shares
-    visitors = sums_by(base.pages, weights, size)
-    typical = sums_by(base.pages, weights * base.values, size) / np.maximum(visitors, 1e-9)
-    excess = np.quantile(
-        base.values - typical[base.pages], 1 - TAIL_SHARE, weights=weights, method="inverted_cdf"
-    )
-    # Where all times are alike, the slowest are not slow: the tail begins no lower than at twice the typical.
-    return _Effects.of(base.page_labels.combination_keys, typical + max(excess, np.log(2)), visitors)
+
+    def __init__(self, base: Observations) -> None:
+        size, weights = len(base.page_labels.codes), base.visitor_shares
+        visitors = sums_by(base.pages, weights, size)
+        typical = sums_by(base.pages, weights * base.values, size) / np.maximum(visitors, 1e-9)
+        self._typical = _Effects.of(base.page_labels.combination_keys, typical, visitors)
+        self._median, limit = _quantiles(base.values - typical[base.pages], weights, [0.5, 1 - TAIL_SHARE])
+        # Where all times are alike, the slowest are not slow.
+        self._limit = max(limit, self._median + np.log(2))
+
+    def of(self, times: Observations) -> Observations:
+        """1 for each event in the tail. It moves with the median, since that is a change of `time`."""
+        typical, visitors = self._typical.look_up(times.page_labels.combination_keys)
+        excess, known = times.values - typical[times.pages], visitors[times.pages] > 0
+        [median] = _quantiles(excess, times.visitor_shares * known, [0.5])
+        return replace(
+            times, values=(excess > self._limit + max(0, median - self._median)).astype(np.float64)
+        )
+
+
+def _quantiles(values: Floats, weights: Floats, levels: list[float]) -> Floats:
+    order = values.argsort()
+    running = weights[order].cumsum()
+    return np.asarray(values[order[running.searchsorted(np.multiply(levels, running[-1]))]])
 
 
 def _weights(base_visitors: Floats, head_visitors: Floats) -> Floats:

@@ -32,6 +32,10 @@ class Measure:
             return np.asarray(2 * np.arcsin(np.sqrt(np.minimum(np.maximum(means, 0), 1))))
         return np.asarray(means)
 
+    def raised(self, means: Floats | float, effect: float) -> Floats:
+        raised = self.scaled(means) + effect
+        return np.square(np.sin(np.minimum(raised, np.pi) / 2)) if self.binary else raised
+
     def effect(self, base: float, head: float) -> float:
         """Between two values in the measure's own unit."""
         return float(self.scaled(head) - self.scaled(base)) if self.binary else math.log(head / base)

@@ -51,6 +51,7 @@ class Observations:
     audience_labels: Labels
     page_labels: Labels
     sample_rate: float = 1  # the share of visitors that was read
+    design_effect: float = 1  # the factor on variances, where visits have to stand in for visitors
 
     def __len__(self) -> int:
         return len(self.values)

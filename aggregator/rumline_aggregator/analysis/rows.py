@@ -97,6 +97,7 @@ class Rows:
             self.audience_labels,
             self.page_labels,
             self.sample_rate,
+            self.design_effect,
         )
         return observations, rows
 

@@ -41,24 +41,26 @@ def search(
     segment has one of those labels; without, the segment of all cells is one too.
     """
     whole = sums.sum(axis=1, keepdims=True)
-    beam = [Segment((), float(score(whole)[0]), whole[:, 0])]
-    found = [segment for segment in beam if first is None and segment.score >= min_score]
+    beam = [Segment((), float(score(whole)[0]) if first is None else np.nan, whole[:, 0])]
+    found = [segment for segment in beam if segment.score >= min_score]
     scored = int(first is None)
     for size in range(min(MAX_DIMENSIONS, codes.shape[1])):
         if not beam:
             break
-        split = np.stack([_split(codes, sums, parent, len(usable)) for parent in beam], axis=1)
-        scores = score(split.reshape(len(sums), -1)).reshape(len(beam), -1)
+        split = np.concatenate([_split(codes, sums, parent, len(usable)) for parent in beam], axis=1)
+        scores: Floats = score(split).reshape(len(beam), -1)
         scores[:, ~(usable if size or first is None else usable & first)] = np.nan
-        for of_parent, parent in zip(scores, beam, strict=True):
-            of_parent[list(parent.codes)] = np.nan
+        for row, parent in enumerate(beam):
+            for label in parent.codes:
+                scores[row, label] = np.nan
+        scores = scores.ravel()
         scored += int(np.count_nonzero(~np.isnan(scores)))
         children: dict[tuple[int, ...], Segment] = {}
-        parents, labels = np.nonzero(scores >= min_score)
-        for place in np.argsort(-scores[parents, labels], kind="stable"):
-            row, label = parents[place], int(labels[place])
+        [places] = (scores >= min_score).nonzero()
+        for place in places[(-scores[places]).argsort(kind="stable")].tolist():
+            row, label = divmod(place, len(usable))
             key = tuple(sorted((*beam[row].codes, label)))
-            children.setdefault(key, Segment(key, float(scores[row, label]), split[:, row, label]))
+            children.setdefault(key, Segment(key, float(scores[place]), split[:, place]))
             if len(children) == width:
                 break
         beam = list(children.values())

@@ -7,14 +7,15 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from rumline_aggregator.analysis.baseline import Baseline, Expectation
-from rumline_aggregator.analysis.labels import Booleans, Where, without_release
+from rumline_aggregator.analysis.labels import RELEASE, Booleans, Where, without_release
 from rumline_aggregator.analysis.measures import Measure
-from rumline_aggregator.analysis.observations import changes
+from rumline_aggregator.analysis.observations import Observations, changes
 from rumline_aggregator.analysis.search import search, sums_by_label
 from rumline_aggregator.analysis.strata import Floats, Integers, sums_by
 
 MIN_VISITORS = 8  # in a segment, on each side
 MAX_SHIFTS = 5
+CLEAR_Z = 2.5  # where one thing is asked of one segment
 
 _MIN_SD = 0.02  # keeps scores finite where all values are the same
 # The search proposes segments by a quick score, and this many of each kind are then measured.
@@ -22,9 +23,9 @@ _MEASURED = 8
 # What a further dimension costs a segment's squared score, so that noise does not add one.
 _DIMENSION_FACTOR = 0.97
 _DIMENSION_COST = 2
-# Others are spared if they are clearly under this share of a segment's effect.
-_SPARED_SHARE = 0.6
-_CLEAR_Z = 2.5
+# Shares of a segment's effect: others are spared under the first, and hit too from the second.
+_SPARED_SHARE = 0.3
+_HIT_TOO_SHARE = 0.6
 # A segment is only reported beside a wider one if it lost this many times as much.
 _APART_FACTOR = 2
 
@@ -114,13 +115,17 @@ def measure_shift(
         where,
         min(1.0, max(0.0, before)) if measure.binary else before,
         float(weights @ values / weights.sum()),
-        math.sqrt((1 if measure.binary else variance) / weight),
+        math.sqrt((1 if measure.binary else variance) * expected.observations.design_effect / weight),
         weight,
         len(residuals),
         int(base.events[base_rows].sum()),
         len(values),
         int(head.events[rows].sum()),
     )
+
+
+def segment_shift(baseline: Baseline, head: Observations | None, where: Where) -> Shift | None:
+    return measure_shift(baseline, baseline.expect(head), where) if head else None
 
 
 def find_shifts(baseline: Baseline, expected: Expectation, test: Test, effort: Effort) -> list[Found]:
@@ -185,7 +190,8 @@ class _Segments:
             shift for shift, _ in measured if (shift.visitors, shift.events) != (best.visitors, best.events)
         ]
         margin = self._rank(best) - max(map(self._rank, others), default=-math.inf)
-        return Found(self._without_the_spared(self._with_all_who_are_hit(best), test), margin)
+        best = self._with_all_who_are_hit(best, test, max(peers for _, peers in measured))
+        return Found(self._without_the_spared(best, test), margin)
 
     def _measure(self, where: Where) -> Shift | None:
         return measure_shift(self._baseline, self._expected, where, self._among)
@@ -194,14 +200,26 @@ class _Segments:
         squared = shift.effect**2 * shift.weight / self._variance
         return squared * _DIMENSION_FACTOR ** len(shift.where) - _DIMENSION_COST * len(shift.where)
 
-    def _with_all_who_are_hit(self, shift: Shift) -> Shift:
-        """A label stays only if those who lack it are clearly better off."""
+    def _with_all_who_are_hit(self, shift: Shift, test: Test, peers: int) -> Shift:
+        """A label stays only if some lack it, and they are clearly better off."""
         others = self._among & ~self._views.inside(shift.where)
         for dropped in shift.where:
             where = {dimension: value for dimension, value in shift.where.items() if dimension != dropped}
+            wider = self._measure(where) or shift
             rest = measure_shift(self._baseline, self._expected, where, others, min_visitors=2)
-            if rest and (rest.effect >= _SPARED_SHARE * shift.effect or rest.z(shift.effect) > -_CLEAR_Z):
-                return self._with_all_who_are_hit(self._measure(where) or shift)
+            if rest is None:
+                hit_too = dropped != RELEASE and (wider.base_events, wider.events) == (
+                    shift.base_events,
+                    shift.events,
+                )
+            elif rest.z() > CLEAR_Z and rest.effect >= _SPARED_SHARE * shift.effect:
+                # Among many who are all worse off, some are the worst by luck.
+                excess = replace(shift, base=float(shift.measure.raised(shift.base, rest.effect)))
+                hit_too = rest.effect >= _HIT_TOO_SHARE * shift.effect or not test(excess, peers)
+            else:
+                hit_too = rest.z(shift.effect) > -CLEAR_Z
+            if hit_too and wider is not shift:
+                return self._with_all_who_are_hit(wider, test, peers)
         return shift
 
     def _without_the_spared(self, shift: Shift, test: Test) -> Shift:
@@ -213,13 +231,16 @@ class _Segments:
         sums = self._cell_sums(weights)
         by_label = sums_by_label(self._codes, sums, len(self._pairs))
         scores = self._score(by_label)
-        hit = self._nameable & (scores > _CLEAR_Z) & (self._effect(by_label) > shift.effect)
+        hit = self._nameable & (scores > CLEAR_Z) & (self._effect(by_label) > shift.effect)
         for column in self._codes.T:
             labels = np.unique(column[hit[column]])
             rest = sums[:, ~hit[column]].sum(axis=1)
             if not 0 < len(labels) <= MAX_SHIFTS or rest[0] < MIN_VISITORS:
                 continue
-            if self._effect(rest) + _CLEAR_Z * math.sqrt(self._variance / rest[0]) < shift.effect / 3:
+            if (
+                self._effect(rest) + CLEAR_Z * math.sqrt(self._variance / rest[0])
+                < _SPARED_SHARE * shift.effect
+            ):
                 dimension, value = self._pairs[labels[scores[labels].argmax()]]
                 if (part := self._measure({**shift.where, dimension: value})) and test(part, 1):
                     return part

@@ -13,22 +13,22 @@ from rumline_aggregator.query.releases import last_event_times
 
 def add_incidents(gauges: Gauges, context: Context, _now_ms: int) -> None:
     incidents = read_incidents(context.store, only_open=True)
-    counts = Counter(own.app for own in incidents)
+    counts = Counter(incident.app for incident in incidents)
     for app in sorted({*last_event_times(context.store), *counts}):
         gauges.add("open_incidents", "Incidents that are open.", {"app": app}, counts[app])
-    for own in incidents:
+    for incident in incidents:
         labels = {
-            "app": own.app,
-            "incident": own.id,
-            "measure": own.finding.measure,
-            "audience": audience(own.finding.where),
-            "stage": own.finding.stage or "",
+            "app": incident.app,
+            "incident": incident.id,
+            "measure": incident.finding.measure,
+            "audience": audience(incident.finding.where),
+            "stage": incident.finding.stage or "",
         }
         gauges.add(
             "incident_started_timestamp_seconds",
             "When an open incident began.",
             labels,
-            own.started_ms / 1000,
+            incident.started_ms / 1000,
         )
 
 
@@ -36,9 +36,11 @@ def watch_source(watcher: Watcher) -> Callable[[Gauges, Context, int], None]:
     def add_watch(gauges: Gauges, _context: Context, _now_ms: int) -> None:
         searched_s = watcher.searched_ms and watcher.searched_ms / 1000
         gauges.add("watch_last_run_timestamp_seconds", "When every app was last searched.", {}, searched_s)
-        pending = sum(outbox.pending for outbox in watcher.outboxes)
         gauges.add(
-            "notifications_pending", "Messages that their destinations have not taken yet.", {}, pending
+            "watch_problems",
+            "Searches for incidents that fail or are behind. The status says why.",
+            {},
+            len(list(watcher.problems())),
         )
 
     return add_watch

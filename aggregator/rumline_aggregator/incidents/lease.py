@@ -5,7 +5,11 @@ ClickHouse has no lock to take. So each writes a heartbeat, and the one that has
 
 import secrets
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
+from rumline_core.background import Repeating
+from rumline_core.errors import RumlineError
 from rumline_core.store import Store
 
 RENEW_S = 10
@@ -25,10 +29,28 @@ class Lease:
         self._id = ""
         self._expires_s = 0.0
         self._senior = False
+        self._began_s = time.monotonic()
+
+    @property
+    def lapsed(self) -> bool:
+        """Whether its heartbeats fail, so that perhaps no aggregator watches."""
+        return self._store.shared and time.monotonic() > max(self._expires_s, self._began_s + self._hold_s)
 
     @property
     def held(self) -> bool:
         return not self._store.shared or (self._senior and time.monotonic() < self._expires_s)
+
+    @contextmanager
+    def renewing(self, interval_s: float) -> Iterator[None]:
+        if not self._store.shared:
+            yield
+            return
+        try:
+            with Repeating("renewing the lease", self.renew, min(RENEW_S, interval_s)):
+                yield
+        finally:
+            with suppress(RumlineError):  # it runs out by itself
+                self.release()
 
     def renew(self) -> None:
         began_s = time.monotonic()

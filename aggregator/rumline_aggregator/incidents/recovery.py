@@ -1,172 +1,136 @@
-"""Following an open incident until it is over."""
+"""Following an audience that is hit until it is over, and keeping its figures true meanwhile."""
 
 from dataclasses import replace
-from enum import Enum, auto
+from itertools import pairwise
+
+import numpy as np
 
 from rumline_aggregator.analysis.baseline import Baseline
 from rumline_aggregator.analysis.findings import Finding, make_finding
-from rumline_aggregator.analysis.labels import without_release
+from rumline_aggregator.analysis.labels import RELEASE, without_release
 from rumline_aggregator.analysis.measures import MEASURES
 from rumline_aggregator.analysis.observations import Observations
-from rumline_aggregator.analysis.shifts import MIN_VISITORS, Shift
-from rumline_aggregator.analysis.timing import start_of_latest_ms
-from rumline_aggregator.analysis.traffic import TimeRange, Traffic
-from rumline_aggregator.incidents.detector import SHORT
-from rumline_aggregator.incidents.exclusions import RemainingTraffic, exclusions_of
-from rumline_aggregator.incidents.history import Rhythms, read_segment, segment_shift
-from rumline_aggregator.incidents.model import Incident, Resolution
+from rumline_aggregator.analysis.shifts import CLEAR_Z, Shift, segment_shift
+from rumline_aggregator.analysis.timing import End, find_end
+from rumline_aggregator.analysis.traffic import TimeRange
+from rumline_aggregator.incidents.exclusions import RemainingTraffic
+from rumline_aggregator.incidents.history import History
+from rumline_aggregator.incidents.horizons import MINUTES
+from rumline_aggregator.incidents.model import Impact
 from rumline_core.clock import HOUR_MS, MINUTE_MS
-from rumline_core.model.dimensions import RELEASE
 
 LASTING_MS = 6 * HOUR_MS
+REVIEW_MS = 5 * MINUTE_MS  # between updates of the figures
 
-_QUIET_MS = 2 * MINUTE_MS  # for which trouble must be gone
-# What is read: the second only if the first has too few visits to decide.
-_WINDOWS_MS = (5 * MINUTE_MS, HOUR_MS)
-# Trouble that came back this soon must be gone for longer, or it would open and resolve all day.
-_RELAPSE_MS = HOUR_MS
-_RELAPSE_QUIET_MS = 15 * MINUTE_MS
-_DECIDING_Z = 2.5
-# Near enough to the baseline, in spreads: a little under what would open an incident.
-_NORMAL_SPREADS = 5
-_REVIEW_MS = 5 * MINUTE_MS  # between updates of an open incident's figures
-# Once the effect is under this share of what it was, the rest may be the daily or weekly rhythm.
-_FALLEN_SHARE = 0.6
-# One look could be under a wrong clock, or into a backlog of the spool.
-_SILENT_LOOKS = 10
-
-
-class _State(Enum):
-    OVER = auto()
-    ONGOING = auto()
-    UNDECIDED = auto()
-    SILENT = auto()
+# After a pause, the time since is read in stretches that grow, so that an early end is dated sharply.
+_FIRST_STRETCH_MS = 30 * MINUTE_MS
+_STRETCH_GROWTH = 4
+_ROLLED_BACK_MS = 5 * MINUTE_MS  # without events, after which a release is gone
+# One search could be under a wrong clock, or into a backlog of the spool.
+_SILENT_SEARCHES = 10
 
 
 class Recovery:
-    """Of one incident. What it remembers can be read again, so a restart loses nothing."""
+    """Of one impact. What it remembers can be read again, so a restart loses nothing."""
 
-    def __init__(self) -> None:
-        self._baselines: dict[tuple[str, frozenset[tuple[str, str]]], Baseline] = {}
-        self._reviewed_ms = 0
-        self._rhythms = Rhythms()
-        self._silent_looks = 0
+    def __init__(self, impact: Impact) -> None:
+        self._measure = MEASURES[impact.measure]
+        self._effect = self._measure.effect(impact.finding.base, impact.finding.head)  # the latest known
+        self._baseline: Baseline | None = None
+        self._history = History()
+        self._reviewed_ms = impact.hit_until_ms
+        self._silent_searches = 0
+        self.latest: Finding | None = None  # of the last minutes, if `follow` has just measured them
 
-    def follow(self, traffic: Traffic, incident: Incident, others: list[Incident], now_ms: int) -> Incident:
-        """The incident as it stands now."""
-        finding = incident.finding
-        traffic = _apart_from(traffic, incident, others)
-        quiet_ms = _RELAPSE_QUIET_MS if _is_relapse(incident, others) else _QUIET_MS
-        state = self._latest_state(traffic, incident, quiet_ms, now_ms)
-        self._silent_looks = self._silent_looks + 1 if state is _State.SILENT else 0
-
-        def still_hit(other: Finding) -> bool:
-            events = _read(traffic, other, _since(incident, now_ms - quiet_ms, now_ms))
-            return _state(other, self._shift(traffic, incident, other, events), 0) is _State.ONGOING
-
-        resolution: Resolution | None = None
-        if state is _State.OVER and not any(map(still_hit, incident.findings[1:])):
-            resolution = "recovered"
-        elif self._silent_looks >= _SILENT_LOOKS:
-            resolution = "no-traffic"
-        elif state is not _State.SILENT and now_ms - incident.started_ms >= LASTING_MS:
-            resolution = "lasting"
-        if resolution:
-            return replace(incident, resolved_ms=now_ms, resolution=resolution)
-        if state is _State.ONGOING and not 0 <= now_ms - self._reviewed_ms < _REVIEW_MS:
-            self._reviewed_ms = now_ms
-            events = _read(traffic, finding, _since(incident, 0, now_ms))
-            if events and (so_far := self._shift(traffic, incident, finding, events)):
-                updated = make_finding(so_far, finding.cause, events.sample_rate < 1, finding.since_ms)
-                return replace(incident, findings=(updated, *incident.findings[1:]))
-        return incident
-
-    def _latest_state(self, traffic: Traffic, incident: Incident, quiet_ms: int, now_ms: int) -> _State:
-        """By the quiet time, and as many visits before it as it takes to decide."""
-        finding, state = incident.finding, _State.SILENT
-        for window_ms in _WINDOWS_MS:
-            events = _read(traffic, finding, _since(incident, now_ms - max(window_ms, quiet_ms), now_ms))
-            if events is None:
-                if RELEASE.name in finding.where:  # it was rolled back
-                    break
-                continue
-            visits = MIN_VISITORS
-            while True:
-                latest = events.times_ms >= min(now_ms - quiet_ms, start_of_latest_ms(events, visits))
-                shift = self._shift(traffic, incident, finding, events.only(latest))
-                state = _state(finding, shift, 0)
-                if (
-                    shift
-                    and state is _State.ONGOING
-                    and shift.effect < _FALLEN_SHARE * _effect(finding, shift)
-                ):
-                    recent = _since(incident, now_ms - window_ms, now_ms)
-                    usual = self._rhythms.effect(
-                        traffic, MEASURES[finding.measure], finding.where, incident.base, recent
-                    )
-                    state = _state(finding, shift, usual)
-                if state in (_State.OVER, _State.ONGOING):
-                    return state
-                if latest.all():
-                    break
-                visits = 2 * max(visits, round(events.visitor_shares[latest].sum()))
-        return state
-
-    def _shift(
-        self, traffic: Traffic, incident: Incident, finding: Finding, events: Observations | None
-    ) -> Shift | None:
-        key = finding.measure, frozenset(finding.where.items())
-        if key not in self._baselines:
-            base = read_segment(
-                traffic, incident.base, MEASURES[finding.measure], without_release(finding.where)
+    def follow(self, traffic: RemainingTraffic, impact: Impact, quiet_ms: int, now_ms: int) -> Impact:
+        """The impact as it stands now. It is over once it has been gone for `quiet_ms`."""
+        self.latest = None
+        if self._baseline is None:
+            base = traffic.read(impact.base, self._measure, without_release(impact.where))
+            self._baseline = Baseline(base) if base else None
+        start_ms, length_ms = max(impact.started_ms, impact.hit_until_ms - REVIEW_MS), _FIRST_STRETCH_MS
+        while True:
+            stretch = TimeRange(start_ms, min(now_ms + 1, start_ms + length_ms))
+            events = traffic.read(stretch, self._measure, impact.where)
+            end = (
+                find_end(self._baseline, events, impact.where, self._effect)
+                if self._baseline and events
+                else None
             )
-            if base is None:
-                return None
-            self._baselines[key] = Baseline(base)
-        return segment_shift(self._baselines[key], events, finding.where)
+            if (
+                events
+                and end
+                and stretch.end_ms - end.time_ms >= quiet_ms
+                and self._is_over(traffic, impact, end, stretch)
+            ):
+                ended = replace(impact, hit_until_ms=end.time_ms, resolution="recovered")
+                return self._reviewed(traffic, ended, events)
+            if stretch.end_ms > now_ms:
+                break
+            length_ms *= _STRETCH_GROWTH
+
+        # A quiet app's baseline is long, and so is the time that its next visitors may take.
+        patience_ms = _ROLLED_BACK_MS if RELEASE in impact.where else max(HOUR_MS, impact.base.length_ms // 4)
+        if not events or not end or now_ms - events.times_ms.max() > patience_ms:
+            silent = now_ms - impact.hit_until_ms > patience_ms
+            self._silent_searches = self._silent_searches + 1 if silent else 0
+            return (
+                replace(impact, resolution="no-traffic")
+                if self._silent_searches >= _SILENT_SEARCHES
+                else impact
+            )
+        self._silent_searches = 0
+        if 0 <= now_ms - self._reviewed_ms < REVIEW_MS:
+            return impact
+        self._reviewed_ms = now_ms
+        # It may have eased to under half of what it was, and still be far from normal.
+        eased = end.after and end.after.z(end.after.least_effect(MINUTES.tolerance)) > CLEAR_Z
+        if latest := end.after if eased else self._shift(impact, events.between(0, end.time_ms)):
+            self._effect = max(latest.effect, latest.least_effect(MINUTES.tolerance))
+            self.latest = make_finding(latest, impact.finding.cause, events.sample_rate < 1, start_ms)
+        hit_until_ms = int(events.times_ms.max()) + 1 if eased else max(impact.hit_until_ms, end.time_ms)
+        impact = self._reviewed(traffic, replace(impact, hit_until_ms=hit_until_ms), events)
+        # Where the latest visitors seem well again but are too few to be sure, it is given twice the time.
+        limit_ms = LASTING_MS * (2 if end.after and not eased and now_ms - hit_until_ms > REVIEW_MS else 1)
+        return impact if now_ms - impact.found_ms < limit_ms else replace(impact, resolution="lasting")
+
+    def _is_over(self, traffic: RemainingTraffic, impact: Impact, end: End, stretch: TimeRange) -> bool:
+        """What is left of the effect may be what the time of day brings."""
+        if not (end.clear and end.after):
+            return False
+        excess = end.after.effect - end.after.least_effect(MINUTES.tolerance)
+        since = TimeRange(end.time_ms, stretch.end_ms)
+        return excess < 0 or excess < self._history.seasonal_effect(
+            traffic, self._measure, impact.where, impact.base, since
+        )
+
+    def _reviewed(self, traffic: RemainingTraffic, impact: Impact, latest: Observations) -> Impact:
+        """With the figures of its whole time so far, and with its peak if the latest events hold that."""
+        events = traffic.read(TimeRange(impact.started_ms, impact.hit_until_ms), self._measure, impact.where)
+        if not events or not (shift := self._shift(impact, events)):
+            return impact
+        finding = make_finding(shift, impact.finding.cause, events.sample_rate < 1, impact.started_ms)
+        candidates = [(impact.peak_low, impact.peak), _as_peak(finding)]
+        first_ms = int(latest.times_ms.min())
+        for count in (1, 2, 4, 8):
+            for start_ms, end_ms in pairwise(np.linspace(first_ms, impact.hit_until_ms, count + 1)):
+                if end_ms - start_ms >= MINUTE_MS and (
+                    part := self._shift(impact, latest.between(start_ms, end_ms))
+                ):
+                    candidates.append(_as_peak(make_finding(part, finding.cause, finding.sampled)))
+        peak_low, peak = max(candidates)
+        return replace(
+            impact,
+            finding=finding,
+            visitors=round(shift.visitors / events.sample_rate),
+            peak=max(peak, finding.change),
+            peak_low=peak_low,
+        )
+
+    def _shift(self, impact: Impact, events: Observations) -> Shift | None:
+        return segment_shift(self._baseline, events, impact.where) if self._baseline else None
 
 
-def _since(incident: Incident, start_ms: int, now_ms: int) -> TimeRange:
-    return TimeRange(max(incident.started_ms, start_ms), now_ms + 1)
-
-
-def _read(traffic: Traffic, finding: Finding, span: TimeRange) -> Observations | None:
-    return read_segment(traffic, span, MEASURES[finding.measure], finding.where)
-
-
-def _apart_from(traffic: Traffic, incident: Incident, others: list[Incident]) -> Traffic:
-    """A wider incident at the same time is not left out, since that would leave nothing."""
-    where = incident.finding.where.items()
-    excluded = exclusions_of(others)
-    return RemainingTraffic(
-        traffic,
-        [
-            own
-            for own in excluded
-            if own.end_ms <= incident.opened_ms or not own.finding.where.items() <= where
-        ],
-    )
-
-
-def _is_relapse(incident: Incident, others: list[Incident]) -> bool:
-    return any(
-        own.resolved_ms is not None
-        and own.resolution == "recovered"
-        and incident.started_ms - own.resolved_ms < _RELAPSE_MS
-        and (own.finding.measure, own.finding.where) == (incident.finding.measure, incident.finding.where)
-        for own in others
-    )
-
-
-def _effect(finding: Finding, like: Shift) -> float:
-    return like.measure.effect(finding.base, finding.head)
-
-
-def _state(finding: Finding, shift: Shift | None, allowed: float) -> _State:
-    if shift is None:
-        return _State.SILENT
-    half = _effect(finding, shift) / 2
-    normal = _NORMAL_SPREADS * SHORT.spread(shift.measure.binary)
-    if shift.effect - allowed < normal and shift.z(allowed + half) < -_DECIDING_Z:
-        return _State.OVER
-    return _State.ONGOING if shift.z(allowed + min(half, normal)) > _DECIDING_Z else _State.UNDECIDED
+def _as_peak(finding: Finding) -> tuple[float, float]:
+    """A lower bound and the change. The worst of many stretches is lucky, so its interval is doubled."""
+    return (1 + finding.low) ** 2 / (1 + finding.change) - 1, finding.change

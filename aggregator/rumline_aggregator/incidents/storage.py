@@ -1,17 +1,12 @@
-"""Keeping incidents, and which messages about them have been delivered."""
+"""Keeping incidents."""
 
-from collections.abc import Collection
-from typing import NamedTuple
-
-from pydantic import TypeAdapter
-
-from rumline_aggregator.incidents.model import Incident, Status
+from rumline_aggregator.incidents.model import Incident
+from rumline_aggregator.incidents.stored_format import decode, encode
 from rumline_aggregator.query.sql import Bindings
 from rumline_core.store import Store
 
 MAX_INCIDENTS = 1000
 
-_JSON = TypeAdapter(Incident)
 _INCIDENT_COLUMNS = {
     "app": "String",
     "id": "String",
@@ -20,21 +15,13 @@ _INCIDENT_COLUMNS = {
     "resolved_ms": "Nullable(Int64)",
     "incident": "String",
 }
-_DELIVERY_COLUMNS = {"incident": "String", "status": "LowCardinality(String)", "destination": "String"}
-
-
-class Delivery(NamedTuple):
-    incident: str
-    status: Status
-    destination: str
 
 
 def write_incident(store: Store, incident: Incident) -> None:
     [(version,)] = store.query(
         "SELECT max(version) + 1 FROM incidents WHERE id = {id:String}", {"id": incident.id}
     )
-    text = _JSON.dump_json(incident).decode()
-    row = incident.app, incident.id, version, incident.started_ms, incident.resolved_ms, text
+    row = incident.app, incident.id, version, incident.started_ms, incident.resolved_ms, encode(incident)
     store.insert("incidents", _INCIDENT_COLUMNS, [row])
 
 
@@ -61,17 +48,6 @@ def find_incident(store: Store, incident_id: str) -> Incident | None:
     return next(iter(_read(store, f"id = {bind(incident_id, 'String')}", bind, 1)), None)
 
 
-def write_delivery(store: Store, delivery: Delivery) -> None:
-    store.insert("notifications", _DELIVERY_COLUMNS, [delivery])
-
-
-def read_deliveries(store: Store, incidents: Collection[Incident]) -> set[Delivery]:
-    if not (ids := [own.id for own in incidents if own.destinations]):
-        return set()
-    sql = "SELECT incident, status, destination FROM notifications WHERE incident IN {ids:Array(String)}"
-    return {Delivery(*row) for row in store.query(sql, {"ids": ids})}
-
-
 def _read(store: Store, condition: str, bind: Bindings, limit: int) -> list[Incident]:
     rows = store.query(
         f"""
@@ -80,4 +56,4 @@ def _read(store: Store, condition: str, bind: Bindings, limit: int) -> list[Inci
         """,
         bind.values,
     )
-    return [_JSON.validate_json(text) for (text,) in rows]
+    return [decode(text) for (text,) in rows]

@@ -4,8 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from rumline_aggregator.analysis.sentences import Quote
-from rumline_aggregator.incidents.model import Incident
 from rumline_core.text import printable
 
 _MAX_BLOCK_LENGTH = 2500  # Slack refuses a block of over 3,000 characters, the link included
@@ -21,22 +19,6 @@ class Message:
     plain: str  # with no markup
     document: dict[str, Any]
     good_news: bool
-
-
-def incident_message(incident: Incident, admin_url: str) -> Message:
-    label = "Incident" if incident.status == "open" else "Resolved"
-    url = incident.url(admin_url)
-
-    def text(quote: Quote) -> str:
-        return f"{label} in {quote(incident.app)}: {incident.sentence(quote)}"
-
-    return Message(
-        f"{incident.id}-{incident.status}",
-        f"Rumline: {label.lower()} in {_plain(incident.app)}",
-        f"{text(_plain)}\n{url}",
-        incident.document(admin_url) | _chat_fields(text(_code), url),
-        incident.status == "resolved",
-    )
 
 
 def trial_message(admin_url: str) -> Message:

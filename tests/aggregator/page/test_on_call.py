@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.analysis.traffic import Target as FoundTarget
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.context import Context
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident
@@ -53,7 +54,10 @@ def shop(store):
     put(store, *(visit(dice, number, NOW_MS - 10_000 * number) for number in range(6 * 360)))
     where = {"os": "ios", "tag.plan": "pro"}
     finding = Finding("time", where, "request", FoundTarget("request", CART), 2, 1.6, 2.5, 60, 30, 400, 1200)
-    write_incident(store, Incident("abc", "shop", (finding,), ONSET_MS - HOUR_MS, ONSET_MS, ONSET_MS, NOW_MS))
+    write_incident(
+        store,
+        Incident.of("abc", "shop", [finding], TimeRange(ONSET_MS - HOUR_MS, ONSET_MS), ONSET_MS, NOW_MS),
+    )
 
 
 def test_the_overview_opens_on_incidents_then_on_the_names_that_got_worse(page):

@@ -3,6 +3,7 @@
 import random
 
 from rumline_aggregator.analysis.findings import Finding
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident
 from rumline_collector.records import vitals_record
@@ -33,5 +34,6 @@ def seed(data_dir):
         put(store, vitals_record(envelope(INCIDENT_APP), end_ms * 10**6, [VitalReport("", "LCP", "/", 0, 1)]))
         write_result(store, CiResult(format=1, tool="score", app=INCIDENT_APP, headline="Scored"), end_ms)
         write_incident(
-            store, Incident("abc", INCIDENT_APP, (finding,), times_ms[0], onset_ms, onset_ms, end_ms)
+            store,
+            Incident.of("abc", INCIDENT_APP, [finding], TimeRange(times_ms[0], onset_ms), onset_ms, end_ms),
         )
