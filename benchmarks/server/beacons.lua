@@ -12,7 +12,7 @@ function init(arguments)
   for place = 1, 9973 do
     local request, template = math.random(20, 600), math.random(5, 200)
     shapes[place] = string.format(
-      '","name":"page-%d","kind":"transition","age":%d,"total":%d,"outcome":"ok","stages":' ..
+      '","name":"/page-%d","kind":"transition","age":%d,"total":%d,"outcome":"ok","stages":' ..
       '{"prepare":4,"request":%d,"template":%d,"dom":60,"handlers":20,"paint":41}}',
       place % 50, math.random(0, 1000), request + template + 130, request, template)
   end
@@ -27,5 +27,8 @@ function request()
   local body = '{"v":1,"app":"mail","release":"2.14.0","visit":"' .. run .. "-" .. math.floor(sent / 10) ..
     '","tags":{"plan":"pro","checkout":"' .. (sent % 3 == 0 and "a" or "b") ..
     '"},"events":[' .. table.concat(parts, ",") .. "]}"
+  -- A visit's beacons come from one address. These are private ones, which have no rate limit.
+  local visit = math.floor(sent / 10)
+  wrk.headers["X-Forwarded-For"] = "10.0." .. (math.floor(visit / 250) % 20) .. "." .. (visit % 250)
   return wrk.format(nil, "/beacon", nil, body)
 end

@@ -1,6 +1,6 @@
-"""CPU time for a beacon, over all processes and up to the stored row. Needs wrk and nginx.
+"""CPU time for a beacon, over all processes and up to the stored row. Needs wrk.
 
-python -m benchmarks.server.intake [--seconds S] [--rounds N] [--single]
+python -m benchmarks.server.intake [--seconds S] [--rounds N] [--linger S] [--nginx]
 """
 
 import argparse
@@ -17,6 +17,7 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
+from rumline_collector.spool import list_segments
 from testkit.command import eventually, free_ports
 from testkit.service import running_service
 
@@ -84,13 +85,13 @@ def yardstick_us(server: str, seconds: int) -> float:
             return 1e6 * (cpu_s(pid) - before_s) / requests
 
 
-def rumline_us(events: int, seconds: int, refresh_s: int) -> float:
-    """For each event."""
-    with TemporaryDirectory() as directory, running_service(directory, "--refresh", refresh_s) as service:
+def rumline_us(events: int, seconds: int, linger_s: int) -> float:
+    """For each event, with default settings: whatever the service does in that time counts."""
+    with TemporaryDirectory() as directory, running_service(directory) as service:
         before_s = cpu_s(service.process.pid)
         run_wrk(service.url, events, seconds)
-        time.sleep(1)
-        eventually(lambda: service.metric("rumline_spool_bytes") == 0, "an empty spool")
+        eventually(lambda: _spool_is_empty(service.data_dir), "an empty spool", timeout_s=300)
+        time.sleep(linger_s)
         used_s = cpu_s(service.process.pid) - before_s
         stored = service.events()
         if stored != service.metric("rumline_events_accepted_total"):
@@ -98,23 +99,26 @@ def rumline_us(events: int, seconds: int, refresh_s: int) -> float:
         return float(1e6 * used_s / stored)
 
 
+def _spool_is_empty(data_dir: Path) -> bool:
+    """Asking the service would cost it time."""
+    return not any(segment.size for segment in list_segments(data_dir / "spool"))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=int, default=10)
+    parser.add_argument("--seconds", type=int, default=6)
     parser.add_argument("--rounds", type=int, default=3)
-    parser.add_argument("--single", action="store_true", help="only bare Starlette and one event a beacon")
+    parser.add_argument("--linger", type=int, default=0, help="seconds to go on counting once all is stored")
+    parser.add_argument("--nginx", action="store_true", help="measure nginx's `return 204` too")
     arguments = parser.parse_args()
     seconds = arguments.seconds
     cases = {
-        "nginx, return 204": lambda: yardstick_us("nginx", seconds),
         "bare Starlette": lambda: yardstick_us("bare", seconds),
-        "1 event a beacon": lambda: rumline_us(1, seconds, 3600),
-        "10 events a beacon": lambda: rumline_us(10, seconds, 3600),
-        "1 event, with metrics refreshes": lambda: rumline_us(1, seconds, 10),
-        "10 events, with metrics refreshes": lambda: rumline_us(10, seconds, 10),
+        "1 event a beacon": lambda: rumline_us(1, seconds, arguments.linger),
+        "10 events a beacon": lambda: rumline_us(10, seconds, arguments.linger),
     }
-    if arguments.single:
-        cases = {name: cases[name] for name in ("bare Starlette", "1 event a beacon")}
+    if arguments.nginx:
+        cases["nginx, return 204"] = lambda: yardstick_us("nginx", seconds)
     rounds = [{name: measure() for name, measure in cases.items()} for _ in range(arguments.rounds)]
     print(f"{'':34} CPU us each   events a CPU second, against bare Starlette (range)")
     for name in cases:

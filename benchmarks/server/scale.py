@@ -124,7 +124,7 @@ def print_disk_use(settings: Settings) -> None:
         tables = store.query("SELECT table, sum(bytes_on_disk) FROM system.parts WHERE active GROUP BY table")
         [(targets,)] = store.query(
             "SELECT sum(column_bytes_on_disk) FROM system.parts_columns "
-            "WHERE active AND column LIKE 'target%'"
+            "WHERE active AND match(column, '^(target|document|server_timing)')"
         )
     total = sum(size for _, size in tables)
     shares = ", ".join(f"{table} {size / events:.1f}" for table, size in tables if size > events / 20)

@@ -11,6 +11,8 @@ _MEDIANS_MS = (5, 150, 60, 40, 15, 30)
 TAGS = {"plan": ["free", "pro", "team"], "checkout": ["a", "b"]}
 COUNTRIES = [chr(65 + place) * 2 for place in range(20)]
 _VERSIONS = ["30", "29", "28", "27"]
+_NAVIGATIONS = ["navigate", "reload", "back-forward"]
+_CACHES = ["hit", "miss", "browser"]
 _RELEASE_MS = 3 * 24 * 60 * MINUTE_MS
 _MEAN_VISIT_EVENTS = 9.68  # a little under the true mean, so that there are at least as many as asked for
 _GAP_MS = 15_000  # between the events of a visit
@@ -24,9 +26,9 @@ def _normal(salt: int, of: str = "n") -> str:
     return f"(sqrt(-2 * log({_uniform(salt, of)})) * cos(2 * pi() * {_uniform(salt + 100, of)}))"
 
 
-def _skewed(salt: int, values: list[str]) -> str:
-    """One for each visit. The first values are the most common."""
-    return f"toLowCardinality({values}[1 + toUInt32(pow({_uniform(salt, 'v')}, 2.5) * {len(values)})])"
+def _skewed(salt: int, values: list[str], of: str = "v") -> str:
+    """By default one for each visit. The first values are the most common."""
+    return f"toLowCardinality({values}[1 + toUInt32(pow({_uniform(salt, of)}, 2.5) * {len(values)})])"
 
 
 def _visits(start_ms: int, end_ms: int, count: int) -> str:
@@ -54,14 +56,16 @@ def add_events(store: Store, start_ms: int, end_ms: int, count: int) -> None:
     """About `count` events, in visits of lognormal size that share an audience, two tags and a pace.
 
     Stages are lognormal (log-sd 0.6) and 2% of events fail. Each has three targets, and a load has network
-    phases. There are 20 countries and a release every three days.
+    phases. There are 20 countries and a release every three days. Each visit is a new visitor, which
+    takes the most room.
     """
     stages = ", ".join(
         f"toUInt32({median} * pace * exp(0.5 * {_normal(place)}))" for place, median in enumerate(_MEDIANS_MS)
     )
     store.execute(f"""
         INSERT INTO events (app, time, id, kind, name, release, browser, browser_version, device, country, os,
-            visit, tags, outcome, total_ms, stage_names, stage_ms, network_names, network_ms,
+            visit, visitor, navigation, cache, end, document, document_ms, target_saves_ms,
+            tags, outcome, total_ms, stage_names, stage_ms, network_names, network_ms,
             target_types, targets, target_ms, target_stages, target_third_party)
         WITH cityHash64(v, place) AS n,
             toInt64(offset_ms + (place + {_uniform(32)}) * {_GAP_MS}) AS after_ms,
@@ -70,10 +74,16 @@ def add_events(store: Store, start_ms: int, end_ms: int, count: int) -> None:
             page % 10 = 0 AS is_load,
             (0.6 + page / 25) * visit_pace AS pace,
             [{stages}] AS durations,
+            [toUInt32(durations[2] * (0.7 + 0.3 * {_uniform(37)})), toUInt32(durations[3] * {_uniform(38)}),
+                toUInt32(durations[6] * {_uniform(39)})] AS costs,
             toUInt32(120 * visit_pace * exp(0.5 * {_normal(33)})) AS server_ms
         SELECT '{APP}', fromUnixTimestamp64Milli(ms, 'UTC'), sipHash64(n),
             if(is_load, 'load', 'transition'), concat('page-', toString(page)),
-            release, browser, browser_version, device, country, os, toUInt32(sipHash64(v)), tags,
+            release, browser, browser_version, device, country, os, toUInt32(sipHash64(v)),
+            toUInt32(sipHash64(v, 1)), if(is_load, {_skewed(50, _NAVIGATIONS, "n")}, 'soft'),
+            if(is_load, {_skewed(51, _CACHES, "n")}, 'unknown'), if(is_load, 'content', 'paint'),
+            if(is_load, concat('example.com/', toString(page)), ''), if(is_load, server_ms, 0),
+            arrayMap(ms -> toUInt32(ms * 0.8), costs), tags,
             if({_uniform(27)} < 0.02, 'error', 'ok'), arraySum(durations) + cityHash64(n, 28) % 10,
             {list(STAGES)}, durations,
             if(is_load, ['connect', 'server'], []), if(is_load, [toUInt32(40 * visit_pace), server_ms], []),
@@ -81,9 +91,7 @@ def add_events(store: Store, start_ms: int, end_ms: int, count: int) -> None:
             [concat('api.example.com/', toString(page), '/', toString(cityHash64(n, 34) % 4)),
                 concat('example.com/chunk-', toString(cityHash64(n, 35) % 20), '.js'),
                 concat('cdn.example.net/image-', toString(cityHash64(n, 36) % 100), '.png')],
-            [toUInt32(durations[2] * (0.7 + 0.3 * {_uniform(37)})), toUInt32(durations[3] * {_uniform(38)}),
-                toUInt32(durations[6] * {_uniform(39)})],
-            ['request', 'template', 'paint'], [0, 0, 1]
+            costs, ['request', 'template', 'paint'], [0, 0, 1]
         FROM {_visits(start_ms, end_ms, round(count / _MEAN_VISIT_EVENTS))} ARRAY JOIN range(size) AS place
         SETTINGS max_block_size = 16384, min_insert_block_size_rows = 4000000,
             min_insert_block_size_bytes = 2000000000
