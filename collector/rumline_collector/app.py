@@ -60,13 +60,13 @@ class PublicApp(Starlette):
         scripts = [_script(file.name, file.read_bytes()) for file in static if file.is_file()]
         super().__init__(routes=[Route("/healthz", healthz), Route("/readyz", readyz), *scripts])
         # A browser does not follow a redirect with its beacon, so the trailing slash is a route too.
-        self._formats = {
+        self.formats = {
             route + slash: form for route, form in beacon_formats(settings).items() for slash in ("", "/")
         }
         self.intake = Intake(settings, spool, shared, worker, rate_key)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if form := self._formats.get(scope.get("path", "")):
+        if form := self.formats.get(scope.get("path", "")):
             await self.intake(form, scope, receive, send)
         else:
             await super().__call__(scope, receive, send)

@@ -1,11 +1,12 @@
 """A beacon's way from the request to the spool.
 
-This is plain ASGI: Starlette's request and response objects would cost a third of each beacon's time.
+This is plain ASGI: Starlette's request and response objects would cost a third of each beacon's time. Most
+beacons arrive in one piece, and the HTTP protocol hands those to `answer` with no task at all.
 """
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from time import time_ns
 
 from starlette.types import Receive, Scope, Send
@@ -49,7 +50,6 @@ _UNKNOWN_PROXY = (
     "Beacons were refused because a proxy's visitors all share its rate limit. List the proxy's addresses in "
     "trusted_proxies, and name the header that it sends in address_header."
 )
-_NO_BODY = {"type": "http.response.body"}
 _NO_TAGS: dict[str, str] = {}
 _NOT_CACHED = (b"cache-control", b"no-store")
 # sendBeacon always sends credentials, and a wildcard origin fails its preflight. No cookie is ever read.
@@ -80,56 +80,75 @@ class Intake:
             for places in (self._apps.places, *self._tags.key_places.values()):
                 places.save(time_ms)
 
-    async def __call__(self, form: Format, scope: Scope, receive: Receive, send: Send) -> None:
+    def answer(self, form: Format, scope: Scope, query: bytes, body: bytes) -> tuple[Reply, ReplyHeaders]:
+        """For a POST that has arrived whole, in a format that takes no turns."""
         headers = dict(scope["headers"])
-        origin = headers.get(b"origin")
-        reply_headers: ReplyHeaders = []
-        if origin and origin.isascii() and origin.decode().isprintable():
-            reply_headers = [(b"access-control-allow-origin", origin), _WITH_CREDENTIALS]
+        reply_headers = _cors_headers(headers)
+        try:
+            sender, address = self._admit(scope, headers)
+            beacons = _read(form, query, body, headers)
+        except UnusableError as error:
+            return self._refuse(form, error, (), headers), reply_headers
+        return self._take(form, beacons, headers, sender, address, reply_headers), reply_headers
+
+    async def __call__(self, form: Format, scope: Scope, receive: Receive, send: Send) -> None:
+        """For any request."""
+        headers = dict(scope["headers"])
+        reply_headers = _cors_headers(headers)
         method = scope["method"]
         if method != "POST":
             if method not in form.methods:
                 await _send(_reply_to_other_method(form, method, headers, reply_headers), reply_headers, send)
                 return
             reply_headers.append(_NOT_CACHED)
-
-        self._counters[BEACONS] += 1
-        beacons: Sequence[Beacon] = ()
         try:
-            peer = client[0] if (client := scope["client"]) else "::1"
-            sender = self._senders.admit(peer, scope["headers"], time_ns() // 10**9)
-            if sender is None:
-                raise self._rate_limited(peer, scope["headers"], headers)
+            sender, address = self._admit(scope, headers)
             length = headers.get(b"content-length", b"")
             if length.isdigit() and float(length) > form.max_bytes:
                 raise _too_large(form.max_bytes)
-            message = await receive()
-            body = message.get("body", b"")
-            if message.get("more_body") or message["type"] != "http.request":
-                body = await _rest_of_body(message["type"], body, receive, form.max_bytes)
-            if len(body) > form.max_bytes:
-                raise _too_large(form.max_bytes)
-            if form.takes_turns:
-                async with self._sdk_turns.turn():
-                    beacons = _read(form, scope["query_string"], body, headers)
-            else:
+            body = await _receive_body(receive, form.max_bytes)
+            async with self._sdk_turns.turn() if form.takes_turns else nullcontext():
                 beacons = _read(form, scope["query_string"], body, headers)
-            address = self._senders.client_address(peer, scope["headers"], headers)
+        except UnusableError as error:
+            reply = self._refuse(form, error, (), headers)
+        else:
+            reply = self._take(form, beacons, headers, sender, address, reply_headers)
+        await _send(reply, reply_headers, send)
+
+    def _admit(self, scope: Scope, headers: Headers) -> tuple[Sender, str]:
+        """Who sent it, and the address by which its visitor is known."""
+        self._counters[BEACONS] += 1
+        peer, header_list = client[0] if (client := scope["client"]) else "::1", scope["headers"]
+        sender = self._senders.admit(peer, header_list, time_ns() // 10**9)
+        if sender is None:
+            raise self._rate_limited(peer, header_list, headers)
+        return sender, self._senders.client_address(peer, header_list, headers)
+
+    def _take(
+        self,
+        form: Format,
+        beacons: Sequence[Beacon],
+        headers: Headers,
+        sender: Sender,
+        address: str,
+        reply_headers: ReplyHeaders,
+    ) -> Reply:
+        try:
             self._spool_beacons(beacons, headers, sender, address)
         except UnusableError as error:
-            # Bad events are counted when the beacon is sent again, so a refusal counts only the good ones.
-            self._counters[DROPS[error.reason]] += max(1, sum(beacon.measurements for beacon in beacons))
-            reply = form.replies.refused(_STATUSES.get(error.reason, 400), error.cause, headers)
-        else:
-            if form.replies is NATIVE_REPLIES and len(beacons) == 1 and not beacons[0].dropped:
-                # The usual case, without the cost of two more calls.
-                await send({"type": "http.response.start", "status": 204, "headers": reply_headers})
-                await send(_NO_BODY)
-                return
-            if dropped := self._count_drops(beacons):
-                reply_headers.append((b"rumline-dropped", dropped))
-            reply = form.replies.accepted(beacons, headers)
-        await _send(reply, reply_headers, send)
+            return self._refuse(form, error, beacons, headers)
+        if form.replies is NATIVE_REPLIES and len(beacons) == 1 and not beacons[0].dropped:
+            return NATIVE_REPLIES.success  # the usual case, without the cost of two more calls
+        if dropped := self._count_drops(beacons):
+            reply_headers.append((b"rumline-dropped", dropped))
+        return form.replies.accepted(beacons, headers)
+
+    def _refuse(
+        self, form: Format, error: UnusableError, beacons: Sequence[Beacon], headers: Headers
+    ) -> Reply:
+        # Bad events are counted when the beacon is sent again, so a refusal counts only the good ones.
+        self._counters[DROPS[error.reason]] += max(1, sum(beacon.measurements for beacon in beacons))
+        return form.replies.refused(_STATUSES.get(error.reason, 400), error.cause, headers)
 
     def _spool_beacons(
         self, beacons: Sequence[Beacon], headers: Headers, sender: Sender, address: str
@@ -207,22 +226,29 @@ class Intake:
 
 
 def _read(form: Format, query: bytes, body: bytes, headers: Headers) -> Sequence[Beacon]:
+    if len(body) > form.max_bytes:
+        raise _too_large(form.max_bytes)
     if b"content-encoding" in headers:
         body = decompress(body, headers[b"content-encoding"], form.max_bytes)
     return form.read(query, body, headers)
 
 
-async def _rest_of_body(message_type: str, start: bytes, receive: Receive, max_bytes: int) -> bytes:
-    body = bytearray(start)
-    while message_type == "http.request":
+async def _receive_body(receive: Receive, max_bytes: int) -> bytes:
+    body = bytearray()
+    while (message := await receive())["type"] == "http.request":
+        body += message.get("body", b"")
         if len(body) > max_bytes:
             raise _too_large(max_bytes)
-        message = await receive()
-        message_type = message["type"]
-        body += message.get("body", b"")
-        if message_type == "http.request" and not message.get("more_body"):
+        if not message.get("more_body"):
             return bytes(body)
     raise UnusableError(Drop.SLOW_BODY, "the body did not arrive in time")
+
+
+def _cors_headers(headers: Headers) -> ReplyHeaders:
+    origin = headers.get(b"origin")
+    if origin and origin.isascii() and origin.decode().isprintable():
+        return [(b"access-control-allow-origin", origin), _WITH_CREDENTIALS]
+    return []
 
 
 def _too_large(max_bytes: int) -> UnusableError:
@@ -244,7 +270,8 @@ def _reply_to_other_method(form: Format, method: str, headers: Headers, reply_he
     return Reply(204)
 
 
-async def _send(reply: Reply, headers: ReplyHeaders, send: Send) -> None:
+def with_reply_headers(reply: Reply, headers: ReplyHeaders) -> ReplyHeaders:
+    """Adds those that its body and its status call for."""
     if reply.status != 204:
         headers += [
             (b"content-type", reply.content_type),
@@ -256,5 +283,11 @@ async def _send(reply: Reply, headers: ReplyHeaders, send: Send) -> None:
             (b"retry-after", _RETRY_AFTER_S[reply.status]),
             (b"access-control-expose-headers", b"retry-after"),
         ]
-    await send({"type": "http.response.start", "status": reply.status, "headers": headers})
+    return headers
+
+
+async def _send(reply: Reply, headers: ReplyHeaders, send: Send) -> None:
+    await send(
+        {"type": "http.response.start", "status": reply.status, "headers": with_reply_headers(reply, headers)}
+    )
     await send({"type": "http.response.body", "body": reply.body})

@@ -5,7 +5,7 @@ passes. With all places taken, a value wins one when its score is over twice tha
 scores are in a file that the workers share and a restart keeps.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Hashable
 from pathlib import Path
 from typing import Any
@@ -33,7 +33,7 @@ class Places:
         self._holders: Scores = {}
         self._contenders: Scores = {}
         self._score_to_beat = 0.0
-        self._unsaved = Counter[str]()
+        self._unsaved = defaultdict[str, int](int)
         self._counted: set[tuple[str, Hashable]] = set()
         self._saved_ms = self._cleared_ms = 0
 
@@ -44,15 +44,14 @@ class Places:
         elif (value, sender) not in self._counted:
             self._counted.add((value, sender))
             self._unsaved[value] += 1
-        since_ms = abs(now_ms - self._saved_ms)
-        if since_ms > _SAVE_INTERVAL_MS or (
-            value not in self._holders and (since_ms > SECOND_MS or self._may_win(value, now_ms))
-        ):
+        if value in self._holders:
+            return True
+        if abs(now_ms - self._saved_ms) > SECOND_MS or self._may_win(value, now_ms):
             self._save(value, now_ms)
         return value in self._holders
 
     def save(self, now_ms: int) -> None:
-        """Call this every second or so: other workers must see the scores of values that go quiet here."""
+        """Call this every second or so. It is how workers learn of each other's scores and contests."""
         contested = any(now_ms - seen_ms < _SAVE_INTERVAL_MS for seen_ms, _ in self._contenders.values())
         if self._unsaved and abs(now_ms - self._saved_ms) > (SECOND_MS if contested else _SAVE_INTERVAL_MS):
             self._save(None, now_ms)

@@ -20,6 +20,7 @@ from rumline_core.settings import Settings
 
 _CACHED_ADDRESSES = 20_000
 _MAX_HOPS = 20
+_MAX_CHAIN_BYTES = 200  # of its start, which stays in a cache
 _FORWARDED_FOR = re.compile(rb'(?:^|;)\s*for="?([^";]*)', re.IGNORECASE)
 # A translator's addresses end in the visitor's IPv4 address. The wider network has the local prefixes.
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
@@ -72,12 +73,13 @@ class Senders:
         self._per_second = settings.limits.requests_per_second
         self._address_header = settings.address_header.lower().encode()
         named = () if self._address_header == b"x-forwarded-for" else (self._address_header,)
-        self._forwarding_headers = dict.fromkeys((*named, *_FORWARDING_HEADERS)).keys()
+        self._forwarding_headers = (*named, *_FORWARDING_HEADERS)
         self._country_header = (settings.country_header or "").lower().encode()
         self._locate = open_geoip(settings.geoip_file) if settings.geoip_file else None
         self._rates = shared.rates
         self._rate_key = rate_key
         self._known = lru_cache(_CACHED_ADDRESSES)(self._describe)
+        self._first_address = lru_cache(_CACHED_ADDRESSES)(_first_address)
 
     def admit(self, peer: str, headers: list[tuple[bytes, bytes]], second: int) -> Sender | None:
         """None if the sender is over its rate."""
@@ -120,24 +122,18 @@ class Senders:
 
     def _forwarded_address(self, headers: list[tuple[bytes, bytes]], by_name: Headers) -> str:
         """The first in the chain, or nothing."""
-        for wanted in self._forwarding_headers:
-            if wanted in by_name:
-                for name, chain in headers:
-                    for hop in chain.split(b",", _MAX_HOPS) if name == wanted else ():
-                        if address := self._hop(name, hop).address:
-                            return address
+        for name in self._forwarding_headers:
+            if name in by_name:
+                chain = by_name[name] if len(by_name) == len(headers) else _chain(name, headers)
+                if address := self._first_address(name, chain[:_MAX_CHAIN_BYTES]):
+                    return address
         return ""
-
-    def _hop(self, header: bytes, hop: bytes) -> Sender:
-        if header == b"forwarded":
-            hop = match[1] if (match := _FORWARDED_FOR.search(hop)) else b""
-        return self._known(hop.strip()[:64].decode("latin-1"))
 
     def _behind_proxies(self, headers: list[tuple[bytes, bytes]]) -> Sender | None:
         """Each proxy appends its peer, so only the right end of the chain can be believed."""
-        chain = b",".join(value for name, value in headers if name == self._address_header)
+        chain = _chain(self._address_header, headers)
         for hop in reversed(chain.rsplit(b",", _MAX_HOPS)) if chain else ():
-            sender = self._hop(self._address_header, hop)
+            sender = self._known(_hop(self._address_header, hop))
             if not sender.is_proxy:
                 return sender
         return None
@@ -164,6 +160,21 @@ class Senders:
             return _country(self._locate(address)["country"]["iso_code"]) or UNKNOWN
         except (ValueError, KeyError, TypeError, RuntimeError):  # not listed, or IPv6 in a file of IPv4
             return UNKNOWN
+
+
+def _chain(header: bytes, headers: list[tuple[bytes, bytes]]) -> bytes:
+    return b",".join(value for name, value in headers if name == header)
+
+
+def _hop(header: bytes, hop: bytes) -> str:
+    if header == b"forwarded":
+        hop = match[1] if (match := _FORWARDED_FOR.search(hop)) else b""
+    return hop.strip()[:64].decode("latin-1")
+
+
+def _first_address(header: bytes, chain: bytes) -> str:
+    addresses = (_address(_hop(header, hop)) for hop in chain.split(b",", _MAX_HOPS))
+    return next((str(address) for address in addresses if address is not None), "")
 
 
 def _address(text: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:

@@ -44,7 +44,7 @@ async def _serve(config: WorkerConfig) -> None:
     http = uvicorn.Config(
         app,
         # A flat beacon by GET has its whole content in the head.
-        http=guarded_protocol(settings.limits.body_bytes + _HEADER_BYTES, count_too_large),
+        http=guarded_protocol(settings.limits.body_bytes + _HEADER_BYTES, count_too_large, app),
         ws="none",
         lifespan="off",
         log_config=None,
