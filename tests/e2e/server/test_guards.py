@@ -132,6 +132,31 @@ def test_an_idle_connection_is_closed_and_so_is_a_slow_body_behind_a_whole_reque
     assert answers == [[b"204"], [b"204"] * 3, [b"204", b"408"]]
 
 
+def test_a_beacon_is_answered_alike_however_it_arrives(service):
+    def request(name, version=b"1.1", chunked=False):
+        body = json.dumps(
+            {"app": "open", "release": "pieces", "events": [{"name": name, "total": 5}, {}]}
+        ).encode()
+        framing = b"content-length: %d" % len(body)
+        if chunked:
+            framing, body = b"transfer-encoding: chunked", b"%x\r\n%b\r\n0\r\n\r\n" % (len(body), body)
+        return b"POST /beacon HTTP/%b\r\nhost: a\r\norigin: null\r\n%b\r\n\r\n%b" % (version, framing, body)
+
+    split, ready = request("split"), b"GET /readyz HTTP/1.1\r\nhost: a\r\n\r\n"
+    with connect(service) as connection:
+        connection.sendall(request("whole") + request("chunked", chunked=True) + split[:-9])
+        received = connection.recv(4096)
+        connection.sendall(split[-9:] + ready + request("queued") + request("last", b"1.0"))
+        while more := connection.recv(4096):
+            received += more
+    answers = re.sub(rb"date: .*\r\n", b"", received).split(b"HTTP/1.1 ")[1:]
+    whole, chunked, in_pieces, of_readyz, queued, last = answers
+    assert whole == chunked == in_pieces == queued == last.replace(b"connection: close\r\n", b"") != last
+    assert (whole[:3], b"rumline-dropped: bad_name=1" in whole, of_readyz[:3]) == (b"204", True, b"200")
+    assert raw_exchange(service, request("closed", b"1.0")).endswith(b"connection: close\r\n\r\n")
+    assert len(service.wait_for(6, "open", release="pieces", by="name")) == 6
+
+
 def test_the_admin_port_needs_its_token(service):
     with httpx.Client(base_url=service.admin_url, trust_env=False) as http:
         for path in ("/metrics", "/api/status", "/"):
