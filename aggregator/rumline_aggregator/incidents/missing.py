@@ -87,7 +87,9 @@ class MissingVisitors:
                 continue
             for where in self._candidates(heads.get(self._measure), expected, length_ms, now_ms):
                 audience = _Audience(traffic, self._measure, where, outages)
-                if found := self._confirm(audience, max(up_since_ms, now_ms - 2 * length_ms), now_ms):
+                if found := self._confirm(
+                    audience, TimeRange(now_ms - 4 * length_ms, now_ms + 1), up_since_ms
+                ):
                     yield found
                     return
 
@@ -131,14 +133,13 @@ class MissingVisitors:
                     codes[:, column] = places[labels.codes[:, labels.dimensions.index(dimension)]]
         return codes
 
-    def _confirm(self, audience: "_Audience", earliest_ms: int, now_ms: int) -> Impact | None:
-        span = TimeRange(now_ms - 2 * (now_ms - earliest_ms), now_ms + 1)
+    def _confirm(self, audience: "_Audience", span: TimeRange, up_since_ms: int) -> Impact | None:
         if not (events := audience.read(span)):
             return None
         last_seen_ms = np.maximum.reduceat(events.times_ms, np.flatnonzero(changes(events.visitors)))
         # Backwards in time, the visitors begin to arrive.
         onset_ms = 1 - _arrivals_rise_ms(-last_seen_ms, TimeRange(-span.end_ms, -span.start_ms))
-        head = TimeRange(max(onset_ms, earliest_ms), now_ms + 1)
+        head = TimeRange(max(onset_ms, up_since_ms), span.end_ms)
         if head.length_ms < _MIN_DURATION_MS:
             return None
         # The fall must be steep. This costs no further reading, and rules out most nights.
@@ -162,7 +163,7 @@ class MissingVisitors:
         if not _are_missing(seen / self._design_effect, usual / self._design_effect):
             return None
         finding = _finding(audience.where, seen, usual, head, events.sample_rate)
-        return Impact.of(finding, before, head.start_ms, now_ms, finding.visitors)
+        return Impact.of(finding, before, head.start_ms, span.end_ms - 1, finding.visitors)
 
 
 def follow_missing(

@@ -43,7 +43,8 @@ def encode(incident: Incident) -> str:
             "resolved_ms": incident.resolved_ms,
             "resolution": incident.resolution,
             "again": incident.again,
-        }
+        },
+        ensure_ascii=False,  # a deletion looks for names in this text
     )
 
 
