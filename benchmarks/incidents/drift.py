@@ -1,6 +1,6 @@
 """The watcher on real drift: the model's visitors, whose times follow a real series of latencies.
 
-    python -m benchmarks.incidents.drift FOLDER [--rate 1] [--every 600] [--only TEXT]
+    python -m benchmarks.incidents.drift FOLDER [--rate 1] [--every 600] [--only PATTERN]
 
 FOLDER has CSV files with the columns TimeStamp, Value and Label and a row for each hour, as those of
 microsoft/cloud-monitoring-dataset do. A rise is a labelled stretch that reaches 1.5 times the usual for its
@@ -10,6 +10,7 @@ Exits with 1 if a figure misses its target.
 
 import argparse
 import csv
+import re
 from collections import Counter, defaultdict
 from pathlib import Path
 
@@ -106,13 +107,15 @@ def main():
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rate", type=float, default=1, help="page views a second")
     parser.add_argument("--every", type=int, default=600, help="seconds between searches")
-    parser.add_argument("--only", default="", help="the files with this in their name")
+    parser.add_argument("--only", default="", help="a pattern of the files' names")
     parser.add_argument("--all-measures", action="store_true", help="not only time, which alone drifts")
     add_rule_option(parser)
     options = parser.parse_args()
     switch_off(options.without)
     people, totals = Population(0, options.rate), defaultdict(Counter)
-    for path in sorted(options.folder.glob(f"*{options.only}*.csv")):
+    for path in sorted(options.folder.glob("*.csv")):
+        if not re.search(options.only, path.name):
+            continue
         if not (series := Series(path)).usable:
             print(f"{path.name} is left out: most of its hours have no measurement")
             continue

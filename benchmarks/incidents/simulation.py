@@ -14,11 +14,13 @@ import numpy as np
 from benchmarks.incidents.alert_rules import firing
 from benchmarks.incidents.rules import add_rule_option, switch_off
 from rumline_aggregator.analysis.traffic import TimeRange
+from rumline_aggregator.incidents.horizons import HALF_HOUR, MINUTES
 from rumline_core.clock import DAY_MS, MINUTE_MS, SECOND_MS
 from testkit.simulated_app import START_MS, TICK_MS, SimulatedApp, is_right, watch
 from testkit.single_page_visits import SinglePageVisits, with_small_fault
 
 DEADLINE_MS = 5 * MINUTE_MS
+_HORIZONS = (MINUTES, HALF_HOUR)  # the others cannot see half an hour, and their baselines take long to draw
 
 
 def quiet(seed, rate, days, tick_ms):
@@ -40,12 +42,18 @@ def faults(seed, rate, runs, early_only):
         site = with_small_fault(run, rate)
         [fault] = site.faults
         start_ms = fault.start_ms - int(np.random.default_rng(run).integers(TICK_MS))
-        early = watch(site, start_ms, fault.start_ms + DEADLINE_MS)
+        early = watch(site, start_ms, fault.start_ms + DEADLINE_MS, horizons=_HORIZONS)
         counts["in time"] += bool(early)
         counts["right"] += len(early) == 1 and is_right(early[0].finding, fault)
         if early_only:
             continue
-        whole = watch(site, start_ms + DEADLINE_MS + TICK_MS, fault.end_ms + 30 * MINUTE_MS, known=early)
+        whole = watch(
+            site,
+            start_ms + DEADLINE_MS + TICK_MS,
+            fault.end_ms + 30 * MINUTE_MS,
+            known=early,
+            horizons=_HORIZONS,
+        )
         counts["once"] += bool(whole) and all(i.ended_ms and i.resolved_ms > fault.end_ms for i in whole)
         delays_ms += [incident.opened_ms - fault.start_ms for incident in whole][:1]
         fired = firing(site, TimeRange(fault.start_ms - MINUTE_MS, fault.end_ms))
