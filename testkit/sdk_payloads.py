@@ -3,6 +3,8 @@
 import base64
 import json
 from datetime import UTC, datetime
+from itertools import groupby
+from operator import itemgetter
 
 from google.protobuf.json_format import ParseDict
 from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsServiceRequest
@@ -112,11 +114,26 @@ def logged(metric, value, at_ms, began_ms=400):
     }
 
 
+def navigation_timing(at_ms=0, page="/inbox", **values):
+    """The log record of a load. The first byte is at 300, and the load event ends at 1000."""
+    marks = {"request_start": 20, "response_start": 300.2, "connect_start": 5, "connect_end": 15}
+    values |= {f"browser.resource_timing.{mark}": ms for mark, ms in marks.items()}
+    values |= {"browser.navigation_timing.type": "back_forward", "url.full": f"{SITE}{page}?token=secret"}
+    return "timing", {
+        "eventName": "browser.navigation_timing",
+        "timeUnixNano": nanoseconds(at_ms),
+        "attributes": attributes(values | {"browser.navigation_timing.load_event_end": 1000}),
+    }
+
+
 def otlp(app, *items, **resource):
     """A route and its JSON body, from spans or from log records."""
     logs = "spanId" not in items[0][1]
     kind, key = ("Logs", "logRecords") if logs else ("Spans", "spans")
-    scopes = [{"scope": {"name": scope}, key: [item]} for scope, item in items]
+    scopes = [
+        {"scope": {"name": scope}, key: [item for _, item in alike]}
+        for scope, alike in groupby(items, itemgetter(0))
+    ]
     values = attributes({"service.name": app, "service.version": "2.1"} | resource)
     body = {f"resource{kind}": [{"resource": {"attributes": values}, f"scope{kind}": scopes}]}
     return LOGS if logs else TRACES, body
@@ -142,5 +159,5 @@ def protobuf(route, body):
 PAGE_VIEW = [
     faro("a", navigation(), first_paint(), action(), resource("/a", 5010, 9), traced(SITE, 5010, 9)),
     otlp("a", *document(), span("open", 1, 0, 50), span("stage", 2, 0, 40, 1), fetch_span("/a", 3, 0, 30, 2)),
-    otlp("a", logged("ttfb", 300, 300), logged("fcp", 2000, 2000)),
+    otlp("a", logged("ttfb", 300, 300), logged("fcp", 2000, 2000), navigation_timing()),
 ]

@@ -33,6 +33,7 @@ from rumline_collector.writer import SpoolWriter, explain_refusal
 from rumline_core.clock import now_ms
 from rumline_core.model.drops import Drop
 from rumline_core.settings import Settings
+from rumline_core.text import quoted
 
 ReplyHeaders = list[tuple[bytes, bytes]]
 
@@ -182,6 +183,9 @@ class Intake:
                     continue
                 tags = self._tags.admit(beacon, sender.rate_cell, time_ms) if beacon.tags else _NO_TAGS
                 waits += beacon.waits
+                if beacon.old_sdk:
+                    message = f"The app {quoted(beacon.app)} sends with {beacon.old_sdk}."
+                    self._notices.count("sdk", message, message, time_ms)
                 if not (beacon.events or beacon.vitals or beacon.parts):
                     continue
                 visitor = self._visitors.identify(beacon, address, agent, time_ms)

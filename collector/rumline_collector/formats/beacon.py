@@ -26,7 +26,7 @@ class Beacon:
 
     __slots__ = (
         *("app", "release", "visit", "visitor", "tags", "events", "vitals", "parts", "sent_at_ms"),
-        *("waits", "dropped", "problem", "rejected"),
+        *("waits", "dropped", "problem", "rejected", "old_sdk"),
     )
 
     def __init__(self, app: str, release: str, visit: str = "", tags: Any = None) -> None:
@@ -43,6 +43,7 @@ class Beacon:
         self.dropped: dict[Drop, int] = {}
         self.problem: str | None = None  # why the first unusable event was so
         self.rejected = 0  # what was dropped with a cause to tell the sender
+        self.old_sdk: str | None = None  # what Status should say of a sender that is too old
 
     @property
     def measurements(self) -> int:

@@ -118,6 +118,10 @@ class Checks:
             raise UnusableError(Drop.BAD_VALUE, f"the value of {metric} must be a number from 0 to {top:.0f}")
         if type(name) is not str or name not in self._unchanged_names:
             name = NO_PAGE if name is None else self.names.name(beacon.app, name)
+        navigation, cache = fields.get("navigation"), fields.get("cache")
+        if metric == "TTFB" and navigation in ("soft", "restore"):
+            # No document was fetched, so the 0 that is sent is no measurement. Nor is it the sender's fault.
+            raise UnusableError(Drop.IGNORED, "")
         vital_id, age_ms = checked_id(fields.get("id")), self.age_ms(fields.get("age"))
 
         targets, phases = fields.get("attribution"), fields.get("phases")
@@ -128,7 +132,6 @@ class Checks:
         whole_ms = round(value) if vital.unit else 0
         targets = () if targets is None else self.attribution.entries(beacon, targets, whole_ms)
         phases = self._phases(beacon, phases or {}, PHASES.get(vital.metric, ()), Drop.BAD_ATTRIBUTION)
-        navigation, cache = fields.get("navigation"), fields.get("cache")
         return (
             vital_id, vital.metric, name, age_ms, vital.to_millionths(value), targets, phases,
             navigation if navigation in NAVIGATIONS else UNKNOWN,

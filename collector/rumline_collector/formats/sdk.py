@@ -12,9 +12,11 @@ from pydantic.alias_generators import to_camel
 from rumline_collector.formats.beacon import Beacon, Headers, UnusableError
 from rumline_collector.formats.checks import Checks
 from rumline_collector.formats.decoding import form_tags, read_form
+from rumline_collector.formats.sdk_versions import Sdk
 from rumline_collector.formats.urls import ORIGIN, is_third_party, page_path, shortened, without_secrets
 from rumline_collector.formats.values import checked_text
 from rumline_collector.joining.parts import Part, part_key
+from rumline_core.model.dimensions import NAVIGATIONS, UNKNOWN
 from rumline_core.model.drops import Drop
 from rumline_core.routes import Routes
 from rumline_core.settings import Settings
@@ -52,6 +54,21 @@ def span_url(attributes: Attributes) -> str:
     return url if type(url) is str else ""
 
 
+def span_status(attributes: Attributes) -> Any:
+    return attributes.get("http.response.status_code", attributes.get("http.status_code"))
+
+
+def says_hidden(attributes: Attributes) -> bool:
+    """No convention names the attribute, so any of a page's visibility will do."""
+    return any(value == "hidden" and "visibility" in key.lower() for key, value in attributes.items())
+
+
+def entry_navigation(entry_type: Any) -> str:
+    """The dimension `navigation` for the type of the browser's navigation entry."""
+    navigation = str(entry_type).replace("_", "-")
+    return navigation if navigation in NAVIGATIONS else UNKNOWN
+
+
 def sender_key(app: str, headers: Headers) -> int:
     """The same for all requests of a page view, and for those of any browser that looks alike."""
     return part_key(app, headers.get(b"user-agent"), headers.get(b"accept-language"))
@@ -62,8 +79,8 @@ class SdkChecks(Checks):
         super().__init__(settings)
         self._name_length = settings.limits.name_length
         self.tag_keys = {
-            app: [key for key in own.tags or () if not _PERSONAL_KEY.fullmatch(key)]
-            for app, own in settings.apps.items()
+            app: [key for key in configured.tags or () if not _PERSONAL_KEY.fullmatch(key)]
+            for app, configured in settings.apps.items()
         }
 
     def page(self, app: str, url: str) -> str:
@@ -114,6 +131,9 @@ class Source:
         tags = self._tags | self._listed(attributes or {})
         self._parts.setdefault(tuple(tags.items()), []).append(part)
 
+    def check_version(self, sdk: Sdk, version: Any) -> None:
+        self.beacon.old_sdk = self.beacon.old_sdk or sdk.complaint(version)
+
     @contextmanager
     def item(self) -> Iterator[None]:
         """A bad item costs only itself."""
@@ -133,10 +153,11 @@ class Source:
 
     def http_request(self, attributes: Attributes, page_url: str) -> tuple[str, bool, bool]:
         """The same from a span's attributes, in the current or the earlier semantic conventions."""
-        status = attributes.get("http.response.status_code", attributes.get("http.status_code"))
         error = attributes.get("error.type", attributes.get("http.status_text"))
         aborted = "abort" in str(error).lower()
-        return self.request(span_url(attributes), page_url, status, errored=bool(error) and not aborted)
+        return self.request(
+            span_url(attributes), page_url, span_status(attributes), errored=bool(error) and not aborted
+        )
 
     def network(self, phases: dict[str, float | None], whole_ms: float) -> dict[str, int]:
         """`other` makes the phases add up to the whole time before the load's total begins."""

@@ -18,6 +18,7 @@ from rumline_collector.joining.parts import (
     Part,
     keys_between,
 )
+from rumline_core.model.dimensions import UNKNOWN
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import Event
 from rumline_core.model.vitals import NO_PAGE, VitalReport, VitalRow
@@ -27,7 +28,7 @@ _FIRST_BYTE_STEP_MS = 100
 _BEGIN_ERROR_MS = 100
 _BEGIN_STEP_MS = 10_000
 _CLS_BEGINS_WITHIN_MS = 10_000  # it begins with the first paint
-# A page paints a few frames after its load event at most, unless its content comes later.
+# A span's load ends at its load event if FCP shows that the page was painted within these few frames of it.
 _FRAMES_MS = 100
 
 
@@ -48,6 +49,8 @@ class DocumentFetch(Part):
     page: str
     first_byte_at_ms: float
     network: dict[str, int]
+    failed: bool = False
+    logged: bool = False  # told by a navigation timing's log record, and not by a span
 
     lasting = True
 
@@ -78,7 +81,7 @@ class LoggedVital(MainPart):
     def join(self, parts: Lookup) -> Joined:
         report = VitalReport(*self.row)
         link = self._first_byte(parts)
-        fetches = _at_first_byte(DocumentFetch, parts, link) if link else []
+        fetches = _fetches(parts, link) if link else []
         pages = {fetch.page for fetch in fetches}
         known = [report.name, *(pages if len(pages) == 1 else ()), link.page if link else NO_PAGE]
         page = next((name for name in known if name != NO_PAGE), None)
@@ -101,23 +104,28 @@ class DocumentLoad(MainPart):
     page: str
     trace: str
     failed: bool
-    painted_at_ms: float | None  # None if that was after the load event
+    painted_at_ms: float | None  # None if that was after the load event, or if a log record told of the load
     loaded_at_ms: float
+    navigation: str = UNKNOWN
 
-    def join(self, parts: Lookup) -> Joined | Drop:
-        fetches = parts.find(DocumentFetch, self.key)
-        if not fetches:
+    def join(self, parts: Lookup) -> Joined | Drop | None:
+        fetch = next(iter(parts.find(DocumentFetch, self.key)), None)
+        if fetch and fetch.logged:
+            # A site may send spans for the same load. They come later, and have its trace.
+            parts.wait(2 * SHORT_WAIT_S)
+            if not all(other.logged for other in _fetches(parts, fetch)):
+                return None
+        ended_at_ms = fetch and (self.painted_at_ms or self._logged_paint_at_ms(parts, fetch))
+        if not fetch or not ended_at_ms:
+            # The load event cannot stand in: a page that has not painted by then may take any time.
             parts.wait(LONG_WAIT_S)
             return Drop.INCOMPLETE
-        fetch = fetches[0]
-        ended_at_ms = self.painted_at_ms or self._late_paint_at_ms(parts, fetch) or self.loaded_at_ms
-        total_ms, outcome = round(ended_at_ms - fetch.first_byte_at_ms), "error" if self.failed else "ok"
+        total_ms = round(ended_at_ms - fetch.first_byte_at_ms)
+        outcome = "error" if self.failed or fetch.failed else "ok"
         load = Event(self.id, "load", self.page, 0, total_ms, outcome, {}, fetch.network, self.trace)
-        return Joined(load, ended_at_ms, self.id)
+        return Joined(load._replace(navigation=self.navigation), ended_at_ms, self.id)
 
-    def _late_paint_at_ms(self, parts: Lookup, fetch: DocumentFetch) -> float | None:
-        """The load event stands for the paint, unless FCP shows that the content came clearly later."""
-        parts.wait(SHORT_WAIT_S)
+    def _logged_paint_at_ms(self, parts: Lookup, fetch: DocumentFetch) -> float | None:
         links = set(_at_first_byte(FirstByte, parts, fetch))
         if len(links) != 1:
             return None
@@ -130,11 +138,17 @@ class DocumentLoad(MainPart):
             )
             if VitalReport(*vital.row).metric == "FCP" and start_ms <= vital.began_at_ms <= end_ms
         }
-        return (
-            paints_ms.pop()
-            if len(paints_ms) == 1 and max(paints_ms) > self.loaded_at_ms + _FRAMES_MS
-            else None
-        )
+        if len(paints_ms) != 1:
+            return None
+        painted_at_ms = paints_ms.pop()
+        at_load_event = not fetch.logged and painted_at_ms <= self.loaded_at_ms + _FRAMES_MS
+        return self.loaded_at_ms if at_load_event else painted_at_ms
+
+
+def _fetches(parts: Lookup, other: DocumentFetch | FirstByte) -> list[DocumentFetch]:
+    """Those with the same first byte: from spans if there are any, and else from log records."""
+    found = _at_first_byte(DocumentFetch, parts, other)
+    return [fetch for fetch in found if not fetch.logged] or found
 
 
 _Timed = TypeVar("_Timed", DocumentFetch, FirstByte)

@@ -1,10 +1,18 @@
 """The parts that Faro sends, and how they fit together. All those of a session have one key."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 
-from rumline_collector.joining.intervals import REQUEST_STAGE, Interval, Request, covered_ms, request_targets
+from rumline_collector.joining.intervals import (
+    REQUEST_STAGE,
+    Interval,
+    Request,
+    covered_ms,
+    may_lack_some,
+    request_targets,
+)
 from rumline_collector.joining.parts import LONG_WAIT_S, SHORT_WAIT_S, Joined, Lookup, MainPart, Part
+from rumline_core.model.dimensions import UNKNOWN
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import Event
 from rumline_core.model.vitals import NO_PAGE, VITALS, VitalReport, VitalRow
@@ -12,7 +20,7 @@ from rumline_core.model.vitals import NO_PAGE, VITALS, VitalReport, VitalRow
 NO_NAVIGATION = "unknown"
 
 _CLOCK_ERROR_MS = 100  # browsers coarsen Date.now()
-_MAX_COMPARED = 100  # of a transition's requests, which are held against each other
+_MAX_COMPARED = 200  # of a transition's requests, which are held against each other
 _PROMPT_REPORT_MS = 1000
 _LATEST_REPORT_MS = 60_000  # an SDK that is loaded late reports a paint that is long past
 
@@ -28,6 +36,7 @@ class FaroNavigation(MainPart):
     network: dict[str, int]
     failed: bool
     trace: str
+    navigation: str = UNKNOWN
 
     lasting = True
 
@@ -40,7 +49,7 @@ class FaroNavigation(MainPart):
         total_ms = round(max(0, paint_ms - self.dom_loading_ms))
         outcome = "error" if self.failed else "ok"
         load = Event(self.id, "load", self.page, 0, total_ms, outcome, {}, self.network, self.trace)
-        return Joined(load, self.started_at_ms + paint_ms, self.id)
+        return Joined(load._replace(navigation=self.navigation), self.started_at_ms + paint_ms, self.id)
 
 
 @dataclass(frozen=True)
@@ -118,9 +127,25 @@ class FaroTransition(Interval, MainPart):
     name: str
     is_action: bool
 
-    def join(self, parts: Lookup) -> Joined:
+    def join(self, parts: Lookup) -> Joined | Drop | None:
+        """One click can be both. It is then one transition: the action, which lasts until both have ended."""
         parts.wait(SHORT_WAIT_S)
-        requests = self._requests(parts)
+        others = parts.find(FaroTransition, self.key)
+        if any(action._caused(self) for action in others):
+            return None
+        ended_at_ms = max(other.ended_at_ms for other in (self, *filter(self._caused, others)))
+        return replace(self, ended_at_ms=ended_at_ms)._joined(parts)
+
+    def _caused(self, other: "FaroTransition") -> bool:
+        earliest_ms, latest_ms = self.started_at_ms - _CLOCK_ERROR_MS, self.ended_at_ms + _CLOCK_ERROR_MS
+        return self.is_action and not other.is_action and earliest_ms <= other.started_at_ms <= latest_ms
+
+    def _joined(self, parts: Lookup) -> Joined | Drop:
+        found = parts.find(FaroRequest, self.key)
+        requests = list(filter(self._waited_for, found))
+        if len(requests) > _MAX_COMPARED or may_lack_some(found, self):
+            return Drop.INCOMPLETE
+        requests = [request for request in requests if not any(map(request.repeats, requests))]
         threw = any(exception.action_id == self.id for exception in parts.find(FaroException, self.key))
         telling = max(
             (request for request in requests if request.trace),
@@ -145,31 +170,9 @@ class FaroTransition(Interval, MainPart):
         visit = max(earlier, key=attrgetter("started_at_ms")).id if earlier else ""
         return Joined(transition, self.ended_at_ms, visit)
 
-    def _requests(self, parts: Lookup) -> list[FaroRequest]:
+    def _waited_for(self, request: FaroRequest) -> bool:
         """Faro ties a resource timing to its action only if the request was quick, so times decide too."""
-        requests = [
-            request
-            for request in parts.find(FaroRequest, self.key)
-            if request.action_id == self.id or self._holds(request)
-        ]
-        del requests[_MAX_COMPARED:]
-        traced = [request for request in requests if request.traced]
-        # One click can be both an action and a navigation. Its requests count once, for the action.
-        actions = [
-            other
-            for other in (() if self.is_action else parts.find(FaroTransition, self.key))
-            if other.is_action
-            and other.started_at_ms <= self.ended_at_ms
-            and self.started_at_ms <= other.ended_at_ms
-        ][:_MAX_COMPARED]
-        return [
-            request
-            for request in requests
-            if request.action_id in ("", self.id)
-            and not any(map(request.repeats, traced))
-            and not any(action._holds(request) for action in actions)
-        ]
-
-    def _holds(self, request: FaroRequest) -> bool:
+        if request.action_id:
+            return request.action_id == self.id
         ended_in_time = request.ended_at_ms <= self.ended_at_ms + _CLOCK_ERROR_MS
         return self.started_at_ms <= request.started_at_ms <= self.ended_at_ms and ended_in_time

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from rumline_collector.joining.parts import Part
+from rumline_collector.joining.parts import MAX_PARTS, Part
 from rumline_core.model.events import Target
 
 REQUEST_STAGE = "request"
@@ -31,6 +31,14 @@ class Request(Interval):
 class _Source(NamedTuple):
     target: str
     third_party: bool
+
+
+def may_lack_some(found: Iterable[Interval], within: Interval) -> bool:
+    """Whether so many of one kind were found that others, which lie within it too, may not have been read."""
+    by_kind = defaultdict(list)
+    for interval in found:
+        by_kind[type(interval)].append(interval.ended_at_ms)
+    return any(len(ends) >= MAX_PARTS and min(ends) >= within.started_at_ms for ends in by_kind.values())
 
 
 def covered_ms(intervals: Iterable[Interval], within: Interval) -> int:

@@ -16,7 +16,15 @@ from pathlib import Path
 import orjson
 
 from rumline_collector.counters import ACCEPTED, DROPS, READY, SPOOLED_PARTS, SharedCounters
-from rumline_collector.joining.parts import Joined, KeysNotReadError, Lookup, MainPart, Part, TooEarlyError
+from rumline_collector.joining.parts import (
+    MAX_PARTS,
+    Joined,
+    KeysNotReadError,
+    Lookup,
+    MainPart,
+    Part,
+    TooEarlyError,
+)
 from rumline_collector.joining.stored_names import PART_CLASSES
 from rumline_collector.records import PARTS, events_record, read_records, record, vitals_record
 from rumline_collector.spool import list_segments, write_segment
@@ -160,7 +168,9 @@ class Joiner:
     def _read(self, keys: set[int], received_ms: int) -> dict[int, list[Part]]:
         by_key: dict[int, list[Part]] = {key: [] for key in keys}
         # A stage may end as long before its transition as a transition may last.
-        for key, kind, text in read_parts(self._store, sorted(keys), received_ms - self._limits.duration_ms):
+        for key, kind, text in read_parts(
+            self._store, sorted(keys), received_ms - self._limits.duration_ms, MAX_PARTS
+        ):
             by_key[key].append(PART_CLASSES[kind](**orjson.loads(text)))
         return by_key
 

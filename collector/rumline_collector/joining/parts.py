@@ -16,6 +16,8 @@ from rumline_core.model.vitals import VitalReport
 SHORT_WAIT_S = 5
 # For parts that should exist. OpenTelemetry sends spans 5 s after they end, and a parent ends last.
 LONG_WAIT_S = 20
+# Of one kind under one key, only this many of the latest are read: a sender must not make a join take long.
+MAX_PARTS = 300
 
 
 @dataclass(frozen=True)

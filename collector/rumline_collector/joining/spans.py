@@ -4,7 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from rumline_collector.joining.intervals import REQUEST_STAGE, Interval, Request, covered_ms, request_targets
+from rumline_collector.joining.intervals import (
+    REQUEST_STAGE,
+    Interval,
+    Request,
+    covered_ms,
+    may_lack_some,
+    request_targets,
+)
 from rumline_collector.joining.parts import LONG_WAIT_S, SHORT_WAIT_S, Joined, Lookup, MainPart
 from rumline_core.model.drops import Drop
 from rumline_core.model.events import UNACCOUNTED, Event
@@ -37,9 +44,12 @@ class AppSpan(Span, MainPart):
 
     def join(self, parts: Lookup) -> Joined | Drop | None:
         parts.wait(SHORT_WAIT_S)
-        trace = _Trace(parts.find(Span, self.key))
+        spans = parts.find(Span, self.key)
+        trace = _Trace(spans)
         if any(isinstance(span, AppSpan) for span in trace.above(self)):
             return None
+        if may_lack_some(spans, self):
+            return Drop.INCOMPLETE
         children = trace.children[self.id]
         if self.parent_id and self.parent_id not in trace.by_id:
             parts.wait(LONG_WAIT_S)

@@ -69,8 +69,11 @@ DROP_EXPLANATIONS = {
     Drop.BAD_METRIC: "A vital was not one of LCP, INP, CLS, FCP and TTFB.",
     Drop.BAD_VALUE: "A vital's value was missing, negative, too great or not a number.",
     Drop.NOT_A_PAGE_VIEW: "A boomerang beacon told of a request, an error or an interaction.",
-    Drop.IGNORED: "A span, log or event from Faro or OpenTelemetry was no load, transition or vital.",
-    Drop.INCOMPLETE: "A load or transition from Faro or OpenTelemetry lacked a part that its total needs.",
+    Drop.IGNORED: (
+        "An item from Faro or OpenTelemetry was no load, transition or vital, "
+        "or a TTFB came from a page view that fetched no document."
+    ),
+    Drop.INCOMPLETE: "A load or transition from Faro or OpenTelemetry lacked a part, or had too many.",
     Drop.APP_NOT_ALLOWED: "The app is not among the configured apps.",
     Drop.ORIGIN_NOT_ALLOWED: "The page's origin is not among the app's origins.",
     Drop.TOO_MANY_APPS: "No apps are configured, and apps with more senders hold all the places.",

@@ -14,11 +14,10 @@ _COLUMNS = {
     "app": "String",
 }
 _KEYS_A_QUERY = 1000
-_MAX_PARTS = 300  # of one kind under one key: a sender must not make a join take long
-_READ = f"""
+_READ = """
 SELECT key, kind, fields FROM page_view_parts
-WHERE key IN {{keys:Array(UInt64)}} AND (lasting OR received_ms >= {{since_ms:Int64}})
-ORDER BY received_ms DESC LIMIT {_MAX_PARTS} BY key, kind"""
+WHERE key IN {keys:Array(UInt64)} AND (lasting OR received_ms >= {since_ms:Int64})
+ORDER BY received_ms DESC LIMIT {limit:UInt32} BY key, kind"""
 
 
 class StoredPart(NamedTuple):
@@ -34,7 +33,9 @@ def write_parts(store: Store, parts: Sequence[StoredPart]) -> None:
     store.insert("page_view_parts", _COLUMNS, parts)
 
 
-def read_parts(store: Store, keys: Sequence[int], since_ms: int) -> Iterator[Row]:
-    """The key, kind and fields of the latest parts that are lasting or came since then."""
+def read_parts(store: Store, keys: Sequence[int], since_ms: int, limit: int) -> Iterator[Row]:
+    """The key, kind and fields of the parts that are lasting or came since then: the latest of each kind."""
     for start in range(0, len(keys), _KEYS_A_QUERY):
-        yield from store.query(_READ, {"keys": keys[start : start + _KEYS_A_QUERY], "since_ms": since_ms})
+        yield from store.query(
+            _READ, {"keys": keys[start : start + _KEYS_A_QUERY], "since_ms": since_ms, "limit": limit}
+        )

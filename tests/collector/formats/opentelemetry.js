@@ -1,4 +1,4 @@
-// The lines of docs/opentelemetry.md, with spans as protobuf and logs as JSON.
+// The SDK for traces, with spans as protobuf and logs as JSON.
 import { logs } from "@opentelemetry/api-logs";
 import { WebVitalsInstrumentation } from "@opentelemetry/browser-instrumentation/experimental/web-vitals";
 import { OTLPLogExporter } from "@opentelemetry/exporter-logs-otlp-http";

@@ -17,7 +17,7 @@ VITALS = {
     "web-vitals-batched": {"/inbox": {"LCP": 92, "INP": 104, "CLS": 0.023093, "FCP": 92, "TTFB": 10.2}},
     "web-vitals-batched-softnav": {
         "/inbox": {"LCP": 140, "INP": 104, "CLS": 0.023093, "FCP": 140, "TTFB": 11.2},
-        "/message/:id": {"LCP": 221.2, "CLS": 0, "FCP": 221.2, "TTFB": 0},
+        "/message/:id": {"LCP": 221.2, "CLS": 0, "FCP": 221.2},
     },
     "web-vitals-same-id-updated": {"/d": {"CLS": 0.045238}},
 }
@@ -44,7 +44,9 @@ def replayed(service):
             }
             address = f"{service.url}/beacon/{route}?app={path.stem}"
             answer = service.http.post(address, content=request["body"], headers=headers)
-            assert (answer.status_code, answer.headers.get("rumline-dropped")) == (204, None)
+            # A soft navigation's TTFB is no measurement.
+            ignorable = (None, "ignored=1") if "softnav" in path.stem else (None,)
+            assert (answer.status_code, answer.headers.get("rumline-dropped") in ignorable) == (204, True)
 
     def shipped():
         [health] = service.api("status")["collectors"]

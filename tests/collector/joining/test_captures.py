@@ -70,6 +70,13 @@ def test_a_capture_shuffled_and_sent_twice_to_two_collectors(name, store, tmp_pa
             put(store, collector.joined)
             assert set(collector.intake.dropped()) <= {"ignored"}
 
+    if "navigation" in name:
+        # One click gave both the first action and the navigation, which ended later.
+        opening, saving, _ = expected["transitions"]
+        drawn_ms = pytest.approx(expected["browser_measured"]["click_to_painted_ms"], rel=0.1)
+        [(merged_ms,)] = store.query("SELECT total_ms FROM events FINAL WHERE name = 'open-message'")
+        assert merged_ms == drawn_ms
+        expected["transitions"] = [opening | {"total": merged_ms}, saving]
     events = {row[1]: row for row in store.query(EVENTS)}
     assert len(store.query(EVENTS)) == 1 + len(expected["transitions"])
     first = expected["load"]

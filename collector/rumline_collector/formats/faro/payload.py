@@ -35,7 +35,12 @@ class Context(Message):
     attributes: dict[str, Any] | None = None
 
 
+class SdkMeta(Message):
+    version: Any = None
+
+
 class Meta(Message):
+    sdk: SdkMeta = SdkMeta()
     app: App = App()
     session: Context = Context()
     page: Context = Context()
@@ -84,6 +89,7 @@ class Resource(Message):
 class Navigation(Resource):
     faro_navigation_id: Annotated[_Id, Field(min_length=1)]
     faro_previous_navigation_id: _Id = "unknown"
+    type: Any = None
     ttfb: Milliseconds
     response_time: Milliseconds
     fetch_time: Milliseconds

@@ -14,8 +14,10 @@ from rumline_collector.formats.faro.payload import (
     UserAction,
     VitalContext,
 )
-from rumline_collector.formats.sdk import MAX_ITEMS, SdkChecks, Source, parsed, sender_key
+from rumline_collector.formats.sdk import MAX_ITEMS, SdkChecks, Source, entry_navigation, parsed, sender_key
+from rumline_collector.formats.sdk_versions import FARO
 from rumline_collector.formats.urls import page_path
+from rumline_collector.formats.web_vitals import metric_navigation
 from rumline_collector.joining.faro import (
     FaroException,
     FaroNavigation,
@@ -33,6 +35,8 @@ _ATTRIBUTION_KEYS = {
     "interaction_target": "target",
     "largest_shift_target": "target",
     "resource_url": "url",
+}
+_PHASE_KEYS = {
     "time_to_first_byte": "timeToFirstByte",
     "resource_load_delay": "resourceLoadDelay",
     "resource_load_duration": "resourceLoadDuration",
@@ -83,6 +87,7 @@ class _Reader:
         for context in (meta.user, meta.session, meta.page):
             attributes |= context.attributes or {}
         self.source = Source(checks, query, meta.app.name, meta.app.version or meta.app.release, attributes)
+        self.source.check_version(FARO, meta.sdk.version)
         self._checks = checks
         self._page_url = meta.page.url if type(meta.page.url) is str else ""
         self._has_session = type(meta.session.id) is str
@@ -95,6 +100,9 @@ class _Reader:
             return None
         context, given = parsed(VitalContext, item.context, "a vital's context"), item.values | item.context
         attribution = {name: given[key] for key, name in _ATTRIBUTION_KEYS.items() if key in given}
+        if _PHASE_KEYS.keys() & given.keys():
+            # Faro leaves out a phase that took no time, such as the download of a text.
+            attribution |= {name: given.get(key, 0) for key, name in _PHASE_KEYS.items()}
         attribution["longestScript"] = {
             "entry": {"sourceURL": given.get("longest_script_source_url")},
             "intersectingDuration": given.get("longest_script_intersecting_duration"),
@@ -105,6 +113,7 @@ class _Reader:
             "value": item.values[metric.lower()],
             "name": page_path(self._page_url) or None,
             "attribution": attribution,
+            "navigation": metric_navigation(context.navigation_type),
         }
         row = self._checks.vital(self.source.beacon, fields, self._page_url)
         ttfb_ms = item.values.get("time_to_first_byte", item.values.get("ttfb"))
@@ -160,6 +169,7 @@ class _Reader:
             network=self.source.network(phases, timing.dom_loading_ms or 0) if waited else {},
             failed=str(timing.response_status).startswith("5"),
             trace=self._trace(item),
+            navigation=entry_navigation(timing.type),
         )
 
     def _user_action(self, item: Item) -> Part:

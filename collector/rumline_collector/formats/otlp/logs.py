@@ -1,4 +1,4 @@
-"""From the log records of the event `browser.web_vital` to parts."""
+"""From log records to parts."""
 
 import re
 from functools import partial
@@ -9,10 +9,11 @@ from opentelemetry.proto.collector.logs.v1.logs_service_pb2 import ExportLogsSer
 from rumline_collector.formats.beacon import Beacon, Headers, UnusableError
 from rumline_collector.formats.decoding import form_json
 from rumline_collector.formats.otlp.messages import SentLog, read_resources
+from rumline_collector.formats.otlp.navigation_timing import NAVIGATION_TIMING, add_navigation_timing
 from rumline_collector.formats.otlp.resources import read_beacons
 from rumline_collector.formats.sdk import Attributes, SdkChecks, Source, parsed, sender_key, span_url
 from rumline_collector.formats.urls import page_origin
-from rumline_collector.formats.web_vitals import metric_page
+from rumline_collector.formats.web_vitals import metric_navigation, metric_page
 from rumline_collector.joining.documents import FirstByte, LoggedVital, begin_keys, first_byte_keys
 from rumline_collector.joining.parts import part_key
 from rumline_core.model.drops import Drop
@@ -32,9 +33,15 @@ def _read_records(headers: Headers, source: Source, _: Attributes, items: list[t
         with source.item():
             log = parsed(SentLog, item, "a log record")
             source.saw(log.time_unix_nano / 1e6, log.observed_time_unix_nano / 1e6)
-            if _EVENT not in (log.event_name, log.values.get("event.name")):
-                raise UnusableError(Drop.IGNORED, f"Rumline takes only the event {_EVENT}")
-            _add_vital(source, headers, log)
+            event_name = log.event_name or log.values.get("event.name")
+            if event_name == _EVENT:
+                _add_vital(source, headers, log)
+            elif event_name == NAVIGATION_TIMING:
+                add_navigation_timing(source, headers, log)
+            else:
+                raise UnusableError(
+                    Drop.IGNORED, f"Rumline takes only the events {_EVENT} and {NAVIGATION_TIMING}"
+                )
 
 
 def _add_vital(source: Source, headers: Headers, log: SentLog) -> None:
@@ -49,6 +56,7 @@ def _add_vital(source: Source, headers: Headers, log: SentLog) -> None:
         "value": attribute("value"),
         "name": metric_page({"navigationURL": attribute("navigation_url"), "attribution": attribution}),
         "attribution": attribution,
+        "navigation": metric_navigation(attribute("navigation_type")),
     }
     report = VitalReport(*source.checks.vital(source.beacon, fields, page_origin(headers)))
     happened_at_ms, observed_at_ms = log.time_unix_nano / 1e6, log.observed_time_unix_nano / 1e6

@@ -86,8 +86,12 @@ class _Name(_Message):
     name: str = ""
 
 
+class _Scope(_Name):
+    version: str = ""
+
+
 class ScopeItems(_Message):
-    scope: _Name = _Name()
+    scope: _Scope = _Scope()
     # Each is read on its own, so that a bad one costs only itself.
     items: Annotated[
         tuple[Any, ...], Field(validation_alias=AliasChoices("spans", "logRecords", "log_records"))

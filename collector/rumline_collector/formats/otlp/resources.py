@@ -7,6 +7,7 @@ from typing import Any
 from rumline_collector.formats.beacon import Beacon, UnusableError
 from rumline_collector.formats.otlp.messages import ResourceItems
 from rumline_collector.formats.sdk import MAX_ITEMS, Attributes, SdkChecks, Source
+from rumline_collector.formats.sdk_versions import BROWSER_INSTRUMENTATION, OPENTELEMETRY
 from rumline_core.model.drops import Drop
 
 BACK_END = "Rumline takes only what browsers send"
@@ -31,6 +32,10 @@ def read_beacons(
         except UnusableError as error:
             unread.drop(error.reason, count, error.cause)
             continue
+        source.check_version(OPENTELEMETRY, attributes.get("telemetry.sdk.version"))
+        for scope in resource.scopes:
+            if scope.scope.name.startswith("@opentelemetry/browser-instrumentation"):
+                source.check_version(BROWSER_INSTRUMENTATION, scope.scope.version)
         if count > room:
             source.beacon.drop(Drop.TOO_MANY_EVENTS, count - room, f"a request may hold {MAX_ITEMS} items")
         items = ((scope.scope.name, item) for scope in resource.scopes for item in scope.items)

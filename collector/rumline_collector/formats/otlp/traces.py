@@ -1,6 +1,5 @@
 """From spans to parts."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,11 +8,21 @@ from opentelemetry.proto.trace.v1 import trace_pb2
 
 from rumline_collector.formats.attribution import trace_id
 from rumline_collector.formats.beacon import Beacon, Headers, UnusableError
+from rumline_collector.formats.otlp.documents import add_fetch, load_key, network_phases
 from rumline_collector.formats.otlp.messages import SentSpan, read_resources
 from rumline_collector.formats.otlp.resources import BACK_END, read_beacons
-from rumline_collector.formats.sdk import Attributes, SdkChecks, Source, parsed, sender_key, span_url
+from rumline_collector.formats.sdk import (
+    Attributes,
+    SdkChecks,
+    Source,
+    parsed,
+    says_hidden,
+    sender_key,
+    span_status,
+    span_url,
+)
 from rumline_collector.formats.urls import page_origin
-from rumline_collector.joining.documents import DocumentFetch, DocumentLoad, first_byte_keys
+from rumline_collector.joining.documents import DocumentFetch, DocumentLoad
 from rumline_collector.joining.parts import part_key
 from rumline_collector.joining.spans import AppSpan, RequestSpan, Span
 from rumline_core.model.drops import Drop
@@ -25,11 +34,6 @@ _BACK_END_KINDS = (
     trace_pb2.Span.SPAN_KIND_CONSUMER,
 )
 _FAILED: dict[int, bool] = {trace_pb2.Status.STATUS_CODE_OK: False, trace_pb2.Status.STATUS_CODE_ERROR: True}
-_PHASES = {
-    "dns": ("domainLookupStart", "domainLookupEnd"),
-    "connect": ("connectStart", "connectEnd"),
-    "server": ("requestStart", "responseStart"),
-}
 
 
 def read_traces(checks: SdkChecks, query: bytes, body: bytes, headers: Headers) -> list[Beacon]:
@@ -74,8 +78,8 @@ class _SpanReader:
         if span.name == "documentFetch":
             self._fetch()
         elif span.name == "documentLoad":
-            self._load()
             source.add(Span(*interval, span.span_id, parent_id))
+            self._load()
         elif span.kind == trace_pb2.Span.SPAN_KIND_CLIENT and span_url(span.values) and parent_id:
             request = source.http_request(span.values, page_origin(self._headers))
             source.add(RequestSpan(*interval, *request, span.span_id, parent_id))
@@ -93,12 +97,14 @@ class _SpanReader:
 
     def _load(self) -> None:
         source, span = self._source, self._span
+        if says_hidden(span.values):
+            raise UnusableError(Drop.HIDDEN, "")
         load = DocumentLoad(
-            key=part_key("load", source.app, span.span_id),
+            key=load_key(source, span.span_id),
             id=span.span_id,
             page=self._page(),
             trace=trace_id(source.beacon, span.trace_id),
-            failed=bool(_FAILED.get(span.status.code)),
+            failed=self._document_failed(),
             painted_at_ms=self._marks_ms.get("firstContentfulPaint"),
             loaded_at_ms=self._times_ms[1],
         )
@@ -108,21 +114,21 @@ class _SpanReader:
         source, span, marks_ms = self._source, self._span, self._marks_ms
         # With ignoreNetworkEvents there are no marks, and the span's end, responseEnd, is the nearest.
         first_byte_at_ms = marks_ms.get("responseStart", self._times_ms[1])
-        phases: dict[str, float | None] = {
-            phase: marks_ms[end] - marks_ms[start]
-            for phase, (start, end) in _PHASES.items()
-            if start in marks_ms and end in marks_ms
-        }
         fetch = DocumentFetch(
-            key=part_key("load", source.app, span.parent_span_id),
+            key=load_key(source, span.parent_span_id),
             sender=sender_key(source.app, self._headers),
             load_id=span.parent_span_id,
             page=self._page(),
             first_byte_at_ms=first_byte_at_ms,
-            network=source.network(phases, first_byte_at_ms - self._times_ms[0]),
+            network=network_phases(source, marks_ms, first_byte_at_ms - self._times_ms[0]),
+            failed=self._document_failed(),
         )
-        for key in (fetch.key, *first_byte_keys(fetch.sender, first_byte_at_ms)):
-            source.add(replace(fetch, key=key))
+        add_fetch(source, fetch)
+
+    def _document_failed(self) -> bool:
+        return bool(_FAILED.get(self._span.status.code)) or str(span_status(self._span.values)).startswith(
+            "5"
+        )
 
     def _page(self) -> str:
         url = span_url(self._span.values)
