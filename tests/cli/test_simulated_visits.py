@@ -1,5 +1,6 @@
 import json
 import subprocess
+from collections import defaultdict
 
 import pytest
 
@@ -30,6 +31,18 @@ def test_a_period_has_the_same_visits_however_it_is_cut():
         "timeout",
         "aborted",
     }
+
+
+def test_people_make_several_page_views_with_every_kind_of_wait():
+    by_visitor = defaultdict(list)
+    for visit in (hour := list(visits(NOW_MS - HOUR_MS, NOW_MS, NOW_MS))):
+        by_visitor[visit.envelope.visitor].append(visit.envelope.audience)
+    assert 2 < len(hour) / len(by_visitor) < 5
+    assert {len(set(audiences)) for audiences in by_visitor.values()} == {1}
+    events = [event for visit in hour for event in visit.events]
+    assert {event.kind for event in events} == {"load", "transition", "interaction"}
+    assert {event.cache for event in events if event.kind == "load"} == {"hit", "miss", "browser"}
+    assert {target.saves_ms < target.ms for event in events for target in event.attribution} == {True, False}
 
 
 def test_the_switch_slows_the_requests_of_one_audience_and_nothing_else():
@@ -77,6 +90,10 @@ def test_all_traffic_sent_to_a_collector_is_stored(tmp_path):
         assert service.events("mail-simulated") == delivery["events"]
         assert service.events("mail-simulated", kind="load") == delivery["beacons"]
         assert "other" not in {group["key"]["browser"] for group in browsers}
+        assert (
+            service.events("mail-simulated", end="content", cache="hit,miss,browser") == delivery["beacons"]
+        )
+        assert service.api("status")["dropped"] == []
 
         with pytest.raises(InputError, match="404"):
             send_traffic(f"{service.url}/elsewhere", 1)

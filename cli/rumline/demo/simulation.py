@@ -4,10 +4,11 @@ import math
 import random
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TypeVar
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
-from rumline_core.clock import HOUR_MS
-from rumline_core.model.events import Envelope, Event, Target
+from rumline_core.clock import HOUR_MS, MINUTE_MS
+from rumline_core.model.events import Document, Envelope, Event, Target
 
 # A name of its own keeps simulated events out of every real figure.
 SIMULATED_APP = "mail-simulated"
@@ -20,6 +21,9 @@ SLOWED_OS, SLOWED_OS_FACTOR = "ios", 8
 
 _FIRST_RELEASE_LEAD_MS = 13 * HOUR_MS
 _VISITS_A_STEP = 0.7
+# Each half hour has its own people, who make about three page views each.
+_STAY_MS = 30 * MINUTE_MS
+_PEOPLE_A_STAY = 100
 _ERROR_SHARE, _TIMEOUT_SHARE, _ABORTED_SHARE = 0.012, 0.002, 0.008
 _TIMEOUT_MS = 30_000
 
@@ -40,12 +44,27 @@ _TRANSITION_STAGES = {
     "search": {"prepare": 7, "request": 390, "template": 55, "dom": 36, "handlers": 12, "paint": 42},
     "send": {"prepare": 16, "request": 260, "template": 14, "dom": 10, "handlers": 4, "paint": 20},
 }
+_INTERACTION_STAGES = {
+    "/inbox > #older": {"prepare": 3, "request": 170, "template": 58, "dom": 38, "paint": 40},
+    "/inbox > [name=filter]": {"prepare": 5, "request": 310, "template": 40, "dom": 30, "paint": 34},
+    "/message/:id > #star": {"prepare": 2, "request": 95, "dom": 4, "paint": 14},
+}
 _NETWORK_STAGES = {"static-files", "request"}
-_REQUESTS = {"open-message": "messages/:id", "search": "search", "send": "outbox"}  # else a folder's
+# The others ask for a folder.
+_REQUESTS = {
+    "open-message": "messages/:id",
+    "search": "search",
+    "send": "outbox",
+    "/inbox > [name=filter]": "search",
+    "/message/:id > #star": "messages/:id/star",
+}
 
 # Shares of the traffic.
 _TRANSITIONS = {"open-message": 56, "open-folder": 24, "search": 12, "send": 8}
 _LOADS = {"/inbox": 80, "/message/:id": 20}
+_INTERACTIONS = {"/inbox > #older": 45, "/inbox > [name=filter]": 25, "/message/:id > #star": 30}
+_NAVIGATIONS = {"navigate": 78, "reload": 14, "back-forward": 8}
+_CACHES = {"hit": 55, "miss": 35, "browser": 10}
 _CLIENTS = {
     ("chrome", "desktop", "windows"): 36,
     ("edge", "desktop", "windows"): 9,
@@ -62,6 +81,7 @@ _COUNTRIES = {"DE": 26, "US": 24, "GB": 14, "FR": 11, "IN": 10, "BR": 8, "JP": 7
 # Multiples of the medians.
 _DEVICE_SLOWNESS = {"desktop": 1.0, "tablet": 1.5, "mobile": 2.0}
 _NETWORK_SLOWNESS = {"DE": 0.9, "FR": 1.0, "GB": 1.0, "US": 1.35, "JP": 1.9, "BR": 2.1, "IN": 2.3}
+_SERVER_SLOWNESS = {"hit": 0.4, "miss": 2.2, "browser": 0.05}
 
 _Choice = TypeVar("_Choice")
 
@@ -73,6 +93,29 @@ class Visit:
     received_ms: int
     envelope: Envelope
     events: list[Event]
+
+
+class _Person(NamedTuple):
+    """What stays the same from page view to page view."""
+
+    visitor: int
+    audience: tuple[str, str, str, str]  # browser, device, country and system
+    plan: str
+    network_slowness: float
+    machine_slowness: float
+
+
+@lru_cache(4096)
+def _person(stay: int, number: int) -> _Person:
+    dice = random.Random(f"{stay} {number}")
+    (browser, device, system), country = _pick(dice, _CLIENTS), _pick(dice, _COUNTRIES)
+    return _Person(
+        dice.randrange(1, 2**32),
+        (browser, device, country, system),
+        _pick(dice, _PLANS),
+        _NETWORK_SLOWNESS[country] * dice.lognormvariate(0, 0.3),
+        _DEVICE_SLOWNESS[device] * dice.lognormvariate(0, 0.25),
+    )
 
 
 def visits(
@@ -88,17 +131,19 @@ def visits(
         release = RELEASES[(at_ms >= last_release_ms - _FIRST_RELEASE_LEAD_MS) + (at_ms >= last_release_ms)]
         busyness = 1 + 0.45 * math.cos(2 * math.pi * (at_ms / HOUR_MS - 14) / 24)  # peaks at 14:00 UTC
         for _ in range(int(_VISITS_A_STEP * traffic * busyness + dice.random())):
-            yield visit(dice, at_ms, release, slow_audience)
+            yield visit(dice, at_ms, release, slow_audience, traffic)
 
 
-def visit(dice: random.Random, received_ms: int, release: str, slow_audience: bool = False) -> Visit:
-    browser, device, system = _pick(dice, _CLIENTS)
-    country = _pick(dice, _COUNTRIES)
-    visit_id, tags = f"{dice.getrandbits(48):012x}", {"plan": _pick(dice, _PLANS)}
-    envelope = Envelope(SIMULATED_APP, release, (browser, device, country, system), visit_id, tags)
-    # A visitor's connection and machine stay the same from click to click.
-    network = _NETWORK_SLOWNESS[country] * dice.lognormvariate(0, 0.3)
-    machine = _DEVICE_SLOWNESS[device] * dice.lognormvariate(0, 0.25)
+def visit(
+    dice: random.Random, received_ms: int, release: str, slow_audience: bool = False, traffic: int = 15
+) -> Visit:
+    """`traffic` is how many times the usual number of people are on the site."""
+    person = _person(received_ms // _STAY_MS, int(_PEOPLE_A_STAY * traffic * dice.random() ** 1.5))
+    visitor, audience, plan, network, machine = person
+    system = audience[3]
+    envelope = Envelope(
+        SIMULATED_APP, release, audience, f"{dice.getrandbits(48):012x}", {"plan": plan}, visitor
+    )
 
     def event(kind: str, name: str, medians_ms: dict[str, int]) -> Event:
         stages = {}
@@ -118,25 +163,43 @@ def visit(dice: random.Random, received_ms: int, release: str, slow_audience: bo
             total_ms=sum(stages.values()) + dice.randrange(6),
             outcome=outcome,
             stages=stages,
-            network=_network_phases(dice, network) if kind == "load" else {},
+            network={},
             trace=f"{dice.getrandbits(128):032x}",
             attribution=_targets(name, stages),
+            navigation="soft",
         )
 
     names = [_pick(dice, _TRANSITIONS) for _ in range(dice.randint(1, 5))]
-    events = [event("load", _pick(dice, _LOADS), _LOAD_STAGES)]
+    events = [_with_document(dice, event("load", _pick(dice, _LOADS), _LOAD_STAGES), network)]
     events += [event("transition", name, _TRANSITION_STAGES[name]) for name in names]
+    names = [_pick(dice, _INTERACTIONS) for _ in range(dice.randint(0, 2))]
+    events += [event("interaction", name, _INTERACTION_STAGES[name]) for name in names]
     return Visit(received_ms, envelope, events)
 
 
+def _with_document(dice: random.Random, load: Event, slowness: float) -> Event:
+    """Adds what only a load has: how it began, and the wait for its document."""
+    cache = _pick(dice, _CACHES)
+    phases = _network_phases(dice, slowness)
+    phases["server"] = server_ms = round(phases["server"] * _SERVER_SLOWNESS[cache])
+    timing = {"db": round(0.5 * server_ms), "render": round(0.2 * server_ms)} if cache == "miss" else {}
+    document = Document(f"mail.example.com{load.name}", sum(phases.values()), timing)
+    return load._replace(
+        network=phases, end="content", navigation=_pick(dice, _NAVIGATIONS), cache=cache, document=document
+    )
+
+
 def _targets(name: str, stages: dict[str, int]) -> list[Target]:
-    def target(kind: str, url: str, stage: str, share: float, third_party: bool = False) -> Target:
-        return Target(kind, url, round(share * stages.get(stage, 0)), stage, third_party)
+    def target(kind: str, url: str, stage: str, share: float, beside: float = 0) -> Target:
+        """`beside` is the share of the stage that another wait takes at the same time."""
+        ms, saves_ms = (round(part * stages.get(stage, 0)) for part in (share, max(0, share - beside)))
+        return Target(kind, url, ms, stage, ".example.com/" not in url, saves_ms)
 
     targets = [
         target("request", f"api.example.com/{_REQUESTS.get(name, 'folders/:id')}", "request", 0.95),
-        target("resource", "mail.example.com/mail.css", "static-files", 0.55),
-        target("resource", "fonts.example.net/sans.css", "static-files", 0.4, third_party=True),
+        target("resource", "mail.example.com/mail.css", "static-files", 0.55, beside=0.4),
+        target("resource", "fonts.example.net/sans.css", "static-files", 0.4, beside=0.55),
+        target("script", "tags.example.net/manager.js", "modules", 0.6),
         target("script", "mail.example.com/templates.js", "template", 0.9),
     ]
     # A browser tells of a script only in a frame of over 50 ms.

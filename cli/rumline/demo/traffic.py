@@ -14,7 +14,7 @@ from rumline.demo.simulation import RELEASES, SIMULATED_APP, Visit, visit
 from rumline.terminal import print_notice
 from rumline_core.clock import now_ms
 from rumline_core.errors import InputError, NotMeasuredError
-from rumline_core.model.events import Target
+from rumline_core.model.events import DOCUMENT, Document, Target
 from rumline_core.text import quoted
 
 MAX_DURATION_S = 7 * 86_400
@@ -132,11 +132,23 @@ def _beacon(sent: Visit) -> bytes:
             "stages": event.stages,
             "network": event.network,
             "trace": event.trace,
-            "attribution": [Target(*target)._asdict() for target in event.attribution],
+            "attribution": [Target(*target)._asdict() for target in event.attribution]
+            + [{"type": DOCUMENT, **Document(*event.document)._asdict()}] * (event.kind == "load"),
+            "end": event.end,
+            "navigation": event.navigation,
+            "cache": event.cache,
         }
         for event in sent.events
     ]
-    app, release, _, visit_id, tags, _ = sent.envelope
+    app, release, _, visit_id, tags, visitor = sent.envelope
     return orjson.dumps(
-        {"v": 1, "app": app, "release": release, "visit": visit_id, "tags": tags, "events": events}
+        {
+            "v": 1,
+            "app": app,
+            "release": release,
+            "visit": visit_id,
+            "visitor": visitor,
+            "tags": tags,
+            "events": events,
+        }
     )

@@ -32,6 +32,8 @@ def vitals_of(visit: Visit) -> bytes:
             VITALS[metric].to_millionths(value),
             [Target("element", _ELEMENTS[metric])] if metric in _ELEMENTS else [],
             _phases(metric, round(value), first_byte_ms),
+            load.navigation,
+            load.cache,
         )
         for metric, value in values.items()
     ]
