@@ -6,7 +6,6 @@ import numpy as np
 
 from rumline_aggregator.analysis.labels import Labels
 from rumline_aggregator.analysis.rows import METRICS, Rows, Sample
-from rumline_aggregator.releases.shared_time import at_one_split
 from rumline_aggregator.releases.verdict import Criteria, judge
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS
@@ -18,7 +17,6 @@ AUDIENCE_LABELS, PAGE_LABELS = Labels.of(visitors.AUDIENCES), Labels.of(visitors
 _VITAL_PAGE_LABELS = Labels.of([{"name": page["name"]} for page in visitors.PAGES])
 _OUTCOME_CODES = np.array([OUTCOMES.index(outcome) for outcome in visitors.OUTCOMES])
 _T_MS = 500
-_CANARY = Criteria(canary=True, settle_names=False)
 
 
 def rows_of(values, codes, people, audiences, pages, *, times_ms=0, network_ms=np.nan, **amounts):
@@ -74,7 +72,7 @@ def split_by_person(seed, views_a_day, where=None, **factors):
     base, head = views[views["visitor_luck"] < 0.5], views[views["visitor_luck"] >= 0.5]
     hit = AUDIENCE_LABELS.matching(where or {})[head["audience"]]
     slowed = sample_of(head, **{name: np.where(hit, factor, 1) for name, factor in factors.items()})
-    return judge(*at_one_split(sample_of(base), slowed), Criteria(), max_names=200)
+    return judge(sample_of(base), slowed, Criteria(), 200, together=True)
 
 
 def canary_verdicts(seed, views_per_s, share, every_min=1, **factors):
@@ -86,7 +84,7 @@ def canary_verdicts(seed, views_per_s, share, every_min=1, **factors):
     for minute in range(every_min, 121, every_min):
         until_ms = start_ms + minute * MINUTE_MS
         base, head = (side.only(lambda rows, until_ms=until_ms: rows.times_ms < until_ms) for side in sides)
-        yield minute, judge(*at_one_split(base, head), _CANARY, max_names=200).verdict
+        yield minute, judge(base, head, Criteria(canary=True), 200, together=True).verdict
 
 
 def put_views(store, app, views, release, factor=1):

@@ -9,6 +9,7 @@ import argparse
 import statistics
 from collections import Counter
 
+from rumline_aggregator.analysis.rows import APDEX
 from testkit.samples import canary_verdicts, split_by_person
 
 MIN_COVERAGE = 0.92
@@ -25,7 +26,7 @@ def equal_releases(seeds, _):
         verdicts[judgement.verdict] += 1
         for scope, checked in (("app", judgement.overall), ("name", judgement.names["/page-0", "load"])):
             changes = {outcome.check.name: outcome.change for outcome in checked.outcomes}
-            for figure, change in (changes | {"APDEX": checked.figures.apdex}).items():
+            for figure, change in (changes | {"APDEX": checked.figures.matched(APDEX).share()}).items():
                 if change.low is not None:
                     intervals[figure, scope, change.low <= 0 <= change.high] += 1
     coverage = {

@@ -1,17 +1,17 @@
 """APDEX can fall though nothing got slower: a slow audience or page has grown, or a new one is slow."""
 
-from dataclasses import dataclass
+import math
 
 import numpy as np
 
 from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.analysis.labels import RELEASE, Booleans
-from rumline_aggregator.analysis.rows import Rows
+from rumline_aggregator.analysis.observations import Observations
+from rumline_aggregator.analysis.rows import APDEX, Rows
 from rumline_aggregator.analysis.shifts import MIN_VISITORS
-from rumline_aggregator.analysis.strata import Z_95, Floats, Integers, sums_by
+from rumline_aggregator.analysis.strata import Z_95, Floats, sums_by
 from rumline_aggregator.answers.findings import TrafficShare
 
-MIN_APDEX_LOSS = 0.02
 _MAX_FINDINGS = 3
 _MEASURED = 5  # of the labels that cost the most
 _CLEAR_Z = 4
@@ -21,130 +21,107 @@ _SHRINKING_FACTOR = 0.3
 Label = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class _Scored:
-    """The events that APDEX counts."""
-
-    rows: Rows
-    scores: Floats
-    kept: Booleans
-
-    def totals(self) -> dict[Label, tuple[float, float]]:
-        """The events and the sum of their scores, for each label."""
-        rows, totals = self.rows, {}
-        for labels, combinations in ((rows.audience_labels, rows.audiences), (rows.page_labels, rows.pages)):
-            events, scores = (
-                sums_by(
-                    labels.codes.ravel(),
-                    np.repeat(sums_by(combinations, values, len(labels.codes)), len(labels.dimensions)),
-                    len(labels.pairs),
-                )
-                for values in (self.kept.astype(float), self.scores * self.kept)
-            )
-            for code in np.flatnonzero(events * labels.filled).tolist():
-                totals[labels.pairs[code]] = events[code], scores[code]
-        return totals
-
-    def inside(self, label: Label) -> Booleans:
-        rows, where = self.rows, dict([label])
-        of_audience, of_page = rows.audience_labels.matching(where), rows.page_labels.matching(where)
-        return self.kept & (of_audience[rows.audiences] | of_page[rows.pages])
-
-    def mean(self, values: Floats, among: Booleans) -> tuple[float, float]:
-        """With its variance over visitors."""
-        mean = float(values[among].mean())
-        _, visitors = np.unique(self.rows.visitors[among], return_inverse=True)
-        squares = float(np.square(sums_by(visitors, values[among] - mean)).sum())
-        return mean, self.rows.design_effect * squares / len(visitors) ** 2
-
-
 def mix_findings(base: Rows, head: Rows) -> list[Finding]:
     """The label whose change of share cost the most APDEX, then the same among the rest, and so on."""
-    before, after = (
-        _Scored(rows, np.nan_to_num(scores := rows.apdex_scores()), ~np.isnan(scores))
-        for rows in (base, head)
-    )
-    if not (before.kept.any() and after.kept.any()):
-        return []
-    apdex, events = float(before.scores[before.kept].mean()), int(after.kept.sum())
-    unexplained = apdex - float(after.scores[after.kept].mean())
+    wholes = before, after = base.observations(APDEX), head.observations(APDEX)
+    unexplained = float(before.values.mean() - after.values.mean()) if before and after else 0
     findings: list[Finding] = []
-    while len(findings) < _MAX_FINDINGS and unexplained >= MIN_APDEX_LOSS:
-        measured = (_measure(before, after, label, apdex, events) for label in _costliest(before, after))
+    while len(findings) < _MAX_FINDINGS and unexplained >= APDEX.min_rise and before and after:
+        measured = (_measure(before, after, label, wholes, head) for label in _costliest(before, after))
         # A label that only took over from another, as a browser's new version does, explains no fall.
         finding = next((one for one in measured if one and one.base - one.head <= 2 * unexplained), None)
         if finding is None:
             break
         findings.append(finding)
         unexplained -= finding.base - finding.head
-        [label] = finding.where.items()
-        before, after = (_Scored(s.rows, s.scores, s.kept & ~s.inside(label)) for s in (before, after))
+        before, after = (side.only(~side.inside(finding.where)) for side in (before, after))
     return findings
 
 
-def _costliest(before: _Scored, after: _Scored) -> list[Label]:
+def _costliest(before: Observations, after: Observations) -> list[Label]:
     """By the change of share, times the gap in APDEX to the rest. The gap is the base's if that knows it."""
-    sides = [(side.totals(), side.kept.sum(), side.scores @ side.kept) for side in (before, after)]
+    (old_shares, old_gaps), (shares, gaps) = _by_label(before), _by_label(after)
     losses = {}
-    for label in sides[1][0]:
-        shares, gaps = [], []
-        for totals, all_events, all_scores in sides:
-            events, scores = totals.get(label, (0, 0))
-            shares.append(events / max(1, all_events))
-            if min(events, all_events - events) >= MIN_VISITORS:
-                gaps.append((all_scores - scores) / (all_events - events) - scores / events)
-        if gaps and label[0] != RELEASE:
-            growth = shares[1] - shares[0]
-            losses[label] = growth * gaps[0] * (1 if growth > 0 else _SHRINKING_FACTOR)
-    # The sort is stable and the losses are rounded, so of equal labels the first dimension is named.
-    return sorted(losses, key=lambda label: -round(losses[label], 6))[:_MEASURED]
+    for label, gap in (gaps | old_gaps).items():
+        growth = shares.get(label, 0) - old_shares.get(label, 0)
+        losses[label] = round(growth * gap * (1 if growth > 0 else _SHRINKING_FACTOR), 6)
+    # The sort is stable, so of labels that cost the same the first dimension is named.
+    return sorted((label for label in losses if label[0] != RELEASE), key=lambda label: -losses[label])[
+        :_MEASURED
+    ]
 
 
-def _measure(before: _Scored, after: _Scored, label: Label, apdex: float, events: int) -> Finding | None:
-    """None unless the share clearly changed and the APDEX clearly differs. `events` are all of the head."""
-    was, now = before.inside(label), after.inside(label)
-    visitors = _distinct(after.rows.visitors[now])
-    new = _distinct(before.rows.visitors[was]) < MIN_VISITORS
-    side, inside = (after, now) if new else (before, was)
-    others = side.kept & ~inside
-    if min(visitors, _distinct(side.rows.visitors[others]), before.kept.sum()) < MIN_VISITORS:
+def _by_label(scores: Observations) -> tuple[dict[Label, float], dict[Label, float]]:
+    """Each label's share of the events and, if it has enough, how far its APDEX is below that of the rest."""
+    shares, gaps = {}, {}
+    for labels, combinations in (
+        (scores.audience_labels, scores.audiences),
+        (scores.page_labels, scores.pages),
+    ):
+        codes, width = labels.codes[combinations].ravel(), len(labels.dimensions)
+        events = np.bincount(codes, minlength=len(labels.pairs)) * labels.filled
+        deficits = sums_by(codes, (scores.values.mean() - scores.values).repeat(width))
+        for code in np.flatnonzero(events).tolist():
+            label, count, others = labels.pairs[code], events[code], len(scores) - events[code]
+            shares[label] = count / len(scores)
+            if min(count, others) >= MIN_VISITORS:
+                gaps[label] = deficits[code] / count + deficits[code] / others
+    return shares, gaps
+
+
+def _measure(
+    before: Observations,
+    after: Observations,
+    label: Label,
+    wholes: tuple[Observations, Observations],
+    head: Rows,
+) -> Finding | None:
+    """None unless its share clearly changed and its APDEX clearly differs from that of the rest."""
+    where = dict([label])
+    was, now = before.inside(where), after.inside(where)
+    side, inside = (before, was) if _visitors(before, was) >= MIN_VISITORS else (after, now)
+    if min(_visitors(after, now), _visitors(side, ~inside), _visitors(before, ~was)) < MIN_VISITORS:
         return None
-    (old_share, old_variance), (share, variance) = (
-        before.mean(was.astype(float), before.kept),
-        after.mean(now.astype(float), after.kept),
+    (level, usual), gap_error = _means(
+        *((part, part.values) for part in (side.only(inside), side.only(~inside)))
     )
-    (level, level_variance), (usual, usual_variance) = (
-        side.mean(side.scores, inside),
-        side.mean(side.scores, others),
-    )
-    growth, gap = share - old_share, usual - level
-    loss = growth * gap * int(after.kept.sum()) / events
-    if loss < MIN_APDEX_LOSS:
+    (old_share, share), growth_error = _means((before, was.astype(float)), (after, now.astype(float)))
+    growth, gap, apdex = share - old_share, usual - level, float(wholes[0].values.mean())
+    loss = growth * gap * len(after) / len(wholes[1])
+    if loss < APDEX.min_rise or abs(growth) < _CLEAR_Z * growth_error or abs(gap) < _CLEAR_Z * gap_error:
         return None
-    errors = np.sqrt([old_variance + variance, level_variance + usual_variance]) / np.abs([growth, gap])
-    if errors.max() > 1 / _CLEAR_Z:
-        return None
-    change, margin = -loss / apdex, Z_95 * float(np.hypot(*errors)) * loss / apdex
-    # The shares are of all events, whatever earlier findings took.
-    base_share = float(was.sum() / np.count_nonzero(~np.isnan(before.rows.apdex_scores())))
+    change, margin = -loss / apdex, Z_95 * math.hypot(growth_error / growth, gap_error / gap) * loss / apdex
+    old_share, share = (float(whole.inside(where).mean()) for whole in wholes)
+    visits = head.visits[~np.isnan(head.values_of(APDEX))][wholes[1].inside(where)]
     return Finding(
-        "apdex",
-        dict([label]),
+        APDEX.name,
+        where,
         None,
         None,
         change,
         change - margin,
         change + margin,
         events=int(now.sum()),
-        visitors=visitors,
+        visitors=_visitors(after, now),
         base=apdex,
         head=apdex - loss,
-        sampled=after.rows.sample_rate < 1,
-        visits=_distinct(after.rows.visits[now]),
-        type="mix" if was.any() else "new",
-        share=TrafficShare(base=base_share, head=now.sum() / events, apdex=level, others_apdex=usual),
+        sampled=after.sample_rate < 1,
+        visits=len(np.unique(visits)),
+        type="mix" if old_share else "new",
+        share=TrafficShare(base=old_share, head=share, apdex=level, others_apdex=usual),
     )
 
 
-def _distinct(ids: Integers) -> int:
-    return len(np.unique(ids))
+def _means(*groups: tuple[Observations, Floats]) -> tuple[list[float], float]:
+    """Of two groups' values, and the standard error of their difference, over visitors."""
+    variances = (
+        events.design_effect
+        * np.square(sums_by(events.visitor_numbers, values - values.mean())).sum()
+        / len(values) ** 2
+        for events, values in groups
+    )
+    return [float(values.mean()) for _, values in groups], math.sqrt(sum(variances))
+
+
+def _visitors(events: Observations, among: Booleans) -> int:
+    return len(np.unique(events.visitors[among]))

@@ -12,11 +12,13 @@ from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.strata import Floats, Integers
 from rumline_aggregator.analysis.traffic import Amounts, Breakdown, Target
 from rumline_core.model.apdex import TOLERATING_FACTOR
-from rumline_core.model.datasets import WEB_VITALS, Dataset
+from rumline_core.model.datasets import TIMINGS, WEB_VITALS, Dataset
 from rumline_core.model.events import OUTCOMES
 from rumline_core.model.vitals import VITALS
 
 METRICS = tuple(VITALS)
+# It is reported, and its falls are explained, but it is not searched: it only sums up time and errors.
+APDEX = Measure("apdex", TIMINGS, floor=None, min_rise=0.02, binary=True)
 _OK, _ERROR, _TIMEOUT, _ABORTED = map(OUTCOMES.index, ("ok", "error", "timeout", "aborted"))
 
 
@@ -53,6 +55,8 @@ class Rows:
         """In the measure's own unit, and NaN where it does not apply."""
         if measure.dataset is WEB_VITALS:
             return np.where(self.codes == METRICS.index(measure.name), self.values, np.nan)
+        if measure is APDEX:
+            return self._apdex_scores()
         if measure is NETWORK:
             return self.network_ms
         if measure is ERRORS:
@@ -61,7 +65,7 @@ class Rows:
             return np.asarray(self.codes == _ABORTED, np.float64)
         return np.where(self.codes == _OK, self.values, np.nan)
 
-    def apdex_scores(self) -> Floats:
+    def _apdex_scores(self) -> Floats:
         """1, 0.5 or 0, and NaN for an event that APDEX leaves out."""
         t_ms = self.thresholds_ms[self.pages]
         in_time = self.values <= TOLERATING_FACTOR * t_ms
@@ -113,9 +117,13 @@ class Sample:
     def sampled(self) -> bool:
         return any(rows.sample_rate < 1 for rows in self.rows.values())
 
+    def take(self, places: Mapping[Dataset, Integers]) -> Self:
+        return replace(
+            self, rows={data: self.rows[data].take(rows) for data, rows in places.items() if len(rows)}
+        )
+
     def only(self, kept: Callable[[Rows], Booleans]) -> Self:
-        left = {dataset: rows.take(np.flatnonzero(kept(rows))) for dataset, rows in self.rows.items()}
-        return replace(self, rows={dataset: rows for dataset, rows in left.items() if len(rows)})
+        return self.take({dataset: np.flatnonzero(kept(rows)) for dataset, rows in self.rows.items()})
 
     def observations(self, measure: Measure) -> Observations | None:
         rows = self.rows.get(measure.dataset)

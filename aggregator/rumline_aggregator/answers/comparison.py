@@ -1,6 +1,7 @@
 """The answer of /api/compare and /api/canary."""
 
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Self
 
 from pydantic import Field
 
@@ -132,6 +133,26 @@ class Comparison(Answer):
     settled_share: Ratio | None
     overall: ComparedFigures | None
     names: list[ComparedName]
+
+    @classmethod
+    def unmeasured(
+        cls,
+        app: str,
+        filters: Mapping[str, Sequence[str]],
+        base: str,
+        head: str,
+        tolerance: float,
+        checks: list[str],
+    ) -> Self:
+        """Every field is there whatever happens, and nothing but a judgement replaces this verdict."""
+        unread = dict.fromkeys(("from", "to", "events", "visitors"))
+        return cls.model_validate(
+            {"verdict": "not-measured", "reason": "", "app": app, "filters": filters, "measures": {}}
+            | {"base": {"release": base, **unread}, "head": {"release": head, **unread}}
+            | {"tolerance": tolerance, "checks": checks, "sampled": False, "shared_time": False}
+            | dict.fromkeys(("culprits", "segments", "notes", "names"), ())
+            | dict.fromkeys(("comparable_share", "settled_share", "overall"))
+        )
 
     @property
     def new_names(self) -> list[ComparedName]:

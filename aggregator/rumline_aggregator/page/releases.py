@@ -2,10 +2,10 @@
 
 from rumline_aggregator.answers import comparison_text
 from rumline_aggregator.page.address import PageParameters
+from rumline_aggregator.page.default_releases import default_releases
 from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.releases import find_releases, latest_releases
 from rumline_aggregator.releases.comparison import compare_releases
-from rumline_aggregator.releases.defaults import default_releases
 from rumline_aggregator.releases.verdict import Criteria, parse_tolerance
 from rumline_core.errors import InputError
 

@@ -1,15 +1,16 @@
 """A judgement's figures, as the API gives them."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 
 from rumline_aggregator.analysis.causes import outer_ms
-from rumline_aggregator.analysis.measures import ABANDONED, CLS, ERRORS, INP, LCP, TIME
-from rumline_aggregator.analysis.rows import Rows, Sample
+from rumline_aggregator.analysis.measures import ABANDONED, CLS, ERRORS, INP, LCP, TIME, Measure
+from rumline_aggregator.analysis.rows import APDEX, Sample, compared_values
 from rumline_aggregator.analysis.strata import Change, Floats, Matched
 from rumline_aggregator.answers.comparison import (
     BandChange,
@@ -26,7 +27,7 @@ from rumline_aggregator.answers.comparison import (
 from rumline_aggregator.query.results import PERCENTILES
 from rumline_aggregator.releases.checks import MEASURE_CHECKS, Checked
 from rumline_aggregator.releases.figures import Figures, PageName
-from rumline_core.model.datasets import TIMINGS, WEB_VITALS
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.dimensions import OTHER
 from rumline_core.settings import Settings
 
@@ -35,7 +36,7 @@ _WIDEST_LOG_INTERVAL = 20  # a wider one says nothing, and its bounds could over
 
 def figures_answer(checked: Checked, settings: Settings) -> ComparedFigures:
     figures = checked.figures
-    times, errors, abandoned = map(figures.matched, (TIME, ERRORS, ABANDONED))
+    times, errors = figures.matched(TIME), figures.matched(ERRORS)
     typical, totals = times.mean() if times else None, figures.totals_ms
     sides = (errors.base, errors.head) if errors else ()
     base_visitors, head_visitors = [side.compared_visitors for side in sides] or (0, 0)
@@ -46,12 +47,10 @@ def figures_answer(checked: Checked, settings: Settings) -> ComparedFigures:
         compared=_compared(errors),
         visitors=Counts(base=base_visitors, head=head_visitors),
         typical=_typical(typical) if typical else None,
-        apdex=_change(figures.apdex),
-        errors=_change(errors.share() if errors else None),
-        abandoned=_change(abandoned.share() if abandoned else None),
-        percentiles_ms={
-            str(rank): _change(totals.quantile(rank / 100) if totals else None) for rank in PERCENTILES
-        },
+        apdex=_share(figures.matched(APDEX)),
+        errors=_share(errors),
+        abandoned=_share(figures.matched(ABANDONED)),
+        percentiles_ms={str(rank): _percentile(totals, rank) for rank in PERCENTILES},
         bands=list(_bands(totals, settings.bands_ms)) if totals else [],
         stages=_stages(figures, typical, settings.limits.stages_per_name),
         measures={
@@ -69,7 +68,7 @@ def figures_answer(checked: Checked, settings: Settings) -> ComparedFigures:
 
 
 def name_answer(page: PageName, checked: Checked, settings: Settings) -> ComparedName:
-    base, head = checked.figures.base, checked.figures.head
+    base, head = checked.figures.read
     return ComparedName(
         name=page[0],
         kind=page[1],
@@ -86,29 +85,19 @@ def stored_events(sample: Sample) -> int:
 
 
 def _release_figures(sample: Sample) -> ReleaseFigures | None:
-    if not sample.rows:
-        return None
-    events, vitals = sample.rows.get(TIMINGS), sample.rows.get(WEB_VITALS)
-    ok_ms, scores, errors = (
-        _known(values)
-        for values in (
-            (events.values_of(TIME), events.apdex_scores(), events.values_of(ERRORS))
-            if events
-            else [np.zeros(0)] * 3
-        )
-    )
-    return ReleaseFigures(
-        typical_ms=np.exp(np.log(np.maximum(ok_ms, TIME.floor or 1)).mean()) if len(ok_ms) else None,
-        p95_ms=np.quantile(ok_ms, 0.95, method="inverted_cdf") if len(ok_ms) else None,
-        apdex=scores.mean() if len(scores) else None,
-        errors=errors.mean() if len(errors) else None,
-        vitals=_p75s(vitals) if vitals else {},
-    )
+    def figure(measure: Measure, of_values: Callable[[Floats], Any]) -> Any:
+        values = rows.values_of(measure) if (rows := sample.rows.get(measure.dataset)) else np.zeros(0)
+        return of_values(known) if len(known := values[~np.isnan(values)]) else None
 
-
-def _p75s(vitals: Rows) -> dict[str, float]:
-    values = {measure.name: _known(vitals.values_of(measure)) for measure in (LCP, INP, CLS)}
-    return {name: float(np.quantile(v, 0.75, method="inverted_cdf")) for name, v in values.items() if len(v)}
+    p75, p95 = (partial(np.quantile, q=level, method="inverted_cdf") for level in (0.75, 0.95))
+    figures = ReleaseFigures(
+        typical_ms=figure(TIME, lambda ms: TIME.typical(compared_values(TIME, ms).mean())),
+        p95_ms=figure(TIME, p95),
+        apdex=figure(APDEX, np.mean),
+        errors=figure(ERRORS, np.mean),
+        vitals={vital.name: value for vital in (LCP, INP, CLS) if (value := figure(vital, p75)) is not None},
+    )
+    return figures if sample.rows else None
 
 
 def _bands(totals: Matched, edges_ms: Sequence[int]) -> Iterator[BandChange]:
@@ -165,9 +154,9 @@ def _relative(logs: Change) -> dict[str, Any]:
     return {"change": math.expm1(logs.change), "low": math.expm1(logs.low), "high": math.expm1(logs.high)}
 
 
-def _change(change: Change | None) -> ChangeAnswer | None:
-    return ChangeAnswer.model_validate(change) if change else None
+def _share(matched: Matched | None) -> ChangeAnswer | None:
+    return ChangeAnswer.model_validate(matched.share()) if matched else None
 
 
-def _known(values: Floats) -> Floats:
-    return values[~np.isnan(values)]
+def _percentile(totals: Matched | None, rank: int) -> ChangeAnswer | None:
+    return ChangeAnswer.model_validate(totals.quantile(rank / 100)) if totals else None

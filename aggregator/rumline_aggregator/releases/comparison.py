@@ -15,7 +15,7 @@ from rumline_aggregator.query.releases import find_releases, last_event_times, l
 from rumline_aggregator.query.traffic import StoredTraffic
 from rumline_aggregator.releases.answers import figures_answer, name_answer, stored_events
 from rumline_aggregator.releases.reasons import reason
-from rumline_aggregator.releases.shared_time import at_one_split, shared_time
+from rumline_aggregator.releases.shared_time import shared_time
 from rumline_aggregator.releases.verdict import Criteria, Judgement, judge
 from rumline_core.clock import format_time
 from rumline_core.errors import InputError
@@ -38,7 +38,8 @@ def compare_releases(
     [app] = query.apps or ()
     if base == head:
         raise InputError(f"base and head are both {quoted(base)}; give two releases")
-    answer = _unmeasured(query, base, head, criteria)
+    checks = [check.name for check in criteria.checks]
+    answer = Comparison.unmeasured(app, query.filters, base, head, criteria.tolerance, checks)
     known = {found.release: found for found in find_releases(planner.store, [(app, base), (app, head)])}
     if unknown := [release for release in (base, head) if release not in known]:
         return answer.model_copy(update={"reason": _unknown(planner, app, unknown[0])})
@@ -52,23 +53,23 @@ def compare_releases(
         ranges = [shared or TimeRange(life.first_ms, max(life.first_ms, life.last_ms) + 1) for life in lives]
     traffic = StoredTraffic(planner, query.where(release=(base, head)) if shared else query)
     measures = [TIME, *(check.measure for check in criteria.checks)]
-    limits = planner.settings.limits
     for max_events in (MAX_EVENTS, LARGER_SAMPLE_EVENTS):
         before, after = (
             traffic.sample(span, measures, {"release": release}, max_events)
             for span, release in zip(ranges, (base, head), strict=True)
         )
-        sides = at_one_split(before, after) if shared else (before, after)
-        settle_names = not (criteria.canary or (before.sampled and after.sampled))
-        judgement = judge(*sides, replace(criteria, settle_names=settle_names), limits.names_per_app)
-        if judgement.verdict != "inconclusive" or not (before.sampled or after.sampled):
+        judgement = judge(
+            before, after, criteria, planner.settings.limits.names_per_app, together=bool(shared)
+        )
+        sampled = before.sampled or after.sampled
+        if judgement.verdict != "inconclusive" or not sampled:
             break
 
     fields = {
         "base": _release_answer(base, ranges[0], before),
         "head": _release_answer(head, ranges[1], after),
         "shared_time": shared is not None,
-        "sampled": any(side.sampled for side in sides),
+        "sampled": sampled,
         "notes": _notes(judgement),
     }
     if not (before.rows and after.rows):
@@ -78,27 +79,10 @@ def compare_releases(
             f"{format_time(empty.first_ms)} to {format_time(empty.last_ms)}."
         )
     elif not (judgement.rests_on_events or judgement.overall.outcomes):
-        fields["reason"] = f"The two releases do not both have {' or '.join(answer.checks)}."
+        fields["reason"] = f"The two releases do not both have {' or '.join(checks)}."
     else:
         fields |= _judged(judgement, planner.settings, "the selection" if query.filters else "the app")
     return answer.model_copy(update=fields)
-
-
-def _unmeasured(query: Query, base: str, head: str, criteria: Criteria) -> Comparison:
-    """Every field is there whatever happens, and nothing but a judgement replaces this verdict."""
-    [app] = query.apps or ()
-    sides = {
-        side: ComparedRelease(release=release, start_ms=None, end_ms=None, events=None, visitors=None)
-        for side, release in (("base", base), ("head", head))
-    }
-    checks = [check.name for check in criteria.checks]
-    return Comparison.model_validate(
-        {"verdict": "not-measured", "reason": "", "app": app, "filters": query.filters, **sides}
-        | {"tolerance": criteria.tolerance, "checks": checks, "measures": {}}
-        | dict.fromkeys(("sampled", "shared_time"), False)
-        | dict.fromkeys(("culprits", "segments", "notes", "names"), ())
-        | dict.fromkeys(("comparable_share", "settled_share", "overall"))
-    )
 
 
 def _judged(judgement: Judgement, settings: Settings, whole: str) -> dict[str, object]:
@@ -141,6 +125,6 @@ def _notes(judgement: Judgement) -> list[str]:
             f"This rests on a sample of {b:,} events of the base and {h:,} of the head, "
             "so its counts are estimates."
         )
-    if judgement.name_count > len(judgement.names):
+    if judgement.more_names:
         notes.append(f"Only the {len(judgement.names):,} busiest names are listed and judged one by one.")
     return list(dict.fromkeys(notes))

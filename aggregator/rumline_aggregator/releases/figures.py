@@ -1,6 +1,7 @@
 """How the figures of a name, or of all names, differ between two releases at the same mix of traffic."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -8,19 +9,21 @@ import numpy as np
 from rumline_aggregator.analysis.causes import find_cause, stage_means, stage_rises
 from rumline_aggregator.analysis.measures import ERRORS, TIME, Measure
 from rumline_aggregator.analysis.rows import Rows, Sample, compared_values
-from rumline_aggregator.analysis.strata import Change, Floats, Integers, Matched, Stratified, match
+from rumline_aggregator.analysis.strata import Floats, Integers, Matched, Stratified, match
 from rumline_aggregator.analysis.traffic import Target
 from rumline_core.model.datasets import TIMINGS, WEB_VITALS, Dataset
 from rumline_core.model.dimensions import KIND, NAME, STRATA
 
 PageName = tuple[str, str]  # a name and a kind
+Thinning = Callable[[Sample, Sample], tuple[Sample, Sample]]
 
 
 class Figures:
     """A figure is None where the releases share no stratum with events that it describes."""
 
-    def __init__(self, base: Sample, head: Sample, *, sequential: bool = False) -> None:
-        self.base, self.head, self.sequential = base, head, sequential
+    def __init__(self, base: Sample, head: Sample, thin: Thinning | None, *, sequential: bool) -> None:
+        self.read, self.sequential = (base, head), sequential
+        self.base, self.head = base, head = thin(base, head) if thin else self.read
         self._matched: dict[Measure, Matched | None] = {}
         self._strata = {
             dataset: _strata(base.rows[dataset], head.rows[dataset])
@@ -41,11 +44,6 @@ class Figures:
         return self._match(TIMINGS, [rows.values_of(TIME) for rows in self._rows(TIMINGS)])
 
     @property
-    def apdex(self) -> Change | None:
-        scores = self._match(TIMINGS, [rows.apdex_scores() for rows in self._rows(TIMINGS)])
-        return scores.share() if scores else None
-
-    @property
     def comparable_events(self) -> int:
         """Of the head."""
         return matched.head.compared_events if (matched := self.matched(ERRORS)) else 0
@@ -64,29 +62,6 @@ class Figures:
     def target(self) -> Target | None:
         return find_cause(self.base.breakdown(TIME), self.head.breakdown(TIME)).target
 
-    def by_name(self, limit: int) -> tuple[dict[PageName, "Figures"], int]:
-        """The busiest names, and how many there are. A page's vitals go with its loads, if it has any."""
-        found: dict[PageName, list[dict[Dataset, Integers]]] = {}
-        for dataset in (TIMINGS, WEB_VITALS):
-            kinds = dict(sorted(found, key=lambda page: (page[1] == "load", page)))
-            for side, sample in enumerate((self.base, self.head)):
-                for (name, kind), places in _places_by_name(sample.rows.get(dataset)):
-                    found.setdefault((name, kind or kinds.get(name, "load")), [{}, {}])[side][dataset] = (
-                        places
-                    )
-        sizes = {
-            page: sum(len(places) for side in sides for places in side.values())
-            for page, sides in found.items()
-        }
-        names = {}
-        for page in sorted(found, key=lambda page: (-sizes[page], page))[:limit]:
-            base, head = (
-                Sample({dataset: sample.rows[dataset].take(places) for dataset, places in side.items()})
-                for sample, side in zip((self.base, self.head), found[page], strict=True)
-            )
-            names[page] = Figures(base, head, sequential=self.sequential)
-        return names, len(found)
-
     def _rows(self, dataset: Dataset) -> list[Rows]:
         return [self.base.rows[dataset], self.head.rows[dataset]] if dataset in self._strata else []
 
@@ -99,6 +74,19 @@ class Figures:
             known = ~np.isnan(side)
             sides.append(Stratified(side[known], strata[known], rows.visitors[known]))
         return match(sides[0], sides[1], self.head.rows[dataset].design_effect, sequential=self.sequential)
+
+
+def by_name(base: Sample, head: Sample) -> Iterator[tuple[PageName, Sample, Sample]]:
+    """The busiest first. A page's vitals go with its loads, if it has any."""
+    found: dict[PageName, tuple[dict[Dataset, Integers], ...]] = defaultdict(lambda: ({}, {}))
+    for dataset in (TIMINGS, WEB_VITALS):
+        kinds = dict(sorted(found, key=lambda page: (page[1] == "load", page)))
+        for side, sample in enumerate((base, head)):
+            for (name, kind), places in _places_by_name(sample.rows.get(dataset)):
+                found[name, kind or kinds.get(name, "load")][side][dataset] = places
+    sizes = {page: sum(map(len, [*b.values(), *h.values()])) for page, (b, h) in found.items()}
+    for page in sorted(found, key=lambda page: (-sizes[page], page)):
+        yield page, base.take(found[page][0]), head.take(found[page][1])
 
 
 def _strata(base: Rows, head: Rows) -> list[Integers]:

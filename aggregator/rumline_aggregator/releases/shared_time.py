@@ -12,6 +12,7 @@ from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.query.planner import Planner
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.releases import Release, count_by_time
+from rumline_aggregator.releases.figures import Thinning
 from rumline_core.model.datasets import DATASETS
 
 # A release is live while it is served. With less of the traffic than this, the older one is only lingering.
@@ -43,7 +44,7 @@ def shared_time(planner: Planner, first: Release, second: Release) -> TimeRange 
     return None
 
 
-def at_one_split(base: Sample, head: Sample) -> tuple[Sample, Sample]:
+def thinning(base: Sample, head: Sample) -> Thinning | None:
     """Leaves out visitors, so that the head has the same share of the rest at all times.
 
     A canary's share grows step by step, and a back end that slows meanwhile would be charged to it. While the
@@ -51,16 +52,19 @@ def at_one_split(base: Sample, head: Sample) -> tuple[Sample, Sample]:
     """
     dataset = next((dataset for dataset in base.rows if dataset in head.rows), None)
     if dataset is None:
-        return base, head
+        return None
     arrivals_ms = [_arrivals_ms(side.rows[dataset]) for side in (base, head)]
     times_ms = np.concatenate(arrivals_ms)
     order = np.argsort(times_ms, kind="stable")
     if not (steps_ms := _steps_ms(times_ms[order], order >= len(arrivals_ms[0]))):
-        return base, head
+        return None
     b, h = (np.histogram(side, [0, *steps_ms, np.inf])[0] + 0.5 for side in arrivals_ms)
     # Of the ratios that the periods had, the one that keeps the most information.
     ratio = max(h / b, key=lambda ratio: np.minimum(ratio * b, h).sum() / (1 + ratio))
-    return _thinned(base, steps_ms, h / (ratio * b)), _thinned(head, steps_ms, ratio * b / h)
+    return lambda before, after: (
+        _thinned(before, steps_ms, h / (ratio * b)),
+        _thinned(after, steps_ms, ratio * b / h),
+    )
 
 
 def _arrivals_ms(rows: Rows) -> Integers:
@@ -81,10 +85,8 @@ def _steps_ms(times_ms: Integers, is_head: Booleans) -> list[int]:
 
 
 def _thinned(sample: Sample, steps_ms: list[int], kept_shares: Floats) -> Sample:
-    thinned = {}
-    for dataset, rows in sample.rows.items():
+    def kept(rows: Rows) -> Booleans:
         luck = (rows.visitors * _GOLDEN_RATIO % 2**32) / 2**32
-        kept = np.flatnonzero(luck < kept_shares[np.searchsorted(steps_ms, rows.times_ms, side="right")])
-        if len(kept):
-            thinned[dataset] = replace(rows.take(kept), sample_rate=rows.sample_rate * len(kept) / len(rows))
-    return Sample(thinned, (*sample.notes, _THINNED_NOTE))
+        return luck < kept_shares[np.searchsorted(steps_ms, rows.times_ms, side="right")]
+
+    return replace(sample.only(kept), notes=(*sample.notes, _THINNED_NOTE))

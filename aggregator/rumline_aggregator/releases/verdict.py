@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from rumline_aggregator.analysis.difference import DEFAULT_TOLERANCE, Difference
 from rumline_aggregator.analysis.findings import Finding
@@ -19,7 +20,8 @@ from rumline_aggregator.releases.checks import (
     Verdict,
     run_checks,
 )
-from rumline_aggregator.releases.figures import Figures, PageName
+from rumline_aggregator.releases.figures import Figures, PageName, by_name
+from rumline_aggregator.releases.shared_time import thinning
 from rumline_core.errors import InputError
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.text import quoted
@@ -35,8 +37,6 @@ class Criteria:
     tolerance: float = DEFAULT_TOLERANCE
     checks: Sequence[Check] = CHECKS
     canary: bool = False  # the verdict is to keep its error rate however often it is asked for
-    # Whether a pass needs most names to pass. A canary, or a sample, has too few visitors for that.
-    settle_names: bool = True
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ class Judgement:
     criteria: Criteria
     overall: Checked
     names: dict[PageName, Checked]  # the busiest, worst first
-    name_count: int  # of all names
+    more_names: bool  # whether there are others
     segments: Sequence[Finding]  # each of which fails the release
 
     @property
@@ -71,7 +71,9 @@ class Judgement:
         subjects = [self.overall, *self.names.values()]
         if self.segments or any(checked.failed for checked in subjects):
             return "fail"
-        settled = not self.criteria.settle_names or self.settled_share >= SETTLED_SHARE
+        # A canary, or a sample, has too few visitors for its names to pass one by one.
+        sampled = all(side.sampled for side in self.overall.figures.read)
+        settled = self.criteria.canary or sampled or self.settled_share >= SETTLED_SHARE
         covered = not self.rests_on_events or (settled and self.comparable_share >= COMPARABLE_SHARE)
         clear = self.overall.within and not any(checked.suspect for checked in subjects)
         return "pass" if covered and clear else "inconclusive"
@@ -100,21 +102,26 @@ class Judgement:
         return 2 if slower and _on_time(self.overall.failed) else None
 
 
-def judge(base: Sample, head: Sample, criteria: Criteria, max_names: int) -> Judgement:
-    tolerance, checks = criteria.tolerance, criteria.checks
-    overall = Figures(base, head, sequential=criteria.canary)
-    by_name, name_count = overall.by_name(max_names)
-    subjects = 1 + sum(bool(figures.base.rows and figures.head.rows) for figures in by_name.values())
-    names = {name: run_checks(figures, checks, tolerance, subjects) for name, figures in by_name.items()}
-    difference = Difference(
-        base, head, dict.fromkeys(check.measure for check in checks if not check.quantile)
+def judge(
+    base: Sample, head: Sample, criteria: Criteria, max_names: int, *, together: bool = False
+) -> Judgement:
+    """`together` says that the samples are of one range of time, in which both releases were live."""
+    tolerance, checks, sequential = criteria.tolerance, criteria.checks, criteria.canary
+    thin = thinning(base, head) if together else None
+    overall = Figures(base, head, thin, sequential=sequential)
+    all_names = by_name(base, head)
+    listed = {page: Figures(b, h, thin, sequential=sequential) for page, b, h in islice(all_names, max_names)}
+    subjects = 1 + sum(bool(figures.base.rows and figures.head.rows) for figures in listed.values())
+    names = {page: run_checks(figures, checks, tolerance, subjects) for page, figures in listed.items()}
+    searched = [check.measure for check in checks if not check.quantile]
+    findings = Difference(overall.base, overall.head, searched).findings(
+        tolerance, MIN_EVENTS, sequential=sequential
     )
-    findings = difference.findings(tolerance, MIN_EVENTS, sequential=criteria.canary)
     return Judgement(
         criteria,
         run_checks(overall, checks, tolerance, subjects),
         dict(sorted(names.items(), key=lambda item: _badness(item[1]), reverse=True)),
-        name_count,
+        next(all_names, None) is not None,
         # Every finding came with the head, which goes without saying.
         [replace(finding, release=None) for finding in findings],
     )

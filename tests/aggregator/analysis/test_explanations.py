@@ -7,7 +7,7 @@ import pytest
 
 from rumline_aggregator.analysis.causes import main_stage, stage_rises
 from rumline_aggregator.analysis.explanation import explain_samples
-from rumline_aggregator.analysis.rows import Sample
+from rumline_aggregator.analysis.rows import APDEX, Sample
 from rumline_aggregator.analysis.traffic import Amounts, TimeRange
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.model.datasets import TIMINGS
@@ -73,7 +73,7 @@ def test_a_new_slow_page_is_named_with_the_apdex_that_it_cost():
     [found] = explained(views, factors).findings
     assert (found.type, found.where, found.text[:17]) == ("new", {"name": "/page-1"}, "/page-1 appeared,")
     rows = sample_of(views, time=factors).rows[TIMINGS]
-    assert found.head == pytest.approx(np.nanmean(rows.apdex_scores()[rows.times_ms >= START_MS]), abs=0.03)
+    assert found.head == pytest.approx(np.nanmean(rows.values_of(APDEX)[rows.times_ms >= START_MS]), abs=0.03)
 
 
 @pytest.mark.parametrize("where", [{}, {"os": "ios"}])

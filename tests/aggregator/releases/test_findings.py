@@ -8,7 +8,7 @@ import pytest
 
 from rumline.main import main
 from rumline_aggregator.context import Context
-from rumline_aggregator.releases.defaults import default_releases
+from rumline_aggregator.page.default_releases import default_releases
 from rumline_collector.records import vitals_record
 from rumline_core.clock import HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.model.events import Target

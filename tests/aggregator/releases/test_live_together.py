@@ -81,6 +81,10 @@ def test_nor_does_one_that_slows_while_the_canary_grows(store, app):
     answer = compared(store, app)
     assert answer.verdict != "fail"
     assert answer.overall.typical.low < 0 < answer.overall.typical.high
+    assert answer.notes == [
+        "The head's share of the traffic changed, so some visitors are left out to hold it equal."
+    ]
+    assert sum(name.events.head for name in answer.names) == answer.head.events
 
 
 def test_a_release_that_lingers_in_a_few_caches_is_compared_over_its_life(store, app):
