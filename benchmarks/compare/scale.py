@@ -16,6 +16,7 @@ from benchmarks.server.traffic import APP, add_events
 from rumline_aggregator.api.compare import CompareParameters, compare
 from rumline_aggregator.context import Context
 from rumline_aggregator.query.releases import latest_releases
+from rumline_aggregator.query.sql import between
 from rumline_core.clock import DAY_MS, now_ms
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
@@ -28,9 +29,15 @@ class TimedStore(Store):
         super().__init__(settings.model_copy(update={"limits": Limits(query_seconds=600)}))
         self.statements = []
 
-    def query(self, sql, parameters=None, **options):
+    def query(self, *arguments, **options):
+        return self._timed(super().query, *arguments, **options)
+
+    def query_arrow(self, *arguments):
+        return self._timed(super().query_arrow, *arguments)
+
+    def _timed(self, read, *arguments, **options):
         began_s, cpu_s = time.perf_counter(), time.process_time()
-        rows = super().query(sql, parameters, **options)
+        rows = read(*arguments, **options)
         self.statements.append((time.process_time() - cpu_s, time.perf_counter() - began_s))
         return rows
 
@@ -46,15 +53,14 @@ def measure(title, settings, store, base, head):
     cpu_s, wall_s = max(store.statements)
     limit_s = settings.limits.query_seconds
     print(f"  Costliest statement: {wall_s:.1f} s, {cpu_s:.1f} s of CPU; the default limit is {limit_s:g} s")
-    for line in (f"{answer['verdict']}: {answer['reason']}", *answer["notes"]):
+    for line in (f"{answer.verdict}: {answer.reason}", *answer.notes):
         print(f"  {line}")
-    for side in ("base", "head"):
+    for side in (answer.base, answer.head):
         [(stored,)] = store.query(
-            "SELECT count() FROM events WHERE release = {release:String}", {"release": question[side]}
+            f"SELECT count() FROM events WHERE release = {{release:String}} AND {between(side.start_ms, side.end_ms)}",
+            {"release": side.release},
         )
-        print(
-            f"  {side}: {answer[side]['events']:,} events by the answer, {stored:,} in the store", flush=True
-        )
+        print(f"  {side.release}: {side.events:,} events by the answer, {stored:,} in the store", flush=True)
 
 
 def among_many(directory, events):
@@ -64,7 +70,7 @@ def among_many(directory, events):
         if not latest_releases(store, APP, 1):
             for start_ms in range(now_ms() - DAYS * DAY_MS, now_ms() - DAY_MS // 2, DAY_MS):
                 add_events(store, start_ms, start_ms + DAY_MS, events // DAYS)
-        base, head = (found.release for found in latest_releases(store, APP, 100)[-4:-2])
+        base, head = (found.release for found in latest_releases(store, APP, 100)[-3:-1])
         [(stored,)] = store.query("SELECT count() FROM events")
         measure(f"Two releases among {stored:,} events", settings, store, base, head)
 

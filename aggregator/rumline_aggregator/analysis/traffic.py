@@ -1,6 +1,5 @@
 """What an analysis needs of an app's events. The store provides it, and so can a simulation."""
 
-import math
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -99,8 +98,3 @@ class Traffic(Protocol):
         self, span: TimeRange, measure: Measure, where: Where, max_events: int
     ) -> Breakdown | None:
         """As `read`, with each value's stages and targets."""
-
-
-def sample_rate(events: int, max_events: int) -> float:
-    """A power of a half, so that one reading after another has the same visitors."""
-    return 1.0 if events <= max_events else 0.5 ** math.ceil(math.log2(events / max_events))
