@@ -13,7 +13,8 @@ class Webhook(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", port), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}/hooks/{SECRET}"
         self.taken, self.attempts = [], 0
-        self.status = 200
+        self.status = 200  # or a function of the request's body
+        self.headers = {}  # of each answer
         self.answering = threading.Event()  # cleared, it keeps each sender waiting
         self.answering.set()
 
@@ -21,12 +22,14 @@ class Webhook(ThreadingHTTPServer):
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body, status = json.loads(self.rfile.read(int(self.headers["content-length"]))), self.server.status
+        status = status(body) if callable(status) else status
         self.server.attempts += 1
         self.server.answering.wait()
         if status == 200:
             self.server.taken.append(body)
         self.send_response(status)
-        self.send_header("content-length", "0")
+        for name, value in {"content-length": "0", **self.server.headers}.items():
+            self.send_header(name, value)
         self.end_headers()
 
     def log_message(self, *_):
@@ -34,13 +37,21 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def running_webhook(port=0):
-    with Webhook(port) as webhook:
-        thread = threading.Thread(target=webhook.serve_forever, args=(0.02,))
+def serving(server):
+    with server:
+        thread = threading.Thread(target=server.serve_forever, args=(0.02,))
         thread.start()
+        try:
+            yield server
+        finally:
+            server.shutdown()
+            thread.join()
+
+
+@contextmanager
+def running_webhook(port=0):
+    with serving(Webhook(port)) as webhook:
         try:
             yield webhook
         finally:
             webhook.answering.set()
-            webhook.shutdown()
-            thread.join()

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from functools import wraps
 from typing import Self
 
 from starlette.routing import BaseRoute
@@ -13,10 +12,11 @@ from rumline_aggregator.context import Context
 from rumline_aggregator.deletion.eraser import finish_interrupted
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.incidents import watch_source
+from rumline_aggregator.exporter.on_call import add_budgets, add_notifications
 from rumline_aggregator.exporter.snapshot import SOURCES, Snapshot
 from rumline_aggregator.incidents.lease import Lease
-from rumline_aggregator.incidents.watcher import Watcher
 from rumline_aggregator.integrity import Integrity
+from rumline_aggregator.notifications.on_duty import OnDuty
 from rumline_aggregator.page.routes import page_routes
 from rumline_aggregator.rollups.retention import Retention
 from rumline_aggregator.rollups.writer import RollupWriter
@@ -44,15 +44,10 @@ class Aggregator:
         self._checked = threading.Event()
         self._refreshed = threading.Event()
         self._lease = Lease(context.store)
-        self._watcher = Watcher(context, self._lease)
+        self._duty = OnDuty(context, self._lease)
         self._watching = ExitStack()
         self._refreshing = threading.Lock()
-
-        @wraps(watch_source(self._watcher))
-        def of_present_watcher(gauges: Gauges, context: Context, now_ms: int) -> None:
-            watch_source(self._watcher)(gauges, context, now_ms)
-
-        self.snapshot = Snapshot(context, (*SOURCES, of_present_watcher))
+        self.snapshot = Snapshot(context, (*SOURCES, self.add_watch))
         context.upkeep.without_watcher = self._without_watcher
         context.upkeep.record_parts = integrity.forget_parts
         context.upkeep.after_deletion.append(self._refresh)
@@ -84,8 +79,8 @@ class Aggregator:
                 ),
             ):
                 stack.enter_context(work)
-            stack.enter_context(self._lease.renewing(self._watcher.interval_s))
-            stack.enter_context(self._watching).enter_context(self._watcher.running())
+            stack.enter_context(self._lease.renewing(self._duty.watcher.interval_s))
+            stack.enter_context(self._watching).enter_context(self._duty.running())
             stack.enter_context(Repeating("finishing a deletion", lambda: finish_interrupted(context), 10))
             self._refreshed.wait(_FIRST_REFRESH_TIMEOUT_S)
             self._stack = stack.pop_all()
@@ -101,8 +96,13 @@ class Aggregator:
         try:
             yield
         finally:
-            self._watcher = Watcher(self._context, self._lease)
-            self._watching.enter_context(self._watcher.running())
+            self._duty = OnDuty(self._context, self._lease)
+            self._watching.enter_context(self._duty.running())
+
+    def add_watch(self, gauges: Gauges, context: Context, now_ms: int) -> None:
+        watch_source(self._duty.watcher)(gauges, context, now_ms)
+        add_budgets(gauges, self._duty.budgets)
+        add_notifications(gauges, self._duty.notifier)
 
     def _when_needed(self, step: Step) -> Step:
         """Only this process writes to an embedded store, so it knows when there is nothing new.

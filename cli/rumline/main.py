@@ -9,16 +9,19 @@ from typing import Annotated
 import typer
 
 from rumline.commands.backup import backup, restore
+from rumline.commands.budgets import budgets
 from rumline.commands.canary import canary
 from rumline.commands.changes import changes
 from rumline.commands.compare import compare
 from rumline.commands.delete import delete, rename
 from rumline.commands.demo import demo
+from rumline.commands.digest import digest
 from rumline.commands.doctor import doctor
 from rumline.commands.explain import explain
 from rumline.commands.export import export
 from rumline.commands.gate import gate
 from rumline.commands.lighthouse import lighthouse
+from rumline.commands.mute import acknowledge, mute
 from rumline.commands.notify import notify
 from rumline.commands.opportunities import opportunities
 from rumline.commands.report import report
@@ -48,6 +51,10 @@ app.command()(opportunities)
 app.command()(compare)
 app.command()(canary)
 app.command()(explain)
+app.command()(budgets)
+app.command()(digest)
+app.command()(acknowledge)
+app.command()(mute)
 app.command()(export)
 app.command()(rules)
 app.command()(selftest)

@@ -7,6 +7,7 @@ import yaml
 
 from rumline_aggregator.alerts.ci_results import ci_rules
 from rumline_aggregator.alerts.experience import experience_rules
+from rumline_aggregator.alerts.on_call import on_call_rules
 from rumline_aggregator.alerts.pipeline import pipeline_rules
 from rumline_aggregator.alerts.rule import Policy, Recording, Rule
 from rumline_aggregator.alerts.vitals import vital_rules
@@ -14,6 +15,7 @@ from rumline_aggregator.alerts.vitals import vital_rules
 GROUPS: dict[str, Callable[[Policy], Sequence[Rule]]] = {
     "rumline-experience": experience_rules,
     "rumline-vitals": vital_rules,
+    "rumline-on-call": on_call_rules,
     "rumline-ci": ci_rules,
     "rumline-pipeline": pipeline_rules,
 }

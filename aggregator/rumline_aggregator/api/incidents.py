@@ -1,28 +1,55 @@
-"""/api/incidents"""
+"""/api/incidents, /api/incident and /api/acknowledgements"""
 
 from typing import Literal
 
 from pydantic import Field
 
-from rumline_aggregator.answers import Answer
 from rumline_aggregator.context import Context
-from rumline_aggregator.incidents.answer import IncidentAnswer
+from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import MAX_INCIDENTS, read_incidents
-from rumline_aggregator.web.parameters import QueryParameters, Whole, count_field
+from rumline_aggregator.notifications.answers import (
+    HandledIncident,
+    IncidentDetail,
+    IncidentsAnswer,
+    MessageAnswer,
+)
+from rumline_aggregator.notifications.deliveries import read_deliveries
+from rumline_aggregator.notifications.handling import read_handling
+from rumline_aggregator.notifications.mutes import read_mutes
+from rumline_aggregator.web.on_call import AcknowledgeParameters, acknowledge_incident, known_incident
+from rumline_aggregator.web.parameters import Parameters, QueryParameters, Whole, count_field
 
 
-class IncidentParameters(QueryParameters):
+class IncidentsParameters(QueryParameters):
     app: str = ""
     status: Literal["open", "resolved"] | None = Field(None, description="open or resolved")
     limit: Whole = count_field(100, MAX_INCIDENTS)
 
 
-class IncidentsAnswer(Answer):
-    incidents: list[IncidentAnswer]
+class IncidentParameters(Parameters):
+    id: str
 
 
-def incidents(context: Context, given: IncidentParameters) -> IncidentsAnswer:
+def incidents(context: Context, given: IncidentsParameters) -> IncidentsAnswer:
     start_ms, end_ms = given.range_ms(context.clock()) if given.has_range else (0, None)
-    found = read_incidents(context.store, given.app or None, start_ms, end_ms)
-    wanted = [i for i in found if given.status in (None, i.status) and i.may_hit(given.filters)]
-    return IncidentsAnswer(incidents=[IncidentAnswer.of(i, context.admin_url) for i in wanted[: given.limit]])
+    wanted = [
+        incident
+        for incident in read_incidents(context.store, given.app or None, start_ms, end_ms)
+        if given.status in (None, incident.status) and incident.may_hit(given.filters)
+    ]
+    return IncidentsAnswer(incidents=_answers(context, wanted[: given.limit]))
+
+
+def incident(context: Context, given: IncidentParameters) -> IncidentDetail:
+    [answer] = _answers(context, [known_incident(context, given.id)])
+    messages = [MessageAnswer.of(delivery) for delivery in read_deliveries(context.store, [given.id])]
+    return IncidentDetail(**dict(answer), messages=messages)
+
+
+def acknowledge(context: Context, given: AcknowledgeParameters) -> HandledIncident:
+    return _answers(context, [acknowledge_incident(context, given)])[0]
+
+
+def _answers(context: Context, found: list[Incident]) -> list[HandledIncident]:
+    mutes = read_mutes(context.store, context.clock())
+    return [handling.answer(context.admin_url) for handling in read_handling(context.store, found, mutes)]

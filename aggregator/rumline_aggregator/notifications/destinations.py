@@ -1,71 +1,80 @@
-"""Where messages go. A destination's URL is a secret, so no name, log line or error holds it."""
+"""Where each app's messages go."""
 
 import hashlib
-import logging
-from urllib.parse import urlsplit
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
 
-import httpx
+from pydantic import SecretStr
 
-from rumline_aggregator.notifications.messages import Message
-from rumline_core import VERSION
-from rumline_core.admin_client import is_loopback
-from rumline_core.errors import InputError, RumlineError
+from rumline_aggregator.notifications.services.base import Recipient
+from rumline_aggregator.notifications.services.chat import chat_recipient
+from rumline_core.errors import InputError
 from rumline_core.settings import Settings
 
-TIMEOUT_S = 10
-
-# Both would log URLs.
-logging.getLogger("httpx").setLevel(logging.WARNING)
-logging.getLogger("apprise").disabled = True
+# The address that Splunk On-Call hands out, which Apprise reads as it does victorops://.
+_SPLUNK_ADDRESS = "https://alert.victorops.com/integrations/generic/"
 
 
-class DeliveryError(RumlineError):
-    pass
-
-
+@dataclass(frozen=True)
 class Destination:
-    def __init__(self, url: str, place: int) -> None:
+    """One recipient of one URL. The URL is a secret, so it is known by a hash and by its place."""
+
+    key: str
+    url_key: str  # under which release 0.1 recorded deliveries, for all of a URL's recipients at once
+    label: str
+    recipient: Recipient
+
+
+class Destinations:
+    def __init__(self, settings: Settings) -> None:
         """Raises InputError for a URL that nothing can send to."""
-        self._url = url
-        self.key = hashlib.sha256(url.encode()).hexdigest()[:16]
+        self._by_url: dict[str, list[Destination]] = {}
+        self._general = self._add(settings.notify, "notify")
+        self._by_app = {
+            app: self._add(app_settings.notify, f"apps.{app}.notify")
+            for app, app_settings in settings.apps.items()
+            if app_settings.notify is not None
+        }
+
+    def __iter__(self) -> Iterator[Destination]:
+        """A URL that stands in several lists is there once."""
+        return (destination for destinations in self._by_url.values() for destination in destinations)
+
+    def __bool__(self) -> bool:
+        return bool(self._by_url)
+
+    def of(self, app: str) -> list[Destination]:
+        return self._by_app.get(app, self._general)
+
+    def _add(self, urls: Sequence[SecretStr], setting: str) -> list[Destination]:
+        texts = [url.get_secret_value() for url in urls]
+        for place, url in enumerate(texts, 1):
+            if url not in self._by_url:
+                self._by_url[url] = _destinations(url, f"{setting} URL {place}")
+        return [destination for url in dict.fromkeys(texts) for destination in self._by_url[url]]
+
+
+def _destinations(url: str, name: str) -> list[Destination]:
+    if not (recipients := _recipients(url)):
         scheme = url.partition("://")[0].lower()
-        self.label = f"notify URL {place} ({scheme})"
-        self._service = None
-        if scheme not in ("http", "https"):
-            # Imported here: it is slow to load, and webhooks do without it.
-            from apprise import Apprise
-
-            self._service = Apprise()
-            if not self._service.add(url):
-                raise InputError(f"Apprise does not know the scheme or the form of {self.label}")
-
-    def send(self, message: Message) -> None:
-        if self._service is None:
-            self._post(message)
-        elif not self._service.notify(
-            message.plain, message.title, "success" if message.good_news else "failure", body_format="text"
-        ):
-            raise DeliveryError(f"Apprise could not deliver to {self.label}")
-
-    def _post(self, message: Message) -> None:
-        try:
-            # Streamed, so that the answer's body is never waited for.
-            with httpx.stream(
-                "POST",
-                self._url,
-                json=message.document,
-                headers={"user-agent": f"rumline/{VERSION}", "idempotency-key": message.key},
-                timeout=TIMEOUT_S,
-                trust_env=not is_loopback(urlsplit(self._url).hostname or ""),
-            ) as response:
-                if not response.is_success:
-                    raise DeliveryError(f"{self.label} answered with status {response.status_code}")
-        except (httpx.HTTPError, httpx.InvalidURL) as error:
-            # Only a failure to connect is known not to quote the URL or the answer.
-            cause = error if isinstance(error, httpx.ConnectError) else type(error).__name__
-            raise DeliveryError(f"cannot reach {self.label}: {cause}") from None
+        raise InputError(f"Apprise does not know the scheme or the form of {name} ({scheme})")
+    url_key = hashlib.sha256(url.encode()).hexdigest()[:16]
+    if len(recipients) == 1:
+        return [Destination(url_key, url_key, f"{name} ({recipients[0].service})", recipients[0])]
+    return [
+        Destination(
+            f"{url_key}-{place}", url_key, f"{name} ({recipient.service}, recipient {place})", recipient
+        )
+        for place, recipient in enumerate(recipients, 1)
+    ]
 
 
-def configured_destinations(settings: Settings) -> list[Destination]:
-    places = {url.get_secret_value(): place for place, url in enumerate(settings.notify, 1)}
-    return [Destination(url, place) for url, place in places.items()]
+@cache
+def _recipients(url: str) -> list[Recipient]:
+    if not url.startswith(_SPLUNK_ADDRESS) and (recipient := chat_recipient(url)):
+        return [recipient]
+    # Imported here: Apprise is slow to load, and chat services and webhooks do without it.
+    from rumline_aggregator.notifications.services.apprise_urls import apprise_recipients
+
+    return apprise_recipients(url)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from rumline_aggregator.answers.comparison_text import band_labels
+from rumline_aggregator.budgets.judging import count_broken
 from rumline_aggregator.incidents.storage import read_incidents
 from rumline_aggregator.page import trends
 from rumline_aggregator.page.address import PageParameters
@@ -53,6 +54,7 @@ def read_overview(page: PageRequest) -> Values:
     slower = worsening.slower_names if worsening else {}
     return {
         "incidents": incidents,
+        "broken_budgets": count_broken(context, page.app) if page.window else 0,
         "worsening": worsening and worsening.without(incidents),
         "slower": slower,
         "overall": overall.groups[0],

@@ -10,8 +10,11 @@ from rumline_aggregator.context import Context
 from rumline_aggregator.page.address import read_address
 from rumline_aggregator.page.apps import read_apps
 from rumline_aggregator.page.assets import asset_route
+from rumline_aggregator.page.budgets import BUDGETS
 from rumline_aggregator.page.ci_results import CI_VIEW
 from rumline_aggregator.page.event import EVENT
+from rumline_aggregator.page.forms import form_routes
+from rumline_aggregator.page.incidents import INCIDENT, INCIDENTS
 from rumline_aggregator.page.opportunities import OPPORTUNITIES
 from rumline_aggregator.page.overview import OVERVIEW
 from rumline_aggregator.page.releases import RELEASES
@@ -32,6 +35,9 @@ VIEWS = (
     TARGET,
     SLOW,
     EVENT,
+    INCIDENTS,
+    INCIDENT,
+    BUDGETS,
     RELEASES,
     VITALS_VIEW,
     CI_VIEW,
@@ -45,7 +51,11 @@ def page_routes(context: Context, queue: QueryQueue) -> list[Route]:
         for view in VIEWS
         for path in (view.path, *view.aliases)
     )
-    return [*routes, asset_route()]
+
+    def refused_form(error: RumlineError) -> Response:
+        return _failure(PageRequest(context, INCIDENTS, {}, context.clock()), error)
+
+    return [*routes, *form_routes(context, queue.separate(), refused_form), asset_route()]
 
 
 def _view_route(context: Context, queue: QueryQueue, view: View, path: str) -> Route:
@@ -82,7 +92,7 @@ def _failure(page: PageRequest, error: RumlineError) -> Response:
 
 def _answer(page: PageRequest) -> Response:
     view = page.view
-    if page.app or view.apps is None:
+    if page.app or view.apps is None or view.for_all_apps:
         return render(view.template, page, VIEWS, view.read(page))
     if page.apps:
         return render("apps.html", page, VIEWS, read_apps(page))

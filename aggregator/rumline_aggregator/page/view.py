@@ -33,6 +33,8 @@ class View:
     # The apps to choose from. `read` is called once one is chosen. None if the view is not about an app.
     apps: Callable[[Store], Iterable[str]] | None = last_event_times
     parent: "View | None" = None  # for a view that has no tab of its own
+    for_all_apps: bool = False  # `read` is also called while no app is chosen
+    shows_present: bool = False  # although it has no time range
     aliases: tuple[str, ...] = ()  # other paths that lead to it
     complete: Callable[["PageRequest"], "PageRequest"] = lambda page: page  # adds what an address implies
 
@@ -92,7 +94,7 @@ class PageRequest:
     @property
     def is_live(self) -> bool:
         """It shows the present, so the browser refreshes it."""
-        return bool(self.window) and self.text("page") in ("", "1")
+        return bool(self.window or self.view.shows_present) and self.text("page") in ("", "1")
 
     @property
     def app_for_tag(self) -> str:

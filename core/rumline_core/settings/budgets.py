@@ -96,7 +96,7 @@ class Budget(BaseModel):
         return parse_span_ms(self.window, "a window")
 
 
-def _filter_values(name: str, given: object) -> tuple[str, ...]:
+def _filter_values(name: str, given: Any) -> tuple[str, ...]:
     if not TIMINGS.has(name):
         known = ", ".join([*TIMINGS.dimensions, f"{TAG_PREFIX}KEY"])
         raise ValueError(f"a filter is one of {known}, not {quoted(name)}")

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from pydantic_settings import EnvSettingsSource, SettingsError
 
 from rumline_core.errors import InputError
+from rumline_core.settings.budgets import Budget
 from rumline_core.settings.model import AppSettings, Limits, NameSettings, Settings
 from rumline_core.text import quoted
 
@@ -142,7 +143,15 @@ def _explain(error: ValidationError, sources: dict[str, dict[str, Any]]) -> str:
         source += f" (RUMLINE_{'__'.join(path).upper()})"
     elif source == "the command line":
         source += f" (--{name.replace('_', '-')})"
+    hint = _hint(path)
+    match problem["loc"]:
+        case ("apps", app, "budgets", int(place), *key):
+            name = ".".join([f"apps.{app}.budgets[{place + 1}]", *map(str, key)])
+            if key:
+                hint = _suggestion(str(key[0]), Budget.model_fields) or _hint([*path, str(key[0])])
     if problem["type"] == "extra_forbidden":
-        return f"unknown setting {name} in {source}{_hint(path)}"
-    shown = "" if path[0] in _SECRETS or path[-1] == "notify" else f" = {quoted(problem['input'])}"
+        return f"unknown setting {name} in {source}{hint}"
+    # A table is not shown either: a key that was meant for the table before it may be a secret.
+    hidden = path[0] in _SECRETS or "notify" in problem["loc"] or isinstance(problem["input"], dict)
+    shown = "" if hidden else f" = {quoted(problem['input'])}"
     return f"bad setting {name}{shown} in {source}: {reason[0].lower()}{reason[1:]}"

@@ -45,7 +45,6 @@ WITHOUT_APP = {
     "collectors": "replaced every few seconds",
     "deletions": "empty once a deletion has ended",
     "migrations": "the schema",
-    "notifications": "hashes",
     "periods": "counts",
     "vital_periods": "counts",
     "watchers": "heartbeats",

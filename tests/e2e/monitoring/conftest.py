@@ -1,6 +1,7 @@
 """One stack for the dashboards and the alerts: Rumline, Prometheus, Alertmanager and a webhook."""
 
 import importlib
+import json
 import pkgutil
 import time
 from dataclasses import dataclass
@@ -12,8 +13,10 @@ from typer.testing import CliRunner
 from rumline.main import app
 from testkit.prometheus import Prometheus, running_prometheus
 from testkit.service import running_service
+from testkit.webhook import running_webhook as running_chat
 from tests.e2e.monitoring import feeds, incident
 from tests.e2e.monitoring.alertmanager import running_alertmanager, running_webhook
+from tests.e2e.monitoring.feeds import timings, vitals
 
 TIMEOUT_S = 120
 FEEDS = [
@@ -41,6 +44,7 @@ def complete_moment(prometheus, service):
     """The first time at which Prometheus had all the data from both targets."""
     conditions = [
         *(f"count(count by (instance) ({module.READY})) == 2" for module in FEEDS),
+        "rumline_budget_broken",
         "increase(rumline_events_dropped_total[1m]) > 0",
         'ALERTS{alertname="RumlineApdexFastBurn", alertstate="firing"}',
     ]
@@ -57,6 +61,14 @@ def complete_moment(prometheus, service):
         time.sleep(0.5)
 
 
+def config(notify_url):
+    """With a destination and a broken budget. Naming one app refuses those that are not named."""
+    apps = ["mail", timings.SLOW_APP, timings.SIMULATED_APP, vitals.VITALS_APP]
+    sections = [f"[apps.{json.dumps(name)}]" for name in dict.fromkeys(apps)]
+    budget = f"[[apps.{incident.INCIDENT_APP}.budgets]]\nmax = 50"
+    return "\n".join([f'notify = ["{notify_url}"]', *sections, budget])
+
+
 @pytest.fixture(scope="module")
 def stack(tmp_path_factory):
     directory = tmp_path_factory.mktemp("stack")
@@ -66,8 +78,11 @@ def stack(tmp_path_factory):
     incident.seed(directory / "service" / "rumline-data")
     with (
         running_webhook() as (webhook_url, notifications),
+        running_chat() as hook,
         running_alertmanager(directory, webhook_url) as alertmanager_url,
-        running_service(directory / "service", "--refresh", 2, embedded=True) as service,
+        running_service(
+            directory / "service", "--refresh", 2, config=config(hook.url), embedded=True
+        ) as service,
         running_prometheus(
             directory / "prometheus",
             # Under two names, as if there were two aggregators: no figure may be counted twice.

@@ -1,0 +1,1 @@
+"""Budgets: limits on the figures of pages and audiences, judged with intervals over visitors."""

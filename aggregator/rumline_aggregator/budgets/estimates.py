@@ -1,0 +1,52 @@
+"""A figure over events, with an interval that allows for one visitor making many of them."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Visitors = NDArray[np.intp]  # each event's visitor, numbered from 0
+
+# Few failures say little about how they cluster, so this many more are assumed to cluster fully.
+_ASSUMED_FAILURES = 2
+
+
+@dataclass(frozen=True)
+class Interval:
+    low: float | None  # None where the data set no bound
+    high: float | None
+
+
+def effective_events(scores: Floats, visitors: Visitors) -> float:
+    """How many independent events would give the mean of these scores, from 0 to 1, as precisely."""
+    count, mean = len(scores), float(scores.mean())
+    sizes = np.bincount(visitors)
+    # The design effect if all events of a visitor were alike.
+    largest_effect = float(sizes @ sizes) / count
+    residuals = np.bincount(visitors, scores - mean)
+    effect = (float(residuals @ residuals) + _ASSUMED_FAILURES * largest_effect) / (
+        count * mean * (1 - mean) + _ASSUMED_FAILURES
+    )
+    return count / min(largest_effect, max(1.0, effect))
+
+
+def share_interval(share: float, events: float, z: float) -> Interval:
+    """Wilson's."""
+    centre = share + z * z / (2 * events)
+    reach = z * math.sqrt(share * (1 - share) / events + (z / (2 * events)) ** 2)
+    scale = 1 + z * z / events
+    return Interval(max(0.0, (centre - reach) / scale), min(1.0, (centre + reach) / scale))
+
+
+def percentile(ordered: Floats, share: float) -> float:
+    """By nearest rank."""
+    return float(ordered[max(0, math.ceil(round(share * len(ordered), 6)) - 1)])
+
+
+def percentile_interval(ordered: Floats, share: float, events: float, z: float) -> Interval:
+    """Woodruff's: the values at the ends of an interval of ranks."""
+    reach = z * math.sqrt(share * (1 - share) / events)
+    low, high = (percentile(ordered, end) if 0 < end < 1 else None for end in (share - reach, share + reach))
+    return Interval(low, high)

@@ -1,0 +1,93 @@
+"""Whether a budget is met. A status changes only on clear evidence, so that it does not flap."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from statistics import NormalDist
+from typing import Literal
+
+import numpy as np
+
+from rumline_aggregator.budgets import estimates
+from rumline_aggregator.budgets.estimates import Floats, Interval, Visitors
+from rumline_core.settings.budgets import Budget
+
+Status = Literal["met", "broken", "unknown"]
+
+MIN_VISITORS = 20
+CONFIDENCE = 0.99
+RECOVERY_CONFIDENCE = 0.99999  # for a broken budget to be met again, which is what keeps it from flapping
+# These two are multiples of the share of events that may be beyond the limit: a quarter, for a p75.
+_WIDEST_MARGIN = 0.5  # with a wider interval than this, there is too little data to keep the last status
+_FAR_WITHIN = 0.2  # this few recover at CONFIDENCE, or a quiet page could never be met again
+
+
+@dataclass(frozen=True)
+class Verdict:
+    status: Status
+    value: float | None  # None with no events
+    low: float | None
+    high: float | None
+    events: int
+    visitors: int
+    visitors_over: int  # with an event beyond the limit; for APDEX, one that did not satisfy
+
+
+@dataclass(frozen=True)
+class _Figure:
+    value: float
+    interval: Callable[[float], Interval]  # for a number of standard errors
+    effective_events: float
+    over: Floats  # how far each event counts against the budget, from 0 to 1
+    allowed: float  # the largest mean of `over` that meets it
+
+
+def judge(budget: Budget, values: Floats, visitors: Visitors, last: Status) -> Verdict:
+    """`values` has each event's time or vital; its APDEX score; or 1 if it failed and else 0.
+
+    `last` is what the budget was last found to be, or unknown if it never was.
+    """
+    if not len(values):
+        return Verdict("unknown", None, None, None, 0, 0, 0)
+    figure = (_percentile if budget.has_percentile else _share)(budget, values, visitors)
+    visitor_count = int(np.count_nonzero(np.bincount(visitors)))
+    counts = len(values), visitor_count, int(np.count_nonzero(np.bincount(visitors, figure.over)))
+    if visitor_count < MIN_VISITORS:
+        return Verdict("unknown", figure.value, None, None, *counts)
+    interval = figure.interval(_z(CONFIDENCE))
+    status = _clear_status(budget, interval)
+    if (last, status) == ("broken", "met") and figure.over.mean() > _FAR_WITHIN * figure.allowed:
+        status = _clear_status(budget, figure.interval(_z(RECOVERY_CONFIDENCE)))
+    margin = _z(CONFIDENCE) * math.sqrt(figure.allowed * (1 - figure.allowed) / figure.effective_events)
+    if status == "unknown" and margin <= _WIDEST_MARGIN * figure.allowed:
+        status = last
+    return Verdict(status, figure.value, interval.low, interval.high, *counts)
+
+
+def _percentile(budget: Budget, values: Floats, visitors: Visitors) -> _Figure:
+    ordered, share = np.sort(values), budget.percentile / 100
+    value = estimates.percentile(ordered, share)
+    events = estimates.effective_events((values > value).astype(float), visitors)
+    interval = partial(estimates.percentile_interval, ordered, share, events)
+    return _Figure(value, interval, events, (values > budget.limit).astype(float), 1 - share)
+
+
+def _share(budget: Budget, values: Floats, visitors: Visitors) -> _Figure:
+    value, events = float(values.mean()), estimates.effective_events(values, visitors)
+    interval = partial(estimates.share_interval, value, events)
+    if budget.min is None:
+        return _Figure(value, interval, events, values, budget.limit)
+    return _Figure(value, interval, events, 1 - values, 1 - budget.limit)
+
+
+def _clear_status(budget: Budget, interval: Interval) -> Status:
+    low = -np.inf if interval.low is None else interval.low
+    high = np.inf if interval.high is None else interval.high
+    if budget.min is None:
+        return "met" if high <= budget.limit else "broken" if low > budget.limit else "unknown"
+    return "met" if low >= budget.limit else "broken" if high < budget.limit else "unknown"
+
+
+def _z(confidence: float) -> float:
+    return NormalDist().inv_cdf((1 + confidence) / 2)

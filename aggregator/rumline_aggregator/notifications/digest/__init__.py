@@ -1,0 +1,1 @@
+"""The digest: a range of time against the one before it, for a lead to forward."""

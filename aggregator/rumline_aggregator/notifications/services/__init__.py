@@ -1,0 +1,1 @@
+"""The services that take messages, each in its own form."""

@@ -1,0 +1,110 @@
+"""The views of all incidents, and of one with its timeline, its events and its messages."""
+
+from dataclasses import replace
+
+from rumline_aggregator.analysis.findings import Finding
+from rumline_aggregator.incidents.model import Incident
+from rumline_aggregator.incidents.storage import MAX_INCIDENTS, find_incident, read_incidents
+from rumline_aggregator.notifications.answers import MessageAnswer
+from rumline_aggregator.notifications.deliveries import read_deliveries
+from rumline_aggregator.notifications.handling import read_handling
+from rumline_aggregator.notifications.mutes import read_mutes
+from rumline_aggregator.page.address import PagedParameters, UnfilteredParameters, pairs
+from rumline_aggregator.page.incident_chart import read_chart
+from rumline_aggregator.page.view import PageRequest, Values, View
+from rumline_aggregator.query.query import Query
+from rumline_aggregator.query.slow import ExplainedEvent, latest_events, read_event_list
+from rumline_core.model.datasets import TIMINGS
+from rumline_core.store import QueryLimitError
+
+_PAGE_SIZE = 25
+_EVENTS = 10
+# The events that show a measure. For the others, they are the longest waits.
+_CONDITIONS = {"errors": "outcome IN ('error', 'timeout')", "abandoned": "outcome = 'aborted'"}
+
+
+class IncidentParameters(UnfilteredParameters):
+    incident: str = ""
+
+
+def read_all(page: PageRequest) -> Values:
+    store, app, number = page.context.store, page.text("app") or None, PagedParameters.of(page.given).page
+    found = [incident for incident in read_incidents(store, app) if incident.may_hit(page.filters)]
+    ended = [incident for incident in found if incident.status != "open"]
+    offset, mutes = (number - 1) * _PAGE_SIZE, read_mutes(store, page.now_ms, app)
+    return {
+        "open": read_handling(store, [incident for incident in found if incident.status == "open"], mutes),
+        "history": read_handling(store, ended[offset : offset + _PAGE_SIZE], ()),
+        "mutes": mutes,
+        "mute_scope": pairs({"app": page.app, **page.filters}),
+        "undated": _undated,
+        "number": number,
+        "offset": offset,
+        "has_next": len(ended) > offset + _PAGE_SIZE,
+        "is_cut": len(found) == MAX_INCIDENTS,
+        "has_destinations": bool(page.context.settings.notify)
+        or any(app_settings.notify for app_settings in page.context.settings.apps.values()),
+    }
+
+
+def read_one(page: PageRequest) -> Values:
+    store = page.context.store
+    if (incident := find_incident(store, page.text("incident"))) is None:
+        return {"handling": None}
+    [handling] = read_handling(store, [incident], read_mutes(store, page.now_ms))
+    values = {
+        "handling": handling,
+        "undated": _undated,
+        "timeline": [
+            (entry, incident.entry_sentence(replace(entry, findings=tuple(map(_undated, entry.findings)))))
+            for entry in incident.timeline
+        ],
+        "messages": [MessageAnswer.of(delivery) for delivery in read_deliveries(store, [incident.id])],
+    }
+    try:
+        return values | {"chart": read_chart(page, incident), "events": _events(page, incident)}
+    except QueryLimitError:  # which must not keep anybody from acknowledging it
+        return values | {"chart": None, "events": None}
+
+
+def _undated(finding: Finding) -> Finding:
+    """Its sentence would give a time in UTC, beside the same time on the reader's clock."""
+    return replace(finding, since_ms=None)
+
+
+def _events(page: PageRequest, incident: Incident) -> list[ExplainedEvent]:
+    finding, end_ms = incident.finding, incident.ended_ms or incident.resolved_ms or page.now_ms
+    filters = {dimension: (value,) for dimension, value in finding.where.items()}
+    query = Query(TIMINGS, (incident.app,), incident.started_ms, end_ms + 1, filters)
+    if condition := _CONDITIONS.get(finding.measure):
+        return latest_events(page.engine, query, condition, _EVENTS)
+    return read_event_list(page.engine, query, "longest", "slowest", _EVENTS).events
+
+
+def _in_its_app(page: PageRequest) -> PageRequest:
+    incident = find_incident(page.context.store, page.text("incident"))
+    return replace(page, given={**page.given, "app": (incident.app,)}) if incident else page
+
+
+INCIDENTS = View(
+    "incidents",
+    "Incidents",
+    "incidents.html",
+    read_all,
+    PagedParameters,
+    None,
+    for_all_apps=True,
+    shows_present=True,
+)
+INCIDENT = View(
+    "incident",
+    "Incident",
+    "incident.html",
+    read_one,
+    IncidentParameters,
+    None,
+    parent=INCIDENTS,
+    complete=_in_its_app,
+    for_all_apps=True,
+    shows_present=True,
+)

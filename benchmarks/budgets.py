@@ -1,0 +1,39 @@
+"""How often a budget near its limit changes status, and how soon one that is broken is reported.
+
+python -m benchmarks.budgets --weeks 4
+"""
+
+import argparse
+
+import numpy as np
+
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from testkit.budgets import Site
+
+STEP_MS = 30_000  # as the timer's
+RATIOS = (0.95, 0.975, 1, 1.025, 1.05)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--weeks", type=int, default=4)
+    parser.add_argument("--seed", type=int, default=100)
+    options = parser.parse_args()
+    span_ms = options.weeks * 7 * DAY_MS
+    for title, page in (("The whole site", None), ("Its busiest page", 0)):
+        site = Site(options.seed, span_ms, page)
+        print(f"{title}: {1000 * len(site.times_ms) / span_ms:.2f} views a second")
+        for ratio in RATIOS:
+            changes = site.changes(ratio, STEP_MS)
+            print(
+                f"  p75 at {ratio:.1%} of the limit: {changes} changes in {options.weeks} weeks", flush=True
+            )
+        # So far apart that the runs share no page view, and that every time of day is tried.
+        delays_ms = [site.delay_ms(ms, STEP_MS) for ms in range(HOUR_MS, span_ms - HOUR_MS, 5 * HOUR_MS // 2)]
+        found_ms = [ms for ms in delays_ms if ms is not None]
+        median = np.median(found_ms) / MINUTE_MS
+        print(f"  25% over: reported in time in {len(found_ms)} of {len(delays_ms)}, median {median:.0f} min")
+
+
+if __name__ == "__main__":
+    main()

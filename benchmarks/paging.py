@@ -1,0 +1,193 @@
+"""From a failing API to a pager, in Chromium, on a real app with only the tag.
+
+The app's API fails for visitors from Brazil, then for all, and then works again. Each beacon is copied to one
+app for each way of handling the incident, and the stand-in for PagerDuty must get what each calls for.
+The services' clock is moved on between visitors, so an hour takes a few minutes.
+
+python -m benchmarks.paging INSTALLED --app mailpit
+
+INSTALLED is the folder that testkit.apps.catalogue.install fills.
+"""
+
+import argparse
+import itertools
+import json
+import re
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+import httpx
+
+from rumline_core.chromium import launch_chromium
+from testkit.apps.catalogue import APPS, TITLES
+from testkit.apps.proxy import Fault, faulty_proxy
+from testkit.command import eventually
+from testkit.fake_clock import FakeClock
+from testkit.service import run_rumline, running_service
+from testkit.services.proxy import URLS, running_services
+from testkit.snippet.site import Reply, Server
+
+EXPECTED = {
+    "plain": ["alert", "update", "close"],
+    "restarted": ["alert", "update", "close"],
+    "acknowledged": ["alert", "acknowledge", "update", "close"],
+    "incident-muted": ["alert", "close"],
+    "audience-muted": ["alert", "close"],  # the alert comes with the spread
+    "app-muted": [],
+}
+COUNTRIES = ("BR", "DE", "US")
+CONFIG = f"""
+refresh = 1
+notify = ["{URLS["pagerduty"]}"]
+trusted_proxies = ["127.0.0.1"]
+country_header = "CF-IPCountry"
+"""
+AGENT = (
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/140.0.0.0 Safari/537.36"
+)
+MAX_PHASE_MINUTES = 20
+
+
+class Edge:
+    """Stands before the collectors as a CDN would, and says where the present visitor is."""
+
+    def __init__(self):
+        self.services, self.visitor, self.country, self.loads = {}, 0, "", 0
+
+    def service(self, app):
+        return self.services["restarted" if app == "restarted" else "steady"]
+
+    def respond(self, request, body):
+        if request.command == "GET":
+            answer = httpx.get(self.service("plain").url + request.path, trust_env=False)
+            return Reply(answer.text, answer.status_code)
+        beacon = json.loads(body)
+        address = f"198.18.{self.visitor // 250}.{self.visitor % 250 + 1}"
+        headers = {"user-agent": AGENT, "x-forwarded-for": address, "cf-ipcountry": self.country}
+        for app in EXPECTED:
+            service = self.service(app)
+            service.http.post(f"{service.url}/beacon", json=beacon | {"app": app}, headers=headers)
+        self.loads += sum(event.get("kind") == "load" for event in beacon.get("events", []))
+        return Reply(status=204)
+
+
+class Run:
+    def __init__(self, stack, directory, app):
+        self.directory, self.load = directory, app.waits[0]
+        self.clock, self.minute, self.failing = FakeClock(directory), 0, ()
+        self.stand_ins = stack.enter_context(running_services())
+        self.edge, self.restartable = Edge(), stack.enter_context(ExitStack())
+        self.start("steady", stack)
+        self.start("restarted", self.restartable)
+        edge_url = stack.enter_context(closing(Server(self.edge.respond))).url
+        tag = f'<script async src="{edge_url}/rumline-auto.js" data-app="plain"></script>'
+        self.url = stack.enter_context(faulty_proxy(app.url, tag, self.fault))
+        self.page = stack.enter_context(launch_chromium()).new_page()
+        self.visitors = itertools.count()
+
+    def start(self, name, stack):
+        environment = self.clock.environment | self.stand_ins.environment
+        service = running_service(self.directory / name, config=CONFIG, env=environment, embedded=True)
+        self.edge.services[name] = stack.enter_context(service)
+
+    def restart(self):
+        self.restartable.close()
+        self.start("restarted", self.restartable)
+
+    def fault(self, request):
+        hit = self.edge.country in self.failing and re.search(self.load.culprit, request.path)
+        return Fault(status=500 if hit else None)
+
+    def minute_passes(self, visitors):
+        for _ in range(visitors):
+            edge, loads = self.edge, self.edge.loads
+            edge.visitor = next(self.visitors)
+            edge.country = COUNTRIES[edge.visitor % len(COUNTRIES)]
+            self.page.goto(self.url)
+            if edge.country not in self.failing:
+                self.page.get_by_text(self.load.words).first.wait_for()
+            self.page.wait_for_timeout(700)
+            self.page.goto("about:blank")
+            eventually(lambda edge=edge, loads=loads: edge.loads > loads, "the visitor's beacon")
+        self.minute += 1
+        self.clock.jump(f"+{self.minute}m")
+
+    def incidents(self, app):
+        return self.edge.service(app).api("incidents", app=app)["incidents"]
+
+    def until(self, kind, failing):
+        """Visitors come until every app's incident has this in its timeline, and for a minute more."""
+        self.failing, began = failing, self.minute
+        while not all(
+            any(entry["kind"] == kind for incident in self.incidents(app) for entry in incident["timeline"])
+            for app in EXPECTED
+        ):
+            assert self.minute - began < MAX_PHASE_MINUTES, f"nothing has {kind}: {self.incidents('plain')}"
+            self.minute_passes(9)
+            self.wait_for_search()
+        print(
+            f"After {self.minute - began} minutes it has {kind}: {self.incidents('plain')[0]['text']}",
+            flush=True,
+        )
+        self.minute_passes(9)
+        self.wait_for_search()
+
+    def wait_for_search(self):
+        since_s, metric = time.time() + 60 * self.minute, "rumline_watch_last_run_timestamp_seconds"
+        for service in self.edge.services.values():
+            eventually(
+                lambda service=service: (service.metric(metric) or 0) > since_s, "a search", timeout_s=120
+            )
+
+    def command(self, app, *arguments):
+        finished = run_rumline(*arguments, "--url", self.edge.service(app).admin_url)
+        assert finished.returncode == 0, finished.stderr
+
+    def stories(self):
+        apps = {incident["id"]: app for app in EXPECTED for incident in self.incidents(app)}
+        events = [
+            (what, apps[key.removeprefix("rumline-")]) for what, key in self.stand_ins["pagerduty"].events
+        ]
+        return {app: [what for what, its_app in events if its_app == app] for app in EXPECTED}
+
+
+def main():
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("installed", type=Path)
+    parser.add_argument("--app", choices=("mailpit", "docsify"), default="mailpit")
+    options = parser.parse_args()
+    with ExitStack() as stack:
+        directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        app = stack.enter_context(APPS[options.app](options.installed, directory / "app", TITLES))
+        run = Run(stack, directory, app)
+        for _ in range(28):
+            run.minute_passes(4)
+        run.command("app-muted", "mute", "--app", "app-muted", "--for", "2h")
+        run.command(
+            "audience-muted", "mute", "--app", "audience-muted", "--filter", "country=BR", "--for", "2h"
+        )
+        run.until("opened", ("BR",))
+        muted, acknowledged = (run.incidents(name)[0]["id"] for name in ("incident-muted", "acknowledged"))
+        run.command("incident-muted", "mute", "--incident", muted, "--for", "2h")
+        run.command("acknowledged", "acknowledge", acknowledged)
+        run.restart()
+        run.until("spread", COUNTRIES)
+        run.restart()
+        run.until("ended", ())
+        run.restart()
+        run.wait_for_search()
+        stories, requests = run.stories(), len(run.stand_ins["pagerduty"].taken)
+    for name, story in stories.items():
+        print(
+            f"{name:16} {', '.join(story) or 'nothing':36} {'right' if story == EXPECTED[name] else 'WRONG'}"
+        )
+    print(f"{run.edge.loads} page loads, {requests} requests to the pager")
+    raise SystemExit(stories != EXPECTED or requests != sum(map(len, EXPECTED.values())))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,104 @@
+"""The views of incidents and of budgets."""
+
+import pytest
+from playwright.sync_api import expect
+
+from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
+from testkit.admin import serving_admin
+from testkit.on_call import Team
+from testkit.store import event, put, record
+from testkit.webhook import running_webhook
+from tests.aggregator.page.browsing import NOW_MS, column, overflows, plotted, watched_page
+
+HOSTILE = "<img src=x>"
+ONSET_MS = NOW_MS - 20 * MINUTE_MS
+BUDGETS = [
+    {"max": 5000},
+    {"filter": {"os": "ios"}, "max": 500, "window": "15m"},
+    {"filter": {"name": HOSTILE}, "metric": "LCP", "max": 2500},
+]
+
+
+@pytest.fixture(scope="module")
+def team(store):
+    """On iOS in Brazil, waits go from 300 to 900 ms. Everyone else's stay at 200."""
+    records = []
+    for number, at_ms in enumerate(range(NOW_MS - HOUR_MS, NOW_MS, 10_000)):
+        hit = number % 2
+        total_ms = (900 if at_ms >= ONSET_MS else 300) if hit else 200
+        labels = {"os": "ios", "country": "BR"} if hit else {"os": "android", "country": "BR"}
+        records.append(record([event(total_ms, "/cart")], at_ms, app="shop", visit=str(number), **labels))
+    put(store, *records, record([event(100)], NOW_MS, app="blog"))
+    with running_webhook() as webhook:
+        settings = {"admin_token": "secret", "notify": [webhook.url], "apps": {"shop": {"budgets": BUDGETS}}}
+        team = Team(store, "shop", NOW_MS - 3 * DAY_MS, **settings)
+        for how in ("recovered", "lasting"):
+            incident = team.opens(where={"name": HOSTILE})
+            team.now_ms += HOUR_MS
+            team.ends(incident, how)
+        team.now_ms = ONSET_MS
+        team.opens(app="blog", measure="errors", base=0.01, head=0.3)
+        team.latest = team.opens()
+        team.waits(20 * MINUTE_MS)
+        yield team
+
+
+@pytest.fixture(scope="module")
+def tab(chromium, team):
+    credentials = {"username": "ada", "password": "secret"}
+    with (
+        serving_admin(team.context) as url,
+        watched_page(chromium, url, http_credentials=credentials) as watched,
+    ):
+        yield watched
+
+
+def test_open_incidents_come_first_and_then_the_history_for_one_app_or_all(page):
+    page.goto("/incidents")
+    assert [page.locator(f"#{card} .finding").count() for card in ("open", "history")] == [2, 2]
+    assert page.locator("#history .badge").all_inner_texts() == ["not recovered", "recovered"]
+    expect(page.locator("#history")).to_contain_text(HOSTILE)
+    page.goto("/incidents?app=blog")
+    assert [page.locator(f"#{card} .finding").count() for card in ("open", "history")] == [1, 0]
+    page.goto("/incidents?app=shop&os=android")
+    expect(page.locator("#open h2")).to_have_text("No incident is open")
+
+
+def test_an_incident_has_its_chart_timeline_events_and_messages(page, team):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto(f"/?app=shop&incident={team.latest}")
+    page.click("#incident >> text=Timeline")
+    lines = plotted(page, "hit")
+    assert {round(value) for value in lines["Everyone else"]} == {200}
+    assert (lines["First hit"][0], lines["First hit"][-1]) == (300, 900)
+    expect(page.locator("#timeline")).to_contain_text("opened On iOS in Brazil, pages are 3.0 times as slow.")
+    assert set(column(page, "events", 2)) == {"900\xa0ms"}
+    assert (column(page, "messages"), column(page, "messages", 2)) == (["notify URL 1 (webhook)"], ["sent"])
+    assert not overflows(page)
+    page.goto("/incident?incident=gone")
+    expect(page.locator("[role=alert]")).to_contain_text("not stored")
+
+
+def test_acknowledging_and_muting_from_the_page(page, team):
+    page.goto("/incidents?app=shop")
+    page.click("text=Acknowledge")
+    expect(page.locator("#incident")).to_contain_text("Acknowledged by ada")
+    page.click("text=Mute this audience")
+    page.fill(".menu[open] [name=reason]", HOSTILE)
+    page.click(".menu[open] button")
+    assert (column(page, "mutes"), column(page, "mutes", 3)) == (["shop, country BR, os ios"], [HOSTILE])
+    assert page.locator("#open .badge").all_inner_texts() == ["open", "acknowledged", "muted"]
+    page.click("#mutes >> text=Lift the mute")
+    expect(page.locator("#mutes h2")).to_have_text("Nothing is muted")
+
+
+def test_budgets_show_the_broken_first(page):
+    page.set_viewport_size({"width": 390, "height": 700})
+    page.goto("/budgets?app=shop")
+    assert column(page, "budgets", 1) == ["broken", "unknown", "met"]
+    assert column(page, "budgets", 2) == ["900 ms", "–", "300 ms"]
+    assert (page.locator("main img").count(), overflows(page)) == (0, False)
+    page.click("text=os=ios")
+    expect(page.locator(".chip")).to_contain_text("ios")
+    page.goto("/budgets?app=blog")
+    expect(page.locator("#budgets pre")).to_contain_text('[[apps."blog".budgets]]')
