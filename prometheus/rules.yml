@@ -116,6 +116,26 @@ groups:
       summary: The {{ $labels.metric }} of {{ $labels.app }} on {{ $labels.device }} is poor for {{ $value | humanizePercentage }} of page views over 1h.
       runbook_url: http://localhost:9090/user/alerts.md#rumlinevitalpoor
       dashboard_url: http://localhost:3000/d/rumline-vitals{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+- name: rumline-on-call
+  rules:
+  - alert: RumlineBudgetBroken
+    expr: max by (app, budget, metric, filter) (rumline_budget_broken) == 1
+    for: 0s
+    labels:
+      severity: warning
+    annotations:
+      summary: The budget of {{ $labels.app }} on {{ $labels.metric }} for {{ $labels.filter }} is broken.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinebudgetbroken
+      dashboard_url: http://localhost:3000/d/rumline-overview{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineNotificationsFailing
+    expr: max by (destination) (rumline_notifications_failing) == 1
+    for: 5m
+    labels:
+      severity: critical
+    annotations:
+      summary: Messages to {{ $labels.destination }} are not delivered. The built-in page says why.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinenotificationsfailing
+      dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
 - name: rumline-ci
   rules:
   - alert: RumlineCiFailing
