@@ -56,8 +56,9 @@ def measure(title, settings, store, base, head):
     for line in (f"{answer.verdict}: {answer.reason}", *answer.notes):
         print(f"  {line}")
     for side in (answer.base, answer.head):
+        during = between(side.start_ms, side.end_ms)
         [(stored,)] = store.query(
-            f"SELECT count() FROM events WHERE release = {{release:String}} AND {between(side.start_ms, side.end_ms)}",
+            f"SELECT count() FROM events WHERE release = {{release:String}} AND {during}",
             {"release": side.release},
         )
         print(f"  {side.release}: {side.events:,} events by the answer, {stored:,} in the store", flush=True)

@@ -32,8 +32,10 @@ from testkit.store import roll_all
 DAYS = 30
 # For making the events and for the answers from raw rows. All else runs within the default limits.
 UNLIMITED = Limits(query_seconds=1800, query_memory_bytes=8 << 30)
-PARTS = ("disk", "speed", "accuracy", "refresh")
+PARTS = ("disk", "pages", "speed", "accuracy", "refresh")
 SUMMARY = "/api/summary?by=name"
+# The aim for each page, in seconds or else in times the summary's.
+PAGES = {"/releases?": (2, 5), f"/releases?window={DAYS}d": (2, 5), f"/?window={DAYS}d": (1.5, 4)}
 REQUESTS = (
     "/api/summary?",
     f"{SUMMARY}&device=desktop&browser=chrome&tag.plan=free",
@@ -50,9 +52,7 @@ REQUESTS = (
     f"{SUMMARY}&network=include",
     "/api/attribution?",
     "/api/slow?",
-    "/?",
     "/?device=mobile",
-    "/releases?",
     "/api/explain?window=1h",
 )
 
@@ -85,6 +85,28 @@ def median_s(work: Callable[[], object], runs: int) -> float:
 def refresh_s(settings: Settings, end_ms: int) -> float:
     with Store(settings) as store:
         return median_s(Snapshot(Context(settings, store, lambda: end_ms)).refresh, 7)
+
+
+def print_pages(settings: Settings, end_ms: int) -> None:
+    """The CPU time is that of the whole process, and says more than the clock does on a busy machine."""
+    with (
+        Store(settings) as store,
+        serving_admin(Context(settings, store, lambda: end_ms)) as url,
+        httpx.Client(base_url=url, timeout=120, trust_env=False) as client,
+    ):
+
+        def cost(path: str) -> tuple[float, float]:
+            client.get(f"{path}&app={APP}").raise_for_status()
+            began_s = time.process_time()
+            took_s = median_s(lambda: client.get(f"{path}&app={APP}").raise_for_status(), 3)
+            return took_s, (time.process_time() - began_s) / 3
+
+        summary_s, summary_cpu_s = cost(f"{SUMMARY}&window={DAYS}d")
+        print(f"{summary_s:6.2f} s, {summary_cpu_s:.2f} s of CPU  {SUMMARY}")
+        for path, (aim_s, aim_times) in PAGES.items():
+            took_s, cpu_s = cost(path)
+            over = "  (over the aim)" if took_s > max(aim_s, aim_times * summary_s) else ""
+            print(f"{took_s:6.2f} s, {cpu_s:.2f} s of CPU  {path}: {took_s / summary_s:.1f} summaries{over}")
 
 
 def print_speed(settings: Settings, month: Query) -> None:
@@ -145,6 +167,8 @@ def main() -> None:
     month = Query(TIMINGS, (APP,), end_ms + 1 - DAYS * DAY_MS, end_ms + 1)
     if "disk" in arguments.only:
         print_disk_use(long)
+    if "pages" in arguments.only:
+        print_pages(long, end_ms)
     if "speed" in arguments.only:
         print_speed(long, month)
     if "accuracy" in arguments.only:

@@ -12,7 +12,7 @@ from rumline_aggregator.query.plan import Plan
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sampling import SAMPLE_ROWS, plan_sample
 from rumline_aggregator.query.sql import Bindings
-from rumline_aggregator.query.visitors import Sampling, sample_visitors
+from rumline_aggregator.query.visitors import MAX_SCANNED_ROWS, Sampling, sample_visitors
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, format_time, now_ms
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -77,11 +77,14 @@ class Planner:
         """
         plan = self.plan_rows(replace(query, exact=True))
         stored_rows = self.count(query) if stored_rows is None else stored_rows
-        return (
-            plan
-            if stored_rows <= max_rows
-            else sample_visitors(self._read_once, plan, stored_rows, max_rows, sampling or Sampling())
+        if stored_rows <= max_rows:
+            return plan
+        sample = (
+            self.plan_rows(replace(query, filters={}), max_rows=MAX_SCANNED_ROWS)
+            if stored_rows > MAX_SCANNED_ROWS
+            else None
         )
+        return sample_visitors(self._read_once, plan, sample, stored_rows, max_rows, sampling or Sampling())
 
     def count(self, query: Query) -> int:
         """The raw rows of the apps in the range, some perhaps twice. Filters spare the engine no reading."""

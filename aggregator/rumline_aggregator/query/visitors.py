@@ -20,7 +20,8 @@ MIN_SCANNED_ROWS = 400_000
 MAX_SCANNED_ROWS = 2_000_000
 SLICES = 24
 _SLICE_FACTOR = 3
-_STEPS = 4000
+_STEPS = 500
+_MIN_SAMPLE_ROWS = 40 * _STEPS
 
 # Behind one address, as in an office, a whole crowd is one visitor for each user agent. Where an app has only
 # a few such visitors, its visits are counted instead. Those of one person are alike: on a day of real
@@ -60,15 +61,20 @@ def is_crowded(read: Read, apps: tuple[str, ...] | None, start_ms: int, end_ms: 
     return False
 
 
-def sample_visitors(read: Read, raw: Plan, stored_rows: int, max_rows: int, sampling: Sampling) -> Plan:
-    """`raw` reads all the selected rows, out of `stored_rows`. The same rows give the same sample."""
+def sample_visitors(
+    read: Read, raw: Plan, sample: Plan | None, stored_rows: int, max_rows: int, sampling: Sampling
+) -> Plan:
+    """`raw` reads all the selected rows, out of `stored_rows`. The same rows give the same visitors.
+
+    `sample` reads the stored sample of the range, if that is worth it.
+    """
     query, conditions, time_share, selected_rows = raw.query, [], 1.0, stored_rows
     if query.filters or stored_rows > MIN_SCANNED_ROWS:
-        steps = _count_by_time(read, query, query.where(**sampling.alongside))
+        steps = _count_by_time(read, query, query.where(**sampling.alongside), sample)
         sliced_rows, selected_rows = steps[:, 2:].sum(axis=0).tolist()
         wanted_rows = _SLICE_FACTOR * max_rows * stored_rows / max(1, sliced_rows)
         scanned_rows = min(MAX_SCANNED_ROWS, max(MIN_SCANNED_ROWS, wanted_rows))
-        if selected_rows and scanned_rows < stored_rows:
+        if sliced_rows and scanned_rows < stored_rows:
             time_share = scanned_rows / stored_rows
             conditions.append(_in_slices_sql(_slices(steps, time_share)))
     rate = min(1, max_rows / max(1, selected_rows * time_share))
@@ -77,22 +83,27 @@ def sample_visitors(read: Read, raw: Plan, stored_rows: int, max_rows: int, samp
     return replace(raw, condition=" AND ".join(conditions) or "1", kept_share=rate * time_share)
 
 
-def _count_by_time(read: Read, query: Query, wider: Query) -> Integers:
+def _count_by_time(read: Read, query: Query, wider: Query, sample: Plan | None) -> Integers:
     """The start and the end of each step of time, its rows of the wider query, and those of the query.
 
-    Without FINAL this is quick, and a few copies do not matter here.
+    They are estimated from the sample, unless that has too few. Raw rows are counted without FINAL, which is
+    quick, and a few copies do not matter here.
     """
-    bind = Bindings()
-    step_ms = max(SECOND_MS, (query.end_ms - query.start_ms) // _STEPS)
+    bind, step_ms = Bindings(), max(SECOND_MS, (query.end_ms - query.start_ms) // _STEPS)
     rows = read(
         f"""
         WITH toUnixTimestamp64Milli(time) AS ms
-        SELECT min(ms), max(ms) + 1, count(), countIf({query.matches(bind)}) FROM {query.dataset.table}
+        SELECT min(ms), max(ms) + 1, count(), countIf({query.matches(bind)})
+        FROM {sample.rows(bind) if sample else query.dataset.table}
         WHERE {wider.matches(bind)} AND {query.during} GROUP BY intDiv(ms, {step_ms:d}) AS step ORDER BY step
         """,
         bind.values,
     )
-    return np.array(rows, np.int64).reshape(-1, 4)
+    steps = np.array(rows, np.int64).reshape(-1, 4)
+    if sample and steps[:, 2].sum() < _MIN_SAMPLE_ROWS:
+        return _count_by_time(read, query, wider, None)
+    steps[:, 2:] *= sample.weight if sample else 1
+    return steps
 
 
 def _slices(steps: Integers, share: float) -> list[Span]:

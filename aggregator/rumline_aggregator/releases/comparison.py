@@ -11,7 +11,7 @@ from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.answers.comparison import ComparedRelease, Comparison
 from rumline_aggregator.query.planner import Planner
 from rumline_aggregator.query.query import Query
-from rumline_aggregator.query.releases import find_releases, last_event_times, latest_releases
+from rumline_aggregator.query.releases import Release, find_releases, last_event_times, latest_releases
 from rumline_aggregator.query.traffic import StoredTraffic
 from rumline_aggregator.releases.answers import figures_answer, name_answer, stored_events
 from rumline_aggregator.releases.reasons import reason
@@ -55,7 +55,9 @@ def compare_releases(
     measures = [TIME, *(check.measure for check in criteria.checks)]
     for max_events in (MAX_EVENTS, LARGER_SAMPLE_EVENTS):
         before, after = (
-            traffic.sample(span, measures, {"release": release}, max_events)
+            traffic.sample(
+                shared or _while_live(span, known[release]), measures, {"release": release}, max_events
+            )
             for span, release in zip(ranges, (base, head), strict=True)
         )
         judgement = judge(
@@ -83,6 +85,12 @@ def compare_releases(
     else:
         fields |= _judged(judgement, planner.settings, "the selection" if query.filters else "the app")
     return answer.model_copy(update=fields)
+
+
+def _while_live(span: TimeRange, release: Release) -> TimeRange:
+    """The rest of a range has none of its events, and would be scanned in vain."""
+    start_ms = max(span.start_ms, release.first_ms)
+    return TimeRange(start_ms, max(start_ms, min(span.end_ms, release.last_ms + 1)))
 
 
 def _judged(judgement: Judgement, settings: Settings, whole: str) -> dict[str, object]:
