@@ -1,4 +1,4 @@
-"""An app's events by release, device, browser and country."""
+"""An app's events by release, device, browser and country, and its loads by navigation and cache."""
 
 from grafana_foundation_sdk.builders import table as tables
 from grafana_foundation_sdk.builders import timeseries
@@ -27,14 +27,18 @@ def audiences() -> Dashboard:
             ),
             graph("p95 by release", _NOT_ADJUSTED, {"{{release}}": releases.percentile(95)}, SECONDS),
             *(panel for audience in EXPORTED_AUDIENCES for panel in _section(audience)),
+            *_section("navigation", "Of loads, by how the user came to the page."),
+            *_section(
+                "cache", "Of loads, by who answered the document: the browser, a CDN's cache or neither."
+            ),
         ],
     )
 
 
-def _section(label: str) -> list[str | timeseries.Panel | tables.Panel]:
+def _section(label: str, description: str = _NOT_ADJUSTED) -> list[str | timeseries.Panel | tables.Panel]:
     timings = Timings(label, IN_WINDOW, by=(label,))
     return [
         f"By {label}",
-        graph(f"APDEX by {label}", _NOT_ADJUSTED, {"{{" + label + "}}": timings.score()}, APDEX).height(9),
+        graph(f"APDEX by {label}", description, {"{{" + label + "}}": timings.score()}, APDEX).height(9),
         table(f"Each {label}", "Busiest first.", [label], columns(timings), width=12, sort_by="Events"),
     ]

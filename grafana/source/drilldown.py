@@ -1,4 +1,4 @@
-"""One page or transition, down to its stages."""
+"""One page, transition or interaction, down to its stages."""
 
 from dataclasses import replace
 
@@ -27,7 +27,7 @@ def drilldown() -> Dashboard:
     return make_dashboard(
         UID,
         "Drill-down",
-        "Where the time of one page or transition goes.",
+        "Where the time of one page, transition or interaction goes.",
         [
             app_variable(),
             variable("name", "Name", f"rumline_events{{{APP}}}"),
@@ -49,7 +49,7 @@ def drilldown() -> Dashboard:
                 "Stages",
                 "Mean time over all ok events, so the stack adds up to the mean total. What no stage covers "
                 "is unaccounted, which is negative where stages overlap.",
-                {"{{stage}}": means},
+                {"{{stage}}": name.stage_means()},
                 SECONDS,
                 stacked=True,
             ),
@@ -68,7 +68,7 @@ def drilldown() -> Dashboard:
             ),
             table(
                 "Causes of slow events",
-                "The cause of a slow event is the stage where its extra time went.",
+                "The cause of a slow event is the stage or network phase where its extra time went.",
                 ["stage"],
                 [Column("Share", name.each("slow_cause_ratio", "stage"), SHARE)],
                 width=12,

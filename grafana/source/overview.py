@@ -14,6 +14,7 @@ UID = "rumline-overview"
 def overview() -> Dashboard:
     app = Timings("app", IN_WINDOW)
     names = Timings("name", IN_WINDOW, by=("name", "kind"))
+    kinds = Timings("kind", IN_WINDOW, by=("kind",))
     target = f"max(rumline_app_apdex_target_ratio{{{APP}}})"
     cost = f"(1 - {names.score()}) * {names.events()} / scalar({app.events()})"
     chosen = {"app": "app", "window": "window"}
@@ -51,6 +52,13 @@ def overview() -> Dashboard:
                     kind="__data.fields.kind",
                 ),
             ),
+            graph(
+                "APDEX by kind",
+                "Loads, transitions and interactions, each against its own T.",
+                {"{{kind}}": kinds.score()},
+                APDEX,
+            ).height(9),
+            table("Each kind", "Busiest first.", ["kind"], columns(kinds), width=12, sort_by="Events"),
             *distribution(app),
             table(
                 "All apps",

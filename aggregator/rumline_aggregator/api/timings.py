@@ -6,6 +6,7 @@ from rumline_aggregator.api.answers.timings import GroupAnswer, SeriesAnswer, Su
 from rumline_aggregator.context import Context
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.results import Group, Summary
+from rumline_aggregator.query.visitor_counts import count_visitors
 from rumline_aggregator.web.parameters import (
     GroupingParameters,
     Network,
@@ -29,7 +30,9 @@ class SeriesParameters(SummaryParameters):
 
 def summary(context: Context, given: SummaryParameters) -> SummaryAnswer:
     found = _timings(context, given, given.grouped_query(context.clock()))
-    return SummaryAnswer.of(found, groups=[GroupAnswer.of(group) for group in found.groups])
+    visitors = count_visitors(context.engine(), found.query)
+    groups = [GroupAnswer.of(group, visitors.get(tuple(group.key.values()))) for group in found.groups]
+    return SummaryAnswer.of(found, groups=groups)
 
 
 def series(context: Context, given: SeriesParameters) -> SeriesAnswer:

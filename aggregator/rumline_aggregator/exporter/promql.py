@@ -6,6 +6,8 @@ one; a sum across them would count every event twice.
 
 from dataclasses import dataclass
 
+from rumline_core.model.events import REQUEST_STAGE, SERVER_STAGE_PREFIX
+
 
 def once(promql: str, *by: str) -> str:
     """One series for each value of the labels `by`, however many aggregators there are."""
@@ -14,7 +16,7 @@ def once(promql: str, *by: str) -> str:
 
 @dataclass(frozen=True)
 class Timings:
-    level: str  # name, app, release, browser, device or country
+    level: str  # name, app, or a dimension such as release
     matchers: str
     by: tuple[str, ...] = ()
     among: str = ""  # a selector with the labels app, kind and name; only its names count
@@ -31,7 +33,19 @@ class Timings:
 
     def mean(self) -> str:
         """Of a name's total, which its stages add up to."""
-        return once(self._total("stage_mean_seconds", "stage"), *self.by)
+        return once(f"sum without (stage) ({self._outer_stages()})", *self.by)
+
+    def stage_means(self) -> str:
+        """Those that stack."""
+        return once(self._outer_stages(), *self.by, "stage")
+
+    def _outer_stages(self) -> str:
+        """Without the stages from Server-Timing, which lie within the request."""
+        inner, request = (
+            self._series("stage_mean_seconds", matcher)
+            for matcher in (f'stage=~"{SERVER_STAGE_PREFIX}.*"', f'stage="{REQUEST_STAGE}"')
+        )
+        return f"{self._series('stage_mean_seconds')} unless ({inner} and ignoring (stage) {request})"
 
     def events(self) -> str:
         """APDEX's denominator."""

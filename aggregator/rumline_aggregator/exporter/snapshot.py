@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rumline_aggregator.context import Context
 from rumline_aggregator.exporter import budget
 from rumline_aggregator.exporter.apps import add_apps
-from rumline_aggregator.exporter.audiences import offer_audiences, offer_tags
+from rumline_aggregator.exporter.audiences import offer_audiences, offer_delivery, offer_tags
 from rumline_aggregator.exporter.ci_results import add_ci_results
 from rumline_aggregator.exporter.gauges import Gauges
 from rumline_aggregator.exporter.incidents import add_incidents
@@ -23,6 +23,7 @@ GaugeSource = Callable[[Gauges, Context, int], None]
 SOURCES: tuple[GaugeSource, ...] = (
     offer_names,
     offer_audiences,
+    offer_delivery,
     offer_tags,
     add_vitals,
     add_ci_results,

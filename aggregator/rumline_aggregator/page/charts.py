@@ -155,7 +155,9 @@ class Timeline(Generic[Point]):
             room_ms = (self.end_ms - self.start_ms) / _LABELS_ACROSS
             if labelled_ms is None or labelled_ms - release.first_ms > room_ms:
                 labelled_ms = release.first_ms
-                notes.append(note | {"text": label(release.release), "x": x, "yref": "paper", "y": 1})
+                notes.append(
+                    note | {"text": label(release.release), "x": x, "yref": "paper", "y": 1, "yshift": 5}
+                )
         data = list(traces)
         layout = {
             "xaxis": {"type": "date", "range": [axis_time(self.start_ms), axis_time(self.end_ms)]},

@@ -19,6 +19,7 @@ from rumline_aggregator.query.ranking import worst_first
 from rumline_aggregator.query.releases import latest_releases
 from rumline_aggregator.query.slow import count_events
 from rumline_aggregator.query.targets import TargetSelection
+from rumline_aggregator.query.visitor_counts import count_visitors
 
 
 class OverviewParameters(PageParameters):
@@ -60,6 +61,7 @@ def read_overview(page: PageRequest) -> Values:
         "overall": overall.groups[0],
         "whole_wait": next(iter(whole_wait.groups), None),
         "slow": count_events(engine, overall, "slow"),
+        "visitors": count_visitors(engine, query).get(()),
         "gains": read_opportunities(engine, query, TargetSelection(grouping="mixed"), limit=1).summary,
         "vitals": vitals_to_fix(page, 1),
         "content_from_ms": content_from_ms,

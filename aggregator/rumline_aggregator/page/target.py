@@ -11,7 +11,7 @@ from rumline_aggregator.query.opportunities import DEFAULT_SPEEDUP, read_opportu
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.releases import latest_releases
 from rumline_aggregator.query.results import Summary
-from rumline_aggregator.query.slow import latest_events
+from rumline_aggregator.query.slow import ExplainedEvent, latest_events
 from rumline_aggregator.query.targets import TargetSelection
 from rumline_aggregator.web.target_parameters import Speedup, TargetType
 from rumline_core.errors import InputError
@@ -52,6 +52,15 @@ def read_target(page: PageRequest) -> Values:
         series, latest_releases(engine.store, page.app, engine.settings.limits.releases_per_app)
     )
     line = timeline.line("Mean", "accent", lambda point: point.mean, lambda point: point.events_read)
+
+    def waited_ms(event: ExplainedEvent) -> int:
+        if selection.with_documents:
+            return event.whole_wait_ms - event.total_ms
+        host = f"{given.host}/"
+        return sum(
+            one.ms for one in event.targets if one.target == given.target or one.target.startswith(host)
+        )
+
     recent = latest_events(engine, query, selection.names_any(), _RECENT_EVENTS)
     return {
         "given": given,
@@ -65,7 +74,7 @@ def read_target(page: PageRequest) -> Values:
         "members": read_targets(engine, query, selection, max_rows=_MAX_ROWS).groups if given.host else [],
         "splits": {DIMENSIONS[name]: read(query.by(name)).groups for name in _SPLITS},
         "max_values": _MAX_VALUES,
-        "events": sorted(recent, key=lambda event: (not event.trace, -event.whole_wait_ms))[:_LISTED_EVENTS],
+        "events": sorted(recent, key=lambda event: (not event.trace, -waited_ms(event)))[:_LISTED_EVENTS],
         "recent": len(recent),
         "notes": overall.notes,
     }

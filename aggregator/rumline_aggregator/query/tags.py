@@ -18,9 +18,11 @@ class Tag:
     values: dict[str, int]  # the busiest, each with its number of rows
 
 
-def read_tags(planner: Planner, query: Query, max_values: int = 100) -> Summary[Tag]:
+def read_tags(
+    planner: Planner, query: Query, max_values: int = 100, max_rows: int | None = None
+) -> Summary[Tag]:
     """In the order of their keys."""
-    plan, bind = planner.plan_rows(query), Bindings()
+    plan, bind = planner.plan_rows(query, max_rows=max_rows), Bindings()
     rows = planner.store.query(
         f"""
         SELECT tupleElement(pair, 1) AS key, tupleElement(pair, 2) AS value, sum(n) AS found

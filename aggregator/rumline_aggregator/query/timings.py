@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from rumline_aggregator.query.batches import read_in_batches
+from rumline_aggregator.query.histograms import Histograms
 from rumline_aggregator.query.intervals import (
     QUANTILE_LEVELS,
     count_interval,
@@ -69,6 +70,19 @@ def read_rows(
     return _read(store, settings, top.exceeded(store), t_ms, with_stages)
 
 
+def read_rows_side_by_side(
+    store: Store, settings: Settings, histograms: Histograms, dimensions: Sequence[str]
+) -> list[tuple[dict[str, Any], list[Row]]] | None:
+    """As `read_rows`, by each of the dimensions alone, in one pass. None if there are too many values."""
+    query = histograms.plan.query
+    pairs = ", ".join(f"({place}, toString({query.column(name)}))" for place, name in enumerate(dimensions))
+    keys = {"pair": f"arrayJoin([{pairs}])"}
+    groups = _read(store, settings, TopN(histograms, {}), None, False, _MAX_ROWS, keys)
+    if sum(len(rows) for _, rows in groups) >= _MAX_ROWS:
+        return None
+    return [({dimensions[place]: value}, rows) for key, rows in groups for place, value in key.values()]
+
+
 def _threshold_sql(settings: Settings, apps: Sequence[str] | None, t_ms: float | None, bind: Bindings) -> str:
     return threshold_sql(settings, apps, bind) if t_ms is None else bind(t_ms, "Float64")
 
@@ -88,10 +102,11 @@ def _read(
     t_ms: float | None,
     with_stages: bool,
     max_rows: int | None = None,
+    keys: Mapping[str, str] | None = None,
 ) -> list[tuple[dict[str, Any], list[Row]]]:
     """A group comes from one statement, so that its totals and stages are of the same events."""
     histograms, bind = top.histograms, Bindings()
-    keys, sampled = top.keys(bind), histograms.plan.sampled
+    keys, sampled = keys or top.keys(bind), histograms.plan.sampled
     aliases = "".join(f"key{index}, " for index in range(len(keys))) + "part, top_label"
     columns = "".join(f"{key} AS key{index}, " for index, key in enumerate(keys.values()))
     columns += f"part, {top.sql(STAGE, bind)} AS top_label, events, sum_ms, buckets, counts"

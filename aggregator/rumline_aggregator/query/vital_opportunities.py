@@ -76,7 +76,9 @@ class VitalOpportunity:
         ending = ""
         if self.fails_device:
             passes = self.good_share_after >= PERCENTILE / 100
-            ending = ", which is enough to pass" if passes else f"; a pass needs {PERCENTILE}%"
+            ending = (
+                f", which is enough to pass on {self.metric}" if passes else f"; a pass needs {PERCENTILE}%"
+            )
         return (
             f"Fixing {self.metric} on {self.name} would lift the share of good visits on "
             f"{DEVICE_TITLES[self.device]} from {percent(self.good_share, 1)} to "

@@ -62,6 +62,11 @@ def test_a_request_that_ran_beside_another_gains_less_than_its_time_suggests(get
     assert get("attribution")["targets"][0]["target"] == feed["target"]
 
 
+def test_a_summary_counts_visitors(get):
+    groups = get("summary", by="name")["groups"]
+    assert [(group["count"], group["visitors"]) for group in groups[:3]] == [(120, 60), (60, 60), (10, 10)]
+
+
 def test_a_host_gains_what_none_of_its_targets_does_and_without_saves_ms_that_is_an_upper_bound(get):
     assert {found["apdex_gain"] for found in get(party="third")["opportunities"]} == {0}
     [host] = get(party="third", group="host")["opportunities"]

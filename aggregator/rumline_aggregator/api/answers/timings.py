@@ -49,6 +49,9 @@ class GroupAnswer(Answer):
     time: Time | None = None
     key: Mapping[str, str]
     count: int = Field(description="The events that APDEX counts.")
+    visitors: int | None = Field(
+        description="Null where raw events are too many or have expired, and in a series."
+    )
     apdex: ApdexAnswer
     outcomes: Mapping[str, int]
     slow: int
@@ -60,10 +63,11 @@ class GroupAnswer(Answer):
     intervals: IntervalsAnswer | None = None
 
     @classmethod
-    def of(cls, group: Group) -> Self:
+    def of(cls, group: Group, visitors: int | None = None) -> Self:
         fields = {
             "time": group.key.get(TIME),
             "key": {name: value for name, value in group.key.items() if name != TIME},
+            "visitors": visitors,
             "count": group.apdex.count,
             "percentiles_ms": {rank: group.percentiles_ms.get(rank) for rank in PERCENTILES},
             "bands": [BandAnswer(upto_ms=upto_ms, count=count) for upto_ms, count in group.bands],

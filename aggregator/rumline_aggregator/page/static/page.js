@@ -5,6 +5,12 @@ const dark = matchMedia("(prefers-color-scheme: dark)");
 const touch = matchMedia("(pointer: coarse)");
 const POLL_MS = 3000;
 const REFRESH_MS = 30_000;
+// By the milliseconds between ticks. The year is left out, since it would not fit on a phone.
+const TICK_FORMATS = [
+  { dtickrange: [null, 59_999], value: "%H:%M:%S" },
+  { dtickrange: [60_000, 86_399_999], value: "%H:%M\n%b %-d" },
+  { dtickrange: [86_400_000, null], value: "%b %-d" },
+];
 const LEAST_DRAG_PX = 16;
 
 // The server writes every time in UTC. Plotly and date fields know no zones, so they are given the reader's clock.
@@ -56,9 +62,9 @@ function frame(layout) {
     // Plotly's own dragging would keep a finger from scrolling the page.
     dragmode: touch.matches ? false : "zoom",
     ...layout,
-    margin: { l: 8, r: 12, t: 20, b: 8, ...layout.margin },
+    margin: { l: 8, r: 12, t: 24, b: 8, ...layout.margin },
     legend: { orientation: "h", traceorder: "normal", x: 0, y: 0, yref: "container", yanchor: "bottom", ...layout.legend },
-    xaxis: { ...axis, showgrid: false, hoverformat: "%Y-%m-%d %H:%M", spikethickness: 1, spikecolor: "var(--muted)", ...layout.xaxis },
+    xaxis: { ...axis, tickangle: 0, tickformatstops: TICK_FORMATS, showgrid: false, hoverformat: "%Y-%m-%d %H:%M", spikethickness: 1, spikecolor: "var(--muted)", ...layout.xaxis },
     yaxis: { ...axis, fixedrange: true, ticklabelstandoff: 6, ...layout.yaxis },
   };
 }
