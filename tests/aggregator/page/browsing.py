@@ -1,7 +1,7 @@
 """Reading the page in Chromium."""
 
 from contextlib import contextmanager
-from dataclasses import fields
+from dataclasses import MISSING, fields
 from urllib.parse import parse_qs, urlsplit
 
 from playwright.sync_api import expect
@@ -14,11 +14,11 @@ from testkit.store import envelope
 
 NOW_MS = now_ms()
 HEALTH = Health(
-    **dict.fromkeys((field.name for field in fields(Health)), 1)
+    **dict.fromkeys((field.name for field in fields(Health) if field.default_factory is MISSING), 1)
     | {"collector": "here", "dropped": {"bot": 1234}, "disk_full": False, "clock_offset_ms": 0}
-    | {"shipping": True, "waits_measured": {}, "waits_unmeasured": {}}
+    | {"shipping": True}
 )
-TIMEOUT_MS = 150_000
+TIMEOUT_MS = 40_000
 
 expect.set_options(timeout=TIMEOUT_MS)
 
@@ -52,7 +52,14 @@ def query(page):
 
 
 def overflows(page):
-    return page.evaluate("document.documentElement.scrollWidth > innerWidth")
+    """If the page scrolls sideways, the outermost elements that stick out."""
+    return page.evaluate("""() => {
+      const sticksOut = (one) => one.getBoundingClientRect().right > innerWidth;
+      if (document.documentElement.scrollWidth <= innerWidth) return false;
+      const all = [...document.querySelectorAll("body *")];
+      return ["too wide", ...all.filter((one) => sticksOut(one) && !sticksOut(one.parentElement))
+        .map((one) => `${one.closest("[id]")?.id}: ${one.outerHTML.slice(0, 60)}`)].join("; ");
+    }""")
 
 
 def vitals(app, page, count, device="desktop", attribution=(), phases=None, **values):

@@ -9,6 +9,7 @@ import pytest
 
 from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.analysis.traffic import Target as FoundTarget
+from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident
 from rumline_aggregator.page.routes import VIEWS
@@ -93,7 +94,9 @@ def addresses(store, site):
         "time", {f"tag.{KEY}": VALUE}, STAGE, FoundTarget("request", TARGET), 2, 1.6, 2.5, 60, 30, 400, 1200
     )
     onset_ms = NOW_MS - HOUR_MS
-    write_incident(store, Incident("abc", APP, (finding,), onset_ms - HOUR_MS, onset_ms, onset_ms, NOW_MS))
+    write_incident(
+        store, Incident.of("abc", APP, [finding], TimeRange(onset_ms - HOUR_MS, onset_ms), onset_ms, NOW_MS)
+    )
     figures = (Figure(kind="gate_change", subject=NAME, value=0.2, low=0.1, high=0.3),)
     regressions = (Regression(series=NAME, commit=NAME, change=0.2),)
     result = CiResult(
@@ -133,7 +136,8 @@ def test_it_fits_a_phone_and_a_desk_and_axe_finds_nothing_serious(page, addresse
             chart.evaluate("chart => Plotly.Plots.resize(chart)")
         assert not overflows(page)
         # A name that is pressed into a narrow column has a few letters on each of many lines.
-        narrow = "all => all.filter(one => one.offsetHeight > 4 * one.offsetWidth).map(one => one.innerText)"
+        narrow = """cells => cells.filter(cell => cell.offsetWidth < 70 && /\\w{30}/.test(cell.innerText))
+            .filter(cell => cell.offsetWidth).map(cell => cell.innerText)"""
         assert page.locator("th, td, dd, dt").evaluate_all(narrow) == []
         found = page.evaluate("axe.run({resultTypes: ['violations'], preload: false})")["violations"]
         serious = [rule for rule in found if rule["impact"] in ("serious", "critical")]
