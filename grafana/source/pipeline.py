@@ -76,6 +76,27 @@ def pipeline() -> model.Dashboard:
                 COUNT,
                 width=8,
             ),
+            figure(
+                "Search for incidents",
+                "Searches that fail or are behind. While there are any, no incident may be found.",
+                "max(rumline_watch_problems)",
+                _NONE_WANTED,
+                width=8,
+            ),
+            figure(
+                "Last search",
+                "How long ago every app was last searched for incidents.",
+                "time() - max(rumline_watch_last_run_timestamp_seconds)",
+                SECONDS,
+                width=8,
+            ),
+            figure(
+                "Waiting messages",
+                "Notifications that their destinations have not taken yet.",
+                "max(rumline_notifications_pending)",
+                COUNT,
+                width=8,
+            ),
             graph(
                 "Traffic",
                 "A beacon holds several events. Shipped should follow accepted.",

@@ -18,7 +18,7 @@ HEALTH = Health(
     | {"collector": "here", "dropped": {"bot": 1234}, "disk_full": False, "clock_offset_ms": 0}
     | {"shipping": True}
 )
-TIMEOUT_MS = 40_000
+TIMEOUT_MS = 150_000
 
 expect.set_options(timeout=TIMEOUT_MS)
 

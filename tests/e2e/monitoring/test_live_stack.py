@@ -123,6 +123,19 @@ def test_releases_and_audiences_match_the_api(stack, by):
     assert shown(stack, "rumline-audiences", f"Each {by}", MAIL, by) == table_of(groups, by)
 
 
+@pytest.mark.parametrize("by", ["navigation", "cache"])
+def test_loads_by_navigation_and_cache_match_the_api(stack, by):
+    groups = stack.service.summary(**MAIL, kind="load", by=by)
+
+    assert shown(stack, "rumline-audiences", f"Each {by}", MAIL, by) == table_of(groups, by)
+
+
+def test_kinds_match_the_api(stack):
+    groups = stack.service.summary(**MAIL, by="kind")
+
+    assert shown(stack, "rumline-overview", "Each kind", MAIL, "kind") == table_of(groups, "kind")
+
+
 def test_stages_and_network_phases_match_the_api(stack):
     selection = MAIL | {"name": "/inbox", "kind": "load"}
     [group] = stack.service.summary(**selection)
