@@ -35,7 +35,12 @@ UNLIMITED = Limits(query_seconds=1800, query_memory_bytes=8 << 30)
 PARTS = ("disk", "pages", "speed", "accuracy", "refresh")
 SUMMARY = "/api/summary?by=name"
 # The aim for each page, in seconds or else in times the summary's.
-PAGES = {"/releases?": (2, 5), f"/releases?window={DAYS}d": (2, 5), f"/?window={DAYS}d": (1.5, 4)}
+PAGES = {
+    f"/api/opportunities?window={DAYS}d": (2, 5),
+    "/releases?": (2, 5),
+    f"/releases?window={DAYS}d": (2, 5),
+    f"/?window={DAYS}d": (1.5, 4),
+}
 REQUESTS = (
     "/api/summary?",
     f"{SUMMARY}&device=desktop&browser=chrome&tag.plan=free",

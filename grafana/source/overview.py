@@ -6,9 +6,14 @@ from grafana.source import drilldown
 from grafana.source.dashboard import APP, IN_WINDOW, app_variable, link, make_dashboard, window_variable
 from grafana.source.panels import APDEX, SECONDS, Column, Scale, figure, graph, table
 from grafana.source.timings import WHOLE_WAIT, columns, distribution, headline
-from rumline_aggregator.exporter.promql import Timings
+from rumline_aggregator.exporter.promql import Timings, once
 
 UID = "rumline-overview"
+_BUDGET_LABELS = ("metric", "filter", "budget")
+
+
+def _of_budgets(figure_name: str) -> str:
+    return once(f"rumline_budget_{figure_name}{{{APP}}}", *_BUDGET_LABELS)
 
 
 def overview() -> Dashboard:
@@ -59,6 +64,16 @@ def overview() -> Dashboard:
                 APDEX,
             ).height(9),
             table("Each kind", "Busiest first.", ["kind"], columns(kinds), width=12, sort_by="Events"),
+            table(
+                "Budgets",
+                "Each budget of the app, in its own unit. Broken is 1 or 0, and empty while that is not known.",
+                list(_BUDGET_LABELS),
+                [
+                    Column("Broken", _of_budgets("broken"), Scale("none", 0, "green", ((1, "red"),))),
+                    Column("Value", _of_budgets("value"), Scale("none")),
+                    Column("Limit", _of_budgets("limit"), Scale("none")),
+                ],
+            ).no_value("No budgets"),
             *distribution(app),
             table(
                 "All apps",
