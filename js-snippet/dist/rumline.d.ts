@@ -12,8 +12,11 @@ export interface Options {
   endpoint?: string;
   /** The share of page views that are measured, from 0 to 1. Default: 1. */
   sample?: number;
-  /** Where the first load ends: at the first contentful paint (default), at `load.end()`, or not measured. */
-  load?: "auto" | "manual" | "off";
+  /**
+   * Where the first load ends. `auto`, the default, is at the content with "rumline/auto", and otherwise as `paint`:
+   * at the first contentful paint. `manual` is at `load.end()`, and `off` measures no loads.
+   */
+  load?: "auto" | "paint" | "manual" | "off";
   /** The first load's name. Default: the page's path, with ids replaced by `:id`. */
   name?: string;
   /** Milliseconds after which an open measurement ends as `timeout`. Default: 30,000. */
@@ -86,7 +89,7 @@ export interface Rumline {
 }
 
 export interface RouteOptions {
-  /** A regular expression for addresses that no route change waits for, such as long polls and analytics. */
+  /** A regular expression for addresses that nobody waits for, such as long polls and analytics. */
   ignore?: string;
 }
 
@@ -95,6 +98,8 @@ export interface AutoOptions extends Options, RouteOptions {
   routes?: "auto" | "off";
   /** `off` measures no Core Web Vitals, and sends those that are passed to `vital` in their place. */
   vitals?: "auto" | "off";
+  /** `off` times no interactions. */
+  interactions?: "auto" | "off";
 }
 
 export interface Routes {

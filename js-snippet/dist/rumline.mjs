@@ -13,21 +13,24 @@ var TOLERANCE_MS = 50;
 var first;
 var latest;
 var jumpSeenAt = 0;
-var jumped = (from, to) => Math.abs(to[0] - from[0] - to[1] + from[1]) > TOLERANCE_MS;
-var near = (mark, pageMs) => [mark[0] - mark[1] + pageMs, pageMs];
-var read = () => [Date.now(), performance.now()];
+var jumped = (from, to) => Math.abs(to._wallMs - from._wallMs - (to._pageMs - from._pageMs)) > TOLERANCE_MS;
+var near = (mark, pageMs) => ({
+  _wallMs: mark._wallMs - mark._pageMs + pageMs,
+  _pageMs: pageMs
+});
+var read = () => ({ _wallMs: Date.now(), _pageMs: performance.now() });
 var now = () => {
   let mark = read();
   if (!latest || jumped(latest, mark)) mark = read();
   first ||= mark;
-  if (jumped(latest || mark, mark)) jumpSeenAt = mark[0];
+  if (jumped(latest || mark, mark)) jumpSeenAt = mark._wallMs;
   return latest = mark;
 };
 var sinceNavigation = (pageMs) => near(first || now(), pageMs);
 
 // src/calls.ts
 var replaying;
-var callTime = () => replaying?.[3] || now();
+var callTime = () => replaying?._mark || now();
 
 // src/names.ts
 var ID = /^[^ ]*(=|%3[dD])|^\d+$|^\d{5}|\d{5}$|\d{6}|^(?=.*\d)[\da-fA-F-]{8,}$|\b(?=[a-zA-F]*\d)([\da-z]{16}|[\da-fA-F]{8,}\b)/;
@@ -45,12 +48,14 @@ var segmentName = (segment) => {
   return ID.test(stem) || isToken(stem) ? bundle + ":id" + extension : segment;
 };
 var text = (value) => String(value).replace(/\p{Cs}/gu, "\uFFFD");
-var pathName = (path = replaying?.[6] || location.pathname + location.hash) => path.replace(/\/?#!?\//, "/").replace(/[?#].*|;[^/?#]*/g, "").replace(/[^/]+/g, segmentName);
+var pathName = (path = replaying?._path || location.pathname + location.hash) => path.replace(/\/?#!?\//, "/").replace(/[?#].*|;[^/?#]*/g, "").replace(/[^/]+/g, segmentName);
 
 // src/navigation.ts
 var navigation = () => guard(() => performance.getEntriesByType("navigation")[0])() || {};
 var finalResponseMs = (entry) => entry.finalResponseHeadersStart || entry.responseStart;
 var activationMs = () => navigation().activationStart || 0;
+var firstPaintMs = () => performance.getEntriesByName("first-contentful-paint", "paint")[0]?.startTime || 0;
+var navigationType = () => activationMs() ? "prerender" : navigation().type?.replace("_", "-") || "unknown";
 var urlName = (address) => {
   const url = new URL(address);
   return pathName(url.pathname + url.hash);
@@ -82,13 +87,13 @@ var hiddenSince;
 var prerendering = () => document.prerendering;
 var whenActive = (action) => prerendering() ? listen("prerenderingchange", action) : guard(action)();
 var setHidden = (hidden, mark) => {
-  if (hiddenSince && !hidden) interruptions.push([hiddenSince[1], mark[1], "hidden"]);
+  if (hiddenSince && !hidden) interruptions.push({ _fromMs: hiddenSince._pageMs, _toMs: mark._pageMs });
   hiddenSince = hidden ? hiddenSince || mark : void 0;
 };
-var interruptionBetween = (fromMs, toMs) => hiddenSince && hiddenSince[1] < toMs ? "hidden" : interruptions.find((period) => period[0] < toMs && period[1] > fromMs)?.[2];
+var interruptionBetween = (fromMs, toMs) => hiddenSince && hiddenSince._pageMs < toMs ? { _fromMs: hiddenSince._pageMs, _toMs: Infinity } : interruptions.find((period) => period._fromMs < toMs && period._toMs > fromMs);
 var restoreAt = (mark) => {
   setHidden(false, mark);
-  for (const period of interruptions) period[1] = Math.min(period[1], mark[1]);
+  for (const period of interruptions) period._toMs = Math.min(period._toMs, mark._pageMs);
   setHidden(document.hidden, mark);
 };
 var watchVisibility = (onHide) => {
@@ -109,10 +114,26 @@ var watchDialogs = () => {
     window[name] = (...args) => {
       const openedMs = performance.now();
       const result = original(...args);
-      interruptions.push([openedMs, performance.now(), "dialog"]);
+      interruptions.push({ _fromMs: openedMs, _toMs: performance.now(), _dialog: name });
       return result;
     };
   }
+};
+
+// src/cache.ts
+var VERDICT_NAMES = [/^(cf-?cache|(cdn|edge|x)-cache|hit-state|varnish)/i, /^cache(-status)?$/i];
+var HIT = /hit|stale|updating/i;
+var MISS = /miss|expired|pass|dynamic|refresh|revalidat/i;
+var cacheOf = (entry) => {
+  if (entry.transferSize == 0 && entry.decodedBodySize && (!entry.workerStart || entry.deliveryType)) return "browser";
+  for (const names of VERDICT_NAMES) {
+    for (const { name, description } of entry.serverTiming || []) {
+      const verdict = description || name;
+      if (names.test(name) && HIT.test(verdict)) return "hit";
+      if (names.test(name) && MISS.test(verdict)) return "miss";
+    }
+  }
+  return "unknown";
 };
 
 // src/explainer.ts
@@ -156,16 +177,16 @@ var count = (reason, amount = 1) => {
   dropped ||= {};
   dropped[reason] = (dropped[reason] || 0) + amount;
 };
-var hold = (pending, maxRetries = MAX_RETRIES) => waiting.length < MAX_WAITING && pending[2] < BATCH_BYTES && pending[3] <= maxRetries ? waiting.push(pending) : count("overflow");
+var hold = (pending, maxRetries = MAX_RETRIES) => waiting.length < MAX_WAITING && pending._bytes < BATCH_BYTES && pending._failures <= maxRetries ? waiting.push(pending) : count("overflow");
 var submit = (item, endMs, reason) => {
   if (sampled) {
     if (reason) count(reason);
-    else hold([item, endMs, new TextEncoder().encode(json(item)).length, 0]);
+    else hold({ _item: item, _endMs: endMs, _bytes: new TextEncoder().encode(json(item)).length, _failures: 0 });
     schedule();
   }
 };
 var send = async (batch, counts) => {
-  const listed = (having) => batch.filter(([item]) => having in item).map(([item, endMs]) => ({ ...item, age: Math.max(0, Math.round(performance.now() - endMs)) }));
+  const listed = (having) => batch.filter((pending) => having in pending._item).map((pending) => ({ ...pending._item, age: Math.max(0, Math.round(performance.now() - pending._endMs)) }));
   const post = async (keepalive) => fetch(options.endpoint || "/beacon", {
     method: "POST",
     credentials: "omit",
@@ -188,7 +209,7 @@ var send = async (batch, counts) => {
     let failures = 0;
     for (const reason in counts) count(reason, counts[reason]);
     for (const pending of batch) {
-      failures = Math.max(failures, ++pending[3]);
+      failures = Math.max(failures, ++pending._failures);
       hold(pending, response ? MAX_RETRIES : MAX_UNANSWERED_RETRIES);
     }
     if (waiting[0]) {
@@ -205,7 +226,7 @@ var sendWaiting = async () => {
   while ((waiting[0] || dropped) && !prerendering()) {
     let bytes = 0;
     let size = 0;
-    while (waiting[size] && (bytes += waiting[size][2]) < BATCH_BYTES) size++;
+    while (waiting[size] && (bytes += waiting[size]._bytes) < BATCH_BYTES) size++;
     requests.push(send(waiting.splice(0, size), dropped));
     dropped = void 0;
   }
@@ -221,9 +242,15 @@ var tag = guard((key, given) => {
 
 // src/event.ts
 var record = (labels, finished, reason) => whenActive(() => {
-  const [start2, end, spans] = finished;
-  const beforeOpening = (mark) => activationMs() > 0 && mark[1] < activationMs();
-  const duration = (from, to) => Math.round(beforeOpening(from) ? to[1] - activationMs() : to[0] - from[0]);
+  const start2 = finished._start;
+  let interruption = interruptionBetween(start2._pageMs, finished._end._pageMs);
+  if (labels.outcome == "error" && interruption?._dialog == "alert" && interruption._fromMs >= start2._pageMs) {
+    finished._end = near(start2, interruption._fromMs);
+    interruption = void 0;
+  }
+  const end = finished._end;
+  const beforeOpening = (mark) => activationMs() > 0 && mark._pageMs < activationMs();
+  const duration = (from, to) => Math.round(beforeOpening(from) ? to._pageMs - activationMs() : to._wallMs - from._wallMs);
   const stages = { __proto__: null };
   const event = {
     ...labels,
@@ -231,19 +258,24 @@ var record = (labels, finished, reason) => whenActive(() => {
     name: text(labels.name),
     total: duration(start2, end),
     stages,
-    network: labels.kind == "load" ? networkPhases(start2[1]) : void 0
+    navigation: labels.kind == "restore" ? "restore" : "soft"
   };
-  for (const [stage, from, to, added] of spans) {
-    const stageMs = duration(from, to);
-    if (stageMs >= 0 && (added || to[1] <= end[1]) && stage != "unaccounted") {
-      stages[stage] = (stages[stage] || 0) + stageMs;
-      reason ||= jumped(start2, to) && "clock";
+  if (labels.kind == "load") {
+    event.network = networkPhases(start2._pageMs);
+    event.navigation = navigationType();
+    event.cache = cacheOf(navigation());
+  }
+  for (const stage of finished._stages) {
+    const stageMs = duration(stage._from, stage._to);
+    if (stageMs >= 0 && (stage._isAdded || stage._to._pageMs <= end._pageMs) && stage._name != "unaccounted") {
+      stages[stage._name] = (stages[stage._name] || 0) + stageMs;
+      reason ||= jumped(start2, stage._to) && "clock";
     }
   }
   reason ||= jumped(start2, end) && "clock" || // An end before the start is a page that was hidden before this began, and then closed.
-  (end[1] < start2[1] || beforeOpening(end)) && "hidden" || interruptionBetween(start2[1], end[1]);
-  if (explainer && !reason) explainer(event, finished, () => submit(event, end[1]));
-  else submit(event, end[1], reason);
+  (end._pageMs < start2._pageMs || beforeOpening(end)) && "hidden" || interruption && (interruption._dialog ? "dialog" : "hidden");
+  if (explainer && !reason) explainer(event, finished, () => submit(event, end._pageMs));
+  else submit(event, end._pageMs, reason);
 });
 
 // src/frame.ts
@@ -258,18 +290,26 @@ var nextFrame = () => new Promise(afterFrame);
 var DEFAULT_TIMEOUT_MS = 3e4;
 var MAX_TIMEOUT_MS = 59e4;
 var open = /* @__PURE__ */ new Map();
-var measure = (start2, kind, name, given) => {
-  const spans = [];
+var measure = (start2, kind, name, given, loadEnd) => {
+  const stages = [];
   let previous = start2;
   let ended = !start2;
+  let isManual = false;
   let timer2;
   let trace;
-  const finish = (outcome, end, reason, passed) => {
+  const discard = () => {
     ended = true;
-    if (open.delete(finish)) {
-      clearTimeout(timer2);
+    clearTimeout(timer2);
+    return open.delete(finish);
+  };
+  const finish = (outcome, end, reason, ending) => {
+    if (discard()) {
       const route = given?.settle && kind != "load";
-      record({ name, kind, outcome, trace, route }, [start2, end, spans, passed?.waitedFor], reason);
+      record(
+        { name, kind, outcome, trace, route, end: loadEnd && (isManual ? "manual" : loadEnd) },
+        { _start: start2, _end: end, _stages: stages, _ending: ending },
+        reason
+      );
     }
   };
   const whileRunning = (action) => guard((...args) => {
@@ -285,40 +325,50 @@ var measure = (start2, kind, name, given) => {
           given?.settle?.();
           finish("timeout", now(), ended && window != top && "no_paint");
         }),
-        Math.min(timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + Math.max(start2[1], activationMs()) - performance.now()
+        Math.min(timeoutMs > 0 ? timeoutMs : DEFAULT_TIMEOUT_MS, MAX_TIMEOUT_MS) + Math.max(start2._pageMs, activationMs()) - performance.now()
       );
     });
   }
-  return [
-    {
-      stage: whileRunning((mark, stage) => spans.push([text(stage), previous, previous = mark])),
+  const endAfterFrame = (mark) => {
+    const earlyFrame = !prerendering() && replaying?._frame;
+    ended = true;
+    if (prerendering() && kind != "load") finish("ok", mark);
+    whenActive(
+      () => (earlyFrame || nextFrame().then(now)).then((painted) => {
+        stages.push({ _name: "paint", _from: mark, _to: painted });
+        finish("ok", painted);
+      }).catch(() => {
+      })
+    );
+  };
+  return {
+    _measurement: {
+      stage: whileRunning((mark, stage) => {
+        stages.push({ _name: text(stage), _from: previous, _to: mark });
+        previous = mark;
+        isManual = true;
+      }),
       add: whileRunning(
-        (mark, stage, durationMs) => spans.push([text(stage), near(mark, mark[1] - durationMs), mark, true])
+        (mark, stage, durationMs) => stages.push({ _name: text(stage), _from: near(mark, mark._pageMs - durationMs), _to: mark, _isAdded: true })
       ),
       rename: whileRunning((_, newName) => name = newName || pathName()),
       trace: whileRunning((_, id) => trace = id && text(id)),
-      end: whileRunning((mark, passed) => {
-        const endMs = passed?.endTime;
-        if (endMs >= start2[1] && endMs <= mark[1]) return finish("ok", near(mark, endMs), false, passed);
-        const earlyFrame = !prerendering() && replaying?.[4];
-        ended = true;
-        if (prerendering() && kind != "load") finish("ok", mark);
-        whenActive(
-          () => (earlyFrame || nextFrame().then(now)).then((painted) => {
-            spans.push(["paint", mark, painted]);
-            finish("ok", painted);
-          }).catch(() => {
-          })
-        );
+      end: whileRunning((mark, ending) => {
+        const endMs = ending?.endTime;
+        isManual = true;
+        if (endMs >= start2._pageMs && endMs <= mark._pageMs) finish("ok", near(mark, endMs), false, ending);
+        else endAfterFrame(mark);
       }),
       fail: whileRunning(
-        (mark, reason, passed) => finish(reason === "timeout" ? reason : "error", near(mark, passed?.endTime || mark[1]), false, passed)
+        (mark, reason, ending) => finish(reason === "timeout" ? reason : "error", near(mark, ending?.endTime || mark._pageMs), false, ending)
       ),
       abort: whileRunning((mark) => finish("aborted", mark)),
-      drop: whileRunning((mark) => finish("aborted", mark, "unmeasured"))
+      drop: whileRunning((mark) => finish("aborted", mark, "unmeasured")),
+      discard
     },
-    (...result) => ended || previous != start2 || finish(...result)
-  ];
+    _finish: finish,
+    _isAutomatic: () => !ended && !isManual
+  };
 };
 
 // src/first-load.ts
@@ -328,56 +378,71 @@ var SAMPLE_POINTS = 50;
 var showsContent = () => {
   for (let share = 0; share < 1; share += 1 / SAMPLE_POINTS) {
     const element = document.elementFromPoint(innerWidth * share, innerHeight * share);
-    if ((element?.contentWindow || element?.naturalWidth || element?.firstChild?.nodeValue?.trim()) && element.checkVisibility({ checkOpacity: true })) {
+    if ((element?.contentWindow || element?.naturalWidth || element?.firstChild?.nodeValue?.trim()) && // Safari has this method from version 17.4.
+    element.checkVisibility?.({ checkOpacity: true }) != false) {
       return document.fonts.status != "loading";
     }
   }
 };
-var measureFirstLoad = (name) => {
-  const start2 = options.load != "off" && loadStart();
-  let waiting2 = options.load != "manual" && start2;
+var watchPaint = ({ _finish: finish, _isAutomatic: isAutomatic }) => {
   let shown;
   const endIfPainted = guard(() => {
-    const paint = performance.getEntriesByName("first-contentful-paint", "paint")[0];
-    if (paint && waiting2) {
-      finish("ok", sinceNavigation(paint.startTime));
-      waiting2 = false;
-    }
+    if (firstPaintMs() && isAutomatic()) finish("ok", sinceNavigation(firstPaintMs()));
   });
   const settle = guard(() => {
     endIfPainted();
-    if (waiting2 && (shown || window != top)) finish("ok", now(), "no_paint");
-    waiting2 = false;
+    if (isAutomatic() && (shown || window != top)) finish("ok", now(), "no_paint");
   });
-  const lookLater = () => waiting2 && setTimeout(requestAnimationFrame, LOOK_EVERY_MS, look);
+  const lookLater = () => isAutomatic() && setTimeout(requestAnimationFrame, LOOK_EVERY_MS, look);
   const look = guard(() => {
-    shown = waiting2 && showsContent();
+    shown = isAutomatic() && showsContent();
     if (shown) setTimeout(settle, REPORTED_WITHIN_MS);
     else lookLater();
   });
-  const [load, finish] = measure(start2, "load", name, { settle });
-  if (navigation().responseStatus >= 500) load.fail();
-  return [
-    load,
-    guard(() => {
-      lookLater();
-      endIfPainted();
-      new PerformanceObserver(endIfPainted).observe({ type: "paint" });
+  lookLater();
+  endIfPainted();
+  guard(() => new PerformanceObserver(endIfPainted).observe({ type: "paint" }))();
+  return settle;
+};
+var measureFirstLoad = (name, watchContent) => {
+  const start2 = options.load != "off" && loadStart();
+  const loadEnd = options.load == "manual" ? "manual" : watchContent && options.load != "paint" ? "content" : "paint";
+  let settle;
+  const load = measure(start2, "load", name, { settle: () => settle?.() }, loadEnd);
+  if (navigation().responseStatus >= 500) load._measurement.fail();
+  return {
+    ...load,
+    _watch: guard(() => {
+      if (start2 && loadEnd != "manual" && load._isAutomatic()) {
+        settle = (loadEnd == "content" ? watchContent : watchPaint)(load, start2._pageMs);
+      }
     })
-  ];
+  };
+};
+
+// src/shared.ts
+var MAX_APP_STARTS = 20;
+var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= { appStartsMs: [] };
+var noteAppStart = (pageMs) => {
+  shared().appStartsMs = [pageMs, ...shared().appStartsMs].slice(0, MAX_APP_STARTS);
 };
 
 // src/report.ts
 var report = (name, marks, outcome = "ok") => {
-  const [wallMs, pageMs] = callTime();
-  const mark = (key) => [marks[key], marks[key] - wallMs + pageMs];
-  const spans = [];
+  const called = callTime();
+  const mark = (key) => ({ _wallMs: marks[key], _pageMs: marks[key] - called._wallMs + called._pageMs });
+  const stages = [];
   for (const key in marks) {
     const stage = key.slice(0, -6);
-    if (key == stage + "-start") spans.push([text(stage), mark(key), mark(stage + "-end")]);
+    if (key == stage + "-start") stages.push({ _name: text(stage), _from: mark(key), _to: mark(stage + "-end") });
   }
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
-  record({ name: name || pathName(), kind: "transition", outcome }, [mark("start"), mark("end"), spans], clockInDoubt && "clock");
+  noteAppStart(mark("start")._pageMs);
+  record(
+    { name: name || pathName(), kind: "transition", outcome },
+    { _start: mark("start"), _end: mark("end"), _stages: stages },
+    clockInDoubt && "clock"
+  );
 };
 
 // src/vital.ts
@@ -387,17 +452,21 @@ var vital = (metric, page) => {
   for (const key in metric.attribution) {
     if (KEPT.test(key)) item.attribution = { ...item.attribution, [key]: metric.attribution[key] };
   }
-  submit(item, callTime()[1]);
+  submit(item, callTime()._pageMs);
   if (document.hidden) void flush();
 };
 
 // src/page.ts
-var inert = () => measure()[0];
+var inert = () => measure()._measurement;
 var start = guard((name, given) => {
-  const mark = callTime();
-  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given)[0];
+  const called = callTime();
+  const mark = near(called, given?.startTime || called._pageMs);
+  if (!given?.settle) noteAppStart(mark._pageMs);
+  return measure(mark, given?.isInteraction ? "interaction" : "transition", name, given)._measurement;
 });
-var watchPage = (options2, replayEarlyCalls) => {
+var watchPage = (options2, replayEarlyCalls, watchContent) => {
+  const running = shared().rumline;
+  if (running) return replayEarlyCalls?.(running), running;
   beginPageView(options2);
   for (const key in options2.tags) tag(key, options2.tags[key]);
   whenActive(
@@ -415,9 +484,9 @@ var watchPage = (options2, replayEarlyCalls) => {
     if (metric.navigationType != "back-forward-cache") return loadName;
     return metric.name != "TTFB" && restoreName || pageName();
   };
-  const [load, endLoadByItself] = measureFirstLoad(loadName);
+  const load = measureFirstLoad(loadName, watchContent);
   const rumline = {
-    load,
+    load: load._measurement,
     start: (name, given) => start(name, given) || inert(),
     report: guard(report),
     vital: guard((metric) => vital(metric, vitalPage(metric))),
@@ -438,20 +507,20 @@ var watchPage = (options2, replayEarlyCalls) => {
       forgetRequests();
       beginPageView(options2);
       restoreName = pageName();
-      measure(options2.load != "off" && mark, "restore", restoreName)[0].end();
+      measure(options2.load != "off" && mark, "restore", restoreName)._measurement.end();
     }
   });
   listen("click", now);
   listen("online", flush);
+  shared().rumline = rumline;
   replayEarlyCalls?.(rumline);
-  endLoadByItself();
+  load._watch();
   return rumline;
 };
 
 // src/init.ts
-var running;
-var initOnce = (watch, options2) => {
-  if (typeof document != "undefined") running ||= guard(watch)(options2);
+var initModule = (watch, options2) => {
+  const running = typeof document != "undefined" && guard(watch)(options2);
   return running || { load: inert(), start: inert, report() {
   }, vital() {
   }, tag() {
@@ -459,7 +528,7 @@ var initOnce = (watch, options2) => {
 };
 
 // src/module.ts
-var init = (options2) => initOnce(watchPage, options2);
+var init = (options2) => initModule(watchPage, options2);
 export {
   init
 };

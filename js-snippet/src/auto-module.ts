@@ -1,6 +1,6 @@
 // "rumline/auto"
 import type { AutoOptions, Rumline } from "./api";
-import { initOnce } from "./init";
+import { initModule } from "./init";
 import { watchEverything } from "./auto";
 
-export const init = (options: AutoOptions): Rumline => initOnce(watchEverything, options);
+export const init = (options: AutoOptions): Rumline => initModule(watchEverything, options);

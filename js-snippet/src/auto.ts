@@ -1,14 +1,16 @@
-// The core with route changes, automatic load stages and attribution.
+// The core with loads that end at their content, route changes, interactions and attribution.
 import type { AutoOptions, Rumline } from "./api";
 import { watchPage } from "./page";
 import { beforeFlush, flush } from "./outbox";
-import { watch } from "./routes/watch";
+import { watch } from "./waits/watch";
 import { explain } from "./attribution/explain";
-import { watchFirstPaint } from "./attribution/load";
-import { watchScripts } from "./attribution/waits";
+import { watchScripts } from "./attribution/activities";
 import { setExplainer } from "./explainer";
 import { guard } from "./guard";
 import { watchVitals } from "./vitals/watch";
+import { shared } from "./shared";
+import { interactionNamer } from "./waits/interaction";
+import { watchLoad } from "./waits/load";
 
 /** Browsers report the last frame's scripts, and sometimes the last download, only after the event has ended. */
 const ALL_REPORTED_AFTER_MS = 200;
@@ -18,6 +20,18 @@ const held = new Set<() => void>();
 let released: Promise<unknown> | undefined;
 
 export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
+  const isFirst = !shared().rumline;
+  // Beside a core that is running already, this script can still add route changes and interactions.
+  if (isFirst || !shared().routes) {
+    guard(watch)({
+      ignore: options.ignore,
+      _core: () => shared().rumline,
+      _skipsRoutes: options.routes == "off",
+      _interactionNamer: options.interactions != "off" && interactionNamer,
+    });
+  }
+  if (!isFirst) return watchPage(options, replayEarlyCalls);
+
   setExplainer((event, finished, send) => {
     const release = guard(() => {
       if (held.delete(release)) {
@@ -31,7 +45,6 @@ export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumlin
   });
   beforeFlush(() => held.forEach((release) => release()));
   guard(watchScripts)();
-  guard(watchFirstPaint)();
 
   const rumline = watchPage(options, (started) => {
     if (options.vitals != "off") {
@@ -40,13 +53,11 @@ export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumlin
       started.vital = () => {};
     }
     replayEarlyCalls?.(started);
-  });
+  }, watchLoad);
   // A page that is being left cannot wait.
   rumline.flush = guard(async () => {
     if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
     return flush();
   }) as typeof flush;
-  // With no snippet to report to, the add-on only keeps the requests that attribution needs.
-  guard(watch)(options.routes == "off" ? {} : { rumline }, options);
   return rumline;
 };

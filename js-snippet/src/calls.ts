@@ -8,9 +8,11 @@ export interface StandIn {
   real?: unknown;
 }
 
+export type QueuedTime = [wallMs: number, pageMs: number];
+
 /**
  * A call that the inline queue took before the script arrived. Pages keep their copy of the queue, so
- * this layout must stay readable. `target` and `result` are the queue's stand-ins for the object that
+ * this layout is a wire format. `target` and `result` are the queue's stand-ins for the object that
  * was called and for the one it returned; `frame` is the frame that followed an `end()`; `path` is the
  * page's path at the time.
  */
@@ -18,28 +20,31 @@ export type EarlyCall = [
   target: StandIn,
   method: string,
   args: unknown[],
-  mark: Mark,
-  frame: Promise<Mark> | false,
+  time: QueuedTime,
+  frame: Promise<QueuedTime> | false,
   result: StandIn | false,
   path: string,
 ];
 
-/** The early call that is being replayed, if any. */
-export let replaying: EarlyCall | undefined;
+/** How things stood at the early call that is being replayed, if any. */
+export let replaying: { _mark: Mark; _frame: Promise<Mark> | false; _path: string } | undefined;
 
 /** When the page made the call that is running now. */
-export const callTime = (): Mark => replaying?.[3] || now();
+export const callTime = (): Mark => replaying?._mark || now();
+
+const toMark = ([wallMs, pageMs]: QueuedTime): Mark => ({ _wallMs: wallMs, _pageMs: pageMs });
+
+const replay = ([target, method, args, time, frame, result, path]: EarlyCall): void => {
+  guard(() => {
+    replaying = { _mark: toMark(time), _frame: frame && frame.then(toMark), _path: path };
+    const returned = (target.real as Methods)[method]!(...args);
+    if (result) result.real = returned;
+  })();
+  replaying = undefined;
+};
 
 /** Replays the queue. Its stand-ins go on pushing to it, so later calls are passed straight through. */
 export const drain = (queue: EarlyCall[]): void => {
-  const replay = (call: EarlyCall): void => {
-    replaying = call;
-    guard(() => {
-      const result = (call[0].real as Methods)[call[1]]!(...call[2]);
-      if (call[5]) call[5].real = result;
-    })();
-    replaying = undefined;
-  };
   queue.splice(0).map(replay);
   (queue as { push: unknown }).push = replay;
 };

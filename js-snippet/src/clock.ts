@@ -1,5 +1,8 @@
 /** One moment on both clocks: `Date.now()` gives the durations and `performance.now()` checks them. */
-export type Mark = [wallMs: number, pageMs: number];
+export interface Mark {
+  _wallMs: number;
+  _pageMs: number;
+}
 
 /** Above the rounding of browsers that blur their timers, and below what a user would notice. */
 const TOLERANCE_MS = 50;
@@ -11,19 +14,22 @@ let latest: Mark | undefined;
 export let jumpSeenAt = 0;
 
 export const jumped = (from: Mark, to: Mark): boolean =>
-  Math.abs(to[0] - from[0] - to[1] + from[1]) > TOLERANCE_MS;
+  Math.abs(to._wallMs - from._wallMs - (to._pageMs - from._pageMs)) > TOLERANCE_MS;
 
 /** The mark for a page time shortly before or after another mark. */
-export const near = (mark: Mark, pageMs: number): Mark => [mark[0] - mark[1] + pageMs, pageMs];
+export const near = (mark: Mark, pageMs: number): Mark => ({
+  _wallMs: mark._wallMs - mark._pageMs + pageMs,
+  _pageMs: pageMs,
+});
 
-const read = (): Mark => [Date.now(), performance.now()];
+const read = (): Mark => ({ _wallMs: Date.now(), _pageMs: performance.now() });
 
 export const now = (): Mark => {
   let mark = read();
   // A busy machine can pause the page between the two clocks, which looks like a jump until read again.
   if (!latest || jumped(latest, mark)) mark = read();
   first ||= mark;
-  if (jumped(latest || mark, mark)) jumpSeenAt = mark[0];
+  if (jumped(latest || mark, mark)) jumpSeenAt = mark._wallMs;
   return (latest = mark);
 };
 

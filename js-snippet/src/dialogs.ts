@@ -9,7 +9,7 @@ export const watchDialogs = (): void => {
     (window as unknown as Dialogs)[name] = (...args) => {
       const openedMs = performance.now();
       const result = original(...args);
-      interruptions.push([openedMs, performance.now(), "dialog"]);
+      interruptions.push({ _fromMs: openedMs, _toMs: performance.now(), _dialog: name });
       return result;
     };
   }

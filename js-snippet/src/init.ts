@@ -2,11 +2,9 @@ import type { Options, Rumline } from "./api";
 import { guard } from "./guard";
 import { inert } from "./page";
 
-let running: Rumline | undefined;
-
-/** Starts an ES module, once. Importing one touches nothing, so it is safe in server-side rendering. */
-export const initOnce = <Given extends Options>(watch: (options: Given) => Rumline, options: Given): Rumline => {
-  if (typeof document != "undefined") running ||= guard(watch)(options);
+/** Starts an ES module. Importing one touches nothing, so it is safe in server-side rendering. */
+export const initModule = <Given extends Options>(watch: (options: Given) => Rumline, options: Given): Rumline => {
+  const running = typeof document != "undefined" && guard(watch)(options);
   return running || { load: inert(), start: inert, report() {}, vital() {}, tag() {}, flush: () => Promise.resolve() };
 };
 

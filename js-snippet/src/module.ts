@@ -1,6 +1,6 @@
 // "rumline"
 import type { Options, Rumline } from "./api";
-import { initOnce } from "./init";
+import { initModule } from "./init";
 import { watchPage } from "./page";
 
-export const init = (options: Options): Rumline => initOnce(watchPage, options);
+export const init = (options: Options): Rumline => initModule(watchPage, options);

@@ -33,7 +33,7 @@ const segmentName = (segment: string): string => {
 export const text = (value: unknown): string => String(value).replace(/\p{Cs}/gu, "\ufffd");
 
 /** A path and its fragment as a name: ids in it would make every message or order a name of its own. */
-export const pathName = (path = replaying?.[6] || location.pathname + location.hash): string =>
+export const pathName = (path = replaying?._path || location.pathname + location.hash): string =>
   path
     // A fragment that starts with a slash is a hash router's path.
     .replace(/\/?#!?\//, "/")

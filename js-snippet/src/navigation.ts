@@ -19,6 +19,13 @@ const finalResponseMs = (entry: Partial<Navigation>): number | undefined =>
 /** When the user opened a prerendered page; 0 for any other. */
 export const activationMs = (): number => navigation().activationStart || 0;
 
+/** 0 until the browser has reported it. */
+export const firstPaintMs = (): number =>
+  performance.getEntriesByName("first-contentful-paint", "paint")[0]?.startTime || 0;
+
+export const navigationType = (): string =>
+  activationMs() ? "prerender" : navigation().type?.replace("_", "-") || "unknown";
+
 /** With the fragment, which holds the route under a hash router. */
 export const urlName = (address: string): string => {
   const url = new URL(address);

@@ -1,4 +1,5 @@
 import type { TagValue } from "./api";
+import type { Cache } from "./cache";
 import type { Labels } from "./event";
 import { guard } from "./guard";
 import { text } from "./names";
@@ -6,23 +7,27 @@ import type { Durations } from "./navigation";
 import { options, sampled, visit } from "./view";
 import { prerendering } from "./visibility";
 
-export type Kind = "load" | "transition" | "restore";
+export type Kind = "load" | "transition" | "interaction" | "restore";
 export type DropReason = "hidden" | "clock" | "overflow" | "dialog" | "no_paint" | "unmeasured";
 
 export interface BeaconEvent extends Labels {
   id: string;
   total: number;
   stages: Durations;
+  navigation: string;
   network?: Durations;
+  cache?: Cache;
   attribution?: Target[];
 }
 
 export interface Target {
-  type: "request" | "resource" | "script";
+  type: "request" | "resource" | "script" | "document";
   target: string;
   ms: number;
+  saves_ms: number;
   stage?: string;
   third_party?: boolean;
+  server_timing?: Durations;
 }
 
 export interface BeaconVital {
@@ -33,7 +38,13 @@ export interface BeaconVital {
   attribution?: object;
 }
 
-type Pending = [item: BeaconEvent | BeaconVital, endMs: number, bytes: number, failures: number];
+interface Pending {
+  _item: BeaconEvent | BeaconVital;
+  _endMs: number;
+  _bytes: number;
+  _failures: number;
+}
+
 type DropCounts = Partial<Record<DropReason, number>>;
 
 const FLUSH_DELAY_MS = 1000;
@@ -74,15 +85,15 @@ const count = (reason: DropReason, amount = 1): void => {
 };
 
 const hold = (pending: Pending, maxRetries = MAX_RETRIES): unknown =>
-  waiting.length < MAX_WAITING && pending[2] < BATCH_BYTES && pending[3] <= maxRetries
+  waiting.length < MAX_WAITING && pending._bytes < BATCH_BYTES && pending._failures <= maxRetries
     ? waiting.push(pending)
     : count("overflow");
 
 /** Queues an event or a vital that ended at a page time, or counts the reason why there is none. */
-export const submit = (item: Pending[0], endMs: number, reason?: DropReason | false): void => {
+export const submit = (item: Pending["_item"], endMs: number, reason?: DropReason | false): void => {
   if (sampled) {
     if (reason) count(reason);
-    else hold([item, endMs, new TextEncoder().encode(json(item)).length, 0]);
+    else hold({ _item: item, _endMs: endMs, _bytes: new TextEncoder().encode(json(item)).length, _failures: 0 });
     schedule();
   }
 };
@@ -90,8 +101,8 @@ export const submit = (item: Pending[0], endMs: number, reason?: DropReason | fa
 const send = async (batch: Pending[], counts: DropCounts | undefined): Promise<void> => {
   const listed = (having: "total" | "metric"): object[] =>
     batch
-      .filter(([item]) => having in item)
-      .map(([item, endMs]) => ({ ...item, age: Math.max(0, Math.round(performance.now() - endMs)) }));
+      .filter((pending) => having in pending._item)
+      .map((pending) => ({ ...pending._item, age: Math.max(0, Math.round(performance.now() - pending._endMs)) }));
   // Not sendBeacon: it sends cookies and never tells of a failure. A string body is text/plain,
   // which needs no preflight.
   const post = async (keepalive: boolean): Promise<Response> =>
@@ -119,7 +130,7 @@ const send = async (batch: Pending[], counts: DropCounts | undefined): Promise<v
     let failures = 0;
     for (const reason in counts) count(reason as DropReason, counts[reason as DropReason]);
     for (const pending of batch) {
-      failures = Math.max(failures, ++pending[3]);
+      failures = Math.max(failures, ++pending._failures);
       hold(pending, response ? MAX_RETRIES : MAX_UNANSWERED_RETRIES);
     }
     // Counts alone wait for the next beacon, so that a page never keeps knocking at a dead collector.
@@ -142,7 +153,7 @@ const sendWaiting = async (): Promise<void> => {
   while ((waiting[0] || dropped) && !prerendering()) {
     let bytes = 0;
     let size = 0;
-    while (waiting[size] && (bytes += waiting[size]![2]) < BATCH_BYTES) size++;
+    while (waiting[size] && (bytes += waiting[size]!._bytes) < BATCH_BYTES) size++;
     requests.push(send(waiting.splice(0, size), dropped));
     dropped = undefined;
   }

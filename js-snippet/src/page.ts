@@ -1,27 +1,34 @@
-import type { Measurement, Metric, Options, Rumline, StartOptions } from "./api";
+import type { Measurement, Metric, Options, Rumline } from "./api";
 import { callTime } from "./calls";
 import { near, now } from "./clock";
 import { watchDialogs } from "./dialogs";
-import { measureFirstLoad } from "./first-load";
+import { type LoadWatcher, measureFirstLoad } from "./first-load";
 import { guard, listen } from "./guard";
 import { measure, open } from "./measurement";
 import { pathName } from "./names";
 import { loadedName, urlName } from "./navigation";
 import { flush, forgetRequests, tag } from "./outbox";
 import { report } from "./report";
+import { noteAppStart, shared } from "./shared";
 import { beginPageView } from "./view";
 import { hiddenSince, restoreAt, watchVisibility, whenActive } from "./visibility";
 import { vital } from "./vital";
+import type { WaitStart } from "./wait-api";
 
-export const inert = (): Measurement => measure()[0];
+export const inert = (): Measurement => measure()._measurement;
 
-const start = guard((name?: string, given?: StartOptions) => {
-  const mark = callTime();
-  return measure(near(mark, given?.startTime || mark[1]), "transition", name, given)[0];
+const start = guard((name?: string, given?: WaitStart) => {
+  const called = callTime();
+  const mark = near(called, given?.startTime || called._pageMs);
+  if (!given?.settle) noteAppStart(mark._pageMs);
+  return measure(mark, given?.isInteraction ? "interaction" : "transition", name, given)._measurement;
 });
 
 /** Starts to measure this page. `replayEarlyCalls` runs before the first load can end by itself. */
-export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
+export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline) => void, watchContent?: LoadWatcher): Rumline => {
+  const running = shared().rumline;
+  // A second tag, or a tag beside the module, would count every load twice.
+  if (running) return replayEarlyCalls?.(running), running;
   beginPageView(options);
   for (const key in options.tags) tag(key, options.tags[key]);
   whenActive(() =>
@@ -42,9 +49,9 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
     // TTFB comes during pageshow, perhaps ahead of the listener below. navigationURL is the first visit's.
     return (metric.name != "TTFB" && restoreName) || pageName();
   };
-  const [load, endLoadByItself] = measureFirstLoad(loadName);
+  const load = measureFirstLoad(loadName, watchContent);
   const rumline: Rumline = {
-    load,
+    load: load._measurement,
     start: (name, given) => start(name, given) || inert(),
     report: guard(report),
     vital: guard((metric) => vital(metric, vitalPage(metric))),
@@ -70,14 +77,15 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
       forgetRequests();
       beginPageView(options);
       restoreName = pageName();
-      measure(options.load != "off" && mark, "restore", restoreName)[0].end();
+      measure(options.load != "off" && mark, "restore", restoreName)._measurement.end();
     }
   });
   // Notices a jump of the clock before the app takes marks of its own, rather than among them.
   listen("click", now);
   listen("online", flush);
 
+  shared().rumline = rumline;
   replayEarlyCalls?.(rumline);
-  endLoadByItself();
+  load._watch();
   return rumline;
 };

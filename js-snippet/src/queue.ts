@@ -1,6 +1,5 @@
 // The inline stand-in for an async script tag: keeps each call with its time until the script arrives.
-import type { EarlyCall } from "./calls";
-import type { Mark } from "./clock";
+import type { EarlyCall, QueuedTime } from "./calls";
 import { nextFrame } from "./frame";
 
 type StandIn = Record<string, unknown>;
@@ -10,7 +9,7 @@ const MEASUREMENT_METHODS = "stage add rename trace end fail abort";
 const MAX_CALLS = 1000;
 
 const calls: EarlyCall[] = [];
-const now = (): Mark => [Date.now(), performance.now()];
+const now = (): QueuedTime => [Date.now(), performance.now()];
 
 const standIn = (methods: string, target: StandIn = {}): StandIn => {
   for (const method of methods.split(" ")) {

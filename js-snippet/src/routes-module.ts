@@ -1,16 +1,12 @@
 // The add-on as an ES module. Importing it touches nothing, so it is safe in server-side rendering.
-import type { Measurement, RouteOptions, Routes, Rumline } from "./api";
+import type { RouteOptions, Routes, Rumline } from "./api";
 import { guard } from "./guard";
-import { watch } from "./routes/watch";
+import { shared } from "./shared";
+import { watch } from "./waits/watch";
 
-let watching = false;
-let latest: Measurement | undefined;
-
-export const watchRoutes = (rumline: Rumline, options: RouteOptions = {}): Routes => {
-  // A second watcher, as after a hot reload, would count every route change twice.
-  if (typeof document != "undefined" && !watching) {
-    watching = true;
-    guard(watch)({ rumline: { start: (name, given) => (latest = rumline.start(name, given)) } }, options);
-  }
-  return { rename: (name) => latest?.rename(name) };
+export const watchRoutes = (rumline: Rumline, options?: RouteOptions): Routes => {
+  const isBrowser = typeof document != "undefined";
+  // A second watcher, as after a hot reload or beside a tag, would count every route change twice.
+  if (isBrowser && !shared().routes) guard(watch)({ ...options, _core: () => rumline });
+  return { rename: (name) => isBrowser && shared().routes?.rename(name) };
 };

@@ -1,8 +1,11 @@
 // The add-on's script tag.
 import { guard } from "./guard";
-import { watch } from "./routes/watch";
-import { ownScript } from "./script-options";
+import { ownScript, scriptOptions } from "./script-options";
+import { shared } from "./shared";
+import type { Rumline } from "./api";
+import { watch } from "./waits/watch";
 
-const script = ownScript("rumline-spa");
-// The query is for tag managers that strip attributes.
-guard(watch)(self, { ignore: script?.dataset.ignore || new URLSearchParams(script?.src.split("?")[1]).get("ignore")! });
+// The global may still be the inline queue.
+const core = (): Rumline | undefined => (self as { rumline?: Rumline }).rumline || shared().rumline;
+
+if (!shared().routes) guard(watch)({ ignore: scriptOptions(ownScript("rumline-spa")).ignore, _core: core });

@@ -3,15 +3,13 @@ import { type EarlyCall, type StandIn, drain } from "./calls";
 import type { watchPage } from "./page";
 import { ownScript, parseQuery, scriptOptions } from "./script-options";
 
-type Host = { rumline?: StandIn & { start?: unknown; load?: object; q?: EarlyCall[] } };
+type Host = { rumline?: StandIn & { load?: object; q?: EarlyCall[] } };
 
 /** Starts from a script tag with the options that it carries, and defines `window.rumline`. */
 export const startFromTag = (file: string, watch: typeof watchPage): void => {
   const script = ownScript(file);
   const given = scriptOptions(script);
   const early = (window as Host).rumline;
-  // A second copy of the tag would count every load twice.
-  if (early?.start && !early.q) return;
   if (!given.app) console.error("rumline: no data-app");
 
   const options = {

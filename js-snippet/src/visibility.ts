@@ -2,10 +2,16 @@ import { type Mark, now, sinceNavigation } from "./clock";
 import { guard, listen } from "./guard";
 import { activationMs } from "./navigation";
 
-type Interruption = "hidden" | "dialog";
+/** A period in which the user was not waiting for the page. */
+export interface Interruption {
+  _fromMs: number;
+  _toMs: number;
+  /** The name of the dialog that was open. Without one, the page was hidden. */
+  _dialog?: string;
+}
 
-/** The past periods in which the user was not waiting for the page. */
-export const interruptions: [fromMs: number, toMs: number, by: Interruption][] = [];
+/** Those that are over. */
+export const interruptions: Interruption[] = [];
 
 /** When the page was hidden, for as long as it stays so. */
 export let hiddenSince: Mark | undefined;
@@ -17,19 +23,24 @@ export const whenActive = (action: () => unknown): unknown =>
   prerendering() ? listen("prerenderingchange", action) : guard(action)();
 
 export const setHidden = (hidden: boolean, mark: Mark): void => {
-  if (hiddenSince && !hidden) interruptions.push([hiddenSince[1], mark[1], "hidden"]);
+  if (hiddenSince && !hidden) interruptions.push({ _fromMs: hiddenSince._pageMs, _toMs: mark._pageMs });
   hiddenSince = hidden ? hiddenSince || mark : undefined;
 };
 
 export const interruptionBetween = (fromMs: number, toMs: number): Interruption | undefined =>
-  hiddenSince && hiddenSince[1] < toMs
-    ? "hidden"
-    : interruptions.find((period) => period[0] < toMs && period[1] > fromMs)?.[2];
+  hiddenSince && hiddenSince._pageMs < toMs
+    ? { _fromMs: hiddenSince._pageMs, _toMs: Infinity }
+    : interruptions.find((period) => period._fromMs < toMs && period._toMs > fromMs);
+
+export const wasHiddenBetween = (fromMs: number, toMs: number): boolean => {
+  const interruption = interruptionBetween(fromMs, toMs);
+  return !!interruption && !interruption._dialog;
+};
 
 /** A restore begins at the user's action, a little before the browser calls the page visible again. */
 export const restoreAt = (mark: Mark): void => {
   setHidden(false, mark);
-  for (const period of interruptions) period[1] = Math.min(period[1], mark[1]);
+  for (const period of interruptions) period._toMs = Math.min(period._toMs, mark._pageMs);
   setHidden(document.hidden, mark);
 };
 

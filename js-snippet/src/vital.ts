@@ -11,7 +11,7 @@ export const vital = (metric: Metric, page: string): void => {
   for (const key in metric.attribution) {
     if (KEPT.test(key)) item.attribution = { ...item.attribution, [key]: metric.attribution[key as never] };
   }
-  submit(item, callTime()[1]);
+  submit(item, callTime()._pageMs);
   // LCP, INP and CLS are reported as the page is hidden, which can be after the flush for that.
   if (document.hidden) void flush();
 };

@@ -4,7 +4,7 @@ import { pathName, text } from "../names";
 import { activationMs, loadedName, navigation, urlName } from "../navigation";
 import { flush, submit } from "../outbox";
 import { options, randomId } from "../view";
-import { interruptionBetween, whenActive } from "../visibility";
+import { wasHiddenBetween, whenActive } from "../visibility";
 import {
   type EventTiming,
   type InteractionPaint,
@@ -73,7 +73,7 @@ const watchPageViews = (): void => {
   /** What a prerendered page did before it was opened took none of the user's time. */
   const sinceStart = (pageMs: number): number => Math.max(0, pageMs - view._startMs);
   const firstByteMs = (): number => (view._navigation ? 0 : sinceStart(navigation().responseStart!));
-  const wasSeen = (pageMs: number): boolean => interruptionBetween(view._startMs, pageMs) != "hidden";
+  const wasSeen = (pageMs: number): boolean => !wasHiddenBetween(view._startMs, pageMs);
 
   const addPaint = (paint: LargestPaint, drawnMs: number): void => {
     if (!view._isLargestPaintFinal && wasSeen(drawnMs)) {

@@ -3,8 +3,8 @@ import { guard } from "../guard";
 import { awaitFrame, nowMs } from "./frames";
 import { patch } from "./patch";
 
-/** Beyond this many changes at once, all around them counts as changed, and the texts tell what is new. */
-const MAX_CHANGES = 300;
+/** After this many changes for one frame, the page is left alone until that frame, and its texts tell what is new. */
+const MAX_CHANGES = 200;
 /** A place that is rewritten can be late by this much, and still be keeping its pace. */
 const JITTER_MS = 100;
 
@@ -12,14 +12,17 @@ const JITTER_MS = 100;
 export let drawnAt = new WeakMap<Node, number>();
 /** When an attribute of an element changed. */
 export const restyledAt = new WeakMap<Node, number>();
-/** The last four times that an element's content was replaced, the latest first. */
-let rewrittenAt: WeakMap<Node, number[]>;
+/** The last four times that an element's content was replaced or removed, the latest first. */
+export let rewrittenAt: WeakMap<Node, number[]>;
 /** With the closed ones, which their hosts do not give away. */
 export const shadowRoots = new WeakMap<Element, ShadowRoot>();
 
 export let lastChangedMs = 0;
-export let isObserving = false;
+/** When there last were too many changes to follow. */
+export let floodedMs = 0;
+let changesInFrame = 0;
 let observer: MutationObserver;
+const roots = new Set<Node>();
 
 export const changed = (): number => (lastChangedMs = awaitFrame());
 
@@ -29,21 +32,38 @@ export const changed = (): number => (lastChangedMs = awaitFrame());
  */
 export const isTicking = (node: Node): boolean => {
   const [lastMs, , thirdMs, fourthMs] = rewrittenAt.get(node.parentNode!) || [];
-  return fourthMs! > 0 && drawnAt.get(node)! >= lastMs! && nowMs() - lastMs! < lastMs! - thirdMs! + JITTER_MS;
+  return (
+    fourthMs! > 0 && (drawnAt.get(node) || floodedMs) >= lastMs! && nowMs() - lastMs! < lastMs! - thirdMs! + JITTER_MS
+  );
+};
+
+const observe = (root: Node): void =>
+  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
+
+const beginFrame = (): void => {
+  if (changesInFrame > MAX_CHANGES) roots.forEach(observe);
+  changesInFrame = 0;
 };
 
 const onMutations = guard((records: MutationRecord[]) => {
   const changedMs = changed();
-  if (records[MAX_CHANGES]) return drawnAt.set(document.body, changedMs);
-  for (const { type, target, addedNodes, removedNodes } of records) {
-    const isText = type == "characterData";
-    const place = isText ? target.parentNode! : target;
-    const times = rewrittenAt.get(place) || [];
-    if (type == "attributes") restyledAt.set(target, changedMs);
-    if (place && (isText || removedNodes[0]) && times[0] != changedMs) {
-      rewrittenAt.set(place, [changedMs, ...times].slice(0, 4));
+  if (!changesInFrame) requestAnimationFrame(beginFrame);
+  for (const record of records) {
+    if (++changesInFrame > MAX_CHANGES) {
+      floodedMs = changedMs;
+      return observer.disconnect();
     }
-    for (const node of isText || addedNodes[MAX_CHANGES] ? [target] : addedNodes) drawnAt.set(node, changedMs);
+    const { type, target } = record;
+    if (type == "attributes") restyledAt.set(target, changedMs);
+    else {
+      const isText = type == "characterData";
+      const place = isText ? target.parentNode : target;
+      if (place && (isText || record.removedNodes.length)) {
+        const times = rewrittenAt.get(place) || [];
+        if (times[0] != changedMs) rewrittenAt.set(place, [changedMs, ...times].slice(0, 4));
+      }
+      for (const node of isText || record.addedNodes[MAX_CHANGES] ? [target] : record.addedNodes) drawnAt.set(node, changedMs);
+    }
   }
 });
 
@@ -52,19 +72,21 @@ const drawn = (node: Node): void => void drawnAt.set(node, changed());
 const onEvent = guard((event: Event) => (event.type == "scroll" ? changed() : drawn(event.target as Node)));
 
 export const observeRoot = (root: Node): void => {
-  observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
-  for (const type of ["load", "error", "scroll"]) root.addEventListener(type, onEvent, true);
+  if (!roots.has(root)) {
+    roots.add(root);
+    observe(root);
+    for (const type of ["load", "error", "scroll"]) root.addEventListener(type, onEvent, true);
+  }
 };
 
 export const startObserving = (): void => {
   drawnAt = new WeakMap();
   rewrittenAt = new WeakMap();
-  isObserving = true;
   observeRoot(document);
 };
 
 export const stopObserving = (): void => {
-  isObserving = false;
+  roots.clear();
   observer.disconnect();
 };
 

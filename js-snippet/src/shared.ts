@@ -1,0 +1,21 @@
+// A page may run several of our scripts, or one of them twice. Here they find each other, so that a wait counts once.
+import type { Routes, Rumline } from "./api";
+
+/** Its field names are a contract between scripts. */
+interface Shared {
+  /** The one that measures this page. */
+  rumline?: Rumline;
+  /** Those of the script that watches the page's waits. */
+  routes?: Routes;
+  /** When the app's latest transitions of its own began, on the page's clock. */
+  appStartsMs: number[];
+}
+
+const MAX_APP_STARTS = 20;
+
+export const shared = (): Shared =>
+  ((self as unknown as Record<symbol, Shared>)[Symbol.for("rumline")] ||= { appStartsMs: [] });
+
+export const noteAppStart = (pageMs: number): void => {
+  shared().appStartsMs = [pageMs, ...shared().appStartsMs].slice(0, MAX_APP_STARTS);
+};
