@@ -1,55 +1,79 @@
-"""How many kinds of route change get the right time and outcome, each with a real click in a tab of its own.
+"""How many kinds of wait get the right time and outcome, in real browsers with real input.
 
-python -m benchmarks.routes.accuracy [--files FILE ...] [--browsers BROWSER ...]
+python -m benchmarks.routes.accuracy [--sets SET ...] [--browsers BROWSER ...] [--together N] [--only CASE ...]
+
+Each case has a tab of its own, unless --together lets several overlap, which is quicker and less exact.
 """
 
 import argparse
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any, NamedTuple
 
 from testkit.snippet.browsers import COMMANDS, Browser
-from testkit.snippet.routes.cases import play, read_cases
+from testkit.snippet.routes import cases as routes
+from testkit.snippet.waits import cases as waits
+
+LATE_S = 1
 
 
-def score(name: str, files: list[str]) -> None:
+class CaseSet(NamedTuple):
+    cases: list[Any]
+    play: Callable[[Browser, list[Any]], list[Any]]
+
+
+def _waits(file: str, kind: str, script_delay_s: float = 0) -> CaseSet:
+    return CaseSet(waits.read_cases(file), partial(waits.play, kind=kind, script_delay_s=script_delay_s))
+
+
+SETS = {
+    "loads": _waits("loads.json", "load"),
+    "late-loads": _waits("loads.json", "load", LATE_S),
+    "harder-loads": _waits("harder-loads.toml", "load"),
+    "harder-late-loads": _waits("harder-loads.toml", "load", LATE_S),
+    "interactions": _waits("interactions.json", "interaction"),
+    "harder-interactions": _waits("harder-interactions.toml", "interaction"),
+    "routes": CaseSet(routes.read_cases("cases.json"), routes.play),
+    "harder-routes": CaseSet(routes.read_cases("harder.json"), routes.play),
+    "frameworks": CaseSet(routes.read_cases("frameworks.toml"), routes.play),
+}
+
+
+def score(name: str, arguments: argparse.Namespace) -> None:
     with TemporaryDirectory(ignore_cleanup_errors=True) as directory:
         profiles = Path(directory, "plain"), Path(directory, "compositing")
         for profile in profiles:
             profile.mkdir()
         with closing(Browser(name, profiles[0], on_screen=True)) as browser:
-            for file in files:
+            for title in arguments.sets:
+                cases, play = SETS[title]
+                cases = [case for case in cases if not arguments.only or case.name in arguments.only]
+                apart = [case for case in cases if (name, case.name) == ("webkit", "view-transition")]
+                cases = [case for case in cases if case not in apart]
                 results = []
-                for case in read_cases(file):
-                    if (name, case.name) == ("webkit", "view-transition"):
-                        with closing(Browser(name, profiles[1], compositing=True)) as compositing:
-                            results.append(play(compositing, case))
-                    else:
-                        results.append(play(browser, case))
-                timed = [result for result in results if result.case.outcome in ("ok", "error")]
-                times = sum(result.right_time for result in timed)
-                outcomes = sum(result.right_outcome for result in results)
-                lines = [
-                    f"{name}, {file}: right time in {times} of {len(timed)},"
-                    f" right outcome in {outcomes} of {len(results)}",
-                    *(
-                        f"  {result}"
-                        for result in results
-                        if not result.right or (result in timed and not result.right_time)
-                    ),
-                ]
-                print("\n".join(lines), flush=True)
+                for first in range(0, len(cases), arguments.together):
+                    results += play(browser, cases[first : first + arguments.together])
+                if apart:
+                    with closing(Browser(name, profiles[1], compositing=True)) as compositing:
+                        results += play(compositing, apart)
+                print(f"{name}, {title}: {sum(result.right for result in results)} of {len(results)} right")
+                for result in results:
+                    if arguments.only or not result.right:
+                        print(f"  {result}", flush=True)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--files", nargs="+", default=["cases.json", "harder.json", "frameworks.toml"])
+    parser.add_argument("--sets", nargs="+", choices=SETS, default=list(SETS))
     parser.add_argument("--browsers", nargs="+", choices=COMMANDS, default=list(COMMANDS))
+    parser.add_argument("--together", type=int, default=1)
+    parser.add_argument("--only", nargs="+")
     arguments = parser.parse_args()
-    # The browsers mostly wait, and each has a screen of its own.
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda name: score(name, arguments.files), arguments.browsers))
+    for name in arguments.browsers:
+        score(name, arguments)
 
 
 if __name__ == "__main__":

@@ -54,6 +54,7 @@ var pathName = (path = replaying?._path || location.pathname + location.hash) =>
 var navigation = () => guard(() => performance.getEntriesByType("navigation")[0])() || {};
 var finalResponseMs = (entry) => entry.finalResponseHeadersStart || entry.responseStart;
 var activationMs = () => navigation().activationStart || 0;
+var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
 var firstPaintMs = () => performance.getEntriesByName("first-contentful-paint", "paint")[0]?.startTime || 0;
 var navigationType = () => activationMs() ? "prerender" : navigation().type?.replace("_", "-") || "unknown";
 var urlName = (address) => {
@@ -192,6 +193,7 @@ var submit = (item, endMs, reason) => {
 };
 var send = async (batch, counts) => {
   const listed = (having) => batch.filter((pending) => having in pending._item).map((pending) => ({ ...pending._item, age: Math.max(0, Math.round(performance.now() - pending._endMs)) }));
+  const { load, interaction, ...byReason } = counts || {};
   const post = async (keepalive) => fetch(options.endpoint || "/beacon", {
     method: "POST",
     credentials: "omit",
@@ -203,7 +205,8 @@ var send = async (batch, counts) => {
       release: options.release,
       visit,
       tags,
-      dropped: counts,
+      dropped: counts && byReason,
+      unmeasured: (load || interaction) && { load, interaction },
       events: listed("total"),
       vitals: listed("metric")
     })
@@ -226,16 +229,16 @@ var send = async (batch, counts) => {
 };
 var forgetRequests = () => underWay = 0;
 var sendWaiting = async () => {
-  const requests2 = [underWay];
+  const requests = [underWay];
   cancelTimer();
   while ((waiting[0] || dropped) && !prerendering()) {
     let bytes = 0;
     let size = 0;
     while (waiting[size] && (bytes += waiting[size]._bytes) < BATCH_BYTES) size++;
-    requests2.push(send(waiting.splice(0, size), dropped));
+    requests.push(send(waiting.splice(0, size), dropped));
     dropped = void 0;
   }
-  return underWay = Promise.allSettled(requests2).then(() => {
+  return underWay = Promise.allSettled(requests).then(() => {
   });
 };
 var flush = sendWaiting;
@@ -286,7 +289,7 @@ var record = (labels, finished, reason) => whenActive(() => {
   reason ||= jumped(start2, end) && "clock" || // An end before the start is a page that was hidden before this began, and then closed.
   (end._pageMs < start2._pageMs || beforeOpening(end)) && "hidden" || interruption && (interruption._dialog ? "dialog" : "hidden");
   if (explainer && !reason) explainer(event, finished, () => submit(event, end._pageMs));
-  else submit(event, end._pageMs, reason);
+  else submit(event, end._pageMs, reason == "unmeasured" && labels.kind != "transition" ? labels.kind : reason);
 });
 
 // src/frame.ts
@@ -366,7 +369,7 @@ var measure = (start2, kind, name, given, loadEnd) => {
       trace: whileRunning((_, id) => trace = id && text(id)),
       end: whileRunning((mark, ending) => {
         const endMs = ending?.endTime;
-        isManual = true;
+        isManual ||= !ending?.needed;
         if (endMs >= start2._pageMs && endMs <= mark._pageMs) finish2("ok", near(mark, endMs), false, ending);
         else endAfterFrame(mark);
       }),
@@ -383,49 +386,27 @@ var measure = (start2, kind, name, given, loadEnd) => {
 };
 
 // src/first-load.ts
-var LOOK_EVERY_MS = 250;
-var REPORTED_WITHIN_MS = 1e3;
-var SAMPLE_POINTS = 50;
-var showsContent = () => {
-  for (let share = 0; share < 1; share += 1 / SAMPLE_POINTS) {
-    const element = document.elementFromPoint(innerWidth * share, innerHeight * share);
-    if ((element?.contentWindow || element?.naturalWidth || element?.firstChild?.nodeValue?.trim()) && // Safari has this method from version 17.4.
-    element.checkVisibility?.({ checkOpacity: true }) != false) {
-      return document.fonts.status != "loading";
-    }
-  }
-};
-var watchPaint = ({ _finish: finish2, _isAutomatic: isAutomatic }) => {
-  let shown;
-  const endIfPainted = guard(() => {
-    if (firstPaintMs() && isAutomatic()) finish2("ok", sinceNavigation(firstPaintMs()));
-  });
-  const settle2 = guard(() => {
-    endIfPainted();
-    if (isAutomatic() && (shown || window != top)) finish2("ok", now(), "no_paint");
-  });
-  const lookLater = () => isAutomatic() && setTimeout(requestAnimationFrame, LOOK_EVERY_MS, look);
-  const look = guard(() => {
-    shown = isAutomatic() && showsContent();
-    if (shown) setTimeout(settle2, REPORTED_WITHIN_MS);
-    else lookLater();
-  });
-  lookLater();
-  endIfPainted();
-  guard(() => new PerformanceObserver(endIfPainted).observe({ type: "paint" }))();
-  return settle2;
-};
-var measureFirstLoad = (name, watchContent) => {
+var measureFirstLoad = (name, watcher, defaultEnd) => {
   const start2 = options.load != "off" && loadStart();
-  const loadEnd = options.load == "manual" ? "manual" : watchContent && options.load != "paint" ? "content" : "paint";
-  let settle2;
-  const load = measure(start2, "load", name, { settle: () => settle2?.() }, loadEnd);
+  const loadEnd = options.load == "manual" || options.load == "paint" ? options.load : defaultEnd;
+  let settleWatcher;
+  const endIfPainted = guard(() => {
+    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic()) load._finish("ok", sinceNavigation(firstPaintMs()));
+  });
+  const settle = guard(() => {
+    endIfPainted();
+    settleWatcher?.();
+    if (settleWatcher && load._isAutomatic() && window != top && !firstPaintMs()) load._finish("ok", now(), "no_paint");
+  });
+  const load = measure(start2, "load", name, { settle }, loadEnd);
   if (navigation().responseStatus >= 500) load._measurement.fail();
   return {
     ...load,
     _watch: guard(() => {
+      endIfPainted();
       if (start2 && loadEnd != "manual" && load._isAutomatic()) {
-        settle2 = (loadEnd == "content" ? watchContent : watchPaint)(load, start2._pageMs);
+        settleWatcher = watcher(load, start2._pageMs);
+        new PerformanceObserver(endIfPainted).observe({ type: "paint" });
       }
     })
   };
@@ -475,14 +456,14 @@ var start = guard((name, given) => {
   if (!given?.settle) noteAppStart(mark._pageMs);
   return measure(mark, given?.isInteraction ? "interaction" : "transition", name, given)._measurement;
 });
-var watchPage = (options2, replayEarlyCalls, watchContent) => {
+var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
   const running = shared().rumline;
   if (running) return replayEarlyCalls?.(running), running;
   beginPageView(options2);
   for (const key in options2.tags) tag(key, options2.tags[key]);
   whenActive(
     () => watchVisibility(() => {
-      open.forEach((settle2) => settle2?.());
+      open.forEach((settle) => settle?.());
       void flush();
     })
   );
@@ -495,7 +476,7 @@ var watchPage = (options2, replayEarlyCalls, watchContent) => {
     if (metric.navigationType != "back-forward-cache") return loadName;
     return metric.name != "TTFB" && restoreName || pageName();
   };
-  const load = measureFirstLoad(loadName, watchContent);
+  const load = measureFirstLoad(loadName, watcher, defaultEnd);
   const rumline = {
     load: load._measurement,
     start: (name, given) => start(name, given) || inert(),
@@ -505,8 +486,8 @@ var watchPage = (options2, replayEarlyCalls, watchContent) => {
     flush: guard(flush)
   };
   listen("pagehide", () => {
-    open.forEach((settle2, finish2) => {
-      settle2?.();
+    open.forEach((settle, finish2) => {
+      settle?.();
       finish2("aborted", hiddenSince || now());
     });
     void flush();
@@ -537,6 +518,18 @@ var initModule = (watch2, options2) => {
   }, tag() {
   }, flush: () => Promise.resolve() };
 };
+
+// src/waits/activity.ts
+var ROUNDING_MS = 2;
+var AT_ONCE_MS = 50;
+var REACTION_MS = 200;
+var finishedMs = (activity) => activity._entry?.responseEnd || activity._answeredMs;
+var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms < Math.max(request._answeredMs, finishedMs(request)) + REACTION_MS;
+var isPoll = (request) => request._idleTurns > 1;
+var byStart = (activities) => [...activities].sort((a, b) => a._startMs - b._startMs);
+var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(new URL(address).hostname)?.[0];
+var isThirdParty = (activity) => siteOf(activity.name) != siteOf(location.href);
+var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
 
 // src/waits/patch.ts
 var patch = (host, name, after) => {
@@ -585,8 +578,8 @@ var awaitFrame = () => {
   if (onPainted && !isAwaited) {
     isAwaited = true;
     requestAnimationFrame(() => isAwaited = false);
-    afterPaint((beganMs2) => {
-      frames.push({ _beganMs: beganMs2, _paintedMs: nowMs() });
+    afterPaint((beganMs) => {
+      frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
       onPainted?.();
     });
   }
@@ -662,65 +655,39 @@ var prepareObserving = () => {
 };
 
 // src/waits/graphql.ts
-var NAME = /^[A-Za-z_]\w{0,63}$/;
-var DEFINITION = /^\s*(?:query|mutation|subscription)\s+(\w+)\s*[({@]/m;
-var MAX_BODY_LENGTH = 1e5;
+var DEFINITION = /^\s*(?:query|mutation) (\w+)\s*[({]/m;
 var operationOf = (url, body) => {
-  const sent = typeof body == "string" && body.length < MAX_BODY_LENGTH && /"(query|operationName)"/.test(body) ? [JSON.parse(body)].flat()[0] : Object.fromEntries(url.searchParams);
-  const name = sent.operationName || DEFINITION.exec(sent.query)?.[1];
-  return typeof name == "string" ? NAME.exec(name)?.[0] : void 0;
+  const sent = /"(query|operationName)"/.test(body) ? [JSON.parse(body)].flat()[0] : Object.fromEntries(url.searchParams);
+  return /^[a-z_]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query)?.[1] || "")?.[0];
 };
 
 // src/waits/network.ts
-var MAX_REQUESTS = 1e3;
-var MAX_MESSAGES = 200;
-var requests = [];
-var latestRequests = /* @__PURE__ */ new Map();
-var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(/\/\/([^/:]*)/.exec(address)?.[1] || "")?.[0];
-var isThirdParty = (address) => siteOf(address) != siteOf(location.href);
-var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
-var watchRequests = (ignored, onRequest) => {
+var MAX_DOWNLOADS = 1e3;
+var SOCKET_ANSWERS = 4;
+var downloads = [];
+var watchNetwork = (ignored, onRequest) => {
   const answeringHosts = /* @__PURE__ */ new Set([location.host]);
-  const turns = /* @__PURE__ */ new Map();
-  let untimed = [];
-  const remember = (request) => {
-    if (ignored.test(request.name)) return false;
-    if (requests.length >= MAX_REQUESTS) {
-      requests.splice(0, MAX_REQUESTS / 2);
-      untimed = untimed.slice(-MAX_REQUESTS / 2);
-      latestRequests.clear();
-      turns.clear();
-    }
-    request._isThirdParty = isThirdParty(request.name);
-    requests.push(request);
-    latestRequests.set(request.name, request);
-    return true;
-  };
-  const begin2 = (address, options2, messagesMs) => {
+  const remember = (download) => !ignored.test(download.name) && downloads.unshift(download) && downloads.splice(MAX_DOWNLOADS);
+  const begin2 = (address, options2, isSocket) => {
     const url = new URL(address, document.baseURI);
     const operation = guard(operationOf)(url, options2.body);
-    const pollKey = url.href.replace(/=\d+/g, "") + (operation || typeof options2.body == "string" && options2.body.slice(0, 100));
-    const request = {
+    const pollKey = url.href.replace(/=\d+/g, "") + (operation || options2.body?.slice?.(0, 100));
+    const last = downloads.find((download) => download._pollKey == pollKey && download._answeredMs < Infinity);
+    let request = {
       name: url.href,
+      _kind: "request",
       _startMs: nowMs(),
       _answeredMs: Infinity,
-      _kind: "data",
-      _method: (options2.method || "GET").toUpperCase(),
+      _method: options2.method?.toUpperCase(),
       _operation: operation,
       _isBackground: options2.keepalive || options2.priority == "low" || options2.mode == "no-cors",
-      _messagesMs: messagesMs
+      _isSocket: isSocket,
+      _pollKey: pollKey
     };
-    if (remember(request)) {
-      const last = turns.get(pollKey);
-      if (!messagesMs) untimed.push(request);
-      if (onRequest(request)) {
-        request._idleTurns = (last?._idleTurns || 0) + 1;
-        request._firstIdleMs = last?._firstIdleMs || request._startMs;
-      } else Object.assign(request, { _idleTurns: last?._idleTurns, _firstIdleMs: last?._firstIdleMs });
-    }
+    if (remember(request)) request._idleTurns = +onRequest(request) + (last?._idleTurns || 0);
     return (status) => {
       if (status) answeringHosts.add(url.host);
-      turns.set(pollKey, request);
+      if (isSocket && request._answeredMs < Infinity) remember(request = { ...request });
       request._hasFailed = status >= 500 || status == 0 && answeringHosts.has(url.host);
       request._answeredMs = request._hasFailed ? changed() : nowMs();
     };
@@ -742,160 +709,201 @@ var watchRequests = (ignored, onRequest) => {
   const calls = /* @__PURE__ */ new WeakMap();
   const onXhr = guard((event) => {
     const xhr = event.target;
-    if (xhr.readyState > 1) calls.get(xhr)._answer?.(event.type == "abort" ? void 0 : xhr.status);
+    if (xhr.readyState > 1) calls.get(xhr)._answer(event.type == "abort" ? void 0 : xhr.status);
   });
-  patch(XMLHttpRequest.prototype, "open", (_, xhr, method, url) => {
-    calls.set(xhr, { _method: method, _url: url });
+  patch(XMLHttpRequest.prototype, "open", (_, xhr, method, name) => {
+    calls.set(xhr, { _method: method, name });
     for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr, true);
   });
   patch(XMLHttpRequest.prototype, "send", (_, xhr, body) => {
     const call = calls.get(xhr);
-    call._answer = begin2(call._url, { method: call._method, body });
-    if (xhr.readyState > 1) call._answer(xhr.status);
+    call._answer = begin2(call.name, { method: call._method, body });
+    onXhr({ target: xhr });
   });
-  const exchanges = /* @__PURE__ */ new WeakMap();
-  const onSocket = guard((event) => {
-    const exchange = exchanges.get(event.target);
-    for (const answer of exchange._answers.splice(0)) answer(event.type == "error" ? 0 : void 0);
-    if (exchange._messagesMs.length < MAX_MESSAGES) exchange._messagesMs.push(nowMs());
+  patch(WebSocket.prototype, "send", (_, socket, body) => {
+    const answer = begin2(socket.url, { method: "SEND", body }, true);
+    const awaitMessage = (left) => left && socket.addEventListener("message", guard(() => (answer(), awaitMessage(left - 1))), { once: true, capture: true });
+    awaitMessage(SOCKET_ANSWERS);
   });
-  const beginExchange = (socket, body) => {
-    const messagesMs = [];
-    const unanswered = exchanges.get(socket)?._answers.slice(-MAX_MESSAGES) || [];
-    const answer = begin2(socket.url, { method: "SEND", body }, messagesMs);
-    exchanges.set(socket, { _messagesMs: messagesMs, _answers: [...unanswered, answer] });
-    for (const type of ["message", "error"]) socket.addEventListener(type, onSocket, true);
-  };
-  patch(WebSocket.prototype, "send", (_, socket, body) => beginExchange(socket, body));
-  for (const name of ["WebSocket", "EventSource"]) {
-    self[name] = new Proxy(self[name], {
-      construct(...args) {
-        const socket = Reflect.construct(...args);
-        guard(beginExchange)(socket);
-        return socket;
-      }
-    });
-  }
-  const failedCode = /* @__PURE__ */ new Set();
   listen("error", (event) => {
     const tag2 = event.target;
-    const url = tag2.localName == "script" ? tag2.src : tag2.rel == "modulepreload" && tag2.href;
-    if (url && !(tag2.async && isThirdParty(url))) {
-      failedCode.add(url);
-      const known = latestRequests.get(url);
-      if (known) known._hasFailed = true;
-      else remember({ name: url, _startMs: nowMs(), _answeredMs: nowMs(), _kind: "code", _hasFailed: true });
-      changed();
-    }
+    const script = { name: tag2.src, _kind: "scripts", _startMs: nowMs(), _answeredMs: changed(), _hasFailed: true };
+    if (tag2.localName == "script" && !(tag2.async && isThirdParty(script))) remember(script);
   });
-  const onEntry = (entry) => {
-    const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
-    const isData = /^(fetch|xml)/.test(initiatorType);
-    const isCode = !isData && /^script|\.(m?js|css)\b/.test(initiatorType + name) && !isRumline(name);
-    const matching = untimed.filter((request) => request.name == name && request._startMs <= responseEnd).reverse();
-    const known = matching.find((request) => request._answeredMs < Infinity) || matching[0];
-    const hasFailed = isCode ? responseStatus >= 400 || /html/.test(entry.contentType) || failedCode.has(name) || responseStatus == 0 && name.startsWith(origin + "/") : responseStatus >= 500;
-    if (known) {
-      known._entry = entry;
-      untimed = untimed.filter((request) => request != known);
-    } else if (!latestRequests.get(name)?._messagesMs) {
-      remember({
-        name,
-        _startMs: startTime,
-        // The page may draw from the start of a stream.
-        _answeredMs: isData && entry.responseStart || responseEnd,
-        _kind: isData ? "data" : isCode ? "code" : void 0,
-        _hasFailed: hasFailed,
-        _isBackground: !isData && !isCode,
-        _entry: entry
-      });
-    }
-    if (/css|img/.test(initiatorType) || hasFailed) changed();
-  };
-  new PerformanceObserver(guard((list) => list.getEntries().forEach(onEntry))).observe({
-    type: "resource",
-    buffered: true
-  });
+  new PerformanceObserver(
+    guard((list) => {
+      for (const entry of list.getEntries()) {
+        const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
+        const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
+        const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
+        const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+        const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
+        const timing = { _startMs: startTime, _entry: entry };
+        if (known) Object.assign(known, timing);
+        else {
+          const isBackground = kind == "resources" || isRumline(name);
+          remember({ name, _kind: kind, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, ...timing });
+        }
+        if (/css|img/.test(initiatorType) || hasFailed) changed();
+      }
+    })
+  ).observe({ type: "resource", buffered: true });
 };
 
-// src/waits/requests.ts
-var ROUNDING_MS = 2;
-var LATE_END_MS = 50;
-var REACTION_MS = 200;
-var finishedMs = (request) => request._entry?.responseEnd || request._answeredMs;
-var usedMs = (request, byMs) => Math.min(request._messagesMs?.filter((ms) => ms <= byMs + ROUNDING_MS).pop() || finishedMs(request), byMs);
-var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms - usedMs(request, ms) < REACTION_MS;
-var isPoll = (request, waitStartMs) => request._idleTurns > (request._firstIdleMs < waitStartMs ? 1 : 3);
+// src/waits/end.ts
+var CONTENT_SHARE = 0.8;
+var SUBSTANTIAL_SHARE = 0.02;
+var RICH_SHARE = 0.06;
+var FADE_MS = 500;
+var weightOf = (pieces) => {
+  let weight = 0;
+  for (const piece of pieces) weight += piece._weight;
+  return weight;
+};
+var latestMs = (pieces) => Math.max(0, ...pieces.map((piece) => piece._drawnMs));
+var mostlyDrawnMs = (pieces, factorOf) => {
+  let total = 0;
+  const runningTotals = pieces.sort((a, b) => a._drawnMs - b._drawnMs).map((piece) => total += factorOf(piece) * piece._weight);
+  return pieces.find((_, index) => runningTotals[index] > total * CONTENT_SHARE)?._drawnMs || 0;
+};
+var placeholdersGoneMs = (main, content) => {
+  const goneMs = content._placeholderGoneMs;
+  const answerMs = latestMs(main.filter((piece) => piece._drawnMs <= goneMs));
+  const wasRich = weightOf(main.filter((piece) => piece._drawnMs < goneMs)) > RICH_SHARE;
+  return Math.max(content._uncoveredMs, wasRich ? 0 : answerMs > goneMs - FADE_MS ? answerMs : goneMs);
+};
 
-// src/waits/trigger.ts
-var UNSEEN_WAIT_MS = 1e3;
-var CONTROLS = "a,button,input,select,textarea,summary,[role=button],[data-rumline-name]";
-var newTrigger = (event) => {
-  const path = (event?.composedPath() || []).filter((node) => node instanceof Element);
-  const link = path.find(
-    (node) => node.localName == "a" && routeOf(node) != routeOf(location) && !event.button && !event.ctrlKey && !event.metaKey
-  );
-  const isKey = event?.type == "keydown";
-  const isTyping = isKey ? event.key != "Enter" : !!event?.inputType;
-  const trigger = {
-    _startMs: event?.timeStamp || nowMs(),
-    _handledMs: Infinity,
-    _control: path.find((node) => node.matches(CONTROLS)) || (isKey ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
-    _isTyping: isTyping,
-    _linkRoute: link && !isTyping ? routeOf(link) : void 0
-  };
-  afterPaint(() => trigger._handledMs = nowMs());
-  return trigger;
-};
-var requestsOf = (trigger, requests2) => {
-  const { _startMs: startMs, _handledMs: handledMs } = trigger;
-  let untilMs = handledMs + (trigger._isTyping ? UNSEEN_WAIT_MS : trigger._control ? 2 * REACTION_MS : 0);
-  return requests2.filter(
-    (request) => request._startMs >= startMs && !request._isBackground && // What the input's own handlers ask for is no poll.
-    (!isPoll(request, startMs) || request._startMs < handledMs)
-  ).sort((a, b) => a._startMs - b._startMs).filter((request) => request._startMs < untilMs && (untilMs = Math.max(untilMs, finishedMs(request) + REACTION_MS)));
-};
-var workedUntilMs = (trigger, requests2) => Math.max(
-  trigger._handledMs,
-  ...requestsOf(
-    trigger,
-    requests2.filter((request) => request._answeredMs < Infinity)
-  ).map((request) => finishedMs(request) + REACTION_MS)
+// src/waits/failure.ts
+var ERROR_TEXT = /went wrong|(application|unexpected) error|failed to load/i;
+var failedRequest = (requests) => requests.find(
+  (request) => request._hasFailed && !requests.some((retry) => retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs)
 );
-var ledHere = (input, requests2) => input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, requests2) + (input._control ? UNSEEN_WAIT_MS : 0);
+var errorShownMs = (pieces, requests, failedMs, isSurely) => {
+  const after = pieces.filter((piece) => piece._drawnMs >= failedMs - ROUNDING_MS);
+  const isMessage = ({ _drawnMs: drawnMs }) => isSurely || drawnMs < failedMs + 2 * REACTION_MS && !requests.some((other) => !other._hasFailed && other._answeredMs > failedMs && precedes(other, drawnMs));
+  return weightOf(after) < RICH_SHARE ? latestMs(after.filter(isMessage)) : 0;
+};
+var saysError = (pieces) => weightOf(pieces) < RICH_SHARE && pieces.some((piece) => ERROR_TEXT.test(piece._text?.data));
 
 // src/waits/layout.ts
 var MAX_PLACEHOLDER_LENGTH = 100;
-var MAX_BAR_PX = 200;
-var LANDMARKS = "nav,aside,footer,[role=navigation],[role=complementary],[role=contentinfo],[role=menu]";
+var BAR_PX = 200;
+var EDGE_PX = 40;
 var saysLittle = (element) => element.textContent.trim().length < MAX_PLACEHOLDER_LENGTH;
 var isHidden = (element, style, box) => style.display == "none" || (style.opacity == "0" || style.visibility == "hidden" || box && (box.left >= innerWidth || box.right < 0 || // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
 !box.height && style.overflowY == "hidden" && element.offsetParent)) && // What fades or slides in is shown from the start of its animation.
 !element.getAnimations()[0];
 var findMain = () => [...document.querySelectorAll("main,[role=main]")].find((main) => main.getClientRects()[0]?.top < innerHeight / 2);
-var isBeside = (element, box, main) => element.matches(LANDMARKS) || (main && !main.contains(element) ? !element.contains(main) : box.height < MAX_BAR_PX ? (
-  // A bar of links along the top.
-  !main && box.top < 20 && box.width > innerWidth * 0.9 && !element.matches("html,body") && isBar(element)
-) : (
-  // A narrow column at the window's edge.
-  box.width < innerWidth / 4 && (box.left < 40 || box.right > innerWidth - 40)
-));
-var isBar = (element) => element.localName == "header" || element.clientHeight < MAX_BAR_PX / 2 && !!element.nextElementSibling?.clientWidth && !!element.querySelectorAll("a")[1];
-var isOverlay = (element, style, viewportShare) => style.position == "fixed" && viewportShare < 0.5 || element.matches("dialog,[role=dialog]");
-var isCover = (element, style, viewportShare) => viewportShare > 0.9 && /fixed|absolute/.test(style.position) && style.opacity == "1" && style.backgroundColor.startsWith("rgb(") && !(+style.zIndex < 0) && saysLittle(element);
-var placeholderElement = (element, spinning) => {
-  if (element.ariaBusy == "true") return 2 /* Certain */;
-  const placeholder = element.matches(
-    "[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spinner i],[class*=skeleton i]"
-  ) ? 2 /* Certain */ : spinning.has(element) || element.matches("[role=progressbar],[class*=loading i]:not(img),[class*=loader i]") ? 1 /* Possible */ : 0 /* None */;
-  return placeholder && saysLittle(element) && element.getBoundingClientRect().height ? placeholder : 0 /* None */;
+var isBeside = (element, box, main) => element.matches("nav,aside,footer") || (main && !main.contains(element) ? !element.contains(main) : box.height < BAR_PX ? !main && element.localName == "header" : box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
+var isOverlay = (element, style, viewportShare) => element.matches("dialog,[role=dialog]") || style.position == "fixed" && viewportShare < 0.5;
+var isCover = (element, style, viewportShare) => viewportShare > 0.9 && /fixed|absolute/.test(style.position) && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
+var placeholderElement = (element, spinning) => element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") || element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element) ? 2 /* Certain */ : spinning.includes(element) ? 1 /* Possible */ : 0 /* None */;
+var placeholderText = (text2) => /^loading(.{0,30}(…|\.\.\.))?$/i.test(text2) ? 2 /* Certain */ : /^.{0,30}(…|\.\.\.)$/.test(text2) ? 1 /* Possible */ : 0 /* None */;
+
+// src/waits/trigger.ts
+var UNSEEN_WAIT_MS = 1e3;
+var newTrigger = (event) => {
+  const path = (event?.composedPath() || []).filter((node) => node.localName);
+  const isKey = event?.type == "keydown";
+  const isTyping = isKey ? event.key != "Enter" : !!event?.inputType;
+  const link = path.find(
+    (node) => node.localName == "a" && routeOf(node) != routeOf(location) && !(isTyping || event.button || event.ctrlKey || event.metaKey)
+  );
+  const trigger = {
+    _startMs: event?.timeStamp || nowMs(),
+    _handledMs: Infinity,
+    _control: path.find((node) => node.matches("a,button,input,select,textarea,[contenteditable]")) || (isKey ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
+    _isTyping: isTyping,
+    _linkRoute: link && routeOf(link)
+  };
+  afterPaint(() => trigger._handledMs = nowMs());
+  return trigger;
 };
-var placeholderText = (text2) => {
-  if (text2.length > 40) return 0 /* None */;
-  const hasEllipsis = /(…|\.\.\.)$/.test(text2);
-  const saysLoading = /\b(loading|wait|(ge)?l[aä]d(en|t)|charge|carga|carrega|carica)|загруз|加载|読み込|로딩/i.test(text2);
-  if (hasEllipsis && saysLoading || /^loading$/i.test(text2)) return 2 /* Certain */;
-  return hasEllipsis || /^loading/i.test(text2) ? 1 /* Possible */ : 0 /* None */;
+var requestsOf = (trigger, downloads2) => {
+  let untilMs = trigger._handledMs + (trigger._isTyping ? UNSEEN_WAIT_MS : trigger._control ? 2 * REACTION_MS : 0);
+  return byStart(downloads2).filter(
+    (request) => request._startMs >= trigger._startMs && request._startMs < untilMs && !request._isBackground && // What the input's own handlers ask for is no poll.
+    (!isPoll(request) || request._startMs < trigger._handledMs) && (untilMs = Math.max(untilMs, finishedMs(request) + REACTION_MS))
+  );
+};
+var workedUntilMs = (trigger, downloads2) => Math.max(
+  trigger._handledMs,
+  ...requestsOf(
+    trigger,
+    downloads2.filter((request) => request._answeredMs < Infinity)
+  ).map((request) => finishedMs(request) + REACTION_MS)
+);
+
+// src/waits/progress.ts
+var QUIET_MS = 2e3;
+var MAX_DOUBT_MS = 8e3;
+var LOAD_PATIENCE_MS = 3e3;
+var LOAD_TURNS = 3;
+var MINOR_FACTOR = 0.1;
+var FEW_WORDS_SHARE = 4e-3;
+var assess = (facts, content, downloads2, nowMs2) => {
+  const startMs = facts._trigger._startMs;
+  const placeholder = content._placeholder;
+  const { _addressedMs: addressedMs = 0, _reactedMs: reactedMs = 0, _servedMs: servedMs = 0 } = facts;
+  const isLoad = facts._kind == 2 /* Load */;
+  const isInteraction = facts._kind == 0 /* Interaction */;
+  const recent = downloads2.filter((request) => finishedMs(request) > startMs);
+  const polls = recent.filter(
+    (request) => isLoad ? request._idleTurns > LOAD_TURNS : isPoll(request) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS)
+  );
+  const needed = recent.filter(
+    (request) => request._isBackground ? content._pieces.some((piece) => piece._url == request.name) : !polls.includes(request)
+  );
+  const made = isInteraction ? requestsOf(facts._trigger, recent) : needed.filter((request) => request._startMs >= startMs && !request._isBackground);
+  const isAnswer = (ms, among = made) => among.some((request) => precedes(request, ms));
+  const failed = failedRequest(made);
+  const faultMs = failed?._answeredMs || facts._thrownMs || 0;
+  const isPending = facts._isArriving || // Many a message on a socket has no answer.
+  made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
+  failed && (nowMs2 < faultMs + AT_ONCE_MS * 2 || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
+  const pieces = content._pieces.filter(
+    ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) => !isInteraction || addressedMs || made.some(
+      (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_DOUBT_MS / 2)
+    )
+  );
+  const factorOf = (piece) => !isInteraction && (piece._isBeside || piece._isOverlay) || piece._isRepeated || isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs) ? MINOR_FACTOR : 1;
+  const main = pieces.filter((piece) => factorOf(piece) == 1);
+  const isSubstantial = weightOf(main) > SUBSTANTIAL_SHARE && !content._cover;
+  const served = main.filter((piece) => piece._drawnMs <= servedMs);
+  const isServed = weightOf(served) > Math.max(SUBSTANTIAL_SHARE, weightOf(main) / 2);
+  let contentMs = mostlyDrawnMs(isServed ? served : isSubstantial || isLoad && main[0] ? main : pieces, factorOf);
+  if (isInteraction && !contentMs && weightOf(content._pieces) < SUBSTANTIAL_SHARE) {
+    contentMs = Math.max(0, ...[...content._touchesMs, reactedMs].filter((ms) => isAnswer(ms)));
+  }
+  contentMs &&= Math.max(contentMs, placeholdersGoneMs(main, content));
+  const isBlank = !contentMs || isLoad && weightOf(pieces) < RICH_SHARE && pieces.every((piece) => piece._isBeside && !piece._isOverlay);
+  const isComplete = isSubstantial || isLoad && content._hasForm;
+  const isConvincing = isComplete || !isBlank && !placeholder && contentMs > servedMs && isAnswer(contentMs);
+  const isEmpty = !isConvincing && (isBlank || placeholder || isLoad && weightOf(main) < FEW_WORDS_SHARE);
+  let failedMs = !isServed && saysError(main) ? contentMs : 0;
+  if (faultMs && !failedMs) {
+    if (reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS || failed?.name == location.href) failedMs = faultMs;
+    else if (isEmpty) failedMs = !isPending && (placeholder || !isInteraction) ? faultMs : 0;
+    else if (!isServed && (failed ? !(isLoad && content._hasForm) : !isComplete)) {
+      const drawn2 = (main[0] ? main : pieces).filter((piece) => piece._drawnMs > servedMs);
+      failedMs = errorShownMs(drawn2, made, faultMs, !isComplete && failed?._kind == "request");
+    }
+  }
+  const endMs = Math.max(contentMs, failedMs);
+  const isLoading = endMs == Infinity || !failedMs && (isConvincing ? isPending && placeholder > 0 /* None */ && !isServed : isPending || placeholder == 2 /* Certain */ || isLoad && isBlank);
+  const changedMs = Math.max(addressedMs, endMs) + (isLoad ? LOAD_PATIENCE_MS : 0);
+  const isInDoubt = !isConvincing || placeholder || content._awaitsImage || // Its body may still be arriving.
+  made.some((request) => !request._entry && !request._hasFailed);
+  return {
+    _endMs: endMs,
+    _hasFailed: failedMs > 0,
+    _isLoading: isLoading,
+    _isSubstantial: isSubstantial,
+    _made: made,
+    _needed: needed.filter((request) => !isInteraction || request._isBackground || made.includes(request)),
+    // A poll or a stream that the page opened never goes quiet.
+    _isFinal: !isLoading && (nowMs2 > changedMs + MAX_DOUBT_MS ? isComplete || !isPending : !isInDoubt && nowMs2 > Math.max(changedMs, ...made.map(finishedMs)) + QUIET_MS)
+  };
 };
 
 // src/waits/content.ts
@@ -904,7 +912,7 @@ var ONE_LINE_PX = 50;
 var PICTURE_SIDE_PX = 200;
 var MAX_CHILDREN = 100;
 var BELOW_VIEWPORT = 5;
-var PICTURES = /^(img|video|canvas|iframe|embed|object|path|rect)$/;
+var PICTURES = /^(img|video|canvas|iframe|path|rect)$/;
 var contentReader = (existingMs) => {
   const hidden = /* @__PURE__ */ new WeakSet();
   const firstDrawn = /* @__PURE__ */ new Map();
@@ -914,9 +922,9 @@ var contentReader = (existingMs) => {
     const last = content;
     if (lastReadMs == lastChangedMs && !last._hasTicker && !last._placeholder) return last;
     const heightPx = innerHeight;
+    const viewportPx = innerWidth * heightPx;
     const found = content = {
       _pieces: [],
-      _viewportPx: innerWidth * heightPx,
       _touchesMs: [],
       _placeholder: 0 /* None */,
       _placeholderGoneMs: 0,
@@ -924,11 +932,8 @@ var contentReader = (existingMs) => {
     };
     const repeats = /* @__PURE__ */ new Map();
     const main = findMain();
-    const spinning = new Set(
-      document.getAnimations().map(({ effect }) => effect?.getTiming().iterations == Infinity && effect.target)
-    );
+    const spinning = document.getAnimations().map(({ effect }) => effect?.getTiming().iterations == Infinity && effect.target);
     const unseenMs = floodedMs > Math.max(lastReadMs, startMs) && (last || existingMs) ? floodedMs : 0;
-    let lastCoverStays;
     const notePlaceholder = (placeholder) => found._placeholder = Math.max(found._placeholder, placeholder);
     const add = (label, piece, context) => {
       const repeat = (repeats.get(label) || 0) + 1;
@@ -941,10 +946,7 @@ var contentReader = (existingMs) => {
         if (piece._drawnMs < Infinity) firstDrawn.set(repeat + label, firstMs ?? piece._drawnMs);
         if (firstMs >= startMs) piece._drawnMs = firstMs;
         if (piece._drawnMs >= startMs) {
-          piece._isBeside = context._isBeside;
-          piece._isOverlay = context._isOverlay;
-          piece._isRepeated = isRepeated;
-          found._pieces.push(piece);
+          found._pieces.push({ ...context, ...piece, _isRepeated: isRepeated });
         }
       }
     };
@@ -952,15 +954,15 @@ var contentReader = (existingMs) => {
       const text2 = node.data.trim();
       if (text2 && context._visibleShare) {
         const placeholder = context._drawnMs ? placeholderText(text2) : 0 /* None */;
-        const weightPx = text2.length * CHARACTER_PX * context._visibleShare;
+        const weight = text2.length * CHARACTER_PX * context._visibleShare / viewportPx;
         notePlaceholder(placeholder);
         if (placeholder != 2 /* Certain */) {
-          add(text2.replace(/\d/g, ""), { _drawnMs: context._drawnMs, _weightPx: weightPx, _node: node, _text: text2 }, context);
+          add(text2.replace(/\d/g, ""), { _drawnMs: context._drawnMs, _weight: weight, _text: node }, context);
         }
       }
     };
     const readPicture = (element, areaPx, context, url) => {
-      const loadedMs = latestRequests.get(url)?._answeredMs || 0;
+      const loadedMs = downloads.find((download) => download.name == url)?._answeredMs || 0;
       const drawnMs = loadedMs > startMs ? Math.max(context._drawnMs, loadedMs) : context._drawnMs;
       const isLoading = element.complete == false && (drawnMs > 0 || restyledAt.get(element) > startMs);
       found._awaitsImage ||= isLoading || !PICTURES.test(element.localName) && drawnMs > 0 && !loadedMs;
@@ -969,7 +971,7 @@ var contentReader = (existingMs) => {
         `${url || drawnMs}${loadedMs}`,
         {
           _drawnMs: isLoading ? Infinity : drawnMs,
-          _weightPx: Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5),
+          _weight: Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5) / viewportPx,
           _url: url
         },
         context
@@ -999,7 +1001,7 @@ var contentReader = (existingMs) => {
       if (box) {
         const visiblePx = Math.max(0, Math.min(box.bottom, heightPx) - Math.max(box.top, 0));
         const areaPx = box.width * visiblePx;
-        const viewportShare = areaPx / found._viewportPx;
+        const viewportShare = areaPx / viewportPx;
         const url = element.currentSrc || /url\("(http.+?)"/.exec(style.backgroundImage)?.[1];
         if (box.height) {
           context._visibleShare = visiblePx / box.height;
@@ -1007,7 +1009,6 @@ var contentReader = (existingMs) => {
         }
         context._isOverlay ||= isOverlay(element, style, viewportShare);
         context._isBeside ||= isBeside(element, box, main);
-        lastCoverStays ||= element == last?._cover && style.opacity == "1";
         if (context._drawnMs && isCover(element, style, viewportShare)) found._cover = element;
         if (url || isPicture) readPicture(element, areaPx, context, url);
       }
@@ -1032,178 +1033,52 @@ var contentReader = (existingMs) => {
     };
     readChildren(document, { _drawnMs: existingMs, _restyledMs: 0, _visibleShare: 1 });
     if (found._cover) notePlaceholder(1 /* Possible */);
-    else if (last?._cover && !lastCoverStays) found._uncoveredMs = lastChangedMs;
+    else if (last?._cover && saysLittle(last._cover)) found._uncoveredMs = lastChangedMs;
     found._placeholderGoneMs = found._placeholder < last?._placeholder ? lastChangedMs : last?._placeholderGoneMs || 0;
     lastReadMs = lastChangedMs;
     return found;
   };
 };
 
-// src/waits/end.ts
-var CONTENT_SHARE = 0.8;
-var SUBSTANTIAL_SHARE = 0.02;
-var RICH_SHARE = 0.06;
-var FADE_MS = 500;
-var weightOf = (pieces) => pieces.reduce((sumPx, piece) => sumPx + piece._weightPx, 0);
-var latestMs = (pieces) => Math.max(0, ...pieces.map((piece) => piece._drawnMs));
-var mostlyDrawnMs = (pieces, factorOf) => {
-  const sorted = [...pieces].sort((a, b) => a._drawnMs - b._drawnMs);
-  let totalPx = 0;
-  const runningTotalsPx = sorted.map((piece) => totalPx += factorOf(piece) * piece._weightPx);
-  return sorted.find((_, index) => runningTotalsPx[index] > totalPx * CONTENT_SHARE)?._drawnMs || 0;
-};
-var placeholdersGoneMs = (main, content) => {
-  const goneMs = content._placeholderGoneMs;
-  const before = main.filter((piece) => piece._drawnMs < goneMs);
-  const answerMs = latestMs(main.filter((piece) => piece._drawnMs <= goneMs));
-  const isRich = weightOf(before) > content._viewportPx * RICH_SHARE;
-  return Math.max(content._uncoveredMs, isRich ? 0 : answerMs > goneMs - FADE_MS ? answerMs : goneMs);
-};
-var isServerRendered = (main, byMs, viewportPx) => {
-  const servedPx = weightOf(main.filter((piece) => piece._drawnMs <= byMs));
-  return servedPx > viewportPx * SUBSTANTIAL_SHARE && servedPx * 2 >= weightOf(main);
-};
-
-// src/waits/failure.ts
-var ERROR_TEXT = /went wrong|(application|unexpected|server) error|error (has )?occurred|(failed|unable) to (load|fetch)/i;
-var failedRequest = (requests2) => requests2.find(
-  (request) => request._hasFailed && !requests2.some(
-    (retry) => retry.name == request.name && retry._operation == request._operation && retry._startMs > request._answeredMs
-  )
-);
-var errorShownMs = (drawn2, isSmallPage, maxMessagePx, requests2, thrownMs) => {
-  const failed = failedRequest(requests2);
-  const lastMs = latestMs(drawn2.filter((piece) => piece._drawnMs < Infinity));
-  if (failed) {
-    const after = drawn2.filter((piece) => piece._drawnMs >= failed._answeredMs - 2);
-    const successes = requests2.filter(
-      (other) => other._kind == "data" && !other._hasFailed && other._answeredMs > failed._answeredMs && other._answeredMs <= lastMs
-    );
-    if (isSmallPage && after[0] && (failed._kind == "data" || !successes[0])) return lastMs;
-    const message = after.filter(
-      (piece) => precedes(failed, piece._drawnMs) && !successes.some((other) => precedes(other, piece._drawnMs))
-    );
-    if (message.some((piece) => piece._text) && weightOf(after) < maxMessagePx) return latestMs(message);
+// src/waits/critical-path.ts
+var PAUSE_SHARE = 0.3;
+var hasJustArrived = (activity, ms) => activity._answeredMs < ms + ROUNDING_MS && ms < finishedMs(activity) + AT_ONCE_MS + (finishedMs(activity) - activity._startMs) * PAUSE_SHARE;
+var isDoubtful = (activity, endMs) => activity._isSocket || finishedMs(activity) > endMs + AT_ONCE_MS || (activity._kind == "scripts" || activity._method == "POST") && isThirdParty(activity);
+var criticalPath = (startMs, endMs, certain, possible) => {
+  const path = [];
+  const all = [...certain, ...possible].filter((activity) => activity._answeredMs < endMs + ROUNDING_MS && finishedMs(activity) > startMs).sort((a, b) => finishedMs(b) - finishedMs(a));
+  for (let untilMs = endMs; untilMs > startMs; ) {
+    const earlier = all.filter((activity2) => activity2._startMs < untilMs);
+    const causes = earlier.filter((activity2) => hasJustArrived(activity2, untilMs));
+    const activity = causes.find((cause) => certain.includes(cause) || !(cause._isBackground || isDoubtful(cause, untilMs))) || causes[0] || earlier.find((other) => certain.includes(other));
+    if (!activity) break;
+    path.push({
+      _activity: activity,
+      _startMs: Math.max(activity._startMs, startMs),
+      _endMs: Math.min(finishedMs(activity), untilMs)
+    });
+    untilMs = activity._startMs;
   }
-  return isSmallPage && thrownMs && Math.abs(lastMs - thrownMs) < REACTION_MS ? lastMs : 0;
-};
-var saysError = (pieces) => pieces.some((piece) => ERROR_TEXT.test(piece._text));
-
-// src/waits/progress.ts
-var QUIET_MS = 2e3;
-var MAX_DOUBT_MS = 8e3;
-var UNSEEN_PATIENCE = 2;
-var AT_ONCE_MS = 50;
-var MINOR_FACTOR = 0.1;
-var BESIDE_FACTOR = 0.02;
-var FEW_WORDS_PX = 30 * CHARACTER_PX;
-var drawnInAnswer = (content, made) => content._pieces.filter(
-  (piece) => made.some(
-    (request) => request._answeredMs <= piece._drawnMs + ROUNDING_MS && (precedes(request, piece._drawnMs) || piece._drawnMs == Infinity || piece._drawnMs <= content._placeholderGoneMs || piece._drawnMs - finishedMs(request) < (piece._isRepeated ? UNSEEN_WAIT_MS : QUIET_MS + UNSEEN_WAIT_MS) || piece._url)
-  )
-);
-var assess = (facts, content, requests2, nowMs2) => {
-  const { _startMs: startMs } = facts._trigger;
-  const { _placeholder: placeholder, _viewportPx: viewportPx } = content;
-  const { _addressedMs: addressedMs = 0, _thrownMs: thrownMs = 0, _reactedMs: reactedMs = 0, _servedMs: servedMs = 0 } = facts;
-  const isLoad = facts._kind == "load";
-  const isInteraction = facts._kind == "interaction";
-  const recent = requests2.filter((request) => finishedMs(request) > startMs);
-  const polls = recent.filter(
-    (request) => isPoll(request, startMs) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS)
-  );
-  const shownUrls = new Set(content._pieces.map((piece) => piece._url));
-  const needed = recent.filter((request) => request._isBackground ? shownUrls.has(request.name) : !polls.includes(request));
-  const made = isInteraction ? requestsOf(facts._trigger, needed) : needed.filter((request) => (isLoad || request._startMs >= startMs) && !request._isBackground);
-  const isAnswer = (ms, among = made) => among.some((request) => precedes(request, ms));
-  const pieces = isInteraction && !addressedMs ? drawnInAnswer(content, made) : content._pieces;
-  const factorOf = (piece) => !isInteraction && (piece._isOverlay ? isLoad : piece._isBeside) ? BESIDE_FACTOR : !isInteraction && piece._isOverlay || piece._isRepeated || isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs) ? MINOR_FACTOR : 1;
-  const main = pieces.filter((piece) => factorOf(piece) == 1);
-  const isSubstantial = weightOf(main) > viewportPx * SUBSTANTIAL_SHARE && !content._cover;
-  const isServed = isServerRendered(main, servedMs, viewportPx);
-  let contentMs = mostlyDrawnMs(isServed ? main.filter((piece) => piece._drawnMs <= servedMs) : isSubstantial ? main : pieces, factorOf);
-  if (contentMs || isInteraction && made[0]) contentMs = Math.max(contentMs, placeholdersGoneMs(main, content));
-  if (isInteraction && !contentMs && weightOf(content._pieces) < viewportPx * SUBSTANTIAL_SHARE) {
-    contentMs = Math.max(0, ...[...content._touchesMs, reactedMs].filter((ms) => isAnswer(ms)));
-  }
-  const unanswered = made.filter((request) => request._answeredMs == Infinity);
-  const isPending = facts._isArriving || unanswered.some((request) => !request._messagesMs);
-  const inFrame = pieces.filter((piece) => !piece._isBeside || piece._isOverlay || isInteraction);
-  const isOnlyShell = isLoad && !inFrame[0] && weightOf(pieces) < viewportPx * RICH_SHARE;
-  const hasAnswered = contentMs > servedMs && isAnswer(contentMs);
-  const isEmpty = !contentMs || isOnlyShell || !isSubstantial && placeholder > 0 /* None */ && !content._hasForm;
-  const isConvincing = isSubstantial || !isEmpty && (hasAnswered || isLoad && content._hasForm);
-  const failed = failedRequest(made);
-  const isSmallPage = !isSubstantial && !(content._hasForm && !isInteraction);
-  let failedMs = 0;
-  if (failed && (precedes(failed, reactedMs) || failed.name == facts._address)) failedMs = failed._answeredMs;
-  else if (thrownMs && Math.abs(reactedMs - thrownMs) < REACTION_MS) failedMs = thrownMs;
-  else if (isEmpty || isLoad && !isConvincing && weightOf(inFrame) < FEW_WORDS_PX) {
-    if (!isPending && (placeholder || !isInteraction)) failedMs = failed?._answeredMs || thrownMs;
-  }
-  if (!failedMs && !isServed && (!isEmpty || !placeholder)) {
-    const drawn2 = (isSubstantial ? main : inFrame).filter((piece) => piece._drawnMs > servedMs);
-    failedMs = errorShownMs(drawn2, isSmallPage, viewportPx * RICH_SHARE, made, thrownMs);
-  }
-  if (!failedMs && weightOf(main) < viewportPx * RICH_SHARE && !isServed && saysError(main)) failedMs = contentMs;
-  const endMs = Math.max(contentMs < Infinity || !failedMs ? contentMs : 0, failedMs);
-  const isLoading = !failedMs && (endMs == Infinity || (isConvincing ? isPending && placeholder > 0 /* None */ && !isServed : isPending || placeholder == 2 /* Certain */ || isLoad && (isOnlyShell || !contentMs)));
-  const patience = facts._beganUnseen ? UNSEEN_PATIENCE : 1;
-  const sinceEndMs = nowMs2 - Math.max(startMs, addressedMs, endMs);
-  const quietMs = nowMs2 - Math.max(startMs, addressedMs, endMs, ...made.map(finishedMs));
-  const isInDoubt = !isConvincing || placeholder || content._awaitsImage || // A picture alone may be the logo of a splash screen.
-  isLoad && !main.some((piece) => piece._text) || // Its body may still be arriving.
-  made.some((request) => !request._entry && !request._hasFailed);
-  return {
-    _endMs: endMs,
-    _hasFailed: failedMs > 0,
-    _isLoading: isLoading,
-    _isSubstantial: isSubstantial,
-    _made: made,
-    _needed: isInteraction ? needed.filter((request) => request._isBackground || made.includes(request)) : needed,
-    _isFinal: !isLoading && // A poll or a stream that the page opened never goes quiet.
-    (sinceEndMs > MAX_DOUBT_MS * patience ? isSubstantial || isConvincing && !isPending || quietMs > REACTION_MS || isLoad && !isPending : !isInDoubt && quietMs > QUIET_MS * patience)
-  };
+  return path;
 };
 
 // src/waits/stages.ts
-var PAUSE_SHARE = 0.3;
-var beganMs = (request) => request._entry?.startTime || request._startMs;
-var isLikely = (request, endMs) => !request._messagesMs && finishedMs(request) < endMs + LATE_END_MS && !(request._isThirdParty && request._kind == "code");
-var sharesOf = (needed, startMs, endMs) => {
-  const shares = [];
-  const answered = needed.filter((request) => request._answeredMs <= endMs + ROUNDING_MS).sort((a, b) => usedMs(b, endMs) - usedMs(a, endMs));
-  for (let untilMs = endMs; untilMs > startMs; ) {
-    const earlier = answered.filter((request2) => beganMs(request2) < untilMs && usedMs(request2, endMs) > startMs);
-    const justArrived = earlier.filter((request2) => {
-      const arrivedMs = usedMs(request2, endMs);
-      return arrivedMs < untilMs + LATE_END_MS && untilMs - arrivedMs < REACTION_MS + (arrivedMs - beganMs(request2)) * PAUSE_SHARE;
-    });
-    const likely = (request2) => isLikely(request2, endMs);
-    const request = justArrived.find(likely) || justArrived[0] || earlier.find(likely);
-    if (!request) break;
-    const fromMs = Math.max(startMs, beganMs(request));
-    shares.push({ _request: request, _waitMs: Math.min(untilMs, usedMs(request, endMs)) - fromMs });
-    untilMs = fromMs;
-  }
-  return shares;
-};
-var waitedFor = (shares) => shares.filter(({ _request: request, _waitMs: waitMs }) => waitMs > Math.min(REACTION_MS, (finishedMs(request) - beganMs(request)) / 10)).map((share) => share._request);
 var serverTimings = (entry) => {
-  const durations = /* @__PURE__ */ new Map();
+  const durations = {};
   for (const { name, duration } of entry?.serverTiming || []) {
-    if (duration > 0) durations.set(name, (durations.get(name) || 0) + duration);
+    if (duration > 0) durations[name] = (durations[name] || 0) + duration;
   }
   return durations;
 };
-var addStages = (add, shares, untilChangeMs, paintMs) => {
+var addStages = (add, path, untilChangeMs, paintMs) => {
   let renderMs = untilChangeMs;
-  for (const { _request: request, _waitMs: waitMs } of shares) {
+  for (const step of path) {
+    const waitMs = step._endMs - step._startMs;
+    const entry = step._activity._entry;
+    const durations = serverTimings(entry);
     renderMs -= waitMs;
     add("request", waitMs);
-    for (const [name, durationMs] of serverTimings(request._entry)) {
-      add("server-" + name, Math.min(durationMs / request._entry.duration, 1) * waitMs);
-    }
+    for (const name in durations) add("server-" + name, Math.min(durations[name] / entry.duration, 1) * waitMs);
   }
   add("render", renderMs);
   add("paint", paintMs);
@@ -1213,84 +1088,65 @@ var addStages = (add, shares, untilChangeMs, paintMs) => {
 var READ_INTERVAL_MS = 250;
 var READS_IN_ADVANCE = 4;
 var CHECK_INTERVAL_MS = 750;
-var AFTER_INPUT_MS = 1e4;
-var AT_ONCE_MS2 = 50;
+var AFTER_CLICK_MS = 1e4;
 var wait;
 var nextReadMs = 0;
 var timer2;
 var read2 = () => wait._read(wait._trigger._startMs);
-var isActive = () => wait?._measurement && (wait._kind != "interaction" || wait._addressedMs || requestsOf(wait._trigger, requests)[0]);
+var isActive = () => wait?._measurement && wait._isAutomatic?.() != false && (wait._kind != 0 /* Interaction */ || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
 var progress = () => {
-  if (!isActive()) return;
-  const found = assess(wait, read2(), requests, nowMs());
-  if (found._endMs && !found._hasFailed && !wait._paintedAfter(found._endMs)) found._isFinal = !(found._isLoading = true);
-  return found;
+  if (isActive()) {
+    const found = assess(wait, read2(), downloads, nowMs());
+    const isUnpainted = found._endMs && !found._hasFailed && !wait._paintedAfter(found._endMs);
+    return isUnpainted ? { ...found, _isLoading: true, _isFinal: false } : found;
+  }
 };
-var stop = () => {
+var isTimedByApp = ({ _kind: kind, _trigger: trigger, _addressedMs: addressedMs }, endMs) => {
+  const untilMs = kind == 1 /* Route */ ? addressedMs + AT_ONCE_MS : endMs || Infinity;
+  return kind != 2 /* Load */ && shared().appStartsMs.some((ms) => ms >= trigger._startMs - ROUNDING_MS && ms <= untilMs);
+};
+var report2 = (current, measurement, found, isCutShort) => {
+  const startMs = current._trigger._startMs;
+  const { _endMs: endMs, _needed: needed } = found;
+  const endTime = current._paintedAfter(endMs) || endMs;
+  if (current._name) measurement.rename(current._name(found._made));
+  if (found._isLoading) {
+    if (!isCutShort) measurement.abort();
+    else if (found._isSubstantial) measurement.drop?.();
+  } else if (endMs && endTime > startMs) {
+    const likely = needed.filter((request) => !isDoubtful(request, endMs));
+    const path = criticalPath(startMs, endMs, likely, needed);
+    const ending = { endTime, needed, waitedFor: endMs <= current._servedMs ? void 0 : path.map((step) => step._activity) };
+    if (current._kind != 2 /* Load */) addStages(measurement.add, path, endMs - startMs, endTime - endMs);
+    if (found._hasFailed) measurement.fail("", ending);
+    else measurement.end(ending);
+  } else measurement.drop?.();
+};
+var finish = (found = progress(), isCutShort) => {
+  const measurement = wait?._measurement;
+  if (measurement && wait._isAutomatic?.() != false) {
+    const isNoWait = wait._kind == 0 /* Interaction */ && (found?._isLoading ? wait._trigger._linkRoute && isCutShort && self.event : !found?._endMs);
+    if (!found || isNoWait || isTimedByApp(wait, found._endMs)) measurement.discard?.();
+    else report2(wait, measurement, found, isCutShort);
+  }
   wait = void 0;
   clearInterval(timer2);
   stopObserving();
   watchFrames();
 };
-var isTimedByApp = ({ _kind: kind, _trigger: trigger, _addressedMs: addressedMs }, endMs) => {
-  const untilMs = kind == "route" ? Math.max(trigger._handledMs, addressedMs + AT_ONCE_MS2) : endMs || Infinity;
-  return kind != "load" && shared().appStartsMs.some((ms) => ms >= trigger._startMs - ROUNDING_MS && ms <= untilMs);
-};
-var toReport = (found) => {
-  const measurement = wait?._measurement;
-  if (!found) return void measurement?.discard?.();
-  const isNoWait = wait._kind == "interaction" && !((found._made[0] || wait._addressedMs) && (found._endMs || found._isLoading));
-  if (isNoWait || isTimedByApp(wait, found._endMs)) return void measurement?.discard?.();
-  if (wait._name) measurement?.rename(wait._name(found));
-  return measurement;
-};
-var finish = (found = progress()) => {
-  const measurement = toReport(found);
-  if (found && measurement) {
-    const { _startMs: startMs } = wait._trigger;
-    const { _endMs: endMs, _needed: needed } = found;
-    if (found._isLoading) measurement.abort();
-    else if (endMs) {
-      const endTime = wait._paintedAfter(endMs) || endMs;
-      const shares = sharesOf(needed, startMs, endMs);
-      const ending = { endTime, needed, waitedFor: endMs <= wait._servedMs ? void 0 : waitedFor(shares) };
-      if (wait._kind != "load") addStages(measurement.add, shares, endMs - startMs, endTime - endMs);
-      if (found._hasFailed) measurement.fail("", ending);
-      else measurement.end(ending);
-    } else measurement.drop?.();
+var onPainted2 = () => {
+  nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS);
+  const isDue = nowMs() > nextReadMs || floodedMs > nowMs() - AT_ONCE_MS && downloads.some((request) => request._pollKey && precedes(request, nowMs()));
+  if (isDue && isActive()) {
+    nextReadMs = Math.min(nextReadMs, nowMs()) + READ_INTERVAL_MS;
+    read2();
   }
-  stop();
 };
-var settle = () => {
-  const found = progress();
-  const { _control: control } = wait._trigger;
-  const isLeavingByLink = wait._kind == "interaction" && control?.localName == "a" && self.event?.type == "pagehide";
-  if (!found?._isLoading) finish(found);
-  else if (isLeavingByLink && !read2()._placeholder) toReport();
-  else {
-    const measurement = toReport(found);
-    if (found._isSubstantial) measurement?.drop?.();
-  }
-  stop();
-};
-var mayRead = () => {
-  if (nowMs() < nextReadMs) return false;
-  nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS) + READ_INTERVAL_MS;
-  return true;
-};
-var onPainted2 = guard(() => {
-  const isDue = () => floodedMs > nowMs() - READ_INTERVAL_MS && requests.some((request) => request._kind == "data" && precedes(request, nowMs()));
-  if (isActive() && (mayRead() || isDue())) read2();
-});
 var check = guard(() => {
-  const { _kind: kind, _trigger: trigger } = wait;
   const found = progress();
-  if (kind != "interaction" || found?._endMs || found?._isLoading) {
-    if (!found || found._isFinal) finish(found);
-  } else if (!found?._made.some((request) => request._answeredMs == Infinity)) {
-    const patienceMs = trigger._control && !trigger._isTyping ? AFTER_INPUT_MS : 2 * UNSEEN_WAIT_MS;
-    if (nowMs() > workedUntilMs(trigger, requests) + patienceMs) finish(found);
-  }
+  const trigger = wait._trigger;
+  const isOver = wait._kind != 0 /* Interaction */ || found?._endMs || found?._isLoading ? found?._isFinal != false : nowMs() > workedUntilMs(trigger, downloads) + (trigger._control && !trigger._isTyping ? AFTER_CLICK_MS : UNSEEN_WAIT_MS) && !found?._made.some((request) => request._answeredMs == Infinity);
+  if (isOver) finish(found);
 });
 var begin = (given) => {
   finish();
@@ -1298,10 +1154,9 @@ var begin = (given) => {
   nextReadMs = 0;
   watchFrames(onPainted2);
   startObserving();
-  if (given._kind == "load") changed();
+  if (given._kind == 2 /* Load */) changed();
   else read2();
   timer2 = setInterval(check, CHECK_INTERVAL_MS);
-  return wait;
 };
 var interrupt = (isDeliberate) => {
   const found = progress();
@@ -1309,113 +1164,99 @@ var interrupt = (isDeliberate) => {
 };
 
 // src/waits/watch.ts
-var SAME_INPUT_MS = 50;
-var ignoredAddresses = (pattern) => {
-  const beacons = "/beacon$";
-  const ignored = pattern && guard(() => RegExp(pattern) && RegExp(`${beacons}|${pattern}`))();
-  if (pattern && !ignored) console.error("rumline: ignore is not a regular expression: " + pattern);
-  return ignored || RegExp(beacons);
-};
+var ledHere = (input) => input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, downloads) + (input._control ? UNSEEN_WAIT_MS : 0);
+var watchedInput = () => wait?._kind == 0 /* Interaction */ ? wait._trigger : void 0;
 var watch = (options2) => {
-  const routes = { rename: (name) => wait?._kind == "route" && wait._measurement?.rename(name) };
+  const routes = { rename: (name) => wait?._kind == 1 /* Route */ && wait._measurement?.rename(name) };
   let input;
-  let waiting2;
+  let overlapping;
   let lastInputMs = -Infinity;
-  const start2 = (trigger, given) => shared().routes == routes ? options2._core()?.start("", { startTime: trigger._startMs, ...given }) : void 0;
+  const start2 = (trigger, isInteraction, settle) => shared().routes == routes ? options2._core()?.start("", { startTime: trigger._startMs, isInteraction, settle }) : void 0;
   const measure2 = () => {
     const current = wait;
-    const isInteraction = current._kind == "interaction";
+    const isInteraction = current._kind == 0 /* Interaction */;
     current._measurement?.discard?.();
-    current._name = isInteraction && options2._interactionNamer ? current._name || options2._interactionNamer(current._trigger) : void 0;
-    current._measurement = current._name || !isInteraction && !options2._skipsRoutes ? (
+    current._name = isInteraction && options2._interactionNamer && (current._name || options2._interactionNamer(current._trigger._control));
+    current._measurement = (isInteraction ? current._name : options2.routes != "off") ? (
       // A measurement that was left open when the page was hidden can ask during a later wait.
-      start2(current._trigger, { isInteraction, settle: () => current == wait && settle() })
+      start2(current._trigger, isInteraction, () => current == wait && finish(void 0, true))
     ) : void 0;
   };
   const beginInteraction = (trigger) => {
-    if (options2._interactionNamer || !options2._skipsRoutes) {
-      begin({ _kind: "interaction", _trigger: trigger });
-      measure2();
-    }
+    begin({ _kind: 0 /* Interaction */, _trigger: trigger });
+    measure2();
   };
-  const continuesTyping = (next, type) => wait?._kind == "interaction" && /key|input/.test(type) && !!wait._trigger._isTyping && wait._trigger._control == next._control && (next._startMs - wait._trigger._startMs < UNSEEN_WAIT_MS || !!progress()?._isLoading);
-  const isAnswered = (found = progress()) => found?._endMs && !found._isLoading;
   const onInput = (event) => {
-    const { type } = event;
-    const isClick = type == "click";
-    if (isClick && event.detail && !input) return;
-    if ((type == "input" || isClick && !event.detail && event.isTrusted) && event.timeStamp - lastInputMs < SAME_INPUT_MS) return;
+    const { type, detail } = event;
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && event.timeStamp - lastInputMs < AT_ONCE_MS) return;
     const next = newTrigger(event);
+    const watched = watchedInput();
+    const found = progress();
+    const awaitsLink = input?._linkRoute && !found?._endMs && nowMs() < workedUntilMs(input, downloads) + AFTER_CLICK_MS;
+    const awaitsInput = watched && (found?._isLoading || awaitsLink);
+    const isSameControl = watched && watched._control == next._control;
     lastInputMs = next._startMs;
-    const awaitsLink = input?._linkRoute && nowMs() < workedUntilMs(input, requests) + AFTER_INPUT_MS;
-    const followsInput = wait?._kind == "interaction" && wait._trigger == input;
-    if (awaitsLink && followsInput && (!next._control || next._linkRoute == input._linkRoute) && !isAnswered()) return;
-    if (continuesTyping(next, type)) {
-      wait._trigger = next;
+    if (isSameControl && watched._isTyping && /key|input/.test(type) && (awaitsInput || lastInputMs < watched._startMs + UNSEEN_WAIT_MS)) {
+      wait._trigger = input = next;
       wait._addressedMs = 0;
       changed();
       measure2();
-      input = next;
-      return;
+    } else if (!awaitsInput || next._control && !isSameControl) {
+      interrupt(next._control || watched);
+      if (!(next._isTyping && (awaitsInput || awaitsLink))) input = next;
+      if (type != "mousedown") {
+        if (wait) overlapping = next;
+        else beginInteraction(next);
+      }
     }
-    interrupt(next._control || wait?._kind == "interaction");
-    if (!next._isTyping || !(awaitsLink || followsInput && wait)) input = next;
-    if (type == "mousedown") return;
-    if (wait) waiting2 = next;
-    else beginInteraction(next);
   };
-  const takeWaitingInput = () => {
-    const trigger = waiting2;
-    if (trigger?._control && trigger._handledMs == Infinity) {
-      waiting2 = void 0;
-      if (!wait || wait._kind == "interaction") beginInteraction(trigger);
-      else if (options2._interactionNamer && !trigger._linkRoute && trigger != wait._trigger) start2(trigger, { settle() {
-      } })?.drop?.();
+  const takeOverlapping = () => {
+    const trigger = overlapping;
+    overlapping = void 0;
+    if (trigger?._control && trigger._handledMs == Infinity && !trigger._linkRoute && options2._interactionNamer) {
+      if (watchedInput()) beginInteraction(trigger);
+      else start2(trigger, true, () => {
+      })?.drop?.();
     }
   };
   const onRequest = (request) => {
-    if (!request._isBackground) takeWaitingInput();
-    return nowMs() > lastInputMs + UNSEEN_WAIT_MS;
+    if (!request._isBackground) takeOverlapping();
+    return wait?._kind != 1 /* Route */ && nowMs() > lastInputMs + UNSEEN_WAIT_MS;
   };
   const onQuery = (how) => {
-    takeWaitingInput();
-    if (how == "traverse" && !(wait && ledHere(wait._trigger, requests))) beginInteraction(newTrigger());
-    if (wait?._kind == "interaction" && ledHere(wait._trigger, requests)) wait._addressedMs = changed();
+    takeOverlapping();
+    if (how == "traverse" && !watchedInput()) beginInteraction(newTrigger());
+    if (watchedInput() && ledHere(wait._trigger)) wait._addressedMs = changed();
   };
   const onRoute = (how) => {
-    const isReplaced = how == "replace";
-    const cause = [input, wait?._kind == "interaction" && wait._trigger].find((trigger) => trigger && ledHere(trigger, requests));
-    input = waiting2 = void 0;
-    if (wait?._kind == "load" && !cause && how != "traverse") {
-      const found = progress();
-      if (found._isLoading || !found._isSubstantial) return wait._measurement.rename();
-    }
-    if (!isReplaced && wait?._kind != "interaction") interrupt();
+    const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
+    input = overlapping = void 0;
+    if (wait?._kind == 2 /* Load */ && !cause && how != "traverse" && !progress()?._isSubstantial) return wait._measurement?.rename();
+    if (how != "replace" && !watchedInput()) interrupt();
     if (cause) {
-      if (cause != wait?._trigger) begin({ _kind: "interaction", _trigger: cause });
-    } else if (isReplaced) {
-      if (wait?._kind != "route") return;
-    } else if (wait?._kind != "route" || nowMs() > workedUntilMs(wait._trigger, requests)) {
-      begin({ _kind: "interaction", _trigger: newTrigger() });
+      if (cause != wait?._trigger) beginInteraction(cause);
+    } else if (how == "replace") {
+      if (wait?._kind != 1 /* Route */) return;
+    } else if (wait?._kind != 1 /* Route */ || nowMs() > workedUntilMs(wait._trigger, downloads)) {
+      beginInteraction(newTrigger());
     }
     wait._addressedMs = changed();
-    wait._address = location.href;
-    if (wait._kind == "route") wait._measurement?.rename();
+    if (wait._kind == 1 /* Route */) wait._measurement?.rename();
     else {
-      wait._kind = "route";
+      wait._kind = 1 /* Route */;
       measure2();
     }
   };
+  const ignored = guard(RegExp)(options2.ignore || "^$");
+  if (!ignored) console.error("rumline: ignore is no regular expression");
   shared().routes = routes;
   prepareObserving();
-  watchRequests(ignoredAddresses(options2.ignore), onRequest);
+  watchNetwork(RegExp("/beacon$|" + (ignored?.source || "^$")), onRequest);
   watchAddress(onRoute, onQuery);
   for (const type of ["mousedown", "click", "keydown", "input"]) listen(type, onInput);
   for (const type of ["wheel", "touchmove"]) listen(type, () => interrupt());
   for (const type of ["error", "unhandledrejection"]) {
-    listen(type, (event) => {
-      if (wait && event.target == self && !/^ResizeObserver/.test(event.message)) wait._thrownMs = changed();
-    });
+    listen(type, (event) => wait && event.target == self && (wait._thrownMs = changed()));
   }
   const onReaction = guard(() => wait && (wait._reactedMs = changed()));
   onNavigation("navigate", (event) => event.destination.sameDocument || onReaction());
@@ -1423,184 +1264,118 @@ var watch = (options2) => {
   self.alert = (...args) => (onReaction(), originalAlert(...args));
 };
 
-// src/attribution/activities.ts
-var MAX_RUNS = 400;
-var runs = [];
-var seesScripts = () => "PerformanceScriptTiming" in self;
-var watchScripts = () => seesScripts() && new PerformanceObserver(
-  guard((list) => {
-    for (const frame of list.getEntries()) {
-      for (const { sourceURL, invokerType, startTime, duration } of frame.scripts) {
-        const url = isRumline(sourceURL) && !invokerType.endsWith("script") ? "" : sourceURL;
-        runs = [{ _url: url, _startMs: startTime, _endMs: startTime + duration }, ...runs].slice(0, MAX_RUNS);
-      }
-    }
-  })
-).observe({ type: "long-animation-frame", buffered: true });
-var downloadsUntil = (endMs) => requests.filter((request) => request._answeredMs < endMs + LATE_END_MS).map((request) => ({ _url: request.name, _startMs: beganMs(request), _endMs: usedMs(request, endMs), _request: request }));
-
-// src/attribution/critical-path.ts
-var PROMPT_MS = 50;
-var causesAt = (atMs, downloads) => {
-  for (const isBackground of [false, true]) {
-    for (const pauseShare of [0, PAUSE_SHARE]) {
-      const causes = downloads.filter(
-        ({ _request: request, _startMs: startMs, _endMs: endMs }) => !request._isBackground != isBackground && request._answeredMs < atMs + ROUNDING_MS && atMs < endMs + PROMPT_MS + (endMs - startMs) * pauseShare
-      );
-      if (causes[0]) return causes;
-    }
-  }
-  return [];
-};
-var criticalPath = (startMs, endMs, certain, possible, reactionsMs) => {
-  const path = [];
-  const awaited = [...certain];
-  const addCauses = (atMs) => {
-    const running = certain.find((run) => !run._request && run._startMs < atMs && atMs <= run._endMs);
-    return awaited.push(...causesAt(running?._startMs || atMs, possible));
-  };
-  reactionsMs.map(addCauses);
-  for (let untilMs = endMs; untilMs > startMs; addCauses(untilMs)) {
-    const last = awaited.filter((activity) => activity._startMs < untilMs).sort((a, b) => b._endMs - a._endMs)[0];
-    if (!last || last._endMs <= startMs) break;
-    path.push({ ...last, _startMs: Math.max(last._startMs, startMs), _endMs: Math.min(last._endMs, untilMs), _whole: last });
-    untilMs = last._startMs;
-  }
-  return path;
-};
-
 // src/attribution/load.ts
-var documentPart = (startMs, endMs) => {
-  const entry = navigation();
-  return {
-    _url: entry.name,
-    _startMs: startMs,
-    _endMs: endMs,
-    _request: { name: entry.name, _startMs: 0, _answeredMs: 0, _entry: entry }
-  };
-};
-var blockingDownloads = (downloads, endMs) => {
-  const { responseEnd, domInteractive } = navigation();
+var documentDownload = () => ({
+  name: navigation().name,
+  _kind: "document",
+  _startMs: 0,
+  _answeredMs: 0,
+  _entry: { responseEnd: navigation().responseEnd || Infinity }
+});
+var blockingDownloads = (page, endMs) => {
   const blockingUrls = [...document.querySelectorAll("script[src],link[rel=stylesheet]")].filter((tag2) => !tag2.async && !tag2.defer && tag2.type != "module" && tag2.media != "print").map((tag2) => tag2.src || tag2.href);
   const blocking = downloads.filter(
-    ({ _request: request, _startMs: startMs, _url: url }) => request._entry?.renderBlockingStatus == "blocking" || startMs < (domInteractive || endMs) && blockingUrls.includes(url)
+    (download) => download._entry?.renderBlockingStatus == "blocking" || download._startMs < (navigation().domInteractive || endMs) && blockingUrls.includes(download.name)
   );
-  return [documentPart(0, responseEnd || Infinity), ...blocking].filter((activity) => activity._endMs <= endMs);
+  return [page, ...blocking].filter((download) => finishedMs(download) <= endMs);
 };
-var paintCauses = (downloads, paintMs) => {
-  const hasText = document.body?.innerText.trim();
-  return causesAt(
-    paintMs,
-    downloads.filter(
-      ({ _request: request }) => hasText ? /^css.*\.(css|woff)/.test(request._entry?.initiatorType + request.name) : request._isBackground
-    )
+var paintCauses = (blocking, paintMs) => {
+  const hasText = document.body.innerText.trim();
+  const isDrawnByScript = paintMs > Math.max(navigation().domInteractive || paintMs, ...blocking.map(finishedMs)) + REACTION_MS;
+  return downloads.filter(
+    (download) => download._isBackground && !hasText ? true : /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name) || isDrawnByScript && !download._isBackground
   );
-};
-var isDrawnByScript = (blocking, paintMs) => paintMs > Math.max(navigation().domInteractive || Infinity, ...blocking.map((activity) => activity._endMs)) + REACTION_MS;
-var withStreamedDocument = (path, startMs, endMs) => {
-  if ((navigation().responseEnd || Infinity) <= endMs) return path;
-  const gaps = [endMs, ...path.map((step) => step._startMs)].map((toMs, index) => documentPart(path[index]?._endMs || startMs, toMs));
-  return [...path, ...gaps.filter((gap) => gap._endMs > gap._startMs).map((gap) => ({ ...gap, _whole: gap }))];
-};
-var loadStage = ({ _request: request, _url: url }) => {
-  if (!request) return "execution";
-  if (request._kind == "data") return "request";
-  const kind = request._entry?.initiatorType + url;
-  if (/^nav/.test(kind)) return "document";
-  if (/^script|\.m?js\b/.test(kind)) return "scripts";
-  return /^link|\.css\b/.test(kind) ? "styles" : "resources";
 };
 
 // src/attribution/savings.ts
 var awaitedActivities = (startMs, onPath, others) => {
   const awaited = [...onPath];
-  for (const other of [...others].sort((a, b) => a._startMs - b._startMs)) {
-    const follows = (ms) => other._startMs > ms - PROMPT_MS && other._startMs < ms + PROMPT_MS;
-    const isRelated = other._startMs < startMs + PROMPT_MS || awaited.some(
-      (known) => follows(known._startMs) || other._startMs > known._endMs - ROUNDING_MS && other._startMs < known._endMs + REACTION_MS
-    );
-    if (isRelated && !awaited.includes(other)) awaited.push(other);
+  for (const other of byStart(others)) {
+    const isRelated = other._startMs < startMs + AT_ONCE_MS || awaited.some((known) => Math.abs(other._startMs - known._startMs) < AT_ONCE_MS || precedes(known, other._startMs));
+    if (isRelated) awaited.push(other);
   }
-  return awaited;
+  return byStart(awaited);
 };
 var savedMs = (startMs, endMs, awaited, isRemoved) => {
-  const played = [];
-  const newTimeOf = (realMs) => {
-    const finished = played.filter((activity) => activity._realEndMs <= realMs + ROUNDING_MS);
-    const realLastMs = Math.max(startMs, ...finished.map((activity) => activity._realEndMs));
-    return Math.max(startMs, ...finished.map((activity) => activity._newEndMs)) + realMs - realLastMs;
+  const played = [{ _endMs: startMs, _newEndMs: startMs }];
+  const newTimeOf = (ms) => {
+    const finished = played.filter((activity) => activity._endMs <= ms + ROUNDING_MS);
+    return Math.max(...finished.map((activity) => activity._newEndMs)) + ms - Math.max(...finished.map((activity) => activity._endMs));
   };
-  for (const activity of [...awaited].sort((a, b) => a._startMs - b._startMs)) {
-    const fromMs = Math.max(startMs, activity._startMs);
-    const toMs = Math.min(endMs, activity._endMs);
-    played.push({ _realEndMs: toMs, _newEndMs: newTimeOf(fromMs) + (isRemoved(activity) ? 0 : toMs - fromMs) });
+  for (const activity of awaited) {
+    const fromMs = Math.max(activity._startMs, startMs);
+    const toMs = Math.min(finishedMs(activity), endMs);
+    played.push({ _endMs: toMs, _newEndMs: newTimeOf(fromMs) + (isRemoved(activity) ? 0 : toMs - fromMs) });
   }
   return endMs - newTimeOf(endMs);
 };
 
+// src/attribution/scripts.ts
+var MAX_RUNS = 400;
+var runs = [];
+var seesScripts = () => supports("long-animation-frame");
+var watchScripts = () => seesScripts() && new PerformanceObserver(
+  guard((list) => {
+    for (const frame of list.getEntries()) {
+      for (const { sourceURL, invokerType, startTime, duration } of frame.scripts) {
+        const name = isRumline(sourceURL) && !/script/.test(invokerType) ? "" : sourceURL;
+        runs.unshift({ name, _kind: "execution", _startMs: startTime, _answeredMs: startTime + duration });
+        runs.splice(MAX_RUNS);
+      }
+    }
+  })
+).observe({ type: "long-animation-frame", buffered: true });
+
 // src/waits/target-path.ts
-var HASH = /(^|[.-])((?=[\w-]{0,7}[A-Z\d])[\w-]{8}|(?=[a-z]*\d)[\da-z]{8,})(?=(\.(min|chunk|bundle))?\.(m?js|css)$)/;
-var WORDS = /^([A-Z]?[a-z]{3,}[\d-]?)+$/;
-var fileName = (file) => {
-  const found = HASH.exec(file);
-  if (found && !WORDS.test(found[2]) && !/@|%40/.test(file)) {
-    return file.replace(HASH, found[1] ? "$1:id" : "chunk~" + found[2].slice(0, 4));
-  }
-};
-var targetPath = (address, operation) => {
-  const path = new URL(address).pathname;
-  const fileAt = path.lastIndexOf("/") + 1;
-  const file = fileName(path.slice(fileAt));
-  return (file ? pathName(path.slice(0, fileAt)) + file : pathName(path)) + (operation ? ":" + operation : "");
+var HASHED = /^(.*\/)([\w.-]+[.-])?((?![A-Z]?[a-z-]+\.)[\w-]{8}|(?=[a-z]*\d)[\da-z]{9,})((?:\.chunk|\.min)?\.(?:m?js|css))$/;
+var targetPath = (activity) => {
+  const path = new URL(activity.name).pathname;
+  const [, folder, stem, hash, extension] = HASHED.exec(path) || [];
+  if (hash) return pathName(folder) + (stem ? stem + ":id" : "chunk~" + hash.slice(0, 4)) + extension;
+  return pathName(path) + (activity._operation ? ":" + activity._operation : "");
 };
 
 // src/attribution/targets.ts
 var MAX_TARGETS = 5;
-var MAX_SERVER_TIMINGS = 10;
 var MIN_SHARE_OF_TOTAL = 0.05;
 var MIN_SHARE_OF_UNEXPLAINED = 0.5;
-var typeOf = ({ _request: request }) => request ? request._kind == "data" ? "request" : "resource" : "script";
-var nameOf = (url, operation) => /^(http|ws)/.test(url) && new URL(url).host + targetPath(url, operation);
+var typeOf = ({ _kind: kind }) => kind == "execution" ? "script" : kind == "request" ? kind : "resource";
+var nameOf = (activity) => /^(http|ws)/.test(activity.name) ? new URL(activity.name).host + targetPath(activity) : "";
 var targetsOf = (path, totalMs, stageOf, savedMs2) => {
-  const targets = /* @__PURE__ */ new Map();
+  const targets = {};
   let unexplainedMs = totalMs;
   for (const step of path) {
-    const type = typeOf(step);
-    const target = nameOf(step._url, step._request?._operation);
+    const type = typeOf(step._activity);
+    const target = nameOf(step._activity);
+    const ms = Math.round(step._endMs - step._startMs);
+    const earlier = targets[type + target];
     if (target) {
-      const ms = Math.round(step._endMs - step._startMs);
-      const earlier = targets.get(type + target);
-      targets.set(type + target, {
+      targets[type + target] = {
         type,
         target,
         ms: ms + (earlier?.ms || 0),
-        saves_ms: 0,
         stage: earlier && earlier.ms > ms ? earlier.stage : stageOf(step),
-        third_party: isThirdParty(step._url)
-      });
+        third_party: isThirdParty(step._activity)
+      };
       unexplainedMs -= ms;
     }
   }
-  return [...targets.values()].filter(({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED)).sort((a, b) => b.ms - a.ms).slice(0, MAX_TARGETS).map((target) => {
-    const gainMs = savedMs2(
-      (activity) => typeOf(activity) == target.type && nameOf(activity._url, activity._request?._operation) == target.target
-    );
+  return Object.values(targets).filter(({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED)).sort((a, b) => b.ms - a.ms).slice(0, MAX_TARGETS).map((target) => {
+    const gainMs = savedMs2((activity) => typeOf(activity) == target.type && nameOf(activity) == target.target);
     return { ...target, saves_ms: Math.round(Math.max(0, Math.min(gainMs, target.ms))) };
   });
 };
-var documentTarget = (event) => {
-  const target = nameOf(navigation().name);
-  const ms = Object.values(event.network).reduce((sumMs, phaseMs) => sumMs + phaseMs, 0);
-  const serverTiming = {};
-  for (const [name, durationMs] of [...serverTimings(navigation())].slice(0, MAX_SERVER_TIMINGS)) {
-    if (event.cache != "browser" && durationMs < (navigation().responseEnd || ms)) serverTiming[name] = Math.round(durationMs);
-  }
-  return target && ms ? [{ type: "document", target, ms, saves_ms: ms, server_timing: serverTiming }] : [];
-};
+var documentTarget = (event, page, waitMs) => ({
+  type: "document",
+  target: nameOf(page),
+  ms: Math.round(waitMs),
+  // A copy from a cache still has the header of the time when it was made.
+  server_timing: /hit|browser/.test(event.cache) ? void 0 : serverTimings(navigation())
+});
 
 // src/attribution/explain.ts
 var traceOf = (timing) => timing?.serverTiming?.find(({ name }) => name == "traceparent")?.description;
-var addLoadStages = ({ stages, total }, path, endMs) => {
+var addLoadStages = ({ stages, total }, path) => {
   let restMs = total - (stages.paint || 0);
   const add = (stage, ms) => {
     if (ms >= 1) {
@@ -1608,61 +1383,55 @@ var addLoadStages = ({ stages, total }, path, endMs) => {
       restMs -= Math.floor(ms);
     }
   };
-  for (const step of path) add(loadStage(step), Math.min(step._endMs, endMs) - step._startMs);
+  for (const step of path) add(step._activity._kind, step._endMs - step._startMs);
   add("render", restMs);
 };
-var mayBeAwaited = (request) => !request._messagesMs && !(request._isThirdParty && (request._kind == "code" || request._method == "POST"));
 var explain = (event, { _start: start2, _end: end, _stages: stages, _ending: ending }) => {
   const isLoad = event.kind == "load";
   const startMs = Math.max(start2._pageMs, activationMs());
-  const endMs = end._pageMs;
   const marked = stages.filter((stage) => !stage._isAdded);
-  const lastCallMs = marked.find((stage) => stage._name == "paint" && stage._to == end)?._from._pageMs || endMs;
-  const marksMs = marked.map((stage) => Math.min(stage._to._pageMs, lastCallMs));
-  const waitedFor2 = ending?.waitedFor;
-  const downloads = downloadsUntil(endMs);
-  const complete = downloads.filter(({ _request: request }) => finishedMs(request) < endMs + PROMPT_MS);
-  const blocking = isLoad ? blockingDownloads(complete, endMs) : [];
-  let certain = downloads.filter((download) => waitedFor2?.includes(download._request));
-  let possible = waitedFor2 ? [] : downloads.filter((download) => complete.includes(download) || download._request._kind == "data");
-  let reactionsMs = [...marksMs, lastCallMs];
-  if (isLoad && !waitedFor2 && !marksMs[0]) {
-    certain = paintCauses(complete, endMs);
-    possible = possible.filter((download) => !download._request._isBackground);
-    if (!isDrawnByScript(blocking, endMs)) reactionsMs = [];
-  }
-  let path = criticalPath(startMs, endMs, [...runs, ...blocking, ...certain], possible, reactionsMs);
-  if (isLoad) path = withStreamedDocument(path, startMs, lastCallMs);
+  const endMs = marked.find((stage) => stage._name == "paint" && stage._to == end)?._from._pageMs || end._pageMs;
+  const page = documentDownload();
+  const blocking = isLoad ? blockingDownloads(page, endMs) : [];
+  const waitedFor = ending?.waitedFor;
+  const possible = waitedFor ? [] : isLoad && !marked[0] ? paintCauses(blocking, endMs) : downloads;
+  const beforeMarks = marked.flatMap(
+    (stage) => possible.find((download) => stage._to != end && !download._isBackground && hasJustArrived(download, stage._to._pageMs)) || []
+  );
+  const certain = [...runs, ...blocking, ...waitedFor || beforeMarks];
+  const path = criticalPath(startMs, endMs, certain, isLoad ? [page, ...possible] : possible);
   const hasAutomaticStages = isLoad && stages.every((stage) => stage._name == "paint");
   const stageOf = (step) => {
     const middleMs = (step._startMs + step._endMs) / 2;
-    if (hasAutomaticStages && middleMs < lastCallMs) return loadStage(step);
-    if (waitedFor2) return step._request ? "request" : "render";
+    if (hasAutomaticStages) return step._activity._kind;
+    if (waitedFor) return step._activity._kind == "execution" ? "render" : "request";
     return marked.find((stage) => stage._from._pageMs < middleMs && middleMs <= stage._to._pageMs)?._name;
   };
-  const couldReplace = ({ _request: request, _endMs: finishedAtMs }) => finishedAtMs > startMs && mayBeAwaited(request) && (waitedFor2 ? ending.needed.includes(request) : !!reactionsMs[0] && !request._isBackground && !isPoll(request, startMs));
-  const awaited = awaitedActivities(startMs, [...path.map((step) => step._whole), ...blocking], complete.filter(couldReplace));
-  if (hasAutomaticStages) addLoadStages(event, path, lastCallMs);
-  event.attribution = [
-    ...targetsOf(path, event.total, stageOf, (isRemoved) => savedMs(startMs, endMs, awaited, isRemoved)),
-    ...isLoad ? documentTarget(event) : []
-  ];
-  event.trace ||= isLoad && (traceOf(navigation()) || document.querySelector("meta[name=traceparent]")?.content) || path.map((step) => traceOf(step._request?._entry)).find(Boolean);
+  const beside = (waitedFor ? ending.needed : possible.filter((download) => !download._isBackground && !isPoll(download))).filter(
+    (download) => finishedMs(download) > startMs && !isDoubtful(download, endMs)
+  );
+  const awaited = awaitedActivities(startMs, [...path.map((step) => step._activity), ...blocking], beside);
+  if (hasAutomaticStages) addLoadStages(event, path);
+  event.attribution = targetsOf(path, event.total, stageOf, (isRemoved) => savedMs(startMs, endMs, awaited, isRemoved));
+  if (isLoad) event.attribution.push(documentTarget(event, page, startMs - activationMs()));
+  event.trace ||= isLoad && (traceOf(navigation()) || document.querySelector("meta[name=traceparent]")?.content) || path.map((step) => traceOf(step._activity._entry)).find(Boolean);
 };
 
 // src/vitals/entries.ts
 var endOf = (entry) => entry.startTime + entry.duration;
 
-// src/vitals/selector.ts
-var MAX_LENGTH = 99;
+// src/identifiers.ts
 var wordsOf = (name) => name.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase().split(/[-_]+/);
 var isAuthored = (name) => {
   const words = wordsOf(name);
   return words.length < 5 && words.every((word) => /^[a-z]{0,14}\d{0,2}$/.test(word));
 };
 var repeatsText = (id, element) => wordsOf(id).some(
-  (word, at, words) => at && `${element.ariaLabel} ${element.textContent}`.slice(0, 500).toLowerCase().includes(`${words[at - 1]} ${word}`)
+  (word, at, words) => at && `${element.ariaLabel} ${element.textContent}`.toLowerCase().includes(`${words[at - 1]} ${word}`)
 );
+
+// src/vitals/selector.ts
+var MAX_LENGTH = 99;
 var selectorOf = (node) => {
   let selector;
   for (let element = node instanceof Element ? node : node?.parentElement; element; element = element.parentElement) {
@@ -1796,7 +1565,6 @@ var send2 = (view, metric, reading) => {
     submit({ id: view._id + metric, metric, name: view._name, ...reading }, performance.now());
   }
 };
-var supports = (type) => PerformanceObserver.supportedEntryTypes.includes(type);
 var sendAll = (view) => {
   send2(view, "LCP", view._largestPaint);
   send2(view, "INP", view._responsiveness._read());
@@ -1880,117 +1648,84 @@ var watchPageViews = () => {
 };
 var watchVitals = () => whenActive(watchPageViews);
 
-// src/waits/control-name.ts
-var MAX_LENGTH2 = 40;
-var isStable = (value, shown) => {
-  const words = value.split(/[-_.]|(?=[A-Z])/);
-  return value.length < MAX_LENGTH2 && words.length < 4 && words.every((word) => /^[a-z]{1,16}$/i.test(word)) && !/^[A-Z]|[-_.][A-Z]/.test(value) && !words.some((word, index) => index && RegExp(words[index - 1] + "\\W?" + word, "i").test(shown()));
-};
+// src/waits/interaction.ts
 var controlName = (control) => {
-  const given = control.closest("[data-rumline-name]")?.getAttribute("data-rumline-name");
-  if (given) return text(given);
-  const attributes = control.closest("tr,li") ? ["data-testid"] : ["data-testid", "id", "name"];
-  for (const attribute of attributes) {
+  const given = control.closest("[data-rumline-name]")?.dataset.rumlineName;
+  if (given || control.closest("tr,li")) return given;
+  for (const attribute of ["data-testid", "id", "name"]) {
     const value = control.getAttribute(attribute);
-    if (value && isStable(value, () => document.body.textContent)) {
+    if (value && isAuthored(value) && !/\d/.test(value) && !repeatsText(value, document.body)) {
       return attribute == "id" ? "#" + value : `[${attribute}=${value}]`;
     }
   }
 };
-
-// src/waits/interaction.ts
-var requestName = ({ _made: made }) => {
-  const data = made.filter((request2) => request2._kind == "data");
-  const request = data.find((request2) => !request2._isThirdParty) || data[0] || made[0];
-  return request ? `${request._method || "GET"} ${targetPath(request.name, request._operation)}` : "?";
-};
-var interactionNamer = ({ _control: control }) => {
+var interactionNamer = (control) => {
   const page = pathName();
   const name = control && controlName(control);
-  return (found) => `${page} > ${name || requestName(found)}`;
+  return (made) => {
+    const request = made.find((download) => download._kind == "request") || made[0];
+    return `${page} > ${name || (request ? `${request._method || "GET"} ${targetPath(request)}` : "?")}`;
+  };
 };
 
 // src/waits/late-script.ts
-var FRAME_MS = 20;
-var SERIALISING_BYTES = 100;
-var largestTexts = () => {
-  const observer2 = new PerformanceObserver(() => {
-  });
-  if (PerformanceObserver.supportedEntryTypes.includes("largest-contentful-paint")) {
-    observer2.observe({ type: "largest-contentful-paint", buffered: true });
-  }
-  const paints = observer2.takeRecords();
-  observer2.disconnect();
-  return paints.filter((paint) => !paint.url);
-};
-var addedBytes = () => new Blob([...document.childNodes].map((node) => node.outerHTML || node.nodeValue || "")).size - navigation().decodedBodySize;
-var drawnBeforeScriptMs = (content, requests2, startMs, arrivedMs) => {
-  const afterFirstPaintMs = firstPaintMs() + FRAME_MS;
-  const found = content._pieces.filter((piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay);
-  if (!found[0] || arrivedMs < afterFirstPaintMs) return 0;
-  const paints = largestTexts().filter((paint2) => paint2.startTime < arrivedMs + REACTION_MS);
-  const shown = paints.filter((paint2) => found.some((piece) => paint2.element?.contains(piece._node || null)));
-  const removed = paints.filter((paint2) => !paint2.element);
-  const isLarge = (paint2) => paint2.size > content._viewportPx * SUBSTANTIAL_SHARE;
-  const paint = shown.find(isLarge) || shown.filter((paint2) => paint2.startTime > afterFirstPaintMs).pop() || removed.find(isLarge);
-  if (paint) return paint.startTime > afterFirstPaintMs ? paint.startTime : 0;
-  const answersMs = requests2.filter((request) => !request._isBackground && !(request._isThirdParty && request._kind == "code")).map(finishedMs).filter((ms) => ms > afterFirstPaintMs && ms < arrivedMs);
-  const textLength = found.map((piece) => piece._text).join("").length;
-  return answersMs[0] && (removed[0] || addedBytes() > textLength + SERIALISING_BYTES) ? Math.max(...answersMs) : 0;
+var LARGE_PX = 15e3;
+var drawnBeforeScriptMs = (found, paints, downloads2, arrivedMs) => {
+  const shown = paints.filter(({ element }) => found.some((piece) => element?.contains(piece._text || null)));
+  const paint = shown.find(({ size }) => size > LARGE_PX) || shown.pop() || paints.find(({ element, size }) => !element && size > LARGE_PX);
+  const answersMs = downloads2.filter((download) => download._kind == "request").map(finishedMs);
+  return paint?.startTime || (paints[0] ? Math.max(0, ...answersMs.filter((ms) => ms < arrivedMs)) : 0);
 };
 
 // src/waits/load.ts
-var REPORTED_WITHIN_MS2 = 1e3;
-var watchLoad = ({ _measurement: measurement, _finish: finish2, _isAutomatic: isAutomatic }, startMs) => {
-  let load;
+var FRAME_MS = 20;
+var REPORTED_WITHIN_MS = 1e3;
+var watchLoad = (load, startMs) => {
+  const measurement = load._measurement;
   whenActive(() => {
     const arrivedMs = nowMs();
     const read3 = contentReader(startMs);
-    const end = (outcome) => (ending) => isAutomatic() && finish2(outcome, sinceNavigation(ending.endTime), ending.endTime == startMs && outcome == "ok" && "no_paint", ending);
-    let earlierMs;
+    const paints = [];
+    if (supports("largest-contentful-paint")) {
+      new PerformanceObserver((list) => paints.push(...list.getEntries())).observe({
+        type: "largest-contentful-paint",
+        buffered: true
+      });
+    }
     if (pathName() != loadedName()) {
       if (performance.getEntriesByType("first-input")[0]) return measurement.drop();
-      if (!options.name) measurement.rename();
+      measurement.rename(options.name);
     }
-    load = begin({
-      _kind: "load",
+    begin({
+      _kind: 2 /* Load */,
       _trigger: { _startMs: startMs, _handledMs: startMs },
-      _beganUnseen: document.scripts.length > 1,
-      // Once the app has marked a stage, the load is the app's to end.
-      _measurement: {
-        ...measurement,
-        rename: (name) => options.name || measurement.rename(name),
-        end: end("ok"),
-        fail: (_, ending) => end("error")(ending),
-        abort: () => isAutomatic() && measurement.abort(),
-        drop: () => isAutomatic() && measurement.drop()
-      },
+      _measurement: { ...measurement, rename: () => measurement.rename(options.name) },
+      _isAutomatic: load._isAutomatic,
       _read() {
         const content = read3(startMs);
         const { domInteractive, domContentLoadedEventStart } = navigation();
-        load._isArriving = !domContentLoadedEventStart;
-        load._servedMs = Math.max(startMs, Math.min(firstPaintMs() || Infinity, domInteractive || Infinity) + FRAME_MS);
-        if (firstPaintMs() && (nowMs() > arrivedMs + REPORTED_WITHIN_MS2 / 2 || self.event)) {
-          earlierMs ??= drawnBeforeScriptMs(content, requests, startMs, arrivedMs);
-        }
-        for (const piece of content._pieces) {
-          if (piece._drawnMs < arrivedMs && !piece._isBeside) piece._drawnMs = Math.max(piece._drawnMs, earlierMs || 0);
-        }
-        return content;
+        const found = content._pieces.filter((piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay);
+        const earlier = paints.filter((paint) => !paint.url && paint.startTime < arrivedMs + AT_ONCE_MS);
+        const drawnMs = drawnBeforeScriptMs(found, earlier, downloads, arrivedMs);
+        this._isArriving = !domContentLoadedEventStart;
+        this._servedMs = Math.min(firstPaintMs() || Infinity, domInteractive || Infinity) + FRAME_MS;
+        const isLater = drawnMs > firstPaintMs() + FRAME_MS;
+        return {
+          ...content,
+          _pieces: content._pieces.map((piece) => isLater && found.includes(piece) ? { ...piece, _drawnMs: drawnMs } : piece)
+        };
       },
       _paintedAfter(changedMs) {
         const paintMs = firstPaintMs();
         const frameMs = changedMs < arrivedMs ? changedMs : paintedAfter(changedMs);
-        if (!paintMs) return nowMs() > Math.max(frameMs, arrivedMs) + REPORTED_WITHIN_MS2 ? frameMs : 0;
-        const isOfThisContent = paintMs < Math.max(frameMs, arrivedMs) + REPORTED_WITHIN_MS2 || requests.some((request) => request._kind != "data" && precedes(request, paintMs));
-        return changedMs < paintMs + FRAME_MS && isOfThisContent ? paintMs : frameMs;
+        const reportedMs = Math.max(frameMs, arrivedMs) + REPORTED_WITHIN_MS;
+        if (!paintMs) return nowMs() > reportedMs ? frameMs : 0;
+        const isOfContent = paintMs < reportedMs || downloads.some((file) => file._kind != "request" && precedes(file, paintMs));
+        return changedMs < paintMs + FRAME_MS && isOfContent ? paintMs : frameMs;
       }
     });
   });
-  return () => {
-    if (isAutomatic() && window != top && !firstPaintMs()) finish2("ok", now(), "no_paint");
-    if (load && load == wait) settle();
-  };
+  return () => wait?._kind == 2 /* Load */ && finish(void 0, true);
 };
 
 // src/auto.ts
@@ -2001,13 +1736,12 @@ var watchEverything = (options2, replayEarlyCalls) => {
   const isFirst = !shared().rumline;
   if (isFirst || !shared().routes) {
     guard(watch)({
-      ignore: options2.ignore,
+      ...options2,
       _core: () => shared().rumline,
-      _skipsRoutes: options2.routes == "off",
       _interactionNamer: options2.interactions != "off" && interactionNamer
     });
   }
-  if (!isFirst) return watchPage(options2, replayEarlyCalls);
+  if (!isFirst) return watchPage(options2, replayEarlyCalls, watchLoad, "content");
   setExplainer((event, finished, send3) => {
     const release = guard(() => {
       if (held.delete(release)) {
@@ -2027,7 +1761,7 @@ var watchEverything = (options2, replayEarlyCalls) => {
       };
     }
     replayEarlyCalls?.(started);
-  }, watchLoad);
+  }, watchLoad, "content");
   rumline.flush = guard(async () => {
     if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
     return flush();

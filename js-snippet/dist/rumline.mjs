@@ -187,6 +187,7 @@ var submit = (item, endMs, reason) => {
 };
 var send = async (batch, counts) => {
   const listed = (having) => batch.filter((pending) => having in pending._item).map((pending) => ({ ...pending._item, age: Math.max(0, Math.round(performance.now() - pending._endMs)) }));
+  const { load, interaction, ...byReason } = counts || {};
   const post = async (keepalive) => fetch(options.endpoint || "/beacon", {
     method: "POST",
     credentials: "omit",
@@ -198,7 +199,8 @@ var send = async (batch, counts) => {
       release: options.release,
       visit,
       tags,
-      dropped: counts,
+      dropped: counts && byReason,
+      unmeasured: (load || interaction) && { load, interaction },
       events: listed("total"),
       vitals: listed("metric")
     })
@@ -275,7 +277,7 @@ var record = (labels, finished, reason) => whenActive(() => {
   reason ||= jumped(start2, end) && "clock" || // An end before the start is a page that was hidden before this began, and then closed.
   (end._pageMs < start2._pageMs || beforeOpening(end)) && "hidden" || interruption && (interruption._dialog ? "dialog" : "hidden");
   if (explainer && !reason) explainer(event, finished, () => submit(event, end._pageMs));
-  else submit(event, end._pageMs, reason);
+  else submit(event, end._pageMs, reason == "unmeasured" && labels.kind != "transition" ? labels.kind : reason);
 });
 
 // src/frame.ts
@@ -355,7 +357,7 @@ var measure = (start2, kind, name, given, loadEnd) => {
       trace: whileRunning((_, id) => trace = id && text(id)),
       end: whileRunning((mark, ending) => {
         const endMs = ending?.endTime;
-        isManual = true;
+        isManual ||= !ending?.needed;
         if (endMs >= start2._pageMs && endMs <= mark._pageMs) finish("ok", near(mark, endMs), false, ending);
         else endAfterFrame(mark);
       }),
@@ -372,49 +374,27 @@ var measure = (start2, kind, name, given, loadEnd) => {
 };
 
 // src/first-load.ts
-var LOOK_EVERY_MS = 250;
-var REPORTED_WITHIN_MS = 1e3;
-var SAMPLE_POINTS = 50;
-var showsContent = () => {
-  for (let share = 0; share < 1; share += 1 / SAMPLE_POINTS) {
-    const element = document.elementFromPoint(innerWidth * share, innerHeight * share);
-    if ((element?.contentWindow || element?.naturalWidth || element?.firstChild?.nodeValue?.trim()) && // Safari has this method from version 17.4.
-    element.checkVisibility?.({ checkOpacity: true }) != false) {
-      return document.fonts.status != "loading";
-    }
-  }
-};
-var watchPaint = ({ _finish: finish, _isAutomatic: isAutomatic }) => {
-  let shown;
+var measureFirstLoad = (name, watcher, defaultEnd) => {
+  const start2 = options.load != "off" && loadStart();
+  const loadEnd = options.load == "manual" || options.load == "paint" ? options.load : defaultEnd;
+  let settleWatcher;
   const endIfPainted = guard(() => {
-    if (firstPaintMs() && isAutomatic()) finish("ok", sinceNavigation(firstPaintMs()));
+    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic()) load._finish("ok", sinceNavigation(firstPaintMs()));
   });
   const settle = guard(() => {
     endIfPainted();
-    if (isAutomatic() && (shown || window != top)) finish("ok", now(), "no_paint");
+    settleWatcher?.();
+    if (settleWatcher && load._isAutomatic() && window != top && !firstPaintMs()) load._finish("ok", now(), "no_paint");
   });
-  const lookLater = () => isAutomatic() && setTimeout(requestAnimationFrame, LOOK_EVERY_MS, look);
-  const look = guard(() => {
-    shown = isAutomatic() && showsContent();
-    if (shown) setTimeout(settle, REPORTED_WITHIN_MS);
-    else lookLater();
-  });
-  lookLater();
-  endIfPainted();
-  guard(() => new PerformanceObserver(endIfPainted).observe({ type: "paint" }))();
-  return settle;
-};
-var measureFirstLoad = (name, watchContent) => {
-  const start2 = options.load != "off" && loadStart();
-  const loadEnd = options.load == "manual" ? "manual" : watchContent && options.load != "paint" ? "content" : "paint";
-  let settle;
-  const load = measure(start2, "load", name, { settle: () => settle?.() }, loadEnd);
+  const load = measure(start2, "load", name, { settle }, loadEnd);
   if (navigation().responseStatus >= 500) load._measurement.fail();
   return {
     ...load,
     _watch: guard(() => {
+      endIfPainted();
       if (start2 && loadEnd != "manual" && load._isAutomatic()) {
-        settle = (loadEnd == "content" ? watchContent : watchPaint)(load, start2._pageMs);
+        settleWatcher = watcher(load, start2._pageMs);
+        new PerformanceObserver(endIfPainted).observe({ type: "paint" });
       }
     })
   };
@@ -464,7 +444,7 @@ var start = guard((name, given) => {
   if (!given?.settle) noteAppStart(mark._pageMs);
   return measure(mark, given?.isInteraction ? "interaction" : "transition", name, given)._measurement;
 });
-var watchPage = (options2, replayEarlyCalls, watchContent) => {
+var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
   const running = shared().rumline;
   if (running) return replayEarlyCalls?.(running), running;
   beginPageView(options2);
@@ -484,7 +464,7 @@ var watchPage = (options2, replayEarlyCalls, watchContent) => {
     if (metric.navigationType != "back-forward-cache") return loadName;
     return metric.name != "TTFB" && restoreName || pageName();
   };
-  const load = measureFirstLoad(loadName, watchContent);
+  const load = measureFirstLoad(loadName, watcher, defaultEnd);
   const rumline = {
     load: load._measurement,
     start: (name, given) => start(name, given) || inert(),
@@ -527,8 +507,37 @@ var initModule = (watch, options2) => {
   }, flush: () => Promise.resolve() };
 };
 
+// src/unreported-paint.ts
+var LOOK_EVERY_MS = 250;
+var REPORTED_WITHIN_MS = 1e3;
+var SAMPLE_POINTS = 50;
+var showsContent = () => {
+  for (let share = 0; share < 1; share += 1 / SAMPLE_POINTS) {
+    const element = document.elementFromPoint(innerWidth * share, innerHeight * share);
+    if ((element?.contentWindow || element?.naturalWidth || element?.firstChild?.nodeValue?.trim()) && // Safari has this method from version 17.4.
+    element.checkVisibility?.({ checkOpacity: true }) != false) {
+      return document.fonts.status != "loading";
+    }
+  }
+};
+var watchUnreportedPaint = ({ _finish: finish, _isAutomatic: isAutomatic }) => {
+  let shown;
+  const settle = guard(() => shown && isAutomatic() && !firstPaintMs() && finish("ok", now(), "no_paint"));
+  const lookLater = () => isAutomatic() && setTimeout(requestAnimationFrame, LOOK_EVERY_MS, look);
+  const look = guard(() => {
+    shown = isAutomatic() && showsContent();
+    if (shown) setTimeout(settle, REPORTED_WITHIN_MS);
+    else lookLater();
+  });
+  lookLater();
+  return settle;
+};
+
+// src/core.ts
+var watchCore = (options2, replayEarlyCalls) => watchPage(options2, replayEarlyCalls, watchUnreportedPaint, "paint");
+
 // src/module.ts
-var init = (options2) => initModule(watchPage, options2);
+var init = (options2) => initModule(watchCore, options2);
 export {
   init
 };

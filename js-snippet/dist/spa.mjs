@@ -11,6 +11,18 @@ var listen = (type, action) => addEventListener(type, guard(action), true);
 // src/shared.ts
 var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= { appStartsMs: [] };
 
+// src/waits/activity.ts
+var ROUNDING_MS = 2;
+var AT_ONCE_MS = 50;
+var REACTION_MS = 200;
+var finishedMs = (activity) => activity._entry?.responseEnd || activity._answeredMs;
+var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms < Math.max(request._answeredMs, finishedMs(request)) + REACTION_MS;
+var isPoll = (request) => request._idleTurns > 1;
+var byStart = (activities) => [...activities].sort((a, b) => a._startMs - b._startMs);
+var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(new URL(address).hostname)?.[0];
+var isThirdParty = (activity) => siteOf(activity.name) != siteOf(location.href);
+var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
+
 // src/waits/patch.ts
 var patch = (host, name, after) => {
   const original = host[name];
@@ -58,8 +70,8 @@ var awaitFrame = () => {
   if (onPainted && !isAwaited) {
     isAwaited = true;
     requestAnimationFrame(() => isAwaited = false);
-    afterPaint((beganMs2) => {
-      frames.push({ _beganMs: beganMs2, _paintedMs: nowMs() });
+    afterPaint((beganMs) => {
+      frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
       onPainted?.();
     });
   }
@@ -135,65 +147,39 @@ var prepareObserving = () => {
 };
 
 // src/waits/graphql.ts
-var NAME = /^[A-Za-z_]\w{0,63}$/;
-var DEFINITION = /^\s*(?:query|mutation|subscription)\s+(\w+)\s*[({@]/m;
-var MAX_BODY_LENGTH = 1e5;
+var DEFINITION = /^\s*(?:query|mutation) (\w+)\s*[({]/m;
 var operationOf = (url, body) => {
-  const sent = typeof body == "string" && body.length < MAX_BODY_LENGTH && /"(query|operationName)"/.test(body) ? [JSON.parse(body)].flat()[0] : Object.fromEntries(url.searchParams);
-  const name = sent.operationName || DEFINITION.exec(sent.query)?.[1];
-  return typeof name == "string" ? NAME.exec(name)?.[0] : void 0;
+  const sent = /"(query|operationName)"/.test(body) ? [JSON.parse(body)].flat()[0] : Object.fromEntries(url.searchParams);
+  return /^[a-z_]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query)?.[1] || "")?.[0];
 };
 
 // src/waits/network.ts
-var MAX_REQUESTS = 1e3;
-var MAX_MESSAGES = 200;
-var requests = [];
-var latestRequests = /* @__PURE__ */ new Map();
-var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(/\/\/([^/:]*)/.exec(address)?.[1] || "")?.[0];
-var isThirdParty = (address) => siteOf(address) != siteOf(location.href);
-var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
-var watchRequests = (ignored, onRequest) => {
+var MAX_DOWNLOADS = 1e3;
+var SOCKET_ANSWERS = 4;
+var downloads = [];
+var watchNetwork = (ignored, onRequest) => {
   const answeringHosts = /* @__PURE__ */ new Set([location.host]);
-  const turns = /* @__PURE__ */ new Map();
-  let untimed = [];
-  const remember = (request) => {
-    if (ignored.test(request.name)) return false;
-    if (requests.length >= MAX_REQUESTS) {
-      requests.splice(0, MAX_REQUESTS / 2);
-      untimed = untimed.slice(-MAX_REQUESTS / 2);
-      latestRequests.clear();
-      turns.clear();
-    }
-    request._isThirdParty = isThirdParty(request.name);
-    requests.push(request);
-    latestRequests.set(request.name, request);
-    return true;
-  };
-  const begin2 = (address, options, messagesMs) => {
+  const remember = (download) => !ignored.test(download.name) && downloads.unshift(download) && downloads.splice(MAX_DOWNLOADS);
+  const begin2 = (address, options, isSocket) => {
     const url = new URL(address, document.baseURI);
     const operation = guard(operationOf)(url, options.body);
-    const pollKey = url.href.replace(/=\d+/g, "") + (operation || typeof options.body == "string" && options.body.slice(0, 100));
-    const request = {
+    const pollKey = url.href.replace(/=\d+/g, "") + (operation || options.body?.slice?.(0, 100));
+    const last = downloads.find((download) => download._pollKey == pollKey && download._answeredMs < Infinity);
+    let request = {
       name: url.href,
+      _kind: "request",
       _startMs: nowMs(),
       _answeredMs: Infinity,
-      _kind: "data",
-      _method: (options.method || "GET").toUpperCase(),
+      _method: options.method?.toUpperCase(),
       _operation: operation,
       _isBackground: options.keepalive || options.priority == "low" || options.mode == "no-cors",
-      _messagesMs: messagesMs
+      _isSocket: isSocket,
+      _pollKey: pollKey
     };
-    if (remember(request)) {
-      const last = turns.get(pollKey);
-      if (!messagesMs) untimed.push(request);
-      if (onRequest(request)) {
-        request._idleTurns = (last?._idleTurns || 0) + 1;
-        request._firstIdleMs = last?._firstIdleMs || request._startMs;
-      } else Object.assign(request, { _idleTurns: last?._idleTurns, _firstIdleMs: last?._firstIdleMs });
-    }
+    if (remember(request)) request._idleTurns = +onRequest(request) + (last?._idleTurns || 0);
     return (status) => {
       if (status) answeringHosts.add(url.host);
-      turns.set(pollKey, request);
+      if (isSocket && request._answeredMs < Infinity) remember(request = { ...request });
       request._hasFailed = status >= 500 || status == 0 && answeringHosts.has(url.host);
       request._answeredMs = request._hasFailed ? changed() : nowMs();
     };
@@ -215,160 +201,201 @@ var watchRequests = (ignored, onRequest) => {
   const calls = /* @__PURE__ */ new WeakMap();
   const onXhr = guard((event) => {
     const xhr = event.target;
-    if (xhr.readyState > 1) calls.get(xhr)._answer?.(event.type == "abort" ? void 0 : xhr.status);
+    if (xhr.readyState > 1) calls.get(xhr)._answer(event.type == "abort" ? void 0 : xhr.status);
   });
-  patch(XMLHttpRequest.prototype, "open", (_, xhr, method, url) => {
-    calls.set(xhr, { _method: method, _url: url });
+  patch(XMLHttpRequest.prototype, "open", (_, xhr, method, name) => {
+    calls.set(xhr, { _method: method, name });
     for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr, true);
   });
   patch(XMLHttpRequest.prototype, "send", (_, xhr, body) => {
     const call = calls.get(xhr);
-    call._answer = begin2(call._url, { method: call._method, body });
-    if (xhr.readyState > 1) call._answer(xhr.status);
+    call._answer = begin2(call.name, { method: call._method, body });
+    onXhr({ target: xhr });
   });
-  const exchanges = /* @__PURE__ */ new WeakMap();
-  const onSocket = guard((event) => {
-    const exchange = exchanges.get(event.target);
-    for (const answer of exchange._answers.splice(0)) answer(event.type == "error" ? 0 : void 0);
-    if (exchange._messagesMs.length < MAX_MESSAGES) exchange._messagesMs.push(nowMs());
+  patch(WebSocket.prototype, "send", (_, socket, body) => {
+    const answer = begin2(socket.url, { method: "SEND", body }, true);
+    const awaitMessage = (left) => left && socket.addEventListener("message", guard(() => (answer(), awaitMessage(left - 1))), { once: true, capture: true });
+    awaitMessage(SOCKET_ANSWERS);
   });
-  const beginExchange = (socket, body) => {
-    const messagesMs = [];
-    const unanswered = exchanges.get(socket)?._answers.slice(-MAX_MESSAGES) || [];
-    const answer = begin2(socket.url, { method: "SEND", body }, messagesMs);
-    exchanges.set(socket, { _messagesMs: messagesMs, _answers: [...unanswered, answer] });
-    for (const type of ["message", "error"]) socket.addEventListener(type, onSocket, true);
-  };
-  patch(WebSocket.prototype, "send", (_, socket, body) => beginExchange(socket, body));
-  for (const name of ["WebSocket", "EventSource"]) {
-    self[name] = new Proxy(self[name], {
-      construct(...args) {
-        const socket = Reflect.construct(...args);
-        guard(beginExchange)(socket);
-        return socket;
-      }
-    });
-  }
-  const failedCode = /* @__PURE__ */ new Set();
   listen("error", (event) => {
     const tag = event.target;
-    const url = tag.localName == "script" ? tag.src : tag.rel == "modulepreload" && tag.href;
-    if (url && !(tag.async && isThirdParty(url))) {
-      failedCode.add(url);
-      const known = latestRequests.get(url);
-      if (known) known._hasFailed = true;
-      else remember({ name: url, _startMs: nowMs(), _answeredMs: nowMs(), _kind: "code", _hasFailed: true });
-      changed();
-    }
+    const script = { name: tag.src, _kind: "scripts", _startMs: nowMs(), _answeredMs: changed(), _hasFailed: true };
+    if (tag.localName == "script" && !(tag.async && isThirdParty(script))) remember(script);
   });
-  const onEntry = (entry) => {
-    const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
-    const isData = /^(fetch|xml)/.test(initiatorType);
-    const isCode = !isData && /^script|\.(m?js|css)\b/.test(initiatorType + name) && !isRumline(name);
-    const matching = untimed.filter((request) => request.name == name && request._startMs <= responseEnd).reverse();
-    const known = matching.find((request) => request._answeredMs < Infinity) || matching[0];
-    const hasFailed = isCode ? responseStatus >= 400 || /html/.test(entry.contentType) || failedCode.has(name) || responseStatus == 0 && name.startsWith(origin + "/") : responseStatus >= 500;
-    if (known) {
-      known._entry = entry;
-      untimed = untimed.filter((request) => request != known);
-    } else if (!latestRequests.get(name)?._messagesMs) {
-      remember({
-        name,
-        _startMs: startTime,
-        // The page may draw from the start of a stream.
-        _answeredMs: isData && entry.responseStart || responseEnd,
-        _kind: isData ? "data" : isCode ? "code" : void 0,
-        _hasFailed: hasFailed,
-        _isBackground: !isData && !isCode,
-        _entry: entry
-      });
-    }
-    if (/css|img/.test(initiatorType) || hasFailed) changed();
-  };
-  new PerformanceObserver(guard((list) => list.getEntries().forEach(onEntry))).observe({
-    type: "resource",
-    buffered: true
-  });
+  new PerformanceObserver(
+    guard((list) => {
+      for (const entry of list.getEntries()) {
+        const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
+        const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
+        const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
+        const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+        const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
+        const timing = { _startMs: startTime, _entry: entry };
+        if (known) Object.assign(known, timing);
+        else {
+          const isBackground = kind == "resources" || isRumline(name);
+          remember({ name, _kind: kind, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, ...timing });
+        }
+        if (/css|img/.test(initiatorType) || hasFailed) changed();
+      }
+    })
+  ).observe({ type: "resource", buffered: true });
 };
 
-// src/waits/requests.ts
-var ROUNDING_MS = 2;
-var LATE_END_MS = 50;
-var REACTION_MS = 200;
-var finishedMs = (request) => request._entry?.responseEnd || request._answeredMs;
-var usedMs = (request, byMs) => Math.min(request._messagesMs?.filter((ms) => ms <= byMs + ROUNDING_MS).pop() || finishedMs(request), byMs);
-var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms - usedMs(request, ms) < REACTION_MS;
-var isPoll = (request, waitStartMs) => request._idleTurns > (request._firstIdleMs < waitStartMs ? 1 : 3);
+// src/waits/end.ts
+var CONTENT_SHARE = 0.8;
+var SUBSTANTIAL_SHARE = 0.02;
+var RICH_SHARE = 0.06;
+var FADE_MS = 500;
+var weightOf = (pieces) => {
+  let weight = 0;
+  for (const piece of pieces) weight += piece._weight;
+  return weight;
+};
+var latestMs = (pieces) => Math.max(0, ...pieces.map((piece) => piece._drawnMs));
+var mostlyDrawnMs = (pieces, factorOf) => {
+  let total = 0;
+  const runningTotals = pieces.sort((a, b) => a._drawnMs - b._drawnMs).map((piece) => total += factorOf(piece) * piece._weight);
+  return pieces.find((_, index) => runningTotals[index] > total * CONTENT_SHARE)?._drawnMs || 0;
+};
+var placeholdersGoneMs = (main, content) => {
+  const goneMs = content._placeholderGoneMs;
+  const answerMs = latestMs(main.filter((piece) => piece._drawnMs <= goneMs));
+  const wasRich = weightOf(main.filter((piece) => piece._drawnMs < goneMs)) > RICH_SHARE;
+  return Math.max(content._uncoveredMs, wasRich ? 0 : answerMs > goneMs - FADE_MS ? answerMs : goneMs);
+};
 
-// src/waits/trigger.ts
-var UNSEEN_WAIT_MS = 1e3;
-var CONTROLS = "a,button,input,select,textarea,summary,[role=button],[data-rumline-name]";
-var newTrigger = (event) => {
-  const path = (event?.composedPath() || []).filter((node) => node instanceof Element);
-  const link = path.find(
-    (node) => node.localName == "a" && routeOf(node) != routeOf(location) && !event.button && !event.ctrlKey && !event.metaKey
-  );
-  const isKey = event?.type == "keydown";
-  const isTyping = isKey ? event.key != "Enter" : !!event?.inputType;
-  const trigger = {
-    _startMs: event?.timeStamp || nowMs(),
-    _handledMs: Infinity,
-    _control: path.find((node) => node.matches(CONTROLS)) || (isKey ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
-    _isTyping: isTyping,
-    _linkRoute: link && !isTyping ? routeOf(link) : void 0
-  };
-  afterPaint(() => trigger._handledMs = nowMs());
-  return trigger;
-};
-var requestsOf = (trigger, requests2) => {
-  const { _startMs: startMs, _handledMs: handledMs } = trigger;
-  let untilMs = handledMs + (trigger._isTyping ? UNSEEN_WAIT_MS : trigger._control ? 2 * REACTION_MS : 0);
-  return requests2.filter(
-    (request) => request._startMs >= startMs && !request._isBackground && // What the input's own handlers ask for is no poll.
-    (!isPoll(request, startMs) || request._startMs < handledMs)
-  ).sort((a, b) => a._startMs - b._startMs).filter((request) => request._startMs < untilMs && (untilMs = Math.max(untilMs, finishedMs(request) + REACTION_MS)));
-};
-var workedUntilMs = (trigger, requests2) => Math.max(
-  trigger._handledMs,
-  ...requestsOf(
-    trigger,
-    requests2.filter((request) => request._answeredMs < Infinity)
-  ).map((request) => finishedMs(request) + REACTION_MS)
+// src/waits/failure.ts
+var ERROR_TEXT = /went wrong|(application|unexpected) error|failed to load/i;
+var failedRequest = (requests) => requests.find(
+  (request) => request._hasFailed && !requests.some((retry) => retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs)
 );
-var ledHere = (input, requests2) => input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, requests2) + (input._control ? UNSEEN_WAIT_MS : 0);
+var errorShownMs = (pieces, requests, failedMs, isSurely) => {
+  const after = pieces.filter((piece) => piece._drawnMs >= failedMs - ROUNDING_MS);
+  const isMessage = ({ _drawnMs: drawnMs }) => isSurely || drawnMs < failedMs + 2 * REACTION_MS && !requests.some((other) => !other._hasFailed && other._answeredMs > failedMs && precedes(other, drawnMs));
+  return weightOf(after) < RICH_SHARE ? latestMs(after.filter(isMessage)) : 0;
+};
+var saysError = (pieces) => weightOf(pieces) < RICH_SHARE && pieces.some((piece) => ERROR_TEXT.test(piece._text?.data));
 
 // src/waits/layout.ts
 var MAX_PLACEHOLDER_LENGTH = 100;
-var MAX_BAR_PX = 200;
-var LANDMARKS = "nav,aside,footer,[role=navigation],[role=complementary],[role=contentinfo],[role=menu]";
+var BAR_PX = 200;
+var EDGE_PX = 40;
 var saysLittle = (element) => element.textContent.trim().length < MAX_PLACEHOLDER_LENGTH;
 var isHidden = (element, style, box) => style.display == "none" || (style.opacity == "0" || style.visibility == "hidden" || box && (box.left >= innerWidth || box.right < 0 || // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
 !box.height && style.overflowY == "hidden" && element.offsetParent)) && // What fades or slides in is shown from the start of its animation.
 !element.getAnimations()[0];
 var findMain = () => [...document.querySelectorAll("main,[role=main]")].find((main) => main.getClientRects()[0]?.top < innerHeight / 2);
-var isBeside = (element, box, main) => element.matches(LANDMARKS) || (main && !main.contains(element) ? !element.contains(main) : box.height < MAX_BAR_PX ? (
-  // A bar of links along the top.
-  !main && box.top < 20 && box.width > innerWidth * 0.9 && !element.matches("html,body") && isBar(element)
-) : (
-  // A narrow column at the window's edge.
-  box.width < innerWidth / 4 && (box.left < 40 || box.right > innerWidth - 40)
-));
-var isBar = (element) => element.localName == "header" || element.clientHeight < MAX_BAR_PX / 2 && !!element.nextElementSibling?.clientWidth && !!element.querySelectorAll("a")[1];
-var isOverlay = (element, style, viewportShare) => style.position == "fixed" && viewportShare < 0.5 || element.matches("dialog,[role=dialog]");
-var isCover = (element, style, viewportShare) => viewportShare > 0.9 && /fixed|absolute/.test(style.position) && style.opacity == "1" && style.backgroundColor.startsWith("rgb(") && !(+style.zIndex < 0) && saysLittle(element);
-var placeholderElement = (element, spinning) => {
-  if (element.ariaBusy == "true") return 2 /* Certain */;
-  const placeholder = element.matches(
-    "[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spinner i],[class*=skeleton i]"
-  ) ? 2 /* Certain */ : spinning.has(element) || element.matches("[role=progressbar],[class*=loading i]:not(img),[class*=loader i]") ? 1 /* Possible */ : 0 /* None */;
-  return placeholder && saysLittle(element) && element.getBoundingClientRect().height ? placeholder : 0 /* None */;
+var isBeside = (element, box, main) => element.matches("nav,aside,footer") || (main && !main.contains(element) ? !element.contains(main) : box.height < BAR_PX ? !main && element.localName == "header" : box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
+var isOverlay = (element, style, viewportShare) => element.matches("dialog,[role=dialog]") || style.position == "fixed" && viewportShare < 0.5;
+var isCover = (element, style, viewportShare) => viewportShare > 0.9 && /fixed|absolute/.test(style.position) && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
+var placeholderElement = (element, spinning) => element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") || element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element) ? 2 /* Certain */ : spinning.includes(element) ? 1 /* Possible */ : 0 /* None */;
+var placeholderText = (text) => /^loading(.{0,30}(…|\.\.\.))?$/i.test(text) ? 2 /* Certain */ : /^.{0,30}(…|\.\.\.)$/.test(text) ? 1 /* Possible */ : 0 /* None */;
+
+// src/waits/trigger.ts
+var UNSEEN_WAIT_MS = 1e3;
+var newTrigger = (event) => {
+  const path = (event?.composedPath() || []).filter((node) => node.localName);
+  const isKey = event?.type == "keydown";
+  const isTyping = isKey ? event.key != "Enter" : !!event?.inputType;
+  const link = path.find(
+    (node) => node.localName == "a" && routeOf(node) != routeOf(location) && !(isTyping || event.button || event.ctrlKey || event.metaKey)
+  );
+  const trigger = {
+    _startMs: event?.timeStamp || nowMs(),
+    _handledMs: Infinity,
+    _control: path.find((node) => node.matches("a,button,input,select,textarea,[contenteditable]")) || (isKey ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
+    _isTyping: isTyping,
+    _linkRoute: link && routeOf(link)
+  };
+  afterPaint(() => trigger._handledMs = nowMs());
+  return trigger;
 };
-var placeholderText = (text) => {
-  if (text.length > 40) return 0 /* None */;
-  const hasEllipsis = /(…|\.\.\.)$/.test(text);
-  const saysLoading = /\b(loading|wait|(ge)?l[aä]d(en|t)|charge|carga|carrega|carica)|загруз|加载|読み込|로딩/i.test(text);
-  if (hasEllipsis && saysLoading || /^loading$/i.test(text)) return 2 /* Certain */;
-  return hasEllipsis || /^loading/i.test(text) ? 1 /* Possible */ : 0 /* None */;
+var requestsOf = (trigger, downloads2) => {
+  let untilMs = trigger._handledMs + (trigger._isTyping ? UNSEEN_WAIT_MS : trigger._control ? 2 * REACTION_MS : 0);
+  return byStart(downloads2).filter(
+    (request) => request._startMs >= trigger._startMs && request._startMs < untilMs && !request._isBackground && // What the input's own handlers ask for is no poll.
+    (!isPoll(request) || request._startMs < trigger._handledMs) && (untilMs = Math.max(untilMs, finishedMs(request) + REACTION_MS))
+  );
+};
+var workedUntilMs = (trigger, downloads2) => Math.max(
+  trigger._handledMs,
+  ...requestsOf(
+    trigger,
+    downloads2.filter((request) => request._answeredMs < Infinity)
+  ).map((request) => finishedMs(request) + REACTION_MS)
+);
+
+// src/waits/progress.ts
+var QUIET_MS = 2e3;
+var MAX_DOUBT_MS = 8e3;
+var LOAD_PATIENCE_MS = 3e3;
+var LOAD_TURNS = 3;
+var MINOR_FACTOR = 0.1;
+var FEW_WORDS_SHARE = 4e-3;
+var assess = (facts, content, downloads2, nowMs2) => {
+  const startMs = facts._trigger._startMs;
+  const placeholder = content._placeholder;
+  const { _addressedMs: addressedMs = 0, _reactedMs: reactedMs = 0, _servedMs: servedMs = 0 } = facts;
+  const isLoad = facts._kind == 2 /* Load */;
+  const isInteraction = facts._kind == 0 /* Interaction */;
+  const recent = downloads2.filter((request) => finishedMs(request) > startMs);
+  const polls = recent.filter(
+    (request) => isLoad ? request._idleTurns > LOAD_TURNS : isPoll(request) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS)
+  );
+  const needed = recent.filter(
+    (request) => request._isBackground ? content._pieces.some((piece) => piece._url == request.name) : !polls.includes(request)
+  );
+  const made = isInteraction ? requestsOf(facts._trigger, recent) : needed.filter((request) => request._startMs >= startMs && !request._isBackground);
+  const isAnswer = (ms, among = made) => among.some((request) => precedes(request, ms));
+  const failed = failedRequest(made);
+  const faultMs = failed?._answeredMs || facts._thrownMs || 0;
+  const isPending = facts._isArriving || // Many a message on a socket has no answer.
+  made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
+  failed && (nowMs2 < faultMs + AT_ONCE_MS * 2 || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
+  const pieces = content._pieces.filter(
+    ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) => !isInteraction || addressedMs || made.some(
+      (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_DOUBT_MS / 2)
+    )
+  );
+  const factorOf = (piece) => !isInteraction && (piece._isBeside || piece._isOverlay) || piece._isRepeated || isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs) ? MINOR_FACTOR : 1;
+  const main = pieces.filter((piece) => factorOf(piece) == 1);
+  const isSubstantial = weightOf(main) > SUBSTANTIAL_SHARE && !content._cover;
+  const served = main.filter((piece) => piece._drawnMs <= servedMs);
+  const isServed = weightOf(served) > Math.max(SUBSTANTIAL_SHARE, weightOf(main) / 2);
+  let contentMs = mostlyDrawnMs(isServed ? served : isSubstantial || isLoad && main[0] ? main : pieces, factorOf);
+  if (isInteraction && !contentMs && weightOf(content._pieces) < SUBSTANTIAL_SHARE) {
+    contentMs = Math.max(0, ...[...content._touchesMs, reactedMs].filter((ms) => isAnswer(ms)));
+  }
+  contentMs &&= Math.max(contentMs, placeholdersGoneMs(main, content));
+  const isBlank = !contentMs || isLoad && weightOf(pieces) < RICH_SHARE && pieces.every((piece) => piece._isBeside && !piece._isOverlay);
+  const isComplete = isSubstantial || isLoad && content._hasForm;
+  const isConvincing = isComplete || !isBlank && !placeholder && contentMs > servedMs && isAnswer(contentMs);
+  const isEmpty = !isConvincing && (isBlank || placeholder || isLoad && weightOf(main) < FEW_WORDS_SHARE);
+  let failedMs = !isServed && saysError(main) ? contentMs : 0;
+  if (faultMs && !failedMs) {
+    if (reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS || failed?.name == location.href) failedMs = faultMs;
+    else if (isEmpty) failedMs = !isPending && (placeholder || !isInteraction) ? faultMs : 0;
+    else if (!isServed && (failed ? !(isLoad && content._hasForm) : !isComplete)) {
+      const drawn2 = (main[0] ? main : pieces).filter((piece) => piece._drawnMs > servedMs);
+      failedMs = errorShownMs(drawn2, made, faultMs, !isComplete && failed?._kind == "request");
+    }
+  }
+  const endMs = Math.max(contentMs, failedMs);
+  const isLoading = endMs == Infinity || !failedMs && (isConvincing ? isPending && placeholder > 0 /* None */ && !isServed : isPending || placeholder == 2 /* Certain */ || isLoad && isBlank);
+  const changedMs = Math.max(addressedMs, endMs) + (isLoad ? LOAD_PATIENCE_MS : 0);
+  const isInDoubt = !isConvincing || placeholder || content._awaitsImage || // Its body may still be arriving.
+  made.some((request) => !request._entry && !request._hasFailed);
+  return {
+    _endMs: endMs,
+    _hasFailed: failedMs > 0,
+    _isLoading: isLoading,
+    _isSubstantial: isSubstantial,
+    _made: made,
+    _needed: needed.filter((request) => !isInteraction || request._isBackground || made.includes(request)),
+    // A poll or a stream that the page opened never goes quiet.
+    _isFinal: !isLoading && (nowMs2 > changedMs + MAX_DOUBT_MS ? isComplete || !isPending : !isInDoubt && nowMs2 > Math.max(changedMs, ...made.map(finishedMs)) + QUIET_MS)
+  };
 };
 
 // src/waits/content.ts
@@ -377,7 +404,7 @@ var ONE_LINE_PX = 50;
 var PICTURE_SIDE_PX = 200;
 var MAX_CHILDREN = 100;
 var BELOW_VIEWPORT = 5;
-var PICTURES = /^(img|video|canvas|iframe|embed|object|path|rect)$/;
+var PICTURES = /^(img|video|canvas|iframe|path|rect)$/;
 var contentReader = (existingMs) => {
   const hidden = /* @__PURE__ */ new WeakSet();
   const firstDrawn = /* @__PURE__ */ new Map();
@@ -387,9 +414,9 @@ var contentReader = (existingMs) => {
     const last = content;
     if (lastReadMs == lastChangedMs && !last._hasTicker && !last._placeholder) return last;
     const heightPx = innerHeight;
+    const viewportPx = innerWidth * heightPx;
     const found = content = {
       _pieces: [],
-      _viewportPx: innerWidth * heightPx,
       _touchesMs: [],
       _placeholder: 0 /* None */,
       _placeholderGoneMs: 0,
@@ -397,11 +424,8 @@ var contentReader = (existingMs) => {
     };
     const repeats = /* @__PURE__ */ new Map();
     const main = findMain();
-    const spinning = new Set(
-      document.getAnimations().map(({ effect }) => effect?.getTiming().iterations == Infinity && effect.target)
-    );
+    const spinning = document.getAnimations().map(({ effect }) => effect?.getTiming().iterations == Infinity && effect.target);
     const unseenMs = floodedMs > Math.max(lastReadMs, startMs) && (last || existingMs) ? floodedMs : 0;
-    let lastCoverStays;
     const notePlaceholder = (placeholder) => found._placeholder = Math.max(found._placeholder, placeholder);
     const add = (label, piece, context) => {
       const repeat = (repeats.get(label) || 0) + 1;
@@ -414,10 +438,7 @@ var contentReader = (existingMs) => {
         if (piece._drawnMs < Infinity) firstDrawn.set(repeat + label, firstMs ?? piece._drawnMs);
         if (firstMs >= startMs) piece._drawnMs = firstMs;
         if (piece._drawnMs >= startMs) {
-          piece._isBeside = context._isBeside;
-          piece._isOverlay = context._isOverlay;
-          piece._isRepeated = isRepeated;
-          found._pieces.push(piece);
+          found._pieces.push({ ...context, ...piece, _isRepeated: isRepeated });
         }
       }
     };
@@ -425,15 +446,15 @@ var contentReader = (existingMs) => {
       const text = node.data.trim();
       if (text && context._visibleShare) {
         const placeholder = context._drawnMs ? placeholderText(text) : 0 /* None */;
-        const weightPx = text.length * CHARACTER_PX * context._visibleShare;
+        const weight = text.length * CHARACTER_PX * context._visibleShare / viewportPx;
         notePlaceholder(placeholder);
         if (placeholder != 2 /* Certain */) {
-          add(text.replace(/\d/g, ""), { _drawnMs: context._drawnMs, _weightPx: weightPx, _node: node, _text: text }, context);
+          add(text.replace(/\d/g, ""), { _drawnMs: context._drawnMs, _weight: weight, _text: node }, context);
         }
       }
     };
     const readPicture = (element, areaPx, context, url) => {
-      const loadedMs = latestRequests.get(url)?._answeredMs || 0;
+      const loadedMs = downloads.find((download) => download.name == url)?._answeredMs || 0;
       const drawnMs = loadedMs > startMs ? Math.max(context._drawnMs, loadedMs) : context._drawnMs;
       const isLoading = element.complete == false && (drawnMs > 0 || restyledAt.get(element) > startMs);
       found._awaitsImage ||= isLoading || !PICTURES.test(element.localName) && drawnMs > 0 && !loadedMs;
@@ -442,7 +463,7 @@ var contentReader = (existingMs) => {
         `${url || drawnMs}${loadedMs}`,
         {
           _drawnMs: isLoading ? Infinity : drawnMs,
-          _weightPx: Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5),
+          _weight: Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5) / viewportPx,
           _url: url
         },
         context
@@ -472,7 +493,7 @@ var contentReader = (existingMs) => {
       if (box) {
         const visiblePx = Math.max(0, Math.min(box.bottom, heightPx) - Math.max(box.top, 0));
         const areaPx = box.width * visiblePx;
-        const viewportShare = areaPx / found._viewportPx;
+        const viewportShare = areaPx / viewportPx;
         const url = element.currentSrc || /url\("(http.+?)"/.exec(style.backgroundImage)?.[1];
         if (box.height) {
           context._visibleShare = visiblePx / box.height;
@@ -480,7 +501,6 @@ var contentReader = (existingMs) => {
         }
         context._isOverlay ||= isOverlay(element, style, viewportShare);
         context._isBeside ||= isBeside(element, box, main);
-        lastCoverStays ||= element == last?._cover && style.opacity == "1";
         if (context._drawnMs && isCover(element, style, viewportShare)) found._cover = element;
         if (url || isPicture) readPicture(element, areaPx, context, url);
       }
@@ -505,178 +525,52 @@ var contentReader = (existingMs) => {
     };
     readChildren(document, { _drawnMs: existingMs, _restyledMs: 0, _visibleShare: 1 });
     if (found._cover) notePlaceholder(1 /* Possible */);
-    else if (last?._cover && !lastCoverStays) found._uncoveredMs = lastChangedMs;
+    else if (last?._cover && saysLittle(last._cover)) found._uncoveredMs = lastChangedMs;
     found._placeholderGoneMs = found._placeholder < last?._placeholder ? lastChangedMs : last?._placeholderGoneMs || 0;
     lastReadMs = lastChangedMs;
     return found;
   };
 };
 
-// src/waits/end.ts
-var CONTENT_SHARE = 0.8;
-var SUBSTANTIAL_SHARE = 0.02;
-var RICH_SHARE = 0.06;
-var FADE_MS = 500;
-var weightOf = (pieces) => pieces.reduce((sumPx, piece) => sumPx + piece._weightPx, 0);
-var latestMs = (pieces) => Math.max(0, ...pieces.map((piece) => piece._drawnMs));
-var mostlyDrawnMs = (pieces, factorOf) => {
-  const sorted = [...pieces].sort((a, b) => a._drawnMs - b._drawnMs);
-  let totalPx = 0;
-  const runningTotalsPx = sorted.map((piece) => totalPx += factorOf(piece) * piece._weightPx);
-  return sorted.find((_, index) => runningTotalsPx[index] > totalPx * CONTENT_SHARE)?._drawnMs || 0;
-};
-var placeholdersGoneMs = (main, content) => {
-  const goneMs = content._placeholderGoneMs;
-  const before = main.filter((piece) => piece._drawnMs < goneMs);
-  const answerMs = latestMs(main.filter((piece) => piece._drawnMs <= goneMs));
-  const isRich = weightOf(before) > content._viewportPx * RICH_SHARE;
-  return Math.max(content._uncoveredMs, isRich ? 0 : answerMs > goneMs - FADE_MS ? answerMs : goneMs);
-};
-var isServerRendered = (main, byMs, viewportPx) => {
-  const servedPx = weightOf(main.filter((piece) => piece._drawnMs <= byMs));
-  return servedPx > viewportPx * SUBSTANTIAL_SHARE && servedPx * 2 >= weightOf(main);
-};
-
-// src/waits/failure.ts
-var ERROR_TEXT = /went wrong|(application|unexpected|server) error|error (has )?occurred|(failed|unable) to (load|fetch)/i;
-var failedRequest = (requests2) => requests2.find(
-  (request) => request._hasFailed && !requests2.some(
-    (retry) => retry.name == request.name && retry._operation == request._operation && retry._startMs > request._answeredMs
-  )
-);
-var errorShownMs = (drawn2, isSmallPage, maxMessagePx, requests2, thrownMs) => {
-  const failed = failedRequest(requests2);
-  const lastMs = latestMs(drawn2.filter((piece) => piece._drawnMs < Infinity));
-  if (failed) {
-    const after = drawn2.filter((piece) => piece._drawnMs >= failed._answeredMs - 2);
-    const successes = requests2.filter(
-      (other) => other._kind == "data" && !other._hasFailed && other._answeredMs > failed._answeredMs && other._answeredMs <= lastMs
-    );
-    if (isSmallPage && after[0] && (failed._kind == "data" || !successes[0])) return lastMs;
-    const message = after.filter(
-      (piece) => precedes(failed, piece._drawnMs) && !successes.some((other) => precedes(other, piece._drawnMs))
-    );
-    if (message.some((piece) => piece._text) && weightOf(after) < maxMessagePx) return latestMs(message);
+// src/waits/critical-path.ts
+var PAUSE_SHARE = 0.3;
+var hasJustArrived = (activity, ms) => activity._answeredMs < ms + ROUNDING_MS && ms < finishedMs(activity) + AT_ONCE_MS + (finishedMs(activity) - activity._startMs) * PAUSE_SHARE;
+var isDoubtful = (activity, endMs) => activity._isSocket || finishedMs(activity) > endMs + AT_ONCE_MS || (activity._kind == "scripts" || activity._method == "POST") && isThirdParty(activity);
+var criticalPath = (startMs, endMs, certain, possible) => {
+  const path = [];
+  const all = [...certain, ...possible].filter((activity) => activity._answeredMs < endMs + ROUNDING_MS && finishedMs(activity) > startMs).sort((a, b) => finishedMs(b) - finishedMs(a));
+  for (let untilMs = endMs; untilMs > startMs; ) {
+    const earlier = all.filter((activity2) => activity2._startMs < untilMs);
+    const causes = earlier.filter((activity2) => hasJustArrived(activity2, untilMs));
+    const activity = causes.find((cause) => certain.includes(cause) || !(cause._isBackground || isDoubtful(cause, untilMs))) || causes[0] || earlier.find((other) => certain.includes(other));
+    if (!activity) break;
+    path.push({
+      _activity: activity,
+      _startMs: Math.max(activity._startMs, startMs),
+      _endMs: Math.min(finishedMs(activity), untilMs)
+    });
+    untilMs = activity._startMs;
   }
-  return isSmallPage && thrownMs && Math.abs(lastMs - thrownMs) < REACTION_MS ? lastMs : 0;
-};
-var saysError = (pieces) => pieces.some((piece) => ERROR_TEXT.test(piece._text));
-
-// src/waits/progress.ts
-var QUIET_MS = 2e3;
-var MAX_DOUBT_MS = 8e3;
-var UNSEEN_PATIENCE = 2;
-var AT_ONCE_MS = 50;
-var MINOR_FACTOR = 0.1;
-var BESIDE_FACTOR = 0.02;
-var FEW_WORDS_PX = 30 * CHARACTER_PX;
-var drawnInAnswer = (content, made) => content._pieces.filter(
-  (piece) => made.some(
-    (request) => request._answeredMs <= piece._drawnMs + ROUNDING_MS && (precedes(request, piece._drawnMs) || piece._drawnMs == Infinity || piece._drawnMs <= content._placeholderGoneMs || piece._drawnMs - finishedMs(request) < (piece._isRepeated ? UNSEEN_WAIT_MS : QUIET_MS + UNSEEN_WAIT_MS) || piece._url)
-  )
-);
-var assess = (facts, content, requests2, nowMs2) => {
-  const { _startMs: startMs } = facts._trigger;
-  const { _placeholder: placeholder, _viewportPx: viewportPx } = content;
-  const { _addressedMs: addressedMs = 0, _thrownMs: thrownMs = 0, _reactedMs: reactedMs = 0, _servedMs: servedMs = 0 } = facts;
-  const isLoad = facts._kind == "load";
-  const isInteraction = facts._kind == "interaction";
-  const recent = requests2.filter((request) => finishedMs(request) > startMs);
-  const polls = recent.filter(
-    (request) => isPoll(request, startMs) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS)
-  );
-  const shownUrls = new Set(content._pieces.map((piece) => piece._url));
-  const needed = recent.filter((request) => request._isBackground ? shownUrls.has(request.name) : !polls.includes(request));
-  const made = isInteraction ? requestsOf(facts._trigger, needed) : needed.filter((request) => (isLoad || request._startMs >= startMs) && !request._isBackground);
-  const isAnswer = (ms, among = made) => among.some((request) => precedes(request, ms));
-  const pieces = isInteraction && !addressedMs ? drawnInAnswer(content, made) : content._pieces;
-  const factorOf = (piece) => !isInteraction && (piece._isOverlay ? isLoad : piece._isBeside) ? BESIDE_FACTOR : !isInteraction && piece._isOverlay || piece._isRepeated || isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs) ? MINOR_FACTOR : 1;
-  const main = pieces.filter((piece) => factorOf(piece) == 1);
-  const isSubstantial = weightOf(main) > viewportPx * SUBSTANTIAL_SHARE && !content._cover;
-  const isServed = isServerRendered(main, servedMs, viewportPx);
-  let contentMs = mostlyDrawnMs(isServed ? main.filter((piece) => piece._drawnMs <= servedMs) : isSubstantial ? main : pieces, factorOf);
-  if (contentMs || isInteraction && made[0]) contentMs = Math.max(contentMs, placeholdersGoneMs(main, content));
-  if (isInteraction && !contentMs && weightOf(content._pieces) < viewportPx * SUBSTANTIAL_SHARE) {
-    contentMs = Math.max(0, ...[...content._touchesMs, reactedMs].filter((ms) => isAnswer(ms)));
-  }
-  const unanswered = made.filter((request) => request._answeredMs == Infinity);
-  const isPending = facts._isArriving || unanswered.some((request) => !request._messagesMs);
-  const inFrame = pieces.filter((piece) => !piece._isBeside || piece._isOverlay || isInteraction);
-  const isOnlyShell = isLoad && !inFrame[0] && weightOf(pieces) < viewportPx * RICH_SHARE;
-  const hasAnswered = contentMs > servedMs && isAnswer(contentMs);
-  const isEmpty = !contentMs || isOnlyShell || !isSubstantial && placeholder > 0 /* None */ && !content._hasForm;
-  const isConvincing = isSubstantial || !isEmpty && (hasAnswered || isLoad && content._hasForm);
-  const failed = failedRequest(made);
-  const isSmallPage = !isSubstantial && !(content._hasForm && !isInteraction);
-  let failedMs = 0;
-  if (failed && (precedes(failed, reactedMs) || failed.name == facts._address)) failedMs = failed._answeredMs;
-  else if (thrownMs && Math.abs(reactedMs - thrownMs) < REACTION_MS) failedMs = thrownMs;
-  else if (isEmpty || isLoad && !isConvincing && weightOf(inFrame) < FEW_WORDS_PX) {
-    if (!isPending && (placeholder || !isInteraction)) failedMs = failed?._answeredMs || thrownMs;
-  }
-  if (!failedMs && !isServed && (!isEmpty || !placeholder)) {
-    const drawn2 = (isSubstantial ? main : inFrame).filter((piece) => piece._drawnMs > servedMs);
-    failedMs = errorShownMs(drawn2, isSmallPage, viewportPx * RICH_SHARE, made, thrownMs);
-  }
-  if (!failedMs && weightOf(main) < viewportPx * RICH_SHARE && !isServed && saysError(main)) failedMs = contentMs;
-  const endMs = Math.max(contentMs < Infinity || !failedMs ? contentMs : 0, failedMs);
-  const isLoading = !failedMs && (endMs == Infinity || (isConvincing ? isPending && placeholder > 0 /* None */ && !isServed : isPending || placeholder == 2 /* Certain */ || isLoad && (isOnlyShell || !contentMs)));
-  const patience = facts._beganUnseen ? UNSEEN_PATIENCE : 1;
-  const sinceEndMs = nowMs2 - Math.max(startMs, addressedMs, endMs);
-  const quietMs = nowMs2 - Math.max(startMs, addressedMs, endMs, ...made.map(finishedMs));
-  const isInDoubt = !isConvincing || placeholder || content._awaitsImage || // A picture alone may be the logo of a splash screen.
-  isLoad && !main.some((piece) => piece._text) || // Its body may still be arriving.
-  made.some((request) => !request._entry && !request._hasFailed);
-  return {
-    _endMs: endMs,
-    _hasFailed: failedMs > 0,
-    _isLoading: isLoading,
-    _isSubstantial: isSubstantial,
-    _made: made,
-    _needed: isInteraction ? needed.filter((request) => request._isBackground || made.includes(request)) : needed,
-    _isFinal: !isLoading && // A poll or a stream that the page opened never goes quiet.
-    (sinceEndMs > MAX_DOUBT_MS * patience ? isSubstantial || isConvincing && !isPending || quietMs > REACTION_MS || isLoad && !isPending : !isInDoubt && quietMs > QUIET_MS * patience)
-  };
+  return path;
 };
 
 // src/waits/stages.ts
-var PAUSE_SHARE = 0.3;
-var beganMs = (request) => request._entry?.startTime || request._startMs;
-var isLikely = (request, endMs) => !request._messagesMs && finishedMs(request) < endMs + LATE_END_MS && !(request._isThirdParty && request._kind == "code");
-var sharesOf = (needed, startMs, endMs) => {
-  const shares = [];
-  const answered = needed.filter((request) => request._answeredMs <= endMs + ROUNDING_MS).sort((a, b) => usedMs(b, endMs) - usedMs(a, endMs));
-  for (let untilMs = endMs; untilMs > startMs; ) {
-    const earlier = answered.filter((request2) => beganMs(request2) < untilMs && usedMs(request2, endMs) > startMs);
-    const justArrived = earlier.filter((request2) => {
-      const arrivedMs = usedMs(request2, endMs);
-      return arrivedMs < untilMs + LATE_END_MS && untilMs - arrivedMs < REACTION_MS + (arrivedMs - beganMs(request2)) * PAUSE_SHARE;
-    });
-    const likely = (request2) => isLikely(request2, endMs);
-    const request = justArrived.find(likely) || justArrived[0] || earlier.find(likely);
-    if (!request) break;
-    const fromMs = Math.max(startMs, beganMs(request));
-    shares.push({ _request: request, _waitMs: Math.min(untilMs, usedMs(request, endMs)) - fromMs });
-    untilMs = fromMs;
-  }
-  return shares;
-};
-var waitedFor = (shares) => shares.filter(({ _request: request, _waitMs: waitMs }) => waitMs > Math.min(REACTION_MS, (finishedMs(request) - beganMs(request)) / 10)).map((share) => share._request);
 var serverTimings = (entry) => {
-  const durations = /* @__PURE__ */ new Map();
+  const durations = {};
   for (const { name, duration } of entry?.serverTiming || []) {
-    if (duration > 0) durations.set(name, (durations.get(name) || 0) + duration);
+    if (duration > 0) durations[name] = (durations[name] || 0) + duration;
   }
   return durations;
 };
-var addStages = (add, shares, untilChangeMs, paintMs) => {
+var addStages = (add, path, untilChangeMs, paintMs) => {
   let renderMs = untilChangeMs;
-  for (const { _request: request, _waitMs: waitMs } of shares) {
+  for (const step of path) {
+    const waitMs = step._endMs - step._startMs;
+    const entry = step._activity._entry;
+    const durations = serverTimings(entry);
     renderMs -= waitMs;
     add("request", waitMs);
-    for (const [name, durationMs] of serverTimings(request._entry)) {
-      add("server-" + name, Math.min(durationMs / request._entry.duration, 1) * waitMs);
-    }
+    for (const name in durations) add("server-" + name, Math.min(durations[name] / entry.duration, 1) * waitMs);
   }
   add("render", renderMs);
   add("paint", paintMs);
@@ -686,84 +580,65 @@ var addStages = (add, shares, untilChangeMs, paintMs) => {
 var READ_INTERVAL_MS = 250;
 var READS_IN_ADVANCE = 4;
 var CHECK_INTERVAL_MS = 750;
-var AFTER_INPUT_MS = 1e4;
-var AT_ONCE_MS2 = 50;
+var AFTER_CLICK_MS = 1e4;
 var wait;
 var nextReadMs = 0;
 var timer;
 var read = () => wait._read(wait._trigger._startMs);
-var isActive = () => wait?._measurement && (wait._kind != "interaction" || wait._addressedMs || requestsOf(wait._trigger, requests)[0]);
+var isActive = () => wait?._measurement && wait._isAutomatic?.() != false && (wait._kind != 0 /* Interaction */ || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
 var progress = () => {
-  if (!isActive()) return;
-  const found = assess(wait, read(), requests, nowMs());
-  if (found._endMs && !found._hasFailed && !wait._paintedAfter(found._endMs)) found._isFinal = !(found._isLoading = true);
-  return found;
+  if (isActive()) {
+    const found = assess(wait, read(), downloads, nowMs());
+    const isUnpainted = found._endMs && !found._hasFailed && !wait._paintedAfter(found._endMs);
+    return isUnpainted ? { ...found, _isLoading: true, _isFinal: false } : found;
+  }
 };
-var stop = () => {
+var isTimedByApp = ({ _kind: kind, _trigger: trigger, _addressedMs: addressedMs }, endMs) => {
+  const untilMs = kind == 1 /* Route */ ? addressedMs + AT_ONCE_MS : endMs || Infinity;
+  return kind != 2 /* Load */ && shared().appStartsMs.some((ms) => ms >= trigger._startMs - ROUNDING_MS && ms <= untilMs);
+};
+var report = (current, measurement, found, isCutShort) => {
+  const startMs = current._trigger._startMs;
+  const { _endMs: endMs, _needed: needed } = found;
+  const endTime = current._paintedAfter(endMs) || endMs;
+  if (current._name) measurement.rename(current._name(found._made));
+  if (found._isLoading) {
+    if (!isCutShort) measurement.abort();
+    else if (found._isSubstantial) measurement.drop?.();
+  } else if (endMs && endTime > startMs) {
+    const likely = needed.filter((request) => !isDoubtful(request, endMs));
+    const path = criticalPath(startMs, endMs, likely, needed);
+    const ending = { endTime, needed, waitedFor: endMs <= current._servedMs ? void 0 : path.map((step) => step._activity) };
+    if (current._kind != 2 /* Load */) addStages(measurement.add, path, endMs - startMs, endTime - endMs);
+    if (found._hasFailed) measurement.fail("", ending);
+    else measurement.end(ending);
+  } else measurement.drop?.();
+};
+var finish = (found = progress(), isCutShort) => {
+  const measurement = wait?._measurement;
+  if (measurement && wait._isAutomatic?.() != false) {
+    const isNoWait = wait._kind == 0 /* Interaction */ && (found?._isLoading ? wait._trigger._linkRoute && isCutShort && self.event : !found?._endMs);
+    if (!found || isNoWait || isTimedByApp(wait, found._endMs)) measurement.discard?.();
+    else report(wait, measurement, found, isCutShort);
+  }
   wait = void 0;
   clearInterval(timer);
   stopObserving();
   watchFrames();
 };
-var isTimedByApp = ({ _kind: kind, _trigger: trigger, _addressedMs: addressedMs }, endMs) => {
-  const untilMs = kind == "route" ? Math.max(trigger._handledMs, addressedMs + AT_ONCE_MS2) : endMs || Infinity;
-  return kind != "load" && shared().appStartsMs.some((ms) => ms >= trigger._startMs - ROUNDING_MS && ms <= untilMs);
-};
-var toReport = (found) => {
-  const measurement = wait?._measurement;
-  if (!found) return void measurement?.discard?.();
-  const isNoWait = wait._kind == "interaction" && !((found._made[0] || wait._addressedMs) && (found._endMs || found._isLoading));
-  if (isNoWait || isTimedByApp(wait, found._endMs)) return void measurement?.discard?.();
-  if (wait._name) measurement?.rename(wait._name(found));
-  return measurement;
-};
-var finish = (found = progress()) => {
-  const measurement = toReport(found);
-  if (found && measurement) {
-    const { _startMs: startMs } = wait._trigger;
-    const { _endMs: endMs, _needed: needed } = found;
-    if (found._isLoading) measurement.abort();
-    else if (endMs) {
-      const endTime = wait._paintedAfter(endMs) || endMs;
-      const shares = sharesOf(needed, startMs, endMs);
-      const ending = { endTime, needed, waitedFor: endMs <= wait._servedMs ? void 0 : waitedFor(shares) };
-      if (wait._kind != "load") addStages(measurement.add, shares, endMs - startMs, endTime - endMs);
-      if (found._hasFailed) measurement.fail("", ending);
-      else measurement.end(ending);
-    } else measurement.drop?.();
+var onPainted2 = () => {
+  nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS);
+  const isDue = nowMs() > nextReadMs || floodedMs > nowMs() - AT_ONCE_MS && downloads.some((request) => request._pollKey && precedes(request, nowMs()));
+  if (isDue && isActive()) {
+    nextReadMs = Math.min(nextReadMs, nowMs()) + READ_INTERVAL_MS;
+    read();
   }
-  stop();
 };
-var settle = () => {
-  const found = progress();
-  const { _control: control } = wait._trigger;
-  const isLeavingByLink = wait._kind == "interaction" && control?.localName == "a" && self.event?.type == "pagehide";
-  if (!found?._isLoading) finish(found);
-  else if (isLeavingByLink && !read()._placeholder) toReport();
-  else {
-    const measurement = toReport(found);
-    if (found._isSubstantial) measurement?.drop?.();
-  }
-  stop();
-};
-var mayRead = () => {
-  if (nowMs() < nextReadMs) return false;
-  nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS) + READ_INTERVAL_MS;
-  return true;
-};
-var onPainted2 = guard(() => {
-  const isDue = () => floodedMs > nowMs() - READ_INTERVAL_MS && requests.some((request) => request._kind == "data" && precedes(request, nowMs()));
-  if (isActive() && (mayRead() || isDue())) read();
-});
 var check = guard(() => {
-  const { _kind: kind, _trigger: trigger } = wait;
   const found = progress();
-  if (kind != "interaction" || found?._endMs || found?._isLoading) {
-    if (!found || found._isFinal) finish(found);
-  } else if (!found?._made.some((request) => request._answeredMs == Infinity)) {
-    const patienceMs = trigger._control && !trigger._isTyping ? AFTER_INPUT_MS : 2 * UNSEEN_WAIT_MS;
-    if (nowMs() > workedUntilMs(trigger, requests) + patienceMs) finish(found);
-  }
+  const trigger = wait._trigger;
+  const isOver = wait._kind != 0 /* Interaction */ || found?._endMs || found?._isLoading ? found?._isFinal != false : nowMs() > workedUntilMs(trigger, downloads) + (trigger._control && !trigger._isTyping ? AFTER_CLICK_MS : UNSEEN_WAIT_MS) && !found?._made.some((request) => request._answeredMs == Infinity);
+  if (isOver) finish(found);
 });
 var begin = (given) => {
   finish();
@@ -771,10 +646,9 @@ var begin = (given) => {
   nextReadMs = 0;
   watchFrames(onPainted2);
   startObserving();
-  if (given._kind == "load") changed();
+  if (given._kind == 2 /* Load */) changed();
   else read();
   timer = setInterval(check, CHECK_INTERVAL_MS);
-  return wait;
 };
 var interrupt = (isDeliberate) => {
   const found = progress();
@@ -782,113 +656,99 @@ var interrupt = (isDeliberate) => {
 };
 
 // src/waits/watch.ts
-var SAME_INPUT_MS = 50;
-var ignoredAddresses = (pattern) => {
-  const beacons = "/beacon$";
-  const ignored = pattern && guard(() => RegExp(pattern) && RegExp(`${beacons}|${pattern}`))();
-  if (pattern && !ignored) console.error("rumline: ignore is not a regular expression: " + pattern);
-  return ignored || RegExp(beacons);
-};
+var ledHere = (input) => input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, downloads) + (input._control ? UNSEEN_WAIT_MS : 0);
+var watchedInput = () => wait?._kind == 0 /* Interaction */ ? wait._trigger : void 0;
 var watch = (options) => {
-  const routes = { rename: (name) => wait?._kind == "route" && wait._measurement?.rename(name) };
+  const routes = { rename: (name) => wait?._kind == 1 /* Route */ && wait._measurement?.rename(name) };
   let input;
-  let waiting;
+  let overlapping;
   let lastInputMs = -Infinity;
-  const start = (trigger, given) => shared().routes == routes ? options._core()?.start("", { startTime: trigger._startMs, ...given }) : void 0;
+  const start = (trigger, isInteraction, settle) => shared().routes == routes ? options._core()?.start("", { startTime: trigger._startMs, isInteraction, settle }) : void 0;
   const measure = () => {
     const current = wait;
-    const isInteraction = current._kind == "interaction";
+    const isInteraction = current._kind == 0 /* Interaction */;
     current._measurement?.discard?.();
-    current._name = isInteraction && options._interactionNamer ? current._name || options._interactionNamer(current._trigger) : void 0;
-    current._measurement = current._name || !isInteraction && !options._skipsRoutes ? (
+    current._name = isInteraction && options._interactionNamer && (current._name || options._interactionNamer(current._trigger._control));
+    current._measurement = (isInteraction ? current._name : options.routes != "off") ? (
       // A measurement that was left open when the page was hidden can ask during a later wait.
-      start(current._trigger, { isInteraction, settle: () => current == wait && settle() })
+      start(current._trigger, isInteraction, () => current == wait && finish(void 0, true))
     ) : void 0;
   };
   const beginInteraction = (trigger) => {
-    if (options._interactionNamer || !options._skipsRoutes) {
-      begin({ _kind: "interaction", _trigger: trigger });
-      measure();
-    }
+    begin({ _kind: 0 /* Interaction */, _trigger: trigger });
+    measure();
   };
-  const continuesTyping = (next, type) => wait?._kind == "interaction" && /key|input/.test(type) && !!wait._trigger._isTyping && wait._trigger._control == next._control && (next._startMs - wait._trigger._startMs < UNSEEN_WAIT_MS || !!progress()?._isLoading);
-  const isAnswered = (found = progress()) => found?._endMs && !found._isLoading;
   const onInput = (event) => {
-    const { type } = event;
-    const isClick = type == "click";
-    if (isClick && event.detail && !input) return;
-    if ((type == "input" || isClick && !event.detail && event.isTrusted) && event.timeStamp - lastInputMs < SAME_INPUT_MS) return;
+    const { type, detail } = event;
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && event.timeStamp - lastInputMs < AT_ONCE_MS) return;
     const next = newTrigger(event);
+    const watched = watchedInput();
+    const found = progress();
+    const awaitsLink = input?._linkRoute && !found?._endMs && nowMs() < workedUntilMs(input, downloads) + AFTER_CLICK_MS;
+    const awaitsInput = watched && (found?._isLoading || awaitsLink);
+    const isSameControl = watched && watched._control == next._control;
     lastInputMs = next._startMs;
-    const awaitsLink = input?._linkRoute && nowMs() < workedUntilMs(input, requests) + AFTER_INPUT_MS;
-    const followsInput = wait?._kind == "interaction" && wait._trigger == input;
-    if (awaitsLink && followsInput && (!next._control || next._linkRoute == input._linkRoute) && !isAnswered()) return;
-    if (continuesTyping(next, type)) {
-      wait._trigger = next;
+    if (isSameControl && watched._isTyping && /key|input/.test(type) && (awaitsInput || lastInputMs < watched._startMs + UNSEEN_WAIT_MS)) {
+      wait._trigger = input = next;
       wait._addressedMs = 0;
       changed();
       measure();
-      input = next;
-      return;
+    } else if (!awaitsInput || next._control && !isSameControl) {
+      interrupt(next._control || watched);
+      if (!(next._isTyping && (awaitsInput || awaitsLink))) input = next;
+      if (type != "mousedown") {
+        if (wait) overlapping = next;
+        else beginInteraction(next);
+      }
     }
-    interrupt(next._control || wait?._kind == "interaction");
-    if (!next._isTyping || !(awaitsLink || followsInput && wait)) input = next;
-    if (type == "mousedown") return;
-    if (wait) waiting = next;
-    else beginInteraction(next);
   };
-  const takeWaitingInput = () => {
-    const trigger = waiting;
-    if (trigger?._control && trigger._handledMs == Infinity) {
-      waiting = void 0;
-      if (!wait || wait._kind == "interaction") beginInteraction(trigger);
-      else if (options._interactionNamer && !trigger._linkRoute && trigger != wait._trigger) start(trigger, { settle() {
-      } })?.drop?.();
+  const takeOverlapping = () => {
+    const trigger = overlapping;
+    overlapping = void 0;
+    if (trigger?._control && trigger._handledMs == Infinity && !trigger._linkRoute && options._interactionNamer) {
+      if (watchedInput()) beginInteraction(trigger);
+      else start(trigger, true, () => {
+      })?.drop?.();
     }
   };
   const onRequest = (request) => {
-    if (!request._isBackground) takeWaitingInput();
-    return nowMs() > lastInputMs + UNSEEN_WAIT_MS;
+    if (!request._isBackground) takeOverlapping();
+    return wait?._kind != 1 /* Route */ && nowMs() > lastInputMs + UNSEEN_WAIT_MS;
   };
   const onQuery = (how) => {
-    takeWaitingInput();
-    if (how == "traverse" && !(wait && ledHere(wait._trigger, requests))) beginInteraction(newTrigger());
-    if (wait?._kind == "interaction" && ledHere(wait._trigger, requests)) wait._addressedMs = changed();
+    takeOverlapping();
+    if (how == "traverse" && !watchedInput()) beginInteraction(newTrigger());
+    if (watchedInput() && ledHere(wait._trigger)) wait._addressedMs = changed();
   };
   const onRoute = (how) => {
-    const isReplaced = how == "replace";
-    const cause = [input, wait?._kind == "interaction" && wait._trigger].find((trigger) => trigger && ledHere(trigger, requests));
-    input = waiting = void 0;
-    if (wait?._kind == "load" && !cause && how != "traverse") {
-      const found = progress();
-      if (found._isLoading || !found._isSubstantial) return wait._measurement.rename();
-    }
-    if (!isReplaced && wait?._kind != "interaction") interrupt();
+    const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
+    input = overlapping = void 0;
+    if (wait?._kind == 2 /* Load */ && !cause && how != "traverse" && !progress()?._isSubstantial) return wait._measurement?.rename();
+    if (how != "replace" && !watchedInput()) interrupt();
     if (cause) {
-      if (cause != wait?._trigger) begin({ _kind: "interaction", _trigger: cause });
-    } else if (isReplaced) {
-      if (wait?._kind != "route") return;
-    } else if (wait?._kind != "route" || nowMs() > workedUntilMs(wait._trigger, requests)) {
-      begin({ _kind: "interaction", _trigger: newTrigger() });
+      if (cause != wait?._trigger) beginInteraction(cause);
+    } else if (how == "replace") {
+      if (wait?._kind != 1 /* Route */) return;
+    } else if (wait?._kind != 1 /* Route */ || nowMs() > workedUntilMs(wait._trigger, downloads)) {
+      beginInteraction(newTrigger());
     }
     wait._addressedMs = changed();
-    wait._address = location.href;
-    if (wait._kind == "route") wait._measurement?.rename();
+    if (wait._kind == 1 /* Route */) wait._measurement?.rename();
     else {
-      wait._kind = "route";
+      wait._kind = 1 /* Route */;
       measure();
     }
   };
+  const ignored = guard(RegExp)(options.ignore || "^$");
+  if (!ignored) console.error("rumline: ignore is no regular expression");
   shared().routes = routes;
   prepareObserving();
-  watchRequests(ignoredAddresses(options.ignore), onRequest);
+  watchNetwork(RegExp("/beacon$|" + (ignored?.source || "^$")), onRequest);
   watchAddress(onRoute, onQuery);
   for (const type of ["mousedown", "click", "keydown", "input"]) listen(type, onInput);
   for (const type of ["wheel", "touchmove"]) listen(type, () => interrupt());
   for (const type of ["error", "unhandledrejection"]) {
-    listen(type, (event) => {
-      if (wait && event.target == self && !/^ResizeObserver/.test(event.message)) wait._thrownMs = changed();
-    });
+    listen(type, (event) => wait && event.target == self && (wait._thrownMs = changed()));
   }
   const onReaction = guard(() => wait && (wait._reactedMs = changed()));
   onNavigation("navigate", (event) => event.destination.sameDocument || onReaction());

@@ -4,7 +4,7 @@ import { watchPage } from "./page";
 import { beforeFlush, flush } from "./outbox";
 import { watch } from "./waits/watch";
 import { explain } from "./attribution/explain";
-import { watchScripts } from "./attribution/activities";
+import { watchScripts } from "./attribution/scripts";
 import { setExplainer } from "./explainer";
 import { guard } from "./guard";
 import { watchVitals } from "./vitals/watch";
@@ -24,13 +24,12 @@ export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumlin
   // Beside a core that is running already, this script can still add route changes and interactions.
   if (isFirst || !shared().routes) {
     guard(watch)({
-      ignore: options.ignore,
+      ...options,
       _core: () => shared().rumline,
-      _skipsRoutes: options.routes == "off",
       _interactionNamer: options.interactions != "off" && interactionNamer,
     });
   }
-  if (!isFirst) return watchPage(options, replayEarlyCalls);
+  if (!isFirst) return watchPage(options, replayEarlyCalls, watchLoad, "content");
 
   setExplainer((event, finished, send) => {
     const release = guard(() => {
@@ -53,7 +52,7 @@ export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumlin
       started.vital = () => {};
     }
     replayEarlyCalls?.(started);
-  }, watchLoad);
+  }, watchLoad, "content");
   // A page that is being left cannot wait.
   rumline.flush = guard(async () => {
     if (held.size && !document.hidden && window.event?.type != "pagehide") await released;

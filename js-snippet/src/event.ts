@@ -81,5 +81,5 @@ export const record = (labels: Labels, finished: Finished, reason?: DropReason |
       ((end._pageMs < start._pageMs || beforeOpening(end)) && "hidden") ||
       (interruption && (interruption._dialog ? "dialog" : "hidden"));
     if (explainer && !reason) explainer(event, finished, () => submit(event, end._pageMs));
-    else submit(event, end._pageMs, reason);
+    else submit(event, end._pageMs, reason == "unmeasured" && labels.kind != "transition" ? labels.kind : reason);
   });

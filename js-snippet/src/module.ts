@@ -1,6 +1,6 @@
 // "rumline"
 import type { Options, Rumline } from "./api";
 import { initModule } from "./init";
-import { watchPage } from "./page";
+import { watchCore } from "./core";
 
-export const init = (options: Options): Rumline => initModule(watchPage, options);
+export const init = (options: Options): Rumline => initModule(watchCore, options);

@@ -24,7 +24,7 @@ export interface Target {
   type: "request" | "resource" | "script" | "document";
   target: string;
   ms: number;
-  saves_ms: number;
+  saves_ms?: number;
   stage?: string;
   third_party?: boolean;
   server_timing?: Durations;
@@ -45,7 +45,8 @@ interface Pending {
   _failures: number;
 }
 
-type DropCounts = Partial<Record<DropReason, number>>;
+/** By reason. A load or an interaction that could not be timed counts under its kind. */
+type DropCounts = Partial<Record<DropReason | Kind, number>>;
 
 const FLUSH_DELAY_MS = 1000;
 /** Several batches fit into the 64 KiB that all keepalive requests share, and none can reach 200 events. */
@@ -79,7 +80,7 @@ const cancelTimer = (): void => {
   timer = 0;
 };
 
-const count = (reason: DropReason, amount = 1): void => {
+const count = (reason: keyof DropCounts, amount = 1): void => {
   dropped ||= {};
   dropped[reason] = (dropped[reason] || 0) + amount;
 };
@@ -90,7 +91,7 @@ const hold = (pending: Pending, maxRetries = MAX_RETRIES): unknown =>
     : count("overflow");
 
 /** Queues an event or a vital that ended at a page time, or counts the reason why there is none. */
-export const submit = (item: Pending["_item"], endMs: number, reason?: DropReason | false): void => {
+export const submit = (item: Pending["_item"], endMs: number, reason?: keyof DropCounts | false): void => {
   if (sampled) {
     if (reason) count(reason);
     else hold({ _item: item, _endMs: endMs, _bytes: new TextEncoder().encode(json(item)).length, _failures: 0 });
@@ -103,6 +104,7 @@ const send = async (batch: Pending[], counts: DropCounts | undefined): Promise<v
     batch
       .filter((pending) => having in pending._item)
       .map((pending) => ({ ...pending._item, age: Math.max(0, Math.round(performance.now() - pending._endMs)) }));
+  const { load, interaction, ...byReason } = counts || {};
   // Not sendBeacon: it sends cookies and never tells of a failure. A string body is text/plain,
   // which needs no preflight.
   const post = async (keepalive: boolean): Promise<Response> =>
@@ -117,7 +119,8 @@ const send = async (batch: Pending[], counts: DropCounts | undefined): Promise<v
         release: options.release,
         visit,
         tags,
-        dropped: counts,
+        dropped: counts && byReason,
+        unmeasured: (load || interaction) && { load, interaction },
         events: listed("total"),
         vitals: listed("metric"),
       }),

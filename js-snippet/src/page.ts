@@ -2,6 +2,7 @@ import type { Measurement, Metric, Options, Rumline } from "./api";
 import { callTime } from "./calls";
 import { near, now } from "./clock";
 import { watchDialogs } from "./dialogs";
+import type { LoadEnd } from "./event";
 import { type LoadWatcher, measureFirstLoad } from "./first-load";
 import { guard, listen } from "./guard";
 import { measure, open } from "./measurement";
@@ -25,7 +26,7 @@ const start = guard((name?: string, given?: WaitStart) => {
 });
 
 /** Starts to measure this page. `replayEarlyCalls` runs before the first load can end by itself. */
-export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline) => void, watchContent?: LoadWatcher): Rumline => {
+export const watchPage = (options: Options, replayEarlyCalls: ((rumline: Rumline) => void) | undefined, watcher: LoadWatcher, defaultEnd: LoadEnd): Rumline => {
   const running = shared().rumline;
   // A second tag, or a tag beside the module, would count every load twice.
   if (running) return replayEarlyCalls?.(running), running;
@@ -49,7 +50,7 @@ export const watchPage = (options: Options, replayEarlyCalls?: (rumline: Rumline
     // TTFB comes during pageshow, perhaps ahead of the listener below. navigationURL is the first visit's.
     return (metric.name != "TTFB" && restoreName) || pageName();
   };
-  const load = measureFirstLoad(loadName, watchContent);
+  const load = measureFirstLoad(loadName, watcher, defaultEnd);
   const rumline: Rumline = {
     load: load._measurement,
     start: (name, given) => start(name, given) || inert(),

@@ -1,6 +1,6 @@
 // /rumline.js
 import { guard } from "./guard";
-import { watchPage } from "./page";
+import { watchCore } from "./core";
 import { startFromTag } from "./tag-start";
 
-guard(startFromTag)("rumline.js", watchPage);
+guard(startFromTag)("rumline.js", watchCore);

@@ -1,6 +1,6 @@
 // /rumline.mjs
 import type { Options, Rumline } from "./api";
 import { initModule, servedFrom } from "./init";
-import { watchPage } from "./page";
+import { watchCore } from "./core";
 
-export const init = (options?: Options): Rumline => initModule(watchPage, servedFrom(import.meta.url, options));
+export const init = (options?: Options): Rumline => initModule(watchCore, servedFrom(import.meta.url, options));

@@ -1,12 +1,12 @@
 import type { Options, Rumline } from "./api";
 import { type EarlyCall, type StandIn, drain } from "./calls";
-import type { watchPage } from "./page";
+import type { watchCore } from "./core";
 import { ownScript, parseQuery, scriptOptions } from "./script-options";
 
 type Host = { rumline?: StandIn & { load?: object; q?: EarlyCall[] } };
 
 /** Starts from a script tag with the options that it carries, and defines `window.rumline`. */
-export const startFromTag = (file: string, watch: typeof watchPage): void => {
+export const startFromTag = (file: string, watch: typeof watchCore): void => {
   const script = ownScript(file);
   const given = scriptOptions(script);
   const early = (window as Host).rumline;

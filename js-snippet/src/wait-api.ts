@@ -1,7 +1,7 @@
 // What the watcher of waits needs of the core beyond the public API. The two can be separate scripts,
 // so all of it travels through `rumline.start` and the measurement that it returns.
 import type { EndOptions, Measurement, StartOptions } from "./api";
-import type { PageRequest } from "./waits/requests";
+import type { Activity } from "./waits/activity";
 
 export interface WaitStart extends StartOptions {
   /** Called just before a timeout, hiding or leaving would cut the measurement short: the last chance to end it. */
@@ -11,9 +11,9 @@ export interface WaitStart extends StartOptions {
 
 export interface WaitEnd extends EndOptions {
   /** The requests, scripts and images that the content may have needed. */
-  needed?: PageRequest[];
+  needed?: Activity[];
   /** Those of them that took the time. Attribution names no others. Absent for content that came with the document. */
-  waitedFor?: PageRequest[];
+  waitedFor?: Activity[];
 }
 
 export interface WaitMeasurement extends Measurement {

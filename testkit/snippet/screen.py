@@ -26,6 +26,9 @@ class Screen:
         """With no window manager, keys go to the window under the mouse."""
         self._xdotool("mousemove", WIDTH_PX // 4, HEIGHT_PX // 2, "key", keys)
 
+    def type(self, text, pause_ms):
+        self._xdotool("type", "--delay", 2 * pause_ms, text)
+
     def _xdotool(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=os.environ | self.environment, check=True)
 

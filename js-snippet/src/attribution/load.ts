@@ -1,67 +1,43 @@
-// What holds up every load, and the stage that each activity of a load belongs to.
+// What can hold up a first load.
 import { navigation } from "../navigation";
-import { REACTION_MS } from "../waits/requests";
-import type { Activity } from "./activities";
-import { type Step, causesAt } from "./critical-path";
+import { type Activity, REACTION_MS, finishedMs } from "../waits/activity";
+import { downloads } from "../waits/network";
 
 type Markup = HTMLScriptElement & HTMLLinkElement;
 
-/** A part of the document's own download. */
-const documentPart = (startMs: number, endMs: number): Activity => {
-  const entry = navigation() as PerformanceNavigationTiming;
-  return {
-    _url: entry.name,
-    _startMs: startMs,
-    _endMs: endMs,
-    _request: { name: entry.name, _startMs: 0, _answeredMs: 0, _entry: entry },
-  };
-};
+/** A page can be drawn from the start of its document, while the rest is still streaming. */
+export const documentDownload = (): Activity => ({
+  name: navigation().name!,
+  _kind: "document",
+  _startMs: 0,
+  _answeredMs: 0,
+  _entry: { responseEnd: navigation().responseEnd || Infinity } as PerformanceResourceTiming,
+});
 
 /** The document, and the style sheets and scripts that blocked it, if they ended in time to have held up the content. */
-export const blockingDownloads = (downloads: Activity[], endMs: number): Activity[] => {
-  const { responseEnd, domInteractive } = navigation();
+export const blockingDownloads = (page: Activity, endMs: number): Activity[] => {
   // Only Chromium says what blocked rendering, and not of a script in the body, which blocks what follows it.
   const blockingUrls = [...document.querySelectorAll<Markup>("script[src],link[rel=stylesheet]")]
     .filter((tag) => !tag.async && !tag.defer && tag.type != "module" && tag.media != "print")
     .map((tag) => tag.src || tag.href);
   const blocking = downloads.filter(
-    ({ _request: request, _startMs: startMs, _url: url }) =>
-      (request!._entry as { renderBlockingStatus?: string } | undefined)?.renderBlockingStatus == "blocking" ||
-      (startMs < (domInteractive || endMs) && blockingUrls.includes(url)),
+    (download) =>
+      (download._entry as { renderBlockingStatus?: string } | undefined)?.renderBlockingStatus == "blocking" ||
+      (download._startMs < (navigation().domInteractive || endMs) && blockingUrls.includes(download.name)),
   );
-  return [documentPart(0, responseEnd || Infinity), ...blocking].filter((activity) => activity._endMs <= endMs);
+  return [page, ...blocking].filter((download) => finishedMs(download) <= endMs);
 };
 
 /**
- * What a style sheet imports brings a first paint about with no change to the page. So does an image,
- * but beside text the first paint needs none.
+ * What else may have brought a first paint about. What a style sheet imports can, and an image where there is no text.
+ * So can anything that a script waits for, if the paint came long after the page was ready for it.
  */
-export const paintCauses = (downloads: Activity[], paintMs: number): Activity[] => {
-  const hasText = document.body?.innerText.trim();
-  return causesAt(
-    paintMs,
-    downloads.filter(({ _request: request }) =>
-      hasText ? /^css.*\.(css|woff)/.test(request!._entry?.initiatorType + request!.name) : request!._isBackground,
-    ),
+export const paintCauses = (blocking: Activity[], paintMs: number): Activity[] => {
+  const hasText = document.body.innerText.trim();
+  const isDrawnByScript = paintMs > Math.max(navigation().domInteractive || paintMs, ...blocking.map(finishedMs)) + REACTION_MS;
+  return downloads.filter((download) =>
+    download._isBackground && !hasText
+      ? true
+      : /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name) || (isDrawnByScript && !download._isBackground),
   );
-};
-
-/** Whether a first paint came so long after the page could have had it that a script must have drawn it. */
-export const isDrawnByScript = (blocking: Activity[], paintMs: number): boolean =>
-  paintMs > Math.max(navigation().domInteractive || Infinity, ...blocking.map((activity) => activity._endMs)) + REACTION_MS;
-
-/** A page that is drawn before its end has arrived was, between its other waits, waiting for the part that it shows. */
-export const withStreamedDocument = (path: Step[], startMs: number, endMs: number): Step[] => {
-  if ((navigation().responseEnd || Infinity) <= endMs) return path;
-  const gaps = [endMs, ...path.map((step) => step._startMs)].map((toMs, index) => documentPart(path[index]?._endMs || startMs, toMs));
-  return [...path, ...gaps.filter((gap) => gap._endMs > gap._startMs).map((gap) => ({ ...gap, _whole: gap }))];
-};
-
-export const loadStage = ({ _request: request, _url: url }: Activity): string => {
-  if (!request) return "execution";
-  if (request._kind == "data") return "request";
-  const kind = request._entry?.initiatorType + url;
-  if (/^nav/.test(kind)) return "document";
-  if (/^script|\.m?js\b/.test(kind)) return "scripts";
-  return /^link|\.css\b/.test(kind) ? "styles" : "resources";
 };

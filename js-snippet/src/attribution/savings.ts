@@ -1,8 +1,6 @@
 // What an event would gain if a target took no time. That is less than the target's time when the
 // page would then have had to wait for something that ran beside it.
-import { REACTION_MS, ROUNDING_MS } from "../waits/requests";
-import type { Activity } from "./activities";
-import { PROMPT_MS } from "./critical-path";
+import { AT_ONCE_MS, type Activity, ROUNDING_MS, byStart, finishedMs, precedes } from "../waits/activity";
 
 /**
  * The activities on the path, and those of `others` that the page would have had to wait for instead: the ones that it
@@ -10,16 +8,13 @@ import { PROMPT_MS } from "./critical-path";
  */
 export const awaitedActivities = (startMs: number, onPath: Activity[], others: Activity[]): Activity[] => {
   const awaited = [...onPath];
-  for (const other of [...others].sort((a, b) => a._startMs - b._startMs)) {
-    const follows = (ms: number): boolean => other._startMs > ms - PROMPT_MS && other._startMs < ms + PROMPT_MS;
+  for (const other of byStart(others)) {
     const isRelated =
-      other._startMs < startMs + PROMPT_MS ||
-      awaited.some(
-        (known) => follows(known._startMs) || (other._startMs > known._endMs - ROUNDING_MS && other._startMs < known._endMs + REACTION_MS),
-      );
-    if (isRelated && !awaited.includes(other)) awaited.push(other);
+      other._startMs < startMs + AT_ONCE_MS ||
+      awaited.some((known) => Math.abs(other._startMs - known._startMs) < AT_ONCE_MS || precedes(known, other._startMs));
+    if (isRelated) awaited.push(other);
   }
-  return awaited;
+  return byStart(awaited);
 };
 
 /**
@@ -27,16 +22,15 @@ export const awaitedActivities = (startMs: number, onPath: Activity[], others: A
  * that had finished by then, and follows the last of that as closely as it did.
  */
 export const savedMs = (startMs: number, endMs: number, awaited: Activity[], isRemoved: (activity: Activity) => boolean): number => {
-  const played: { _realEndMs: number; _newEndMs: number }[] = [];
-  const newTimeOf = (realMs: number): number => {
-    const finished = played.filter((activity) => activity._realEndMs <= realMs + ROUNDING_MS);
-    const realLastMs = Math.max(startMs, ...finished.map((activity) => activity._realEndMs));
-    return Math.max(startMs, ...finished.map((activity) => activity._newEndMs)) + realMs - realLastMs;
+  const played = [{ _endMs: startMs, _newEndMs: startMs }];
+  const newTimeOf = (ms: number): number => {
+    const finished = played.filter((activity) => activity._endMs <= ms + ROUNDING_MS);
+    return Math.max(...finished.map((activity) => activity._newEndMs)) + ms - Math.max(...finished.map((activity) => activity._endMs));
   };
-  for (const activity of [...awaited].sort((a, b) => a._startMs - b._startMs)) {
-    const fromMs = Math.max(startMs, activity._startMs);
-    const toMs = Math.min(endMs, activity._endMs);
-    played.push({ _realEndMs: toMs, _newEndMs: newTimeOf(fromMs) + (isRemoved(activity) ? 0 : toMs - fromMs) });
+  for (const activity of awaited) {
+    const fromMs = Math.max(activity._startMs, startMs);
+    const toMs = Math.min(finishedMs(activity), endMs);
+    played.push({ _endMs: toMs, _newEndMs: newTimeOf(fromMs) + (isRemoved(activity) ? 0 : toMs - fromMs) });
   }
   return endMs - newTimeOf(endMs);
 };

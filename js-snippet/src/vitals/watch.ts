@@ -1,7 +1,7 @@
 // Core Web Vitals for each page view: the load, each soft navigation and each restore.
 import { guard, listen } from "../guard";
 import { pathName, text } from "../names";
-import { activationMs, loadedName, navigation, urlName } from "../navigation";
+import { activationMs, loadedName, navigation, supports, urlName } from "../navigation";
 import { flush, submit } from "../outbox";
 import { options, randomId } from "../view";
 import { wasHiddenBetween, whenActive } from "../visibility";
@@ -57,8 +57,6 @@ const send = (view: PageView, metric: Metric, reading: Reading): void => {
     submit({ id: view._id + metric, metric, name: view._name, ...reading }, performance.now());
   }
 };
-
-const supports = (type: string): boolean => PerformanceObserver.supportedEntryTypes.includes(type);
 
 const sendAll = (view: PageView): void => {
   send(view, "LCP", view._largestPaint);

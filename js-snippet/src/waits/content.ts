@@ -1,27 +1,25 @@
 // Weighing content: which of the text and pictures in the viewport are new, how large, and since when.
-import { Placeholder, findMain, isBeside, isCover, isHidden, isOverlay, placeholderElement, placeholderText } from "./layout";
+import { Placeholder, findMain, isBeside, isCover, isHidden, isOverlay, placeholderElement, placeholderText, saysLittle } from "./layout";
 import { drawnAt, floodedMs, isTicking, lastChangedMs, observeRoot, restyledAt, rewrittenAt, shadowRoots } from "./mutations";
-import { latestRequests } from "./network";
+import { downloads } from "./network";
 
 export interface Piece {
   /** Infinite for an image that is still loading. */
   _drawnMs: number;
-  /** About its area in the viewport, in square pixels. */
-  _weightPx: number;
+  /** About the share of the viewport that it fills. */
+  _weight: number;
   /** In the frame around the content, as a menu is. */
   _isBeside?: boolean;
   /** Over the content, as a dialog or a toast is. */
   _isOverlay?: boolean;
   /** The page showed the same before the wait, but perhaps for its digits. */
   _isRepeated?: boolean;
-  _node?: Node;
-  _text?: string;
+  _text?: Text;
   _url?: string;
 }
 
 export interface Content {
   _pieces: Piece[];
-  _viewportPx: number;
   /** When elements in view last had an attribute changed or a child removed. */
   _touchesMs: number[];
   _placeholder: Placeholder;
@@ -52,14 +50,14 @@ interface Context {
 }
 
 /** A character of body text, with its line spacing. */
-export const CHARACTER_PX = 150;
+const CHARACTER_PX = 150;
 const ONE_LINE_PX = 50;
 /** A picture larger than this square weighs by its side and not its area, so that a backdrop outweighs no text. */
 const PICTURE_SIDE_PX = 200;
 /** No more of one element's children are read, where one below the viewport counts for several. */
 const MAX_CHILDREN = 100;
 const BELOW_VIEWPORT = 5;
-const PICTURES = /^(img|video|canvas|iframe|embed|object|path|rect)$/;
+const PICTURES = /^(img|video|canvas|iframe|path|rect)$/;
 
 /**
  * Gives the function that reads the viewport, given when the wait began. What is there at the first reading
@@ -77,9 +75,9 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
     // With no further change, a ticker may have stopped, or a progress bar have faded out.
     if (lastReadMs == lastChangedMs && !last!._hasTicker && !last!._placeholder) return last!;
     const heightPx = innerHeight;
+    const viewportPx = innerWidth * heightPx;
     const found: Content = (content = {
       _pieces: [],
-      _viewportPx: innerWidth * heightPx,
       _touchesMs: [],
       _placeholder: Placeholder.None,
       _placeholderGoneMs: 0,
@@ -87,14 +85,11 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
     });
     const repeats = new Map<string, number>();
     const main = findMain();
-    const spinning = new Set(
-      document
-        .getAnimations()
-        .map(({ effect }) => effect?.getTiming().iterations == Infinity && (effect as KeyframeEffect).target),
-    );
+    const spinning = document
+      .getAnimations()
+      .map(({ effect }) => effect?.getTiming().iterations == Infinity && (effect as KeyframeEffect).target);
     /** When whatever was changed since the last reading, and not seen to, must have been. */
     const unseenMs = floodedMs > Math.max(lastReadMs, startMs) && (last || existingMs) ? floodedMs : 0;
-    let lastCoverStays: boolean | undefined;
 
     const notePlaceholder = (placeholder: Placeholder): unknown =>
       (found._placeholder = Math.max(found._placeholder, placeholder));
@@ -111,10 +106,7 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
         // What is rewritten unchanged keeps its first time.
         if (firstMs! >= startMs) piece._drawnMs = firstMs!;
         if (piece._drawnMs >= startMs) {
-          piece._isBeside = context._isBeside;
-          piece._isOverlay = context._isOverlay;
-          piece._isRepeated = isRepeated;
-          found._pieces.push(piece);
+          found._pieces.push({ ...context, ...piece, _isRepeated: isRepeated });
         }
       }
     };
@@ -123,17 +115,17 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
       const text = node.data.trim();
       if (text && context._visibleShare) {
         const placeholder = context._drawnMs ? placeholderText(text) : Placeholder.None;
-        const weightPx = text.length * CHARACTER_PX * context._visibleShare;
+        const weight = (text.length * CHARACTER_PX * context._visibleShare) / viewportPx;
         notePlaceholder(placeholder);
         if (placeholder != Placeholder.Certain) {
           // Without its digits, a clock or a price is the same text each time.
-          add(text.replace(/\d/g, ""), { _drawnMs: context._drawnMs, _weightPx: weightPx, _node: node, _text: text }, context);
+          add(text.replace(/\d/g, ""), { _drawnMs: context._drawnMs, _weight: weight, _text: node }, context);
         }
       }
     };
 
     const readPicture = (element: HTMLImageElement, areaPx: number, context: Context, url?: string): void => {
-      const loadedMs = latestRequests.get(url!)?._answeredMs || 0;
+      const loadedMs = downloads.find((download) => download.name == url)?._answeredMs || 0;
       const drawnMs = loadedMs > startMs ? Math.max(context._drawnMs, loadedMs) : context._drawnMs;
       const isLoading = element.complete == false && (drawnMs > 0 || restyledAt.get(element)! > startMs);
       // A style's image with no request known is either loading or from the cache.
@@ -143,7 +135,7 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
         `${url || drawnMs}${loadedMs}`,
         {
           _drawnMs: isLoading ? Infinity : drawnMs,
-          _weightPx: Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5),
+          _weight: Math.min(areaPx, PICTURE_SIDE_PX * areaPx ** 0.5) / viewportPx,
           _url: url,
         },
         context,
@@ -179,7 +171,7 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
       if (box) {
         const visiblePx = Math.max(0, Math.min(box.bottom, heightPx) - Math.max(box.top, 0));
         const areaPx = box.width * visiblePx;
-        const viewportShare = areaPx / found._viewportPx;
+        const viewportShare = areaPx / viewportPx;
         const url = element.currentSrc || /url\("(http.+?)"/.exec(style.backgroundImage)?.[1];
         if (box.height) {
           context._visibleShare = visiblePx / box.height;
@@ -187,8 +179,6 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
         }
         context._isOverlay ||= isOverlay(element, style, viewportShare);
         context._isBeside ||= isBeside(element, box, main);
-        // It may be the app's own root, which has more to say by now.
-        lastCoverStays ||= element == last?._cover && style.opacity == "1";
         if (context._drawnMs && isCover(element, style, viewportShare)) found._cover = element;
         if (url || isPicture) readPicture(element, areaPx, context, url);
       }
@@ -215,7 +205,8 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
 
     readChildren(document, { _drawnMs: existingMs, _restyledMs: 0, _visibleShare: 1 });
     if (found._cover) notePlaceholder(Placeholder.Possible);
-    else if (last?._cover && !lastCoverStays) found._uncoveredMs = lastChangedMs;
+    // What was taken for one may be the app's own root, which has more to say by now.
+    else if (last?._cover && saysLittle(last._cover)) found._uncoveredMs = lastChangedMs;
     found._placeholderGoneMs = found._placeholder < last?._placeholder! ? lastChangedMs : last?._placeholderGoneMs || 0;
     lastReadMs = lastChangedMs;
     return found;

@@ -1,23 +1,30 @@
-// An interaction's name: the page's, and then the control's.
+// An interaction's name: the page's, and then the control's. It is the same for every user, and tells nothing of any.
 import { pathName } from "../names";
-import { controlName } from "./control-name";
-import type { Progress } from "./progress";
+import { isAuthored, repeatsText } from "../identifiers";
+import type { Activity } from "./activity";
 import { targetPath } from "./target-path";
-import type { Trigger } from "./trigger";
 
-/**
- * Its first request to the page's own site, if it made one. Which of several took longest must not decide, or an
- * interaction would change its name when it slows down. With no request, only the query changed.
- */
-const requestName = ({ _made: made }: Progress): string => {
-  const data = made.filter((request) => request._kind == "data");
-  const request = data.find((request) => !request._isThirdParty) || data[0] || made[0];
-  return request ? `${request._method || "GET"} ${targetPath(request.name, request._operation)}` : "?";
+const controlName = (control: Element): string | undefined => {
+  const given = control.closest<HTMLElement>("[data-rumline-name]")?.dataset.rumlineName;
+  // Each row of a list has ids of its own, made from what it shows.
+  if (given || control.closest("tr,li")) return given;
+  for (const attribute of ["data-testid", "id", "name"]) {
+    const value = control.getAttribute(attribute);
+    if (value && isAuthored(value) && !/\d/.test(value) && !repeatsText(value, document.body)) {
+      return attribute == "id" ? "#" + value : `[${attribute}=${value}]`;
+    }
+  }
 };
 
-/** The page and the control are read at the input, since the answer may remove them. */
-export const interactionNamer = ({ _control: control }: Trigger): ((found: Progress) => string) => {
+/**
+ * The page and the control are read at the input, since the answer may remove them. A control with no stable
+ * attribute goes by its first request: by the slowest, it would change its name when it slows down.
+ */
+export const interactionNamer = (control?: Element): ((made: Activity[]) => string) => {
   const page = pathName();
   const name = control && controlName(control);
-  return (found) => `${page} > ${name || requestName(found)}`;
+  return (made) => {
+    const request = made.find((download) => download._kind == "request") || made[0];
+    return `${page} > ${name || (request ? `${request._method || "GET"} ${targetPath(request)}` : "?")}`;
+  };
 };

@@ -8,12 +8,12 @@ export const enum Placeholder {
   Certain,
 }
 
-/** A placeholder says little. */
 const MAX_PLACEHOLDER_LENGTH = 100;
-const MAX_BAR_PX = 200;
-const LANDMARKS = "nav,aside,footer,[role=navigation],[role=complementary],[role=contentinfo],[role=menu]";
+/** A header that is higher than this is the content, and a column that is lower is a button. */
+const BAR_PX = 200;
+const EDGE_PX = 40;
 
-const saysLittle = (element: Element): boolean => element.textContent.trim().length < MAX_PLACEHOLDER_LENGTH;
+export const saysLittle = (element: Element): boolean => element.textContent.trim().length < MAX_PLACEHOLDER_LENGTH;
 
 export const isHidden = (element: HTMLElement, style: CSSStyleDeclaration, box: DOMRect | false): unknown =>
   style.display == "none" ||
@@ -29,52 +29,38 @@ export const isHidden = (element: HTMLElement, style: CSSStyleDeclaration, box: 
 
 /** The page's main landmark, if the user is looking at it. */
 export const findMain = (): Element | undefined =>
-  [...document.querySelectorAll("main,[role=main]")].find((main) => main.getClientRects()[0]?.top! < innerHeight / 2);
+  [...document.querySelectorAll("main,[role=main]")].find((main) => (main.getClientRects()[0]?.top as number) < innerHeight / 2);
 
-/** Whether it is part of the frame around the content: by its landmark, or else by its place. */
+/** Whether it is part of the frame around the content: by its landmark, or as a narrow column at the window's edge. */
 export const isBeside = (element: Element, box: DOMRect, main?: Element): boolean =>
-  element.matches(LANDMARKS) ||
+  element.matches("nav,aside,footer") ||
   (main && !main.contains(element)
     ? !element.contains(main)
-    : box.height < MAX_BAR_PX
-      ? // A bar of links along the top.
-        !main && box.top < 20 && box.width > innerWidth * 0.9 && !element.matches("html,body") && isBar(element)
-      : // A narrow column at the window's edge.
-        box.width < innerWidth / 4 && (box.left < 40 || box.right > innerWidth - 40));
-
-const isBar = (element: Element): boolean =>
-  element.localName == "header" || (element.clientHeight < MAX_BAR_PX / 2 && !!element.nextElementSibling?.clientWidth && !!element.querySelectorAll("a")[1]);
+    : box.height < BAR_PX
+      ? !main && element.localName == "header"
+      : box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
 
 /** A dialog, a banner or a toast. */
 export const isOverlay = (element: Element, style: CSSStyleDeclaration, viewportShare: number): boolean =>
-  (style.position == "fixed" && viewportShare < 0.5) || element.matches("dialog,[role=dialog]");
+  element.matches("dialog,[role=dialog]") || (style.position == "fixed" && viewportShare < 0.5);
 
 /** A splash screen: it hides all else and says little. */
 export const isCover = (element: Element, style: CSSStyleDeclaration, viewportShare: number): boolean =>
-  viewportShare > 0.9 &&
-  /fixed|absolute/.test(style.position) &&
-  style.opacity == "1" &&
-  style.backgroundColor.startsWith("rgb(") &&
-  !(+style.zIndex < 0) &&
-  saysLittle(element);
+  viewportShare > 0.9 && /fixed|absolute/.test(style.position) && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
 
-export const placeholderElement = (element: Element, spinning: Set<unknown>): Placeholder => {
-  if (element.ariaBusy == "true") return Placeholder.Certain;
-  const placeholder = element.matches(
-    "[role=progressbar]:not([aria-valuenow]),progress:not([value]),[class*=spinner i],[class*=skeleton i]",
-  )
+/** `spinning` are the elements with an endless animation. */
+export const placeholderElement = (element: Element, spinning: unknown[]): Placeholder =>
+  element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") ||
+  (element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element))
     ? Placeholder.Certain
-    : spinning.has(element) || element.matches("[role=progressbar],[class*=loading i]:not(img),[class*=loader i]")
+    : spinning.includes(element)
       ? Placeholder.Possible
       : Placeholder.None;
-  return placeholder && saysLittle(element) && element.getBoundingClientRect().height ? placeholder : Placeholder.None;
-};
 
-/** In any language, a short text that ends in an ellipsis may be one. With a word for loading, it is. */
-export const placeholderText = (text: string): Placeholder => {
-  if (text.length > 40) return Placeholder.None;
-  const hasEllipsis = /(…|\.\.\.)$/.test(text);
-  const saysLoading = /\b(loading|wait|(ge)?l[aä]d(en|t)|charge|carga|carrega|carica)|загруз|加载|読み込|로딩/i.test(text);
-  if ((hasEllipsis && saysLoading) || /^loading$/i.test(text)) return Placeholder.Certain;
-  return hasEllipsis || /^loading/i.test(text) ? Placeholder.Possible : Placeholder.None;
-};
+/** In any language, a short text that ends in an ellipsis may be one. */
+export const placeholderText = (text: string): Placeholder =>
+  /^loading(.{0,30}(…|\.\.\.))?$/i.test(text)
+    ? Placeholder.Certain
+    : /^.{0,30}(…|\.\.\.)$/.test(text)
+      ? Placeholder.Possible
+      : Placeholder.None;

@@ -1,81 +1,71 @@
 // The first load as a wait. It differs from the others in that the page may be drawn before this script runs.
-import { now, sinceNavigation } from "../clock";
 import type { LoadWatcher } from "../first-load";
 import { pathName } from "../names";
-import { firstPaintMs, loadedName, navigation } from "../navigation";
+import { firstPaintMs, loadedName, navigation, supports } from "../navigation";
 import { options } from "../view";
 import { whenActive } from "../visibility";
-import type { WaitEnd } from "../wait-api";
+import { AT_ONCE_MS, precedes } from "./activity";
 import { contentReader } from "./content";
 import { nowMs, paintedAfter } from "./frames";
-import { FRAME_MS, drawnBeforeScriptMs } from "./late-script";
-import { requests } from "./network";
-import { precedes } from "./requests";
-import { type Wait, begin, settle, wait } from "./wait";
+import { type LargestText, drawnBeforeScriptMs } from "./late-script";
+import { downloads } from "./network";
+import { Kind } from "./progress";
+import { begin, finish, wait } from "./wait";
 
+/** Firefox dates a paint from the start of its frame, which can be before the change that it shows. */
+const FRAME_MS = 20;
 /** The browser reports the first paint once it is on the screen, which on a slow device is well after its frame. */
 const REPORTED_WITHIN_MS = 1000;
 
-export const watchLoad: LoadWatcher = ({ _measurement: measurement, _finish: finish, _isAutomatic: isAutomatic }, startMs) => {
-  let load: Wait | undefined;
-
+export const watchLoad: LoadWatcher = (load, startMs) => {
+  const measurement = load._measurement;
   whenActive(() => {
     const arrivedMs = nowMs();
     const read = contentReader(startMs);
-    const end = (outcome: "ok" | "error") => (ending?: WaitEnd) =>
-      isAutomatic() && finish(outcome, sinceNavigation(ending!.endTime!), ending!.endTime == startMs && outcome == "ok" && "no_paint", ending);
-    let earlierMs: number | undefined;
-
+    const paints: (LargestText & { url: string })[] = [];
+    if (supports("largest-contentful-paint")) {
+      new PerformanceObserver((list) => paints.push(...(list.getEntries() as never[]))).observe({
+        type: "largest-contentful-paint",
+        buffered: true,
+      });
+    }
     if (pathName() != loadedName()) {
       // The page that the user left before this script ran cannot be read any more.
       if (performance.getEntriesByType("first-input")[0]) return measurement.drop!();
-      if (!options.name) measurement.rename();
+      measurement.rename(options.name);
     }
-    load = begin({
-      _kind: "load",
+
+    begin({
+      _kind: Kind.Load,
       _trigger: { _startMs: startMs, _handledMs: startMs },
-      _beganUnseen: document.scripts.length > 1,
-      // Once the app has marked a stage, the load is the app's to end.
-      _measurement: {
-        ...measurement,
-        rename: (name) => options.name || measurement.rename(name),
-        end: end("ok"),
-        fail: (_, ending) => end("error")(ending),
-        abort: () => isAutomatic() && measurement.abort(),
-        drop: () => isAutomatic() && measurement.drop!(),
-      },
+      _measurement: { ...measurement, rename: () => measurement.rename(options.name) },
+      _isAutomatic: load._isAutomatic,
 
       _read() {
         const content = read(startMs);
         const { domInteractive, domContentLoadedEventStart } = navigation();
-        load!._isArriving = !domContentLoadedEventStart;
-        load!._servedMs = Math.max(startMs, Math.min(firstPaintMs() || Infinity, domInteractive || Infinity) + FRAME_MS);
-        // Not at once: the browser reports its last paint a little later.
-        if (firstPaintMs() && (nowMs() > arrivedMs + REPORTED_WITHIN_MS / 2 || self.event)) {
-          earlierMs ??= drawnBeforeScriptMs(content, requests, startMs, arrivedMs);
-        }
-        for (const piece of content._pieces) {
-          if (piece._drawnMs < arrivedMs && !piece._isBeside) piece._drawnMs = Math.max(piece._drawnMs, earlierMs || 0);
-        }
-        return content;
+        const found = content._pieces.filter((piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay);
+        const earlier = paints.filter((paint) => !paint.url && paint.startTime < arrivedMs + AT_ONCE_MS);
+        const drawnMs = drawnBeforeScriptMs(found, earlier, downloads, arrivedMs);
+        this._isArriving = !domContentLoadedEventStart;
+        this._servedMs = Math.min(firstPaintMs() || Infinity, domInteractive || Infinity) + FRAME_MS;
+        const isLater = drawnMs > firstPaintMs() + FRAME_MS;
+        return {
+          ...content,
+          _pieces: content._pieces.map((piece) => (isLater && found.includes(piece) ? { ...piece, _drawnMs: drawnMs } : piece)),
+        };
       },
 
       _paintedAfter(changedMs) {
         const paintMs = firstPaintMs();
         const frameMs = changedMs < arrivedMs ? changedMs : paintedAfter(changedMs);
+        const reportedMs = Math.max(frameMs, arrivedMs) + REPORTED_WITHIN_MS;
+        if (!paintMs) return nowMs() > reportedMs ? frameMs : 0;
         // There is no first paint for content that fades in, and then there is one for whatever changes next.
-        if (!paintMs) return nowMs() > Math.max(frameMs, arrivedMs) + REPORTED_WITHIN_MS ? frameMs : 0;
-        const isOfThisContent =
-          paintMs < Math.max(frameMs, arrivedMs) + REPORTED_WITHIN_MS ||
-          requests.some((request) => request._kind != "data" && precedes(request, paintMs));
-        return changedMs < paintMs + FRAME_MS && isOfThisContent ? paintMs : frameMs;
+        const isOfContent = paintMs < reportedMs || downloads.some((file) => file._kind != "request" && precedes(file, paintMs));
+        return changedMs < paintMs + FRAME_MS && isOfContent ? paintMs : frameMs;
       },
     });
   });
-
-  return () => {
-    // An iframe may be hidden, which nothing inside it can tell.
-    if (isAutomatic() && window != top && !firstPaintMs()) finish("ok", now(), "no_paint");
-    if (load && load == wait) settle();
-  };
+  return () => wait?._kind == Kind.Load && finish(undefined, true);
 };

@@ -1,19 +1,23 @@
 // How a wait stands: its end and its outcome so far, and whether it is safe to decide. All kinds share this.
-import { CHARACTER_PX, type Content, type Piece } from "./content";
-import { RICH_SHARE, SUBSTANTIAL_SHARE, isServerRendered, mostlyDrawnMs, placeholdersGoneMs, weightOf } from "./end";
+import { AT_ONCE_MS, type Activity, REACTION_MS, ROUNDING_MS, finishedMs, isPoll, precedes } from "./activity";
+import type { Content, Piece } from "./content";
+import { RICH_SHARE, SUBSTANTIAL_SHARE, mostlyDrawnMs, placeholdersGoneMs, weightOf } from "./end";
 import { errorShownMs, failedRequest, saysError } from "./failure";
 import { Placeholder } from "./layout";
-import { type PageRequest, REACTION_MS, ROUNDING_MS, finishedMs, isPoll, precedes } from "./requests";
 import { type Trigger, UNSEEN_WAIT_MS, requestsOf } from "./trigger";
+
+export const enum Kind {
+  Interaction,
+  Route,
+  Load,
+}
 
 /** What has happened in a wait, besides drawing and requests. Times are on the page's clock. */
 export interface Facts {
-  _kind: "load" | "route" | "interaction";
+  _kind: Kind;
   _trigger: Trigger;
   /** When the path changed or, in an interaction, the query. */
   _addressedMs?: number;
-  /** The address that a route change led to. */
-  _address?: string;
   /** The last uncaught exception. */
   _thrownMs?: number;
   /** When the page last set out for another document, or raised an alert. Either can be its answer. */
@@ -22,8 +26,6 @@ export interface Facts {
   _servedMs?: number;
   /** Only in a load: the document or its scripts are still arriving. */
   _isArriving?: boolean;
-  /** Only in a load: the page's scripts ran before ours, so it may have requests open that cannot be seen. */
-  _beganUnseen?: boolean;
 }
 
 export interface Progress {
@@ -36,118 +38,113 @@ export interface Progress {
   /** Nothing more is likely to come. */
   _isFinal: boolean;
   /** The requests that the wait itself made. */
-  _made: PageRequest[];
+  _made: Activity[];
   /** With them, whatever else the content may have waited for. */
-  _needed: PageRequest[];
+  _needed: Activity[];
 }
 
 /** How long nothing must happen before the end is certain. Code that is being imported cannot be seen. */
 const QUIET_MS = 2000;
 /** How long more is awaited when little is showing, or something may still be under way. */
 const MAX_DOUBT_MS = 8000;
-/** Both are this many times as long in a load whose first requests could not be seen. */
-const UNSEEN_PATIENCE = 2;
-/** A request that is made this close to the input or the new address is the wait's, even if it is also polled. */
-const AT_ONCE_MS = 50;
-/** Where there is no substantial main content, a dialog or a repeated text counts for this much, and a menu for less. */
+/** Both are longer in a load: requests from before this script ran cannot be seen until they end. */
+const LOAD_PATIENCE_MS = 3000;
+/** A load may ask for one address this many times, as for the pages of a list, before that is a poll. */
+const LOAD_TURNS = 3;
+/** Where there is no substantial main content, a menu, a dialog or a repeated text counts for this much. */
 const MINOR_FACTOR = 0.1;
-const BESIDE_FACTOR = 0.02;
 /** A logo's words, or a word or two while the page loads. */
-const FEW_WORDS_PX = 30 * CHARACTER_PX;
+const FEW_WORDS_SHARE = 0.004;
 
-/** What an interaction drew in answer to its requests. What it drew at once, as a menu, nobody waited for. */
-const drawnInAnswer = (content: Content, made: PageRequest[]): Piece[] =>
-  content._pieces.filter((piece) =>
-    made.some(
-      (request) =>
-        request._answeredMs <= piece._drawnMs + ROUNDING_MS &&
-        (precedes(request, piece._drawnMs) ||
-          piece._drawnMs == Infinity ||
-          piece._drawnMs <= content._placeholderGoneMs ||
-          piece._drawnMs - finishedMs(request) < (piece._isRepeated ? UNSEEN_WAIT_MS : QUIET_MS + UNSEEN_WAIT_MS) ||
-          piece._url),
-    ),
+export const assess = (facts: Facts, content: Content, downloads: Activity[], nowMs: number): Progress => {
+  const startMs = facts._trigger._startMs;
+  const placeholder = content._placeholder;
+  const { _addressedMs: addressedMs = 0, _reactedMs: reactedMs = 0, _servedMs: servedMs = 0 } = facts;
+  const isLoad = facts._kind == Kind.Load;
+  const isInteraction = facts._kind == Kind.Interaction;
+
+  // The requests. One that is made together with the input or the new address is the wait's, even if it is also polled.
+  const recent = downloads.filter((request) => finishedMs(request) > startMs);
+  const polls = recent.filter((request) =>
+    isLoad
+      ? request._idleTurns! > LOAD_TURNS
+      : isPoll(request) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS),
   );
-
-export const assess = (facts: Facts, content: Content, requests: PageRequest[], nowMs: number): Progress => {
-  const { _startMs: startMs } = facts._trigger;
-  const { _placeholder: placeholder, _viewportPx: viewportPx } = content;
-  const { _addressedMs: addressedMs = 0, _thrownMs: thrownMs = 0, _reactedMs: reactedMs = 0, _servedMs: servedMs = 0 } = facts;
-  const isLoad = facts._kind == "load";
-  const isInteraction = facts._kind == "interaction";
-
-  const recent = requests.filter((request) => finishedMs(request) > startMs);
-  const polls = recent.filter(
-    (request) =>
-      isPoll(request, startMs) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS),
+  const needed = recent.filter((request) =>
+    request._isBackground ? content._pieces.some((piece) => piece._url == request.name) : !polls.includes(request),
   );
-  const shownUrls = new Set(content._pieces.map((piece) => piece._url));
-  const needed = recent.filter((request) => (request._isBackground ? shownUrls.has(request.name) : !polls.includes(request)));
   // One from before the start, as on hovering over a link, can be waited for, but may as well be a long poll.
   const made = isInteraction
-    ? requestsOf(facts._trigger, needed)
-    : needed.filter((request) => (isLoad || request._startMs >= startMs) && !request._isBackground);
+    ? requestsOf(facts._trigger, recent)
+    : needed.filter((request) => request._startMs >= startMs && !request._isBackground);
   const isAnswer = (ms: number, among = made): boolean => among.some((request) => precedes(request, ms));
+  const failed = failedRequest(made);
+  const faultMs = failed?._answeredMs || facts._thrownMs || 0;
+  const isPending =
+    facts._isArriving ||
+    // Many a message on a socket has no answer.
+    made.some((request) => request._answeredMs == Infinity && !request._isSocket) ||
+    // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
+    (failed && (nowMs < faultMs + AT_ONCE_MS * 2 || (faultMs > reactedMs && faultMs < reactedMs + REACTION_MS)));
 
-  const pieces = isInteraction && !addressedMs ? drawnInAnswer(content, made) : content._pieces;
-  // An interaction's answer may be anywhere: in a dialog, a toast or a menu.
+  // The content. What an interaction draws at once, as a menu, nobody waited for. Its answer may be anywhere.
+  const pieces = content._pieces.filter(
+    ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) =>
+      !isInteraction ||
+      addressedMs ||
+      made.some(
+        (request) =>
+          request._answeredMs <= drawnMs + ROUNDING_MS &&
+          drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_DOUBT_MS / 2),
+      ),
+  );
   const factorOf = (piece: Piece): number =>
-    !isInteraction && (piece._isOverlay ? isLoad : piece._isBeside)
-      ? BESIDE_FACTOR
-      : (!isInteraction && piece._isOverlay) || piece._isRepeated || (isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs))
-        ? MINOR_FACTOR
-        : 1;
+    (!isInteraction && (piece._isBeside || piece._isOverlay)) ||
+    piece._isRepeated ||
+    (isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs))
+      ? MINOR_FACTOR
+      : 1;
   const main = pieces.filter((piece) => factorOf(piece) == 1);
-  const isSubstantial = weightOf(main) > viewportPx * SUBSTANTIAL_SHARE && !content._cover;
-  const isServed = isServerRendered(main, servedMs, viewportPx);
-  let contentMs = mostlyDrawnMs(isServed ? main.filter((piece) => piece._drawnMs <= servedMs) : isSubstantial ? main : pieces, factorOf);
-  if (contentMs || (isInteraction && made[0])) contentMs = Math.max(contentMs, placeholdersGoneMs(main, content));
-  if (isInteraction && !contentMs && weightOf(content._pieces) < viewportPx * SUBSTANTIAL_SHARE) {
+  const isSubstantial = weightOf(main) > SUBSTANTIAL_SHARE && !content._cover;
+  // A page is server-rendered if the document brought substantial content, and nothing later outweighs that.
+  const served = main.filter((piece) => piece._drawnMs <= servedMs);
+  const isServed = weightOf(served) > Math.max(SUBSTANTIAL_SHARE, weightOf(main) / 2);
+  let contentMs = mostlyDrawnMs(isServed ? served : isSubstantial || (isLoad && main[0]) ? main : pieces, factorOf);
+  if (isInteraction && !contentMs && weightOf(content._pieces) < SUBSTANTIAL_SHARE) {
     // The answer may only take something away, or change how it looks. Or it is another document.
     contentMs = Math.max(0, ...[...content._touchesMs, reactedMs].filter((ms) => isAnswer(ms)));
   }
+  contentMs &&= Math.max(contentMs, placeholdersGoneMs(main, content));
 
-  const unanswered = made.filter((request) => request._answeredMs == Infinity);
-  // Many a socket's message has no answer.
-  const isPending = facts._isArriving || unanswered.some((request) => !request._messagesMs);
-  const inFrame = pieces.filter((piece) => !piece._isBeside || piece._isOverlay || isInteraction);
-  const isOnlyShell = isLoad && !inFrame[0] && weightOf(pieces) < viewportPx * RICH_SHARE;
-  const hasAnswered = contentMs > servedMs && isAnswer(contentMs);
-  const isEmpty = !contentMs || isOnlyShell || (!isSubstantial && placeholder > Placeholder.None && !content._hasForm);
+  const isBlank = !contentMs || (isLoad && weightOf(pieces) < RICH_SHARE && pieces.every((piece) => piece._isBeside && !piece._isOverlay));
+  const isComplete = isSubstantial || (isLoad && content._hasForm);
   // Little content is the real thing if it came in answer to a request: "No results".
-  const isConvincing = isSubstantial || (!isEmpty && (hasAnswered || (isLoad && content._hasForm)));
+  const isConvincing = isComplete || (!isBlank && !placeholder && contentMs > servedMs && isAnswer(contentMs));
+  const isEmpty = !isConvincing && (isBlank || placeholder || (isLoad && weightOf(main) < FEW_WORDS_SHARE));
 
-  const failed = failedRequest(made);
-  const isSmallPage = !isSubstantial && !(content._hasForm && !isInteraction);
-  let failedMs = 0;
-  if (failed && (precedes(failed, reactedMs) || failed.name == facts._address)) failedMs = failed._answeredMs;
-  else if (thrownMs && Math.abs(reactedMs - thrownMs) < REACTION_MS) failedMs = thrownMs;
-  else if (isEmpty || (isLoad && !isConvincing && weightOf(inFrame) < FEW_WORDS_PX)) {
-    // An interaction that shows nothing has left the page as it was, and its request may have been a tracker's.
-    if (!isPending && (placeholder || !isInteraction)) failedMs = failed?._answeredMs || thrownMs;
+  // The outcome. An interaction that shows nothing has left the page as it was, and its request may have been a tracker's.
+  let failedMs = !isServed && saysError(main) ? contentMs : 0;
+  if (faultMs && !failedMs) {
+    if ((reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS) || failed?.name == location.href) failedMs = faultMs;
+    else if (isEmpty) failedMs = !isPending && (placeholder || !isInteraction) ? faultMs : 0;
+    else if (!isServed && (failed ? !(isLoad && content._hasForm) : !isComplete)) {
+      const drawn = (main[0] ? main : pieces).filter((piece) => piece._drawnMs > servedMs);
+      failedMs = errorShownMs(drawn, made, faultMs, !isComplete && failed?._kind == "request");
+    }
   }
-  if (!failedMs && !isServed && (!isEmpty || !placeholder)) {
-    const drawn = (isSubstantial ? main : inFrame).filter((piece) => piece._drawnMs > servedMs);
-    failedMs = errorShownMs(drawn, isSmallPage, viewportPx * RICH_SHARE, made, thrownMs);
-  }
-  if (!failedMs && weightOf(main) < viewportPx * RICH_SHARE && !isServed && saysError(main)) failedMs = contentMs;
 
-  const endMs = Math.max(contentMs < Infinity || !failedMs ? contentMs : 0, failedMs);
+  const endMs = Math.max(contentMs, failedMs);
   const isLoading =
-    !failedMs &&
-    (endMs == Infinity ||
+    endMs == Infinity ||
+    (!failedMs &&
       (isConvincing
         ? isPending && placeholder > Placeholder.None && !isServed
-        : isPending || placeholder == Placeholder.Certain || (isLoad && (isOnlyShell || !contentMs))));
-  const patience = facts._beganUnseen ? UNSEEN_PATIENCE : 1;
-  const sinceEndMs = nowMs - Math.max(startMs, addressedMs, endMs);
-  const quietMs = nowMs - Math.max(startMs, addressedMs, endMs, ...made.map(finishedMs));
+        : isPending || placeholder == Placeholder.Certain || (isLoad && isBlank)));
+  const changedMs = Math.max(addressedMs, endMs) + (isLoad ? LOAD_PATIENCE_MS : 0);
   const isInDoubt =
     !isConvincing ||
     placeholder ||
     content._awaitsImage ||
-    // A picture alone may be the logo of a splash screen.
-    (isLoad && !main.some((piece) => piece._text)) ||
     // Its body may still be arriving.
     made.some((request) => !request._entry && !request._hasFailed);
   return {
@@ -156,12 +153,12 @@ export const assess = (facts: Facts, content: Content, requests: PageRequest[], 
     _isLoading: isLoading,
     _isSubstantial: isSubstantial,
     _made: made,
-    _needed: isInteraction ? needed.filter((request) => request._isBackground || made.includes(request)) : needed,
+    _needed: needed.filter((request) => !isInteraction || request._isBackground || made.includes(request)),
+    // A poll or a stream that the page opened never goes quiet.
     _isFinal:
       !isLoading &&
-      // A poll or a stream that the page opened never goes quiet.
-      (sinceEndMs > MAX_DOUBT_MS * patience
-        ? isSubstantial || (isConvincing && !isPending) || quietMs > REACTION_MS || (isLoad && !isPending)
-        : !isInDoubt && quietMs > QUIET_MS * patience),
+      (nowMs > changedMs + MAX_DOUBT_MS
+        ? isComplete || !isPending
+        : !isInDoubt && nowMs > Math.max(changedMs, ...made.map(finishedMs)) + QUIET_MS),
   };
 };

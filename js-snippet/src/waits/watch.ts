@@ -3,168 +3,148 @@ import type { RouteOptions, Routes, Rumline } from "../api";
 import { guard, listen } from "../guard";
 import { shared } from "../shared";
 import type { WaitMeasurement, WaitStart } from "../wait-api";
-import { onNavigation, watchAddress } from "./address";
+import { AT_ONCE_MS, type Activity } from "./activity";
+import { onNavigation, routeOf, watchAddress } from "./address";
 import { nowMs } from "./frames";
 import { changed, prepareObserving } from "./mutations";
-import { requests, watchRequests } from "./network";
-import type { PageRequest } from "./requests";
-import { type Trigger, UNSEEN_WAIT_MS, ledHere, newTrigger, workedUntilMs } from "./trigger";
-import { AFTER_INPUT_MS, type Wait, begin, interrupt, progress, settle, wait } from "./wait";
+import { downloads, watchNetwork } from "./network";
+import { Kind } from "./progress";
+import { type Trigger, UNSEEN_WAIT_MS, newTrigger, workedUntilMs } from "./trigger";
+import { AFTER_CLICK_MS, type Wait, begin, finish, interrupt, progress, wait } from "./wait";
 
 export interface WatchOptions extends RouteOptions {
+  routes?: string;
   /** The core is looked up for each wait, so the order of the tags is free. */
   _core(): Pick<Rumline, "start"> | undefined;
-  _skipsRoutes?: boolean;
   /** Without it, no interactions are reported. */
-  _interactionNamer?: false | ((trigger: Trigger) => Wait["_name"]);
+  _interactionNamer?: false | ((control?: Element) => Wait["_name"]);
 }
 
-/** An `input` event this soon after a key or a click is the same input. */
-const SAME_INPUT_MS = 50;
+/** Whether the address that has just changed is this input's doing. A link to it holds through any wait. */
+const ledHere = (input: Trigger): boolean =>
+  input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, downloads) + (input._control ? UNSEEN_WAIT_MS : 0);
 
-const ignoredAddresses = (pattern?: string): RegExp => {
-  const beacons = "/beacon$";
-  const ignored = pattern && guard((): RegExp => RegExp(pattern) && RegExp(`${beacons}|${pattern}`))();
-  if (pattern && !ignored) console.error("rumline: ignore is not a regular expression: " + pattern);
-  return ignored || RegExp(beacons);
-};
+/** The trigger of the interaction that is being watched, if any. */
+const watchedInput = (): Trigger | undefined => (wait?._kind == Kind.Interaction ? wait._trigger : undefined);
 
 /** Takes over from any other of our scripts that watches this page. */
 export const watch = (options: WatchOptions): void => {
-  const routes: Routes = { rename: (name) => wait?._kind == "route" && wait._measurement?.rename(name) };
+  const routes: Routes = { rename: (name) => wait?._kind == Kind.Route && wait._measurement?.rename(name) };
   /** The input that a route change would start from, until one takes it. */
   let input: Trigger | undefined;
   /** The user's last input, if it came while they were waiting for something else. */
-  let waiting: Trigger | undefined;
+  let overlapping: Trigger | undefined;
   let lastInputMs = -Infinity;
 
-  const start = (trigger: Trigger, given: WaitStart): WaitMeasurement | undefined =>
-    shared().routes == routes ? options._core()?.start("", { startTime: trigger._startMs, ...given }) : undefined;
+  const start = (trigger: Trigger, isInteraction: boolean, settle: () => void): WaitMeasurement | undefined =>
+    shared().routes == routes ? options._core()?.start("", { startTime: trigger._startMs, isInteraction, settle } as WaitStart) : undefined;
 
   /** Gives the wait a new measurement, from its trigger. */
   const measure = (): void => {
     const current = wait!;
-    const isInteraction = current._kind == "interaction";
+    const isInteraction = current._kind == Kind.Interaction;
     current._measurement?.discard?.();
-    current._name = isInteraction && options._interactionNamer ? current._name || options._interactionNamer(current._trigger) : undefined;
-    current._measurement =
-      current._name || (!isInteraction && !options._skipsRoutes)
-        ? // A measurement that was left open when the page was hidden can ask during a later wait.
-          start(current._trigger, { isInteraction, settle: () => current == wait && settle() })
-        : undefined;
+    current._name = isInteraction && options._interactionNamer && (current._name || options._interactionNamer(current._trigger._control));
+    current._measurement = (isInteraction ? current._name : options.routes != "off")
+      ? // A measurement that was left open when the page was hidden can ask during a later wait.
+        start(current._trigger, isInteraction, () => current == wait && finish(undefined, true))
+      : undefined;
   };
 
+  /** Any input is an interaction until the path changes. */
   const beginInteraction = (trigger: Trigger): void => {
-    if (options._interactionNamer || !options._skipsRoutes) {
-      begin({ _kind: "interaction", _trigger: trigger });
-      measure();
-    }
+    begin({ _kind: Kind.Interaction, _trigger: trigger });
+    measure();
   };
-
-  /** A run of keys in one field, with the Enter that ends it, is one interaction. It runs from the last of them. */
-  const continuesTyping = (next: Trigger, type: string): boolean =>
-    wait?._kind == "interaction" &&
-    /key|input/.test(type) &&
-    !!wait._trigger._isTyping &&
-    wait._trigger._control == next._control &&
-    (next._startMs - wait._trigger._startMs < UNSEEN_WAIT_MS || !!progress()?._isLoading);
-
-  const isAnswered = (found = progress()): unknown => found?._endMs && !found._isLoading;
 
   const onInput = (event: UIEvent): void => {
-    const { type } = event;
-    const isClick = type == "click";
-    // A router that acts as the button goes down has taken this click already.
-    if (isClick && event.detail && !input) return;
-    // A key can cause an edit or a click, and a click on a label another on its field.
-    if ((type == "input" || (isClick && !event.detail && event.isTrusted)) && event.timeStamp - lastInputMs < SAME_INPUT_MS) return;
+    const { type, detail } = event;
+    // A router that acts as the button goes down has taken this click already. And a key causes an edit or a click.
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && event.timeStamp - lastInputMs < AT_ONCE_MS) return;
     const next = newTrigger(event as never);
+    const watched = watchedInput();
+    const found = progress();
+    const awaitsLink = input?._linkRoute && !found?._endMs && nowMs() < workedUntilMs(input, downloads) + AFTER_CLICK_MS;
+    const awaitsInput = watched && (found?._isLoading || awaitsLink);
+    const isSameControl = watched && watched._control == next._control;
     lastInputMs = next._startMs;
 
-    const awaitsLink = input?._linkRoute && nowMs() < workedUntilMs(input, requests) + AFTER_INPUT_MS;
-    const followsInput = wait?._kind == "interaction" && wait._trigger == input;
-    // A user who waits for a link may click it again, or beside it.
-    if (awaitsLink && followsInput && (!next._control || next._linkRoute == input!._linkRoute) && !isAnswered()) return;
-
-    if (continuesTyping(next, type)) {
-      wait!._trigger = next;
+    // A run of keys in one field, with the Enter that ends it, is one interaction. It runs from the last of them.
+    if (isSameControl && watched._isTyping && /key|input/.test(type) && (awaitsInput || lastInputMs < watched._startMs + UNSEEN_WAIT_MS)) {
+      wait!._trigger = input = next;
       wait!._addressedMs = 0;
       changed();
       measure();
-      input = next;
-      return;
+    } else if (!awaitsInput || (next._control && !isSameControl)) {
+      // Not a user who is waiting, and clicks again or beside the control.
+      interrupt(next._control || watched);
+      // A key that is pressed while a router loads does not take the place of the click.
+      if (!(next._isTyping && (awaitsInput || awaitsLink))) input = next;
+      if (type != "mousedown") {
+        if (wait) overlapping = next;
+        else beginInteraction(next);
+      }
     }
-    interrupt(next._control || wait?._kind == "interaction");
-    // A key that is pressed while a router loads does not take the place of the click.
-    if (!next._isTyping || !(awaitsLink || (followsInput && wait))) input = next;
-    if (type == "mousedown") return;
-    if (wait) waiting = next;
-    else beginInteraction(next);
   };
 
   /** An input that came during another wait turns out to start one of its own. */
-  const takeWaitingInput = (): void => {
-    const trigger = waiting;
-    if (trigger?._control && trigger._handledMs == Infinity) {
-      waiting = undefined;
-      if (!wait || wait._kind == "interaction") beginInteraction(trigger);
+  const takeOverlapping = (): void => {
+    const trigger = overlapping;
+    overlapping = undefined;
+    if (trigger?._control && trigger._handledMs == Infinity && !trigger._linkRoute && options._interactionNamer) {
+      if (watchedInput()) beginInteraction(trigger);
       // What the page draws next may be the answer to either.
-      else if (options._interactionNamer && !trigger._linkRoute && trigger != wait._trigger) start(trigger, { settle() {} })?.drop?.();
+      else start(trigger, true, () => {})?.drop?.();
     }
   };
 
-  const onRequest = (request: PageRequest): boolean => {
-    if (!request._isBackground) takeWaitingInput();
-    return nowMs() > lastInputMs + UNSEEN_WAIT_MS;
+  const onRequest = (request: Activity): boolean => {
+    if (!request._isBackground) takeOverlapping();
+    return wait?._kind != Kind.Route && nowMs() > lastInputMs + UNSEEN_WAIT_MS;
   };
 
   const onQuery = (how?: string): void => {
-    takeWaitingInput();
+    takeOverlapping();
     // The back button is an input too.
-    if (how == "traverse" && !(wait && ledHere(wait._trigger, requests))) beginInteraction(newTrigger());
-    if (wait?._kind == "interaction" && ledHere(wait._trigger, requests)) wait._addressedMs = changed();
+    if (how == "traverse" && !watchedInput()) beginInteraction(newTrigger());
+    if (watchedInput() && ledHere(wait!._trigger)) wait!._addressedMs = changed();
   };
 
   const onRoute = (how?: string): void => {
-    const isReplaced = how == "replace";
-    const cause = [input, wait?._kind == "interaction" && wait._trigger].find((trigger) => trigger && ledHere(trigger, requests));
-    input = waiting = undefined;
-    if (wait?._kind == "load" && !cause && how != "traverse") {
-      const found = progress()!;
-      // An app that moves on before it has shown anything is still loading.
-      if (found._isLoading || !found._isSubstantial) return wait._measurement!.rename();
-    }
-    if (!isReplaced && wait?._kind != "interaction") interrupt();
+    const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
+    input = overlapping = undefined;
+    // An app that moves on by itself before it has shown anything is still loading.
+    if (wait?._kind == Kind.Load && !cause && how != "traverse" && !progress()?._isSubstantial) return wait._measurement?.rename();
+    if (how != "replace" && !watchedInput()) interrupt();
     if (cause) {
-      if (cause != wait?._trigger) begin({ _kind: "interaction", _trigger: cause });
-    } else if (isReplaced) {
+      if (cause != wait?._trigger) beginInteraction(cause);
+    } else if (how == "replace") {
       // A redirect, or else an app that tidies its address.
-      if (wait?._kind != "route") return;
-    } else if (wait?._kind != "route" || nowMs() > workedUntilMs(wait._trigger, requests)) {
+      if (wait?._kind != Kind.Route) return;
+    } else if (wait?._kind != Kind.Route || nowMs() > workedUntilMs(wait._trigger, downloads)) {
       // Not a redirect either, which would follow an answer to the route change that is still loading.
-      begin({ _kind: "interaction", _trigger: newTrigger() });
+      beginInteraction(newTrigger());
     }
     // A style can show another view by the address alone.
     wait!._addressedMs = changed();
-    wait!._address = location.href;
-    if (wait!._kind == "route") wait!._measurement?.rename();
+    if (wait!._kind == Kind.Route) wait!._measurement?.rename();
     else {
-      wait!._kind = "route";
+      wait!._kind = Kind.Route;
       measure();
     }
   };
 
+  const ignored = guard(RegExp)(options.ignore || "^$");
+  if (!ignored) console.error("rumline: ignore is no regular expression");
   shared().routes = routes;
   prepareObserving();
-  watchRequests(ignoredAddresses(options.ignore), onRequest);
+  watchNetwork(RegExp("/beacon$|" + (ignored?.source || "^$")), onRequest);
   watchAddress(onRoute, onQuery);
   for (const type of ["mousedown", "click", "keydown", "input"] as const) listen(type, onInput as never);
   for (const type of ["wheel", "touchmove"] as const) listen(type, () => interrupt());
+  // An image that fails sends its error this way too.
   for (const type of ["error", "unhandledrejection"] as const) {
-    listen(type, (event) => {
-      // An image that fails sends its error this way too, and a ResizeObserver a mere warning.
-      if (wait && event.target == self && !/^ResizeObserver/.test((event as ErrorEvent).message)) wait._thrownMs = changed();
-    });
+    listen(type, (event) => wait && event.target == self && (wait._thrownMs = changed()));
   }
   const onReaction = guard(() => wait && (wait._reactedMs = changed()));
   onNavigation("navigate", (event) => event.destination!.sameDocument || onReaction());

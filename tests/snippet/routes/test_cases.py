@@ -2,7 +2,7 @@
 
 import pytest
 
-from testkit.snippet.routes.cases import play_together, read_cases
+from testkit.snippet.routes.cases import play, read_cases
 from tests.snippet.conftest import BROWSERS
 
 CASES = {
@@ -22,5 +22,5 @@ IN_CHROMIUM = [
     ids=lambda words: words.split()[0],
 )
 def test_time_and_outcome_are_what_the_page_measured(browser_named, browser, names):
-    results = play_together(browser_named(browser, on_screen=True), [CASES[name] for name in names.split()])
+    results = play(browser_named(browser, on_screen=True), [CASES[name] for name in names.split()])
     assert [str(result) for result in results if not result.right] == []
