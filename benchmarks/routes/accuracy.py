@@ -1,8 +1,8 @@
 """How many kinds of wait get the right time and outcome, in real browsers with real input.
 
-python -m benchmarks.routes.accuracy [--sets SET ...] [--browsers BROWSER ...] [--together N] [--only CASE ...]
+python -m benchmarks.routes.accuracy [--sets SET ...] [--browsers BROWSER ...] [--only CASE ...]
 
-Each case has a tab of its own, unless --together lets several overlap, which is quicker and less exact.
+Each case has a tab of its own, unless --together N lets several overlap, which is quicker and less exact.
 """
 
 import argparse

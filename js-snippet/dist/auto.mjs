@@ -54,7 +54,6 @@ var pathName = (path = replaying?._path || location.pathname + location.hash) =>
 var navigation = () => guard(() => performance.getEntriesByType("navigation")[0])() || {};
 var finalResponseMs = (entry) => entry.finalResponseHeadersStart || entry.responseStart;
 var activationMs = () => navigation().activationStart || 0;
-var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
 var firstPaintMs = () => performance.getEntriesByName("first-contentful-paint", "paint")[0]?.startTime || 0;
 var navigationType = () => activationMs() ? "prerender" : navigation().type?.replace("_", "-") || "unknown";
 var urlName = (address) => {
@@ -125,20 +124,19 @@ var watchDialogs = () => {
   }
 };
 
+// src/entries.ts
+var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
+var observeEntries = (type, action) => supports(type) && new PerformanceObserver((list) => list.getEntries().map(guard(action))).observe({
+  type,
+  buffered: true
+});
+
 // src/cache.ts
-var VERDICT_NAMES = [/^(cf-?cache|(cdn|edge|x)-cache|hit-state|varnish)/i, /^cache(-status)?$/i];
-var HIT = /hit|stale|updating/i;
-var MISS = /miss|expired|pass|dynamic|refresh|revalidat/i;
+var VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state|varnish)[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
 var cacheOf = (entry) => {
-  if (entry.transferSize == 0 && entry.decodedBodySize && (!entry.workerStart || entry.deliveryType)) return "browser";
-  for (const names of VERDICT_NAMES) {
-    for (const { name, description } of entry.serverTiming || []) {
-      const verdict = description || name;
-      if (names.test(name) && HIT.test(verdict)) return "hit";
-      if (names.test(name) && MISS.test(verdict)) return "miss";
-    }
-  }
-  return "unknown";
+  const verdict = entry.serverTiming?.map(({ name, description }) => VERDICT.exec(`${name} ${description}`)).filter(Boolean).pop();
+  if (entry.transferSize == 0 && entry.decodedBodySize && !entry.workerStart) return "browser";
+  return verdict ? verdict[1] ? "hit" : "miss" : "unknown";
 };
 
 // src/explainer.ts
@@ -146,6 +144,8 @@ var explainer;
 var setExplainer = (given) => explainer = given;
 
 // src/view.ts
+var loadName = () => options.name || loadedName();
+var pageName = () => pathName() == loadedName() ? loadName() : pathName();
 var options;
 var sampled;
 var visit;
@@ -187,7 +187,7 @@ var hold = (pending, maxRetries = MAX_RETRIES) => waiting.length < MAX_WAITING &
 var submit = (item, endMs, reason) => {
   if (sampled) {
     if (reason) count(reason);
-    else hold({ _item: item, _endMs: endMs, _bytes: new TextEncoder().encode(json(item)).length, _failures: 0 });
+    else hold({ _item: item, _endMs: endMs, _bytes: new Blob([json(item)]).size, _failures: 0 });
     schedule();
   }
 };
@@ -369,7 +369,7 @@ var measure = (start2, kind, name, given, loadEnd) => {
       trace: whileRunning((_, id) => trace = id && text(id)),
       end: whileRunning((mark, ending) => {
         const endMs = ending?.endTime;
-        isManual ||= !ending?.needed;
+        isManual ||= ending?._waitedFor == void 0;
         if (endMs >= start2._pageMs && endMs <= mark._pageMs) finish2("ok", near(mark, endMs), false, ending);
         else endAfterFrame(mark);
       }),
@@ -386,7 +386,7 @@ var measure = (start2, kind, name, given, loadEnd) => {
 };
 
 // src/first-load.ts
-var measureFirstLoad = (name, watcher, defaultEnd) => {
+var measureFirstLoad = (watcher, defaultEnd) => {
   const start2 = options.load != "off" && loadStart();
   const loadEnd = options.load == "manual" || options.load == "paint" ? options.load : defaultEnd;
   let settleWatcher;
@@ -398,7 +398,7 @@ var measureFirstLoad = (name, watcher, defaultEnd) => {
     settleWatcher?.();
     if (settleWatcher && load._isAutomatic() && window != top && !firstPaintMs()) load._finish("ok", now(), "no_paint");
   });
-  const load = measure(start2, "load", name, { settle }, loadEnd);
+  const load = measure(start2, "load", loadName(), { settle }, loadEnd);
   if (navigation().responseStatus >= 500) load._measurement.fail();
   return {
     ...load,
@@ -406,18 +406,14 @@ var measureFirstLoad = (name, watcher, defaultEnd) => {
       endIfPainted();
       if (start2 && loadEnd != "manual" && load._isAutomatic()) {
         settleWatcher = watcher(load, start2._pageMs);
-        new PerformanceObserver(endIfPainted).observe({ type: "paint" });
+        observeEntries("paint", endIfPainted);
       }
     })
   };
 };
 
 // src/shared.ts
-var MAX_APP_STARTS = 20;
-var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= { appStartsMs: [] };
-var noteAppStart = (pageMs) => {
-  shared().appStartsMs = [pageMs, ...shared().appStartsMs].slice(0, MAX_APP_STARTS);
-};
+var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 
 // src/report.ts
 var report = (name, marks, outcome = "ok") => {
@@ -429,7 +425,7 @@ var report = (name, marks, outcome = "ok") => {
     if (key == stage + "-start") stages.push({ _name: text(stage), _from: mark(key), _to: mark(stage + "-end") });
   }
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
-  noteAppStart(mark("start")._pageMs);
+  shared().appStartMs = mark("start")._pageMs;
   record(
     { name: name || pathName(), kind: "transition", outcome },
     { _start: mark("start"), _end: mark("end"), _stages: stages },
@@ -453,7 +449,7 @@ var inert = () => measure()._measurement;
 var start = guard((name, given) => {
   const called = callTime();
   const mark = near(called, given?.startTime || called._pageMs);
-  if (!given?.settle) noteAppStart(mark._pageMs);
+  if (!given?.settle) shared().appStartMs = mark._pageMs;
   return measure(mark, given?.isInteraction ? "interaction" : "transition", name, given)._measurement;
 });
 var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
@@ -468,15 +464,13 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
     })
   );
   guard(watchDialogs)();
-  const loadName = options2.name || loadedName();
-  const pageName = () => pathName() == loadedName() ? loadName : pathName();
   let restoreName;
   const vitalPage = (metric) => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL);
-    if (metric.navigationType != "back-forward-cache") return loadName;
+    if (metric.navigationType != "back-forward-cache") return loadName();
     return metric.name != "TTFB" && restoreName || pageName();
   };
-  const load = measureFirstLoad(loadName, watcher, defaultEnd);
+  const load = measureFirstLoad(watcher, defaultEnd);
   const rumline = {
     load: load._measurement,
     start: (name, given) => start(name, given) || inert(),
@@ -547,44 +541,35 @@ var onNavigation = (type, action) => self.navigation?.addEventListener(type, gua
 var watchAddress = (onRoute, onQuery) => {
   let route = routeOf(location);
   let query = currentQuery();
-  const check2 = (how) => {
+  const check2 = (isReplaced) => {
     const onChange = route != routeOf(location) ? onRoute : query != currentQuery() && onQuery;
     route = routeOf(location);
     query = currentQuery();
-    if (onChange) onChange(how);
+    if (onChange) onChange(isReplaced);
   };
-  for (const how of ["push", "replace"]) {
-    const method = `${how}State`;
-    patch(history[method] == History.prototype[method] ? History.prototype : history, method, () => check2(how));
+  for (const method of ["pushState", "replaceState"]) {
+    const host = history[method] == History.prototype[method] ? History.prototype : history;
+    patch(host, method, () => check2(method == "replaceState"));
   }
-  listen("popstate", () => check2("traverse"));
-  onNavigation("currententrychange", (event) => check2(event.navigationType));
+  listen("popstate", () => check2());
+  onNavigation("currententrychange", (event) => check2(event.navigationType == "replace"));
 };
 
 // src/waits/frames.ts
 var frames = [];
-var onPainted;
-var isAwaited;
 var nowMs = () => performance.now();
-var afterPaint = (action) => (
+var afterPaint = (action, onBegin) => (
   // This callback runs before style, layout and paint, and a timer that it sets runs after them.
-  requestAnimationFrame(() => setTimeout(guard(action), 0, nowMs()))
+  requestAnimationFrame(() => {
+    onBegin?.();
+    setTimeout(guard(action), 0, nowMs());
+  })
 );
-var watchFrames = (listener) => {
-  frames = [];
-  onPainted = listener;
-};
-var awaitFrame = () => {
-  if (onPainted && !isAwaited) {
-    isAwaited = true;
-    requestAnimationFrame(() => isAwaited = false);
-    afterPaint((beganMs) => {
-      frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
-      onPainted?.();
-    });
-  }
-  return nowMs();
-};
+var forgetFrames = () => frames = [];
+var awaitFrame = (onBegin, onPainted3) => afterPaint((beganMs) => {
+  frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
+  onPainted3();
+}, onBegin);
 var paintedAfter = (changedMs) => frames.find((frame) => frame._beganMs >= changedMs)?._paintedMs || 0;
 
 // src/waits/mutations.ts
@@ -598,8 +583,12 @@ var lastChangedMs = 0;
 var floodedMs = 0;
 var changesInFrame = 0;
 var observer;
+var onPainted;
 var roots = /* @__PURE__ */ new Set();
-var changed = () => lastChangedMs = awaitFrame();
+var changed = () => {
+  if (roots.size && !changesInFrame++) awaitFrame(beginFrame, onPainted);
+  return lastChangedMs = nowMs();
+};
 var isTicking = (node) => {
   const [lastMs, , thirdMs, fourthMs] = rewrittenAt.get(node.parentNode) || [];
   return fourthMs > 0 && (drawnAt.get(node) || floodedMs) >= lastMs && nowMs() - lastMs < lastMs - thirdMs + JITTER_MS;
@@ -611,7 +600,6 @@ var beginFrame = () => {
 };
 var onMutations = guard((records) => {
   const changedMs = changed();
-  if (!changesInFrame) requestAnimationFrame(beginFrame);
   for (const record2 of records) {
     if (++changesInFrame > MAX_CHANGES) {
       floodedMs = changedMs;
@@ -639,7 +627,9 @@ var observeRoot = (root) => {
     for (const type of ["load", "error", "scroll"]) root.addEventListener(type, onEvent, true);
   }
 };
-var startObserving = () => {
+var startObserving = (listener) => {
+  onPainted = listener;
+  forgetFrames();
   drawnAt = /* @__PURE__ */ new WeakMap();
   rewrittenAt = /* @__PURE__ */ new WeakMap();
   observeRoot(document);
@@ -655,7 +645,7 @@ var prepareObserving = () => {
 };
 
 // src/waits/graphql.ts
-var DEFINITION = /^\s*(?:query|mutation) (\w+)\s*[({]/m;
+var DEFINITION = /^\s*(?:query|mutation) (\w+) ?[({]/m;
 var operationOf = (url, body) => {
   const sent = /"(query|operationName)"/.test(body) ? [JSON.parse(body)].flat()[0] : Object.fromEntries(url.searchParams);
   return /^[a-z_]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query)?.[1] || "")?.[0];
@@ -678,7 +668,7 @@ var watchNetwork = (ignored, onRequest) => {
       _kind: "request",
       _startMs: nowMs(),
       _answeredMs: Infinity,
-      _method: options2.method?.toUpperCase(),
+      _method: options2.method,
       _operation: operation,
       _isBackground: options2.keepalive || options2.priority == "low" || options2.mode == "no-cors",
       _isSocket: isSocket,
@@ -730,24 +720,19 @@ var watchNetwork = (ignored, onRequest) => {
     const script = { name: tag2.src, _kind: "scripts", _startMs: nowMs(), _answeredMs: changed(), _hasFailed: true };
     if (tag2.localName == "script" && !(tag2.async && isThirdParty(script))) remember(script);
   });
-  new PerformanceObserver(
-    guard((list) => {
-      for (const entry of list.getEntries()) {
-        const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
-        const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
-        const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
-        const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
-        const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
-        const timing = { _startMs: startTime, _entry: entry };
-        if (known) Object.assign(known, timing);
-        else {
-          const isBackground = kind == "resources" || isRumline(name);
-          remember({ name, _kind: kind, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, ...timing });
-        }
-        if (/css|img/.test(initiatorType) || hasFailed) changed();
-      }
-    })
-  ).observe({ type: "resource", buffered: true });
+  observeEntries("resource", (entry) => {
+    const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
+    const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
+    const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
+    const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+    const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
+    if (known) known._entry = entry;
+    else {
+      const isBackground = kind == "resources" || isRumline(name);
+      remember({ name, _kind: kind, _startMs: startTime, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, _entry: entry });
+    }
+    if (/css|img/.test(initiatorType) || hasFailed) changed();
+  });
 };
 
 // src/waits/end.ts
@@ -793,26 +778,28 @@ var saysLittle = (element) => element.textContent.trim().length < MAX_PLACEHOLDE
 var isHidden = (element, style, box) => style.display == "none" || (style.opacity == "0" || style.visibility == "hidden" || box && (box.left >= innerWidth || box.right < 0 || // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
 !box.height && style.overflowY == "hidden" && element.offsetParent)) && // What fades or slides in is shown from the start of its animation.
 !element.getAnimations()[0];
-var findMain = () => [...document.querySelectorAll("main,[role=main]")].find((main) => main.getClientRects()[0]?.top < innerHeight / 2);
+var findMain = () => [...document.querySelectorAll("main,[role=main]")].find((main) => {
+  const box = main.getBoundingClientRect();
+  return box.width && box.top < innerHeight / 2;
+});
 var isBeside = (element, box, main) => element.matches("nav,aside,footer") || (main && !main.contains(element) ? !element.contains(main) : box.height < BAR_PX ? !main && element.localName == "header" : box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
 var isOverlay = (element, style, viewportShare) => element.matches("dialog,[role=dialog]") || style.position == "fixed" && viewportShare < 0.5;
-var isCover = (element, style, viewportShare) => viewportShare > 0.9 && /fixed|absolute/.test(style.position) && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
-var placeholderElement = (element, spinning) => element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") || element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element) ? 2 /* Certain */ : spinning.includes(element) ? 1 /* Possible */ : 0 /* None */;
+var isCover = (element, style, viewportShare) => viewportShare > 0.9 && style.position == "fixed" && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
+var placeholderElement = (element, style) => element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") || element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element) ? 2 /* Certain */ : style.animationIterationCount == "infinite" ? 1 /* Possible */ : 0 /* None */;
 var placeholderText = (text2) => /^loading(.{0,30}(…|\.\.\.))?$/i.test(text2) ? 2 /* Certain */ : /^.{0,30}(…|\.\.\.)$/.test(text2) ? 1 /* Possible */ : 0 /* None */;
 
 // src/waits/trigger.ts
 var UNSEEN_WAIT_MS = 1e3;
 var newTrigger = (event) => {
   const path = (event?.composedPath() || []).filter((node) => node.localName);
-  const isKey = event?.type == "keydown";
-  const isTyping = isKey ? event.key != "Enter" : !!event?.inputType;
+  const isTyping = event?.type == "keydown" ? event.key != "Enter" : event?.inputType;
   const link = path.find(
     (node) => node.localName == "a" && routeOf(node) != routeOf(location) && !(isTyping || event.button || event.ctrlKey || event.metaKey)
   );
   const trigger = {
     _startMs: event?.timeStamp || nowMs(),
     _handledMs: Infinity,
-    _control: path.find((node) => node.matches("a,button,input,select,textarea,[contenteditable]")) || (isKey ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
+    _control: path.find((node) => node.matches("a,button,input")) || (/key|input/.test(event?.type) ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
     _isTyping: isTyping,
     _linkRoute: link && routeOf(link)
   };
@@ -828,16 +815,14 @@ var requestsOf = (trigger, downloads2) => {
 };
 var workedUntilMs = (trigger, downloads2) => Math.max(
   trigger._handledMs,
-  ...requestsOf(
-    trigger,
-    downloads2.filter((request) => request._answeredMs < Infinity)
-  ).map((request) => finishedMs(request) + REACTION_MS)
+  ...requestsOf(trigger, downloads2.filter((request) => request._answeredMs < Infinity)).map((request) => finishedMs(request) + REACTION_MS)
 );
 
 // src/waits/progress.ts
 var QUIET_MS = 2e3;
 var MAX_DOUBT_MS = 8e3;
 var LOAD_PATIENCE_MS = 3e3;
+var MAX_RENDER_MS = 3e3;
 var LOAD_TURNS = 3;
 var MINOR_FACTOR = 0.1;
 var FEW_WORDS_SHARE = 4e-3;
@@ -849,7 +834,7 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const isInteraction = facts._kind == 0 /* Interaction */;
   const recent = downloads2.filter((request) => finishedMs(request) > startMs);
   const polls = recent.filter(
-    (request) => isLoad ? request._idleTurns > LOAD_TURNS : isPoll(request) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS)
+    (request) => isLoad ? request._idleTurns > LOAD_TURNS : isPoll(request) && Math.abs(request._startMs - startMs) > AT_ONCE_MS && Math.abs(request._startMs - addressedMs) > AT_ONCE_MS
   );
   const needed = recent.filter(
     (request) => request._isBackground ? content._pieces.some((piece) => piece._url == request.name) : !polls.includes(request)
@@ -860,10 +845,10 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const faultMs = failed?._answeredMs || facts._thrownMs || 0;
   const isPending = facts._isArriving || // Many a message on a socket has no answer.
   made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
-  failed && (nowMs2 < faultMs + AT_ONCE_MS * 2 || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
+  failed && (nowMs2 < faultMs + REACTION_MS || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
   const pieces = content._pieces.filter(
     ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) => !isInteraction || addressedMs || made.some(
-      (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_DOUBT_MS / 2)
+      (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_RENDER_MS)
     )
   );
   const factorOf = (piece) => !isInteraction && (piece._isBeside || piece._isOverlay) || piece._isRepeated || isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs) ? MINOR_FACTOR : 1;
@@ -932,7 +917,6 @@ var contentReader = (existingMs) => {
     };
     const repeats = /* @__PURE__ */ new Map();
     const main = findMain();
-    const spinning = document.getAnimations().map(({ effect }) => effect?.getTiming().iterations == Infinity && effect.target);
     const unseenMs = floodedMs > Math.max(lastReadMs, startMs) && (last || existingMs) ? floodedMs : 0;
     const notePlaceholder = (placeholder) => found._placeholder = Math.max(found._placeholder, placeholder);
     const add = (label, piece, context) => {
@@ -964,7 +948,7 @@ var contentReader = (existingMs) => {
     const readPicture = (element, areaPx, context, url) => {
       const loadedMs = downloads.find((download) => download.name == url)?._answeredMs || 0;
       const drawnMs = loadedMs > startMs ? Math.max(context._drawnMs, loadedMs) : context._drawnMs;
-      const isLoading = element.complete == false && (drawnMs > 0 || restyledAt.get(element) > startMs);
+      const isLoading = element.complete == false;
       found._awaitsImage ||= isLoading || !PICTURES.test(element.localName) && drawnMs > 0 && !loadedMs;
       add(
         // Of a canvas or a frame, nothing tells whether it shows the same as before.
@@ -995,7 +979,7 @@ var contentReader = (existingMs) => {
         drawnAt.set(element, context._drawnMs);
       }
       if (context._drawnMs || restyledMs > startMs) {
-        notePlaceholder(placeholderElement(element, spinning));
+        notePlaceholder(placeholderElement(element, style));
         found._hasForm ||= !context._isBeside && /password|email|textarea/.test(element.type);
       }
       if (box) {
@@ -1093,7 +1077,7 @@ var wait;
 var nextReadMs = 0;
 var timer2;
 var read2 = () => wait._read(wait._trigger._startMs);
-var isActive = () => wait?._measurement && wait._isAutomatic?.() != false && (wait._kind != 0 /* Interaction */ || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
+var isActive = () => wait?._measurement && (wait._kind != 0 /* Interaction */ || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
 var progress = () => {
   if (isActive()) {
     const found = assess(wait, read2(), downloads, nowMs());
@@ -1102,8 +1086,9 @@ var progress = () => {
   }
 };
 var isTimedByApp = ({ _kind: kind, _trigger: trigger, _addressedMs: addressedMs }, endMs) => {
+  const appStartMs = shared().appStartMs;
   const untilMs = kind == 1 /* Route */ ? addressedMs + AT_ONCE_MS : endMs || Infinity;
-  return kind != 2 /* Load */ && shared().appStartsMs.some((ms) => ms >= trigger._startMs - ROUNDING_MS && ms <= untilMs);
+  return kind != 2 /* Load */ && appStartMs >= trigger._startMs - ROUNDING_MS && appStartMs <= untilMs;
 };
 var report2 = (current, measurement, found, isCutShort) => {
   const startMs = current._trigger._startMs;
@@ -1116,7 +1101,7 @@ var report2 = (current, measurement, found, isCutShort) => {
   } else if (endMs && endTime > startMs) {
     const likely = needed.filter((request) => !isDoubtful(request, endMs));
     const path = criticalPath(startMs, endMs, likely, needed);
-    const ending = { endTime, needed, waitedFor: endMs <= current._servedMs ? void 0 : path.map((step) => step._activity) };
+    const ending = { endTime, _waitedFor: !(endMs <= current._servedMs) && path.map((step) => step._activity) };
     if (current._kind != 2 /* Load */) addStages(measurement.add, path, endMs - startMs, endTime - endMs);
     if (found._hasFailed) measurement.fail("", ending);
     else measurement.end(ending);
@@ -1132,13 +1117,10 @@ var finish = (found = progress(), isCutShort) => {
   wait = void 0;
   clearInterval(timer2);
   stopObserving();
-  watchFrames();
 };
 var onPainted2 = () => {
-  nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS);
-  const isDue = nowMs() > nextReadMs || floodedMs > nowMs() - AT_ONCE_MS && downloads.some((request) => request._pollKey && precedes(request, nowMs()));
-  if (isDue && isActive()) {
-    nextReadMs = Math.min(nextReadMs, nowMs()) + READ_INTERVAL_MS;
+  if (nowMs() > nextReadMs && isActive()) {
+    nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS) + READ_INTERVAL_MS;
     read2();
   }
 };
@@ -1152,8 +1134,7 @@ var begin = (given) => {
   finish();
   wait = { _read: contentReader(0), _paintedAfter: paintedAfter, ...given };
   nextReadMs = 0;
-  watchFrames(onPainted2);
-  startObserving();
+  startObserving(onPainted2);
   if (given._kind == 2 /* Load */) changed();
   else read2();
   timer2 = setInterval(check, CHECK_INTERVAL_MS);
@@ -1164,6 +1145,7 @@ var interrupt = (isDeliberate) => {
 };
 
 // src/waits/watch.ts
+var BEACONS = "/beacon$";
 var ledHere = (input) => input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, downloads) + (input._control ? UNSEEN_WAIT_MS : 0);
 var watchedInput = () => wait?._kind == 0 /* Interaction */ ? wait._trigger : void 0;
 var watch = (options2) => {
@@ -1223,19 +1205,18 @@ var watch = (options2) => {
     if (!request._isBackground) takeOverlapping();
     return wait?._kind != 1 /* Route */ && nowMs() > lastInputMs + UNSEEN_WAIT_MS;
   };
-  const onQuery = (how) => {
+  const onQuery = () => {
     takeOverlapping();
-    if (how == "traverse" && !watchedInput()) beginInteraction(newTrigger());
     if (watchedInput() && ledHere(wait._trigger)) wait._addressedMs = changed();
   };
-  const onRoute = (how) => {
+  const onRoute = (isReplaced) => {
     const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
     input = overlapping = void 0;
-    if (wait?._kind == 2 /* Load */ && !cause && how != "traverse" && !progress()?._isSubstantial) return wait._measurement?.rename();
-    if (how != "replace" && !watchedInput()) interrupt();
+    if (wait?._kind == 2 /* Load */ && !cause && !progress()?._isSubstantial) return wait._measurement.rename(options2.name);
+    if (!isReplaced && !watchedInput()) interrupt();
     if (cause) {
       if (cause != wait?._trigger) beginInteraction(cause);
-    } else if (how == "replace") {
+    } else if (isReplaced) {
       if (wait?._kind != 1 /* Route */) return;
     } else if (wait?._kind != 1 /* Route */ || nowMs() > workedUntilMs(wait._trigger, downloads)) {
       beginInteraction(newTrigger());
@@ -1247,11 +1228,11 @@ var watch = (options2) => {
       measure2();
     }
   };
-  const ignored = guard(RegExp)(options2.ignore || "^$");
-  if (!ignored) console.error("rumline: ignore is no regular expression");
+  const ignored = guard(RegExp)(`${BEACONS}|${options2.ignore || BEACONS}`);
+  if (!ignored) console.error("rumline: invalid data-ignore");
   shared().routes = routes;
   prepareObserving();
-  watchNetwork(RegExp("/beacon$|" + (ignored?.source || "^$")), onRequest);
+  watchNetwork(ignored || RegExp(BEACONS), onRequest);
   watchAddress(onRoute, onQuery);
   for (const type of ["mousedown", "click", "keydown", "input"]) listen(type, onInput);
   for (const type of ["wheel", "touchmove"]) listen(type, () => interrupt());
@@ -1270,12 +1251,12 @@ var documentDownload = () => ({
   _kind: "document",
   _startMs: 0,
   _answeredMs: 0,
-  _entry: { responseEnd: navigation().responseEnd || Infinity }
+  _entry: navigation()
 });
 var blockingDownloads = (page, endMs) => {
   const blockingUrls = [...document.querySelectorAll("script[src],link[rel=stylesheet]")].filter((tag2) => !tag2.async && !tag2.defer && tag2.type != "module" && tag2.media != "print").map((tag2) => tag2.src || tag2.href);
   const blocking = downloads.filter(
-    (download) => download._entry?.renderBlockingStatus == "blocking" || download._startMs < (navigation().domInteractive || endMs) && blockingUrls.includes(download.name)
+    (download) => download._startMs < (navigation().domInteractive || endMs) && blockingUrls.includes(download.name)
   );
   return [page, ...blocking].filter((download) => finishedMs(download) <= endMs);
 };
@@ -1283,7 +1264,7 @@ var paintCauses = (blocking, paintMs) => {
   const hasText = document.body.innerText.trim();
   const isDrawnByScript = paintMs > Math.max(navigation().domInteractive || paintMs, ...blocking.map(finishedMs)) + REACTION_MS;
   return downloads.filter(
-    (download) => download._isBackground && !hasText ? true : /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name) || isDrawnByScript && !download._isBackground
+    (download) => (download._isBackground ? !hasText : isDrawnByScript) || /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name)
   );
 };
 
@@ -1314,17 +1295,19 @@ var savedMs = (startMs, endMs, awaited, isRemoved) => {
 var MAX_RUNS = 400;
 var runs = [];
 var seesScripts = () => supports("long-animation-frame");
-var watchScripts = () => seesScripts() && new PerformanceObserver(
-  guard((list) => {
-    for (const frame of list.getEntries()) {
-      for (const { sourceURL, invokerType, startTime, duration } of frame.scripts) {
-        const name = isRumline(sourceURL) && !/script/.test(invokerType) ? "" : sourceURL;
-        runs.unshift({ name, _kind: "execution", _startMs: startTime, _answeredMs: startTime + duration });
-        runs.splice(MAX_RUNS);
-      }
-    }
-  })
-).observe({ type: "long-animation-frame", buffered: true });
+var watchScripts = () => observeEntries("long-animation-frame", (frame) => {
+  for (const script of frame.scripts) {
+    runs.unshift({
+      // Chromium names the function that it called, for all that follows. Behind our wrappers and our
+      // readings of the layout, that is the page's own work. Only the run of our file is surely ours.
+      name: isRumline(script.sourceURL) && !/script/.test(script.invokerType) ? "" : script.sourceURL,
+      _kind: "execution",
+      _startMs: script.startTime,
+      _answeredMs: script.startTime + script.duration
+    });
+    runs.splice(MAX_RUNS);
+  }
+});
 
 // src/waits/target-path.ts
 var HASHED = /^(.*\/)([\w.-]+[.-])?((?![A-Z]?[a-z-]+\.)[\w-]{8}|(?=[a-z]*\d)[\da-z]{9,})((?:\.chunk|\.min)?\.(?:m?js|css))$/;
@@ -1354,7 +1337,7 @@ var targetsOf = (path, totalMs, stageOf, savedMs2) => {
         type,
         target,
         ms: ms + (earlier?.ms || 0),
-        stage: earlier && earlier.ms > ms ? earlier.stage : stageOf(step),
+        stage: earlier?.ms > ms ? earlier.stage : stageOf(step),
         third_party: isThirdParty(step._activity)
       };
       unexplainedMs -= ms;
@@ -1362,7 +1345,7 @@ var targetsOf = (path, totalMs, stageOf, savedMs2) => {
   }
   return Object.values(targets).filter(({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED)).sort((a, b) => b.ms - a.ms).slice(0, MAX_TARGETS).map((target) => {
     const gainMs = savedMs2((activity) => typeOf(activity) == target.type && nameOf(activity) == target.target);
-    return { ...target, saves_ms: Math.round(Math.max(0, Math.min(gainMs, target.ms))) };
+    return { ...target, saves_ms: Math.min(Math.round(gainMs), target.ms) };
   });
 };
 var documentTarget = (event, page, waitMs) => ({
@@ -1370,7 +1353,7 @@ var documentTarget = (event, page, waitMs) => ({
   target: nameOf(page),
   ms: Math.round(waitMs),
   // A copy from a cache still has the header of the time when it was made.
-  server_timing: /hit|browser/.test(event.cache) ? void 0 : serverTimings(navigation())
+  server_timing: /hit|browser/.test(event.cache) ? void 0 : serverTimings(page._entry)
 });
 
 // src/attribution/explain.ts
@@ -1378,12 +1361,12 @@ var traceOf = (timing) => timing?.serverTiming?.find(({ name }) => name == "trac
 var addLoadStages = ({ stages, total }, path) => {
   let restMs = total - (stages.paint || 0);
   const add = (stage, ms) => {
-    if (ms >= 1) {
-      stages[stage] = (stages[stage] || 0) + Math.floor(ms);
-      restMs -= Math.floor(ms);
+    if (ms > 0) {
+      stages[stage] = (stages[stage] || 0) + ms;
+      restMs -= ms;
     }
   };
-  for (const step of path) add(step._activity._kind, step._endMs - step._startMs);
+  for (const step of path) add(step._activity._kind, step._endMs - step._startMs | 0);
   add("render", restMs);
 };
 var explain = (event, { _start: start2, _end: end, _stages: stages, _ending: ending }) => {
@@ -1393,7 +1376,7 @@ var explain = (event, { _start: start2, _end: end, _stages: stages, _ending: end
   const endMs = marked.find((stage) => stage._name == "paint" && stage._to == end)?._from._pageMs || end._pageMs;
   const page = documentDownload();
   const blocking = isLoad ? blockingDownloads(page, endMs) : [];
-  const waitedFor = ending?.waitedFor;
+  const waitedFor = ending?._waitedFor;
   const possible = waitedFor ? [] : isLoad && !marked[0] ? paintCauses(blocking, endMs) : downloads;
   const beforeMarks = marked.flatMap(
     (stage) => possible.find((download) => stage._to != end && !download._isBackground && hasJustArrived(download, stage._to._pageMs)) || []
@@ -1407,14 +1390,14 @@ var explain = (event, { _start: start2, _end: end, _stages: stages, _ending: end
     if (waitedFor) return step._activity._kind == "execution" ? "render" : "request";
     return marked.find((stage) => stage._from._pageMs < middleMs && middleMs <= stage._to._pageMs)?._name;
   };
-  const beside = (waitedFor ? ending.needed : possible.filter((download) => !download._isBackground && !isPoll(download))).filter(
-    (download) => finishedMs(download) > startMs && !isDoubtful(download, endMs)
+  const beside = (waitedFor ? downloads : possible).filter(
+    (download) => finishedMs(download) > startMs && !download._isBackground && !isPoll(download) && !isDoubtful(download, endMs)
   );
   const awaited = awaitedActivities(startMs, [...path.map((step) => step._activity), ...blocking], beside);
   if (hasAutomaticStages) addLoadStages(event, path);
   event.attribution = targetsOf(path, event.total, stageOf, (isRemoved) => savedMs(startMs, endMs, awaited, isRemoved));
   if (isLoad) event.attribution.push(documentTarget(event, page, startMs - activationMs()));
-  event.trace ||= isLoad && (traceOf(navigation()) || document.querySelector("meta[name=traceparent]")?.content) || path.map((step) => traceOf(step._activity._entry)).find(Boolean);
+  event.trace ||= isLoad && (traceOf(page._entry) || document.querySelector("meta[name=traceparent]")?.content) || path.map((step) => traceOf(step._activity._entry)).find(Boolean);
 };
 
 // src/vitals/entries.ts
@@ -1571,8 +1554,7 @@ var sendAll = (view) => {
   if ("FCP" in view._sent && supports("layout-shift")) send2(view, "CLS", view._shifts._read());
 };
 var watchPageViews = () => {
-  const loadName = options.name || loadedName();
-  let view = beginView(loadName, activationMs());
+  let view = beginView(loadName(), activationMs());
   const sinceStart = (pageMs) => Math.max(0, pageMs - view._startMs);
   const firstByteMs = () => view._navigation ? 0 : sinceStart(navigation().responseStart);
   const wasSeen = (pageMs) => !wasHiddenBetween(view._startMs, pageMs);
@@ -1637,7 +1619,7 @@ var watchPageViews = () => {
   listen("pagehide", onLeaving);
   listen("pageshow", ({ persisted, timeStamp }) => {
     if (!persisted) return;
-    const restored = view = beginView(pathName() == loadedName() ? loadName : pathName(), timeStamp, "restore");
+    const restored = view = beginView(pageName(), timeStamp, "restore");
     const onDrawn = guard(() => {
       const drawn2 = { value: performance.now() - timeStamp };
       send2(restored, "FCP", drawn2);
@@ -1650,7 +1632,7 @@ var watchVitals = () => whenActive(watchPageViews);
 
 // src/waits/interaction.ts
 var controlName = (control) => {
-  const given = control.closest("[data-rumline-name]")?.dataset.rumlineName;
+  const given = control.closest("[data-rumline-name]")?.getAttribute("data-rumline-name");
   if (given || control.closest("tr,li")) return given;
   for (const attribute of ["data-testid", "id", "name"]) {
     const value = control.getAttribute(attribute);
@@ -1679,19 +1661,15 @@ var drawnBeforeScriptMs = (found, paints, downloads2, arrivedMs) => {
 
 // src/waits/load.ts
 var FRAME_MS = 20;
-var REPORTED_WITHIN_MS = 1e3;
 var watchLoad = (load, startMs) => {
   const measurement = load._measurement;
   whenActive(() => {
     const arrivedMs = nowMs();
     const read3 = contentReader(startMs);
     const paints = [];
-    if (supports("largest-contentful-paint")) {
-      new PerformanceObserver((list) => paints.push(...list.getEntries())).observe({
-        type: "largest-contentful-paint",
-        buffered: true
-      });
-    }
+    observeEntries("largest-contentful-paint", (paint) => {
+      if (!paint.url && paint.startTime < arrivedMs + AT_ONCE_MS) paints.push(paint);
+    });
     if (pathName() != loadedName()) {
       if (performance.getEntriesByType("first-input")[0]) return measurement.drop();
       measurement.rename(options.name);
@@ -1699,30 +1677,19 @@ var watchLoad = (load, startMs) => {
     begin({
       _kind: 2 /* Load */,
       _trigger: { _startMs: startMs, _handledMs: startMs },
-      _measurement: { ...measurement, rename: () => measurement.rename(options.name) },
+      _measurement: measurement,
       _isAutomatic: load._isAutomatic,
       _read() {
         const content = read3(startMs);
-        const { domInteractive, domContentLoadedEventStart } = navigation();
         const found = content._pieces.filter((piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay);
-        const earlier = paints.filter((paint) => !paint.url && paint.startTime < arrivedMs + AT_ONCE_MS);
-        const drawnMs = drawnBeforeScriptMs(found, earlier, downloads, arrivedMs);
-        this._isArriving = !domContentLoadedEventStart;
-        this._servedMs = Math.min(firstPaintMs() || Infinity, domInteractive || Infinity) + FRAME_MS;
-        const isLater = drawnMs > firstPaintMs() + FRAME_MS;
-        return {
-          ...content,
-          _pieces: content._pieces.map((piece) => isLater && found.includes(piece) ? { ...piece, _drawnMs: drawnMs } : piece)
-        };
+        const drawnMs = drawnBeforeScriptMs(found, paints, downloads, arrivedMs);
+        if (drawnMs > firstPaintMs() + FRAME_MS) for (const piece of found) piece._drawnMs = drawnMs;
+        this._isArriving = !navigation().domContentLoadedEventStart;
+        this._servedMs = Math.min(firstPaintMs() || Infinity, navigation().domInteractive || Infinity) + FRAME_MS;
+        return content;
       },
-      _paintedAfter(changedMs) {
-        const paintMs = firstPaintMs();
-        const frameMs = changedMs < arrivedMs ? changedMs : paintedAfter(changedMs);
-        const reportedMs = Math.max(frameMs, arrivedMs) + REPORTED_WITHIN_MS;
-        if (!paintMs) return nowMs() > reportedMs ? frameMs : 0;
-        const isOfContent = paintMs < reportedMs || downloads.some((file) => file._kind != "request" && precedes(file, paintMs));
-        return changedMs < paintMs + FRAME_MS && isOfContent ? paintMs : frameMs;
-      }
+      // There is no first paint for content that fades in, so the frames must do.
+      _paintedAfter: (changedMs) => firstPaintMs() && changedMs < firstPaintMs() + FRAME_MS ? firstPaintMs() : changedMs < arrivedMs ? changedMs : paintedAfter(changedMs)
     });
   });
   return () => wait?._kind == 2 /* Load */ && finish(void 0, true);
@@ -1732,41 +1699,40 @@ var watchLoad = (load, startMs) => {
 var ALL_REPORTED_AFTER_MS = 200;
 var held = /* @__PURE__ */ new Set();
 var released;
-var watchEverything = (options2, replayEarlyCalls) => {
-  const isFirst = !shared().rumline;
-  if (isFirst || !shared().routes) {
-    guard(watch)({
-      ...options2,
-      _core: () => shared().rumline,
-      _interactionNamer: options2.interactions != "off" && interactionNamer
-    });
-  }
-  if (!isFirst) return watchPage(options2, replayEarlyCalls, watchLoad, "content");
-  setExplainer((event, finished, send3) => {
-    const release = guard(() => {
-      if (held.delete(release)) {
-        guard(explain)(event, finished);
-        send3();
-      }
-    });
-    held.add(release);
-    released = new Promise((resolve) => setTimeout(resolve, ALL_REPORTED_AFTER_MS)).then(release);
-  });
-  beforeFlush(() => held.forEach((release) => release()));
-  guard(watchScripts)();
-  const rumline = watchPage(options2, (started) => {
-    if (options2.vitals != "off") {
-      watchVitals();
-      started.vital = () => {
-      };
+var holdForExplaining = (event, finished, send3) => {
+  const release = guard(() => {
+    if (held.delete(release)) {
+      guard(explain)(event, finished);
+      send3();
     }
-    replayEarlyCalls?.(started);
-  }, watchLoad, "content");
-  rumline.flush = guard(async () => {
-    if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
-    return flush();
   });
-  return rumline;
+  held.add(release);
+  released = new Promise((resolve) => setTimeout(resolve, ALL_REPORTED_AFTER_MS)).then(release);
+};
+var flushWhenExplained = async () => {
+  if (held.size && !document.hidden && self.event?.type != "pagehide") await released;
+  return flush();
+};
+var watchEverything = (options2, replayEarlyCalls) => {
+  const running = shared().rumline;
+  if (!running || !shared().routes) {
+    guard(watch)({ ...options2, _core: () => shared().rumline, _interactionNamer: options2.interactions != "off" && interactionNamer });
+  }
+  setExplainer(holdForExplaining);
+  const onStart = (rumline) => {
+    if (!running) {
+      beforeFlush(() => held.forEach((release) => release()));
+      guard(watchScripts)();
+      rumline.flush = guard(flushWhenExplained);
+      if (options2.vitals != "off") {
+        watchVitals();
+        rumline.vital = () => {
+        };
+      }
+    }
+    replayEarlyCalls?.(rumline);
+  };
+  return watchPage(options2, onStart, watchLoad, "content");
 };
 
 // src/auto-module.ts

@@ -120,26 +120,27 @@ var watchDialogs = () => {
   }
 };
 
+// src/entries.ts
+var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
+var observeEntries = (type, action) => supports(type) && new PerformanceObserver((list) => list.getEntries().map(guard(action))).observe({
+  type,
+  buffered: true
+});
+
 // src/cache.ts
-var VERDICT_NAMES = [/^(cf-?cache|(cdn|edge|x)-cache|hit-state|varnish)/i, /^cache(-status)?$/i];
-var HIT = /hit|stale|updating/i;
-var MISS = /miss|expired|pass|dynamic|refresh|revalidat/i;
+var VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state|varnish)[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
 var cacheOf = (entry) => {
-  if (entry.transferSize == 0 && entry.decodedBodySize && (!entry.workerStart || entry.deliveryType)) return "browser";
-  for (const names of VERDICT_NAMES) {
-    for (const { name, description } of entry.serverTiming || []) {
-      const verdict = description || name;
-      if (names.test(name) && HIT.test(verdict)) return "hit";
-      if (names.test(name) && MISS.test(verdict)) return "miss";
-    }
-  }
-  return "unknown";
+  const verdict = entry.serverTiming?.map(({ name, description }) => VERDICT.exec(`${name} ${description}`)).filter(Boolean).pop();
+  if (entry.transferSize == 0 && entry.decodedBodySize && !entry.workerStart) return "browser";
+  return verdict ? verdict[1] ? "hit" : "miss" : "unknown";
 };
 
 // src/explainer.ts
 var explainer;
 
 // src/view.ts
+var loadName = () => options.name || loadedName();
+var pageName = () => pathName() == loadedName() ? loadName() : pathName();
 var options;
 var sampled;
 var visit;
@@ -181,7 +182,7 @@ var hold = (pending, maxRetries = MAX_RETRIES) => waiting.length < MAX_WAITING &
 var submit = (item, endMs, reason) => {
   if (sampled) {
     if (reason) count(reason);
-    else hold({ _item: item, _endMs: endMs, _bytes: new TextEncoder().encode(json(item)).length, _failures: 0 });
+    else hold({ _item: item, _endMs: endMs, _bytes: new Blob([json(item)]).size, _failures: 0 });
     schedule();
   }
 };
@@ -357,7 +358,7 @@ var measure = (start2, kind, name, given, loadEnd) => {
       trace: whileRunning((_, id) => trace = id && text(id)),
       end: whileRunning((mark, ending) => {
         const endMs = ending?.endTime;
-        isManual ||= !ending?.needed;
+        isManual ||= ending?._waitedFor == void 0;
         if (endMs >= start2._pageMs && endMs <= mark._pageMs) finish("ok", near(mark, endMs), false, ending);
         else endAfterFrame(mark);
       }),
@@ -374,7 +375,7 @@ var measure = (start2, kind, name, given, loadEnd) => {
 };
 
 // src/first-load.ts
-var measureFirstLoad = (name, watcher, defaultEnd) => {
+var measureFirstLoad = (watcher, defaultEnd) => {
   const start2 = options.load != "off" && loadStart();
   const loadEnd = options.load == "manual" || options.load == "paint" ? options.load : defaultEnd;
   let settleWatcher;
@@ -386,7 +387,7 @@ var measureFirstLoad = (name, watcher, defaultEnd) => {
     settleWatcher?.();
     if (settleWatcher && load._isAutomatic() && window != top && !firstPaintMs()) load._finish("ok", now(), "no_paint");
   });
-  const load = measure(start2, "load", name, { settle }, loadEnd);
+  const load = measure(start2, "load", loadName(), { settle }, loadEnd);
   if (navigation().responseStatus >= 500) load._measurement.fail();
   return {
     ...load,
@@ -394,18 +395,14 @@ var measureFirstLoad = (name, watcher, defaultEnd) => {
       endIfPainted();
       if (start2 && loadEnd != "manual" && load._isAutomatic()) {
         settleWatcher = watcher(load, start2._pageMs);
-        new PerformanceObserver(endIfPainted).observe({ type: "paint" });
+        observeEntries("paint", endIfPainted);
       }
     })
   };
 };
 
 // src/shared.ts
-var MAX_APP_STARTS = 20;
-var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= { appStartsMs: [] };
-var noteAppStart = (pageMs) => {
-  shared().appStartsMs = [pageMs, ...shared().appStartsMs].slice(0, MAX_APP_STARTS);
-};
+var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 
 // src/report.ts
 var report = (name, marks, outcome = "ok") => {
@@ -417,7 +414,7 @@ var report = (name, marks, outcome = "ok") => {
     if (key == stage + "-start") stages.push({ _name: text(stage), _from: mark(key), _to: mark(stage + "-end") });
   }
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
-  noteAppStart(mark("start")._pageMs);
+  shared().appStartMs = mark("start")._pageMs;
   record(
     { name: name || pathName(), kind: "transition", outcome },
     { _start: mark("start"), _end: mark("end"), _stages: stages },
@@ -441,7 +438,7 @@ var inert = () => measure()._measurement;
 var start = guard((name, given) => {
   const called = callTime();
   const mark = near(called, given?.startTime || called._pageMs);
-  if (!given?.settle) noteAppStart(mark._pageMs);
+  if (!given?.settle) shared().appStartMs = mark._pageMs;
   return measure(mark, given?.isInteraction ? "interaction" : "transition", name, given)._measurement;
 });
 var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
@@ -456,15 +453,13 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
     })
   );
   guard(watchDialogs)();
-  const loadName = options2.name || loadedName();
-  const pageName = () => pathName() == loadedName() ? loadName : pathName();
   let restoreName;
   const vitalPage = (metric) => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL);
-    if (metric.navigationType != "back-forward-cache") return loadName;
+    if (metric.navigationType != "back-forward-cache") return loadName();
     return metric.name != "TTFB" && restoreName || pageName();
   };
-  const load = measureFirstLoad(loadName, watcher, defaultEnd);
+  const load = measureFirstLoad(watcher, defaultEnd);
   const rumline = {
     load: load._measurement,
     start: (name, given) => start(name, given) || inert(),

@@ -9,7 +9,7 @@ var guard = (action) => (...args) => {
 var listen = (type, action) => addEventListener(type, guard(action), true);
 
 // src/shared.ts
-var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= { appStartsMs: [] };
+var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 
 // src/waits/activity.ts
 var ROUNDING_MS = 2;
@@ -39,44 +39,35 @@ var onNavigation = (type, action) => self.navigation?.addEventListener(type, gua
 var watchAddress = (onRoute, onQuery) => {
   let route = routeOf(location);
   let query = currentQuery();
-  const check2 = (how) => {
+  const check2 = (isReplaced) => {
     const onChange = route != routeOf(location) ? onRoute : query != currentQuery() && onQuery;
     route = routeOf(location);
     query = currentQuery();
-    if (onChange) onChange(how);
+    if (onChange) onChange(isReplaced);
   };
-  for (const how of ["push", "replace"]) {
-    const method = `${how}State`;
-    patch(history[method] == History.prototype[method] ? History.prototype : history, method, () => check2(how));
+  for (const method of ["pushState", "replaceState"]) {
+    const host = history[method] == History.prototype[method] ? History.prototype : history;
+    patch(host, method, () => check2(method == "replaceState"));
   }
-  listen("popstate", () => check2("traverse"));
-  onNavigation("currententrychange", (event) => check2(event.navigationType));
+  listen("popstate", () => check2());
+  onNavigation("currententrychange", (event) => check2(event.navigationType == "replace"));
 };
 
 // src/waits/frames.ts
 var frames = [];
-var onPainted;
-var isAwaited;
 var nowMs = () => performance.now();
-var afterPaint = (action) => (
+var afterPaint = (action, onBegin) => (
   // This callback runs before style, layout and paint, and a timer that it sets runs after them.
-  requestAnimationFrame(() => setTimeout(guard(action), 0, nowMs()))
+  requestAnimationFrame(() => {
+    onBegin?.();
+    setTimeout(guard(action), 0, nowMs());
+  })
 );
-var watchFrames = (listener) => {
-  frames = [];
-  onPainted = listener;
-};
-var awaitFrame = () => {
-  if (onPainted && !isAwaited) {
-    isAwaited = true;
-    requestAnimationFrame(() => isAwaited = false);
-    afterPaint((beganMs) => {
-      frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
-      onPainted?.();
-    });
-  }
-  return nowMs();
-};
+var forgetFrames = () => frames = [];
+var awaitFrame = (onBegin, onPainted3) => afterPaint((beganMs) => {
+  frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
+  onPainted3();
+}, onBegin);
 var paintedAfter = (changedMs) => frames.find((frame) => frame._beganMs >= changedMs)?._paintedMs || 0;
 
 // src/waits/mutations.ts
@@ -90,8 +81,12 @@ var lastChangedMs = 0;
 var floodedMs = 0;
 var changesInFrame = 0;
 var observer;
+var onPainted;
 var roots = /* @__PURE__ */ new Set();
-var changed = () => lastChangedMs = awaitFrame();
+var changed = () => {
+  if (roots.size && !changesInFrame++) awaitFrame(beginFrame, onPainted);
+  return lastChangedMs = nowMs();
+};
 var isTicking = (node) => {
   const [lastMs, , thirdMs, fourthMs] = rewrittenAt.get(node.parentNode) || [];
   return fourthMs > 0 && (drawnAt.get(node) || floodedMs) >= lastMs && nowMs() - lastMs < lastMs - thirdMs + JITTER_MS;
@@ -103,7 +98,6 @@ var beginFrame = () => {
 };
 var onMutations = guard((records) => {
   const changedMs = changed();
-  if (!changesInFrame) requestAnimationFrame(beginFrame);
   for (const record of records) {
     if (++changesInFrame > MAX_CHANGES) {
       floodedMs = changedMs;
@@ -131,7 +125,9 @@ var observeRoot = (root) => {
     for (const type of ["load", "error", "scroll"]) root.addEventListener(type, onEvent, true);
   }
 };
-var startObserving = () => {
+var startObserving = (listener) => {
+  onPainted = listener;
+  forgetFrames();
   drawnAt = /* @__PURE__ */ new WeakMap();
   rewrittenAt = /* @__PURE__ */ new WeakMap();
   observeRoot(document);
@@ -146,8 +142,15 @@ var prepareObserving = () => {
   patch(HTMLCanvasElement.prototype, "getContext", (_, canvas) => drawn(canvas));
 };
 
+// src/entries.ts
+var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
+var observeEntries = (type, action) => supports(type) && new PerformanceObserver((list) => list.getEntries().map(guard(action))).observe({
+  type,
+  buffered: true
+});
+
 // src/waits/graphql.ts
-var DEFINITION = /^\s*(?:query|mutation) (\w+)\s*[({]/m;
+var DEFINITION = /^\s*(?:query|mutation) (\w+) ?[({]/m;
 var operationOf = (url, body) => {
   const sent = /"(query|operationName)"/.test(body) ? [JSON.parse(body)].flat()[0] : Object.fromEntries(url.searchParams);
   return /^[a-z_]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query)?.[1] || "")?.[0];
@@ -170,7 +173,7 @@ var watchNetwork = (ignored, onRequest) => {
       _kind: "request",
       _startMs: nowMs(),
       _answeredMs: Infinity,
-      _method: options.method?.toUpperCase(),
+      _method: options.method,
       _operation: operation,
       _isBackground: options.keepalive || options.priority == "low" || options.mode == "no-cors",
       _isSocket: isSocket,
@@ -222,24 +225,19 @@ var watchNetwork = (ignored, onRequest) => {
     const script = { name: tag.src, _kind: "scripts", _startMs: nowMs(), _answeredMs: changed(), _hasFailed: true };
     if (tag.localName == "script" && !(tag.async && isThirdParty(script))) remember(script);
   });
-  new PerformanceObserver(
-    guard((list) => {
-      for (const entry of list.getEntries()) {
-        const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
-        const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
-        const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
-        const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
-        const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
-        const timing = { _startMs: startTime, _entry: entry };
-        if (known) Object.assign(known, timing);
-        else {
-          const isBackground = kind == "resources" || isRumline(name);
-          remember({ name, _kind: kind, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, ...timing });
-        }
-        if (/css|img/.test(initiatorType) || hasFailed) changed();
-      }
-    })
-  ).observe({ type: "resource", buffered: true });
+  observeEntries("resource", (entry) => {
+    const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
+    const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
+    const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
+    const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+    const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
+    if (known) known._entry = entry;
+    else {
+      const isBackground = kind == "resources" || isRumline(name);
+      remember({ name, _kind: kind, _startMs: startTime, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, _entry: entry });
+    }
+    if (/css|img/.test(initiatorType) || hasFailed) changed();
+  });
 };
 
 // src/waits/end.ts
@@ -285,26 +283,28 @@ var saysLittle = (element) => element.textContent.trim().length < MAX_PLACEHOLDE
 var isHidden = (element, style, box) => style.display == "none" || (style.opacity == "0" || style.visibility == "hidden" || box && (box.left >= innerWidth || box.right < 0 || // Folded up. The body and fixed boxes, which have no offset parent, often show content without a height.
 !box.height && style.overflowY == "hidden" && element.offsetParent)) && // What fades or slides in is shown from the start of its animation.
 !element.getAnimations()[0];
-var findMain = () => [...document.querySelectorAll("main,[role=main]")].find((main) => main.getClientRects()[0]?.top < innerHeight / 2);
+var findMain = () => [...document.querySelectorAll("main,[role=main]")].find((main) => {
+  const box = main.getBoundingClientRect();
+  return box.width && box.top < innerHeight / 2;
+});
 var isBeside = (element, box, main) => element.matches("nav,aside,footer") || (main && !main.contains(element) ? !element.contains(main) : box.height < BAR_PX ? !main && element.localName == "header" : box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
 var isOverlay = (element, style, viewportShare) => element.matches("dialog,[role=dialog]") || style.position == "fixed" && viewportShare < 0.5;
-var isCover = (element, style, viewportShare) => viewportShare > 0.9 && /fixed|absolute/.test(style.position) && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
-var placeholderElement = (element, spinning) => element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") || element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element) ? 2 /* Certain */ : spinning.includes(element) ? 1 /* Possible */ : 0 /* None */;
+var isCover = (element, style, viewportShare) => viewportShare > 0.9 && style.position == "fixed" && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
+var placeholderElement = (element, style) => element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") || element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element) ? 2 /* Certain */ : style.animationIterationCount == "infinite" ? 1 /* Possible */ : 0 /* None */;
 var placeholderText = (text) => /^loading(.{0,30}(…|\.\.\.))?$/i.test(text) ? 2 /* Certain */ : /^.{0,30}(…|\.\.\.)$/.test(text) ? 1 /* Possible */ : 0 /* None */;
 
 // src/waits/trigger.ts
 var UNSEEN_WAIT_MS = 1e3;
 var newTrigger = (event) => {
   const path = (event?.composedPath() || []).filter((node) => node.localName);
-  const isKey = event?.type == "keydown";
-  const isTyping = isKey ? event.key != "Enter" : !!event?.inputType;
+  const isTyping = event?.type == "keydown" ? event.key != "Enter" : event?.inputType;
   const link = path.find(
     (node) => node.localName == "a" && routeOf(node) != routeOf(location) && !(isTyping || event.button || event.ctrlKey || event.metaKey)
   );
   const trigger = {
     _startMs: event?.timeStamp || nowMs(),
     _handledMs: Infinity,
-    _control: path.find((node) => node.matches("a,button,input,select,textarea,[contenteditable]")) || (isKey ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
+    _control: path.find((node) => node.matches("a,button,input")) || (/key|input/.test(event?.type) ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
     _isTyping: isTyping,
     _linkRoute: link && routeOf(link)
   };
@@ -320,16 +320,14 @@ var requestsOf = (trigger, downloads2) => {
 };
 var workedUntilMs = (trigger, downloads2) => Math.max(
   trigger._handledMs,
-  ...requestsOf(
-    trigger,
-    downloads2.filter((request) => request._answeredMs < Infinity)
-  ).map((request) => finishedMs(request) + REACTION_MS)
+  ...requestsOf(trigger, downloads2.filter((request) => request._answeredMs < Infinity)).map((request) => finishedMs(request) + REACTION_MS)
 );
 
 // src/waits/progress.ts
 var QUIET_MS = 2e3;
 var MAX_DOUBT_MS = 8e3;
 var LOAD_PATIENCE_MS = 3e3;
+var MAX_RENDER_MS = 3e3;
 var LOAD_TURNS = 3;
 var MINOR_FACTOR = 0.1;
 var FEW_WORDS_SHARE = 4e-3;
@@ -341,7 +339,7 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const isInteraction = facts._kind == 0 /* Interaction */;
   const recent = downloads2.filter((request) => finishedMs(request) > startMs);
   const polls = recent.filter(
-    (request) => isLoad ? request._idleTurns > LOAD_TURNS : isPoll(request) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS)
+    (request) => isLoad ? request._idleTurns > LOAD_TURNS : isPoll(request) && Math.abs(request._startMs - startMs) > AT_ONCE_MS && Math.abs(request._startMs - addressedMs) > AT_ONCE_MS
   );
   const needed = recent.filter(
     (request) => request._isBackground ? content._pieces.some((piece) => piece._url == request.name) : !polls.includes(request)
@@ -352,10 +350,10 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const faultMs = failed?._answeredMs || facts._thrownMs || 0;
   const isPending = facts._isArriving || // Many a message on a socket has no answer.
   made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
-  failed && (nowMs2 < faultMs + AT_ONCE_MS * 2 || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
+  failed && (nowMs2 < faultMs + REACTION_MS || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
   const pieces = content._pieces.filter(
     ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) => !isInteraction || addressedMs || made.some(
-      (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_DOUBT_MS / 2)
+      (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_RENDER_MS)
     )
   );
   const factorOf = (piece) => !isInteraction && (piece._isBeside || piece._isOverlay) || piece._isRepeated || isAnswer(piece._drawnMs, polls) && !isAnswer(piece._drawnMs) ? MINOR_FACTOR : 1;
@@ -424,7 +422,6 @@ var contentReader = (existingMs) => {
     };
     const repeats = /* @__PURE__ */ new Map();
     const main = findMain();
-    const spinning = document.getAnimations().map(({ effect }) => effect?.getTiming().iterations == Infinity && effect.target);
     const unseenMs = floodedMs > Math.max(lastReadMs, startMs) && (last || existingMs) ? floodedMs : 0;
     const notePlaceholder = (placeholder) => found._placeholder = Math.max(found._placeholder, placeholder);
     const add = (label, piece, context) => {
@@ -456,7 +453,7 @@ var contentReader = (existingMs) => {
     const readPicture = (element, areaPx, context, url) => {
       const loadedMs = downloads.find((download) => download.name == url)?._answeredMs || 0;
       const drawnMs = loadedMs > startMs ? Math.max(context._drawnMs, loadedMs) : context._drawnMs;
-      const isLoading = element.complete == false && (drawnMs > 0 || restyledAt.get(element) > startMs);
+      const isLoading = element.complete == false;
       found._awaitsImage ||= isLoading || !PICTURES.test(element.localName) && drawnMs > 0 && !loadedMs;
       add(
         // Of a canvas or a frame, nothing tells whether it shows the same as before.
@@ -487,7 +484,7 @@ var contentReader = (existingMs) => {
         drawnAt.set(element, context._drawnMs);
       }
       if (context._drawnMs || restyledMs > startMs) {
-        notePlaceholder(placeholderElement(element, spinning));
+        notePlaceholder(placeholderElement(element, style));
         found._hasForm ||= !context._isBeside && /password|email|textarea/.test(element.type);
       }
       if (box) {
@@ -585,7 +582,7 @@ var wait;
 var nextReadMs = 0;
 var timer;
 var read = () => wait._read(wait._trigger._startMs);
-var isActive = () => wait?._measurement && wait._isAutomatic?.() != false && (wait._kind != 0 /* Interaction */ || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
+var isActive = () => wait?._measurement && (wait._kind != 0 /* Interaction */ || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
 var progress = () => {
   if (isActive()) {
     const found = assess(wait, read(), downloads, nowMs());
@@ -594,8 +591,9 @@ var progress = () => {
   }
 };
 var isTimedByApp = ({ _kind: kind, _trigger: trigger, _addressedMs: addressedMs }, endMs) => {
+  const appStartMs = shared().appStartMs;
   const untilMs = kind == 1 /* Route */ ? addressedMs + AT_ONCE_MS : endMs || Infinity;
-  return kind != 2 /* Load */ && shared().appStartsMs.some((ms) => ms >= trigger._startMs - ROUNDING_MS && ms <= untilMs);
+  return kind != 2 /* Load */ && appStartMs >= trigger._startMs - ROUNDING_MS && appStartMs <= untilMs;
 };
 var report = (current, measurement, found, isCutShort) => {
   const startMs = current._trigger._startMs;
@@ -608,7 +606,7 @@ var report = (current, measurement, found, isCutShort) => {
   } else if (endMs && endTime > startMs) {
     const likely = needed.filter((request) => !isDoubtful(request, endMs));
     const path = criticalPath(startMs, endMs, likely, needed);
-    const ending = { endTime, needed, waitedFor: endMs <= current._servedMs ? void 0 : path.map((step) => step._activity) };
+    const ending = { endTime, _waitedFor: !(endMs <= current._servedMs) && path.map((step) => step._activity) };
     if (current._kind != 2 /* Load */) addStages(measurement.add, path, endMs - startMs, endTime - endMs);
     if (found._hasFailed) measurement.fail("", ending);
     else measurement.end(ending);
@@ -624,13 +622,10 @@ var finish = (found = progress(), isCutShort) => {
   wait = void 0;
   clearInterval(timer);
   stopObserving();
-  watchFrames();
 };
 var onPainted2 = () => {
-  nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS);
-  const isDue = nowMs() > nextReadMs || floodedMs > nowMs() - AT_ONCE_MS && downloads.some((request) => request._pollKey && precedes(request, nowMs()));
-  if (isDue && isActive()) {
-    nextReadMs = Math.min(nextReadMs, nowMs()) + READ_INTERVAL_MS;
+  if (nowMs() > nextReadMs && isActive()) {
+    nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS) + READ_INTERVAL_MS;
     read();
   }
 };
@@ -644,8 +639,7 @@ var begin = (given) => {
   finish();
   wait = { _read: contentReader(0), _paintedAfter: paintedAfter, ...given };
   nextReadMs = 0;
-  watchFrames(onPainted2);
-  startObserving();
+  startObserving(onPainted2);
   if (given._kind == 2 /* Load */) changed();
   else read();
   timer = setInterval(check, CHECK_INTERVAL_MS);
@@ -656,6 +650,7 @@ var interrupt = (isDeliberate) => {
 };
 
 // src/waits/watch.ts
+var BEACONS = "/beacon$";
 var ledHere = (input) => input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, downloads) + (input._control ? UNSEEN_WAIT_MS : 0);
 var watchedInput = () => wait?._kind == 0 /* Interaction */ ? wait._trigger : void 0;
 var watch = (options) => {
@@ -715,19 +710,18 @@ var watch = (options) => {
     if (!request._isBackground) takeOverlapping();
     return wait?._kind != 1 /* Route */ && nowMs() > lastInputMs + UNSEEN_WAIT_MS;
   };
-  const onQuery = (how) => {
+  const onQuery = () => {
     takeOverlapping();
-    if (how == "traverse" && !watchedInput()) beginInteraction(newTrigger());
     if (watchedInput() && ledHere(wait._trigger)) wait._addressedMs = changed();
   };
-  const onRoute = (how) => {
+  const onRoute = (isReplaced) => {
     const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
     input = overlapping = void 0;
-    if (wait?._kind == 2 /* Load */ && !cause && how != "traverse" && !progress()?._isSubstantial) return wait._measurement?.rename();
-    if (how != "replace" && !watchedInput()) interrupt();
+    if (wait?._kind == 2 /* Load */ && !cause && !progress()?._isSubstantial) return wait._measurement.rename(options.name);
+    if (!isReplaced && !watchedInput()) interrupt();
     if (cause) {
       if (cause != wait?._trigger) beginInteraction(cause);
-    } else if (how == "replace") {
+    } else if (isReplaced) {
       if (wait?._kind != 1 /* Route */) return;
     } else if (wait?._kind != 1 /* Route */ || nowMs() > workedUntilMs(wait._trigger, downloads)) {
       beginInteraction(newTrigger());
@@ -739,11 +733,11 @@ var watch = (options) => {
       measure();
     }
   };
-  const ignored = guard(RegExp)(options.ignore || "^$");
-  if (!ignored) console.error("rumline: ignore is no regular expression");
+  const ignored = guard(RegExp)(`${BEACONS}|${options.ignore || BEACONS}`);
+  if (!ignored) console.error("rumline: invalid data-ignore");
   shared().routes = routes;
   prepareObserving();
-  watchNetwork(RegExp("/beacon$|" + (ignored?.source || "^$")), onRequest);
+  watchNetwork(ignored || RegExp(BEACONS), onRequest);
   watchAddress(onRoute, onQuery);
   for (const type of ["mousedown", "click", "keydown", "input"]) listen(type, onInput);
   for (const type of ["wheel", "touchmove"]) listen(type, () => interrupt());

@@ -1,7 +1,8 @@
 // The core with loads that end at their content, route changes, interactions and attribution.
 import type { AutoOptions, Rumline } from "./api";
 import { watchPage } from "./page";
-import { beforeFlush, flush } from "./outbox";
+import type { Finished } from "./event";
+import { type BeaconEvent, beforeFlush, flush } from "./outbox";
 import { watch } from "./waits/watch";
 import { explain } from "./attribution/explain";
 import { watchScripts } from "./attribution/scripts";
@@ -19,44 +20,43 @@ const ALL_REPORTED_AFTER_MS = 200;
 const held = new Set<() => void>();
 let released: Promise<unknown> | undefined;
 
-export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
-  const isFirst = !shared().rumline;
-  // Beside a core that is running already, this script can still add route changes and interactions.
-  if (isFirst || !shared().routes) {
-    guard(watch)({
-      ...options,
-      _core: () => shared().rumline,
-      _interactionNamer: options.interactions != "off" && interactionNamer,
-    });
-  }
-  if (!isFirst) return watchPage(options, replayEarlyCalls, watchLoad, "content");
-
-  setExplainer((event, finished, send) => {
-    const release = guard(() => {
-      if (held.delete(release)) {
-        // An event is worth more than its attribution.
-        guard(explain)(event, finished);
-        send();
-      }
-    });
-    held.add(release);
-    released = new Promise((resolve) => setTimeout(resolve, ALL_REPORTED_AFTER_MS)).then(release);
-  });
-  beforeFlush(() => held.forEach((release) => release()));
-  guard(watchScripts)();
-
-  const rumline = watchPage(options, (started) => {
-    if (options.vitals != "off") {
-      watchVitals();
-      // A site that also passes on what the web-vitals library measures would count each vital twice.
-      started.vital = () => {};
+const holdForExplaining = (event: BeaconEvent, finished: Finished, send: () => void): void => {
+  const release = guard(() => {
+    if (held.delete(release)) {
+      // An event is worth more than its attribution.
+      guard(explain)(event, finished);
+      send();
     }
-    replayEarlyCalls?.(started);
-  }, watchLoad, "content");
-  // A page that is being left cannot wait.
-  rumline.flush = guard(async () => {
-    if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
-    return flush();
-  }) as typeof flush;
-  return rumline;
+  });
+  held.add(release);
+  released = new Promise((resolve) => setTimeout(resolve, ALL_REPORTED_AFTER_MS)).then(release);
+};
+
+/** A page that is being left cannot wait. */
+const flushWhenExplained = async (): Promise<void> => {
+  if (held.size && !document.hidden && self.event?.type != "pagehide") await released;
+  return flush();
+};
+
+export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumline: Rumline) => void): Rumline => {
+  const running = shared().rumline;
+  // Beside a core that is running already, this script can still add route changes and interactions.
+  if (!running || !shared().routes) {
+    guard(watch)({ ...options, _core: () => shared().rumline, _interactionNamer: options.interactions != "off" && interactionNamer });
+  }
+  setExplainer(holdForExplaining);
+  const onStart = (rumline: Rumline): void => {
+    if (!running) {
+      beforeFlush(() => held.forEach((release) => release()));
+      guard(watchScripts)();
+      rumline.flush = guard(flushWhenExplained) as typeof flush;
+      if (options.vitals != "off") {
+        watchVitals();
+        // A site that also passes on what the web-vitals library measures would count each vital twice.
+        rumline.vital = () => {};
+      }
+    }
+    replayEarlyCalls?.(rumline);
+  };
+  return watchPage(options, onStart, watchLoad, "content");
 };

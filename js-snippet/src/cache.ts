@@ -1,21 +1,16 @@
 // Who answered the document: the browser's cache, a CDN's cache, or the server behind it.
 export type Cache = "browser" | "hit" | "miss" | "unknown";
 
-/** The names under which CDNs give their verdict in Server-Timing. An app may use the last for a cache of its own. */
-const VERDICT_NAMES = [/^(cf-?cache|(cdn|edge|x)-cache|hit-state|varnish)/i, /^cache(-status)?$/i];
-const HIT = /hit|stale|updating/i;
-/** A copy that had to be revalidated made the user wait for the server. */
-const MISS = /miss|expired|pass|dynamic|refresh|revalidat/i;
+/**
+ * How CDNs give their verdict in Server-Timing: in a name such as `cdn-cache-hit`, or in its description. A copy
+ * that was refreshed or revalidated made the user wait for the server.
+ */
+const VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state|varnish)[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
 
-export const cacheOf = (entry: Partial<PerformanceNavigationTiming> & { deliveryType?: string }): Cache => {
+export const cacheOf = (entry: Partial<PerformanceNavigationTiming>): Cache => {
+  // A CDN adds its verdict after whatever the server has said of a cache of its own.
+  const verdict = entry.serverTiming?.map(({ name, description }) => VERDICT.exec(`${name} ${description}`)).filter(Boolean).pop();
   // A service worker hides the size of the transfer, also when it goes to the network.
-  if (entry.transferSize == 0 && entry.decodedBodySize && (!entry.workerStart || entry.deliveryType)) return "browser";
-  for (const names of VERDICT_NAMES) {
-    for (const { name, description } of entry.serverTiming || []) {
-      const verdict = description || name;
-      if (names.test(name) && HIT.test(verdict)) return "hit";
-      if (names.test(name) && MISS.test(verdict)) return "miss";
-    }
-  }
-  return "unknown";
+  if (entry.transferSize == 0 && entry.decodedBodySize && !entry.workerStart) return "browser";
+  return verdict ? (verdict[1] ? "hit" : "miss") : "unknown";
 };

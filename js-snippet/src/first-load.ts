@@ -1,15 +1,16 @@
 import { now, sinceNavigation } from "./clock";
+import { observeEntries } from "./entries";
 import type { LoadEnd } from "./event";
 import { guard } from "./guard";
 import { type Opened, measure } from "./measurement";
 import { firstPaintMs, loadStart, navigation } from "./navigation";
-import { options } from "./view";
+import { loadName, options } from "./view";
 
 /** Watches what the page shows while it loads. Gives what to call just before the load would be cut short. */
 export type LoadWatcher = (load: Opened, startMs: number) => () => unknown;
 
 /** Opens the first load. `defaultEnd` is where `watcher` can end it. Nothing ends it before `_watch` has been called. */
-export const measureFirstLoad = (name: string, watcher: LoadWatcher, defaultEnd: LoadEnd): Opened & { _watch(this: void): void } => {
+export const measureFirstLoad = (watcher: LoadWatcher, defaultEnd: LoadEnd): Opened & { _watch(this: void): void } => {
   const start = options.load != "off" && loadStart();
   const loadEnd = options.load == "manual" || options.load == "paint" ? options.load : defaultEnd;
   let settleWatcher: (() => unknown) | undefined;
@@ -23,7 +24,7 @@ export const measureFirstLoad = (name: string, watcher: LoadWatcher, defaultEnd:
     // An iframe may be hidden, which nothing inside it can tell.
     if (settleWatcher && load._isAutomatic() && window != top && !firstPaintMs()) load._finish("ok", now(), "no_paint");
   });
-  const load = measure(start, "load", name, { settle }, loadEnd);
+  const load = measure(start, "load", loadName(), { settle }, loadEnd);
 
   // The page of an outage paints fast, and makes none of the app's calls.
   if (navigation().responseStatus! >= 500) load._measurement.fail();
@@ -33,7 +34,7 @@ export const measureFirstLoad = (name: string, watcher: LoadWatcher, defaultEnd:
       endIfPainted();
       if (start && loadEnd != "manual" && load._isAutomatic()) {
         settleWatcher = watcher(load, start._pageMs);
-        new PerformanceObserver(endIfPainted).observe({ type: "paint" });
+        observeEntries("paint", endIfPainted);
       }
     }),
   };

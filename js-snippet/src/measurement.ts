@@ -104,7 +104,7 @@ export const measure = (start?: Mark | false, kind?: Kind, name?: string, given?
       trace: whileRunning((_, id?: string) => (trace = id && text(id))),
       end: whileRunning((mark, ending?: WaitEnd) => {
         const endMs = ending?.endTime as number;
-        isManual ||= !ending?.needed;
+        isManual ||= ending?._waitedFor == undefined;
         // Not any value: `.then(t.end)` may pass a record of the app's that has an `endTime` of its own.
         if (endMs >= (start as Mark)._pageMs && endMs <= mark._pageMs) finish("ok", near(mark, endMs), false, ending);
         else endAfterFrame(mark);

@@ -19,8 +19,6 @@ const finalResponseMs = (entry: Partial<Navigation>): number | undefined =>
 /** When the user opened a prerendered page; 0 for any other. */
 export const activationMs = (): number => navigation().activationStart || 0;
 
-export const supports = (entryType: string): boolean => PerformanceObserver.supportedEntryTypes.includes(entryType);
-
 /** 0 until the browser has reported it. */
 export const firstPaintMs = (): number =>
   performance.getEntriesByName("first-contentful-paint", "paint")[0]?.startTime || 0;

@@ -94,7 +94,7 @@ const hold = (pending: Pending, maxRetries = MAX_RETRIES): unknown =>
 export const submit = (item: Pending["_item"], endMs: number, reason?: keyof DropCounts | false): void => {
   if (sampled) {
     if (reason) count(reason);
-    else hold({ _item: item, _endMs: endMs, _bytes: new TextEncoder().encode(json(item)).length, _failures: 0 });
+    else hold({ _item: item, _endMs: endMs, _bytes: new Blob([json(item)]).size, _failures: 0 });
     schedule();
   }
 };

@@ -6,12 +6,11 @@ import type { LoadEnd } from "./event";
 import { type LoadWatcher, measureFirstLoad } from "./first-load";
 import { guard, listen } from "./guard";
 import { measure, open } from "./measurement";
-import { pathName } from "./names";
-import { loadedName, urlName } from "./navigation";
+import { urlName } from "./navigation";
 import { flush, forgetRequests, tag } from "./outbox";
 import { report } from "./report";
-import { noteAppStart, shared } from "./shared";
-import { beginPageView } from "./view";
+import { shared } from "./shared";
+import { beginPageView, loadName, pageName } from "./view";
 import { hiddenSince, restoreAt, watchVisibility, whenActive } from "./visibility";
 import { vital } from "./vital";
 import type { WaitStart } from "./wait-api";
@@ -21,7 +20,7 @@ export const inert = (): Measurement => measure()._measurement;
 const start = guard((name?: string, given?: WaitStart) => {
   const called = callTime();
   const mark = near(called, given?.startTime || called._pageMs);
-  if (!given?.settle) noteAppStart(mark._pageMs);
+  if (!given?.settle) shared().appStartMs = mark._pageMs;
   return measure(mark, given?.isInteraction ? "interaction" : "transition", name, given)._measurement;
 });
 
@@ -40,17 +39,15 @@ export const watchPage = (options: Options, replayEarlyCalls: ((rumline: Rumline
   );
   guard(watchDialogs)();
 
-  const loadName = options.name || loadedName();
-  const pageName = (): string => (pathName() == loadedName() ? loadName : pathName());
   let restoreName: string | undefined;
   // A vital can be final long after its page view began, when the address is another route's.
   const vitalPage = (metric: Metric): string => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL!);
-    if (metric.navigationType != "back-forward-cache") return loadName;
+    if (metric.navigationType != "back-forward-cache") return loadName();
     // TTFB comes during pageshow, perhaps ahead of the listener below. navigationURL is the first visit's.
     return (metric.name != "TTFB" && restoreName) || pageName();
   };
-  const load = measureFirstLoad(loadName, watcher, defaultEnd);
+  const load = measureFirstLoad(watcher, defaultEnd);
   const rumline: Rumline = {
     load: load._measurement,
     start: (name, given) => start(name, given) || inert(),

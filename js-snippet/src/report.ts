@@ -3,7 +3,7 @@ import { callTime } from "./calls";
 import { type Mark, jumpSeenAt } from "./clock";
 import { type Stage, record } from "./event";
 import { pathName, text } from "./names";
-import { noteAppStart } from "./shared";
+import { shared } from "./shared";
 
 export const report = (name: string, marks: Marks, outcome: Outcome = "ok"): void => {
   const called = callTime();
@@ -16,7 +16,7 @@ export const report = (name: string, marks: Marks, outcome: Outcome = "ok"): voi
   // The app's marks have no second clock to be checked against, so any jump noticed since their
   // start counts against them.
   const clockInDoubt = marks.start < jumpSeenAt || marks.end < marks.start;
-  noteAppStart(mark("start")._pageMs);
+  shared().appStartMs = mark("start")._pageMs;
   record(
     { name: name || pathName(), kind: "transition", outcome },
     { _start: mark("start"), _end: mark("end"), _stages: stages },

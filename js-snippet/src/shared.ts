@@ -7,15 +7,9 @@ interface Shared {
   rumline?: Rumline;
   /** Those of the script that watches the page's waits. */
   routes?: Routes;
-  /** When the app's latest transitions of its own began, on the page's clock. */
-  appStartsMs: number[];
+  /** When the app's latest transition of its own began, on the page's clock. */
+  appStartMs?: number;
 }
 
-const MAX_APP_STARTS = 20;
-
 export const shared = (): Shared =>
-  ((self as unknown as Record<symbol, Shared>)[Symbol.for("rumline")] ||= { appStartsMs: [] });
-
-export const noteAppStart = (pageMs: number): void => {
-  shared().appStartsMs = [pageMs, ...shared().appStartsMs].slice(0, MAX_APP_STARTS);
-};
+  ((self as unknown as Record<symbol, Shared>)[Symbol.for("rumline")] ||= {});

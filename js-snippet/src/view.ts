@@ -1,5 +1,13 @@
 import type { Options } from "./api";
 import { guard } from "./guard";
+import { pathName } from "./names";
+import { loadedName } from "./navigation";
+
+/** The name of the page that was loaded. */
+export const loadName = (): string => options.name || loadedName();
+
+/** The name of the page that is showing. */
+export const pageName = (): string => (pathName() == loadedName() ? loadName() : pathName());
 
 export let options: Options;
 export let sampled: boolean;

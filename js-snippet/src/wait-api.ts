@@ -9,11 +9,10 @@ export interface WaitStart extends StartOptions {
   isInteraction?: boolean;
 }
 
+/** Only attribution reads this, and it is always in the same script as the watcher. */
 export interface WaitEnd extends EndOptions {
-  /** The requests, scripts and images that the content may have needed. */
-  needed?: Activity[];
-  /** Those of them that took the time. Attribution names no others. Absent for content that came with the document. */
-  waitedFor?: Activity[];
+  /** The downloads that took the time. Attribution names no others. False for content that came with the document. */
+  _waitedFor?: Activity[] | false;
 }
 
 export interface WaitMeasurement extends Measurement {

@@ -1,8 +1,8 @@
 """The page of one case, with its back end and its collector. The page measures the true time itself.
 
-Every route first waits ?ms=N, and answers with ?status=N. A path that ends in .js is a script, or HTML with ?html=1.
-/stream sends its headers at once, /reset closes the connection, and /socket is a WebSocket that answers each
-message after that many milliseconds. The name localhost leads here too, as another site.
+Every route first waits ?ms=N, and answers with ?status=N. A path that ends in .js is a script, or HTML with
+?html=1. /stream sends its headers at once, /reset closes the connection, and /socket is a WebSocket that
+answers each message after that many milliseconds. The name localhost leads here too, as another site.
 """
 
 import base64

@@ -1,6 +1,6 @@
 // Adds automatic stages, targets and a trace to a finished event.
 import type { Finished } from "../event";
-import { activationMs, navigation } from "../navigation";
+import { activationMs } from "../navigation";
 import type { BeaconEvent } from "../outbox";
 import { finishedMs, isPoll } from "../waits/activity";
 import { type Step, criticalPath, hasJustArrived, isDoubtful } from "../waits/critical-path";
@@ -18,12 +18,12 @@ const traceOf = (timing?: Partial<PerformanceResourceTiming>): string | undefine
 const addLoadStages = ({ stages, total }: BeaconEvent, path: Step[]): void => {
   let restMs = total - (stages.paint || 0);
   const add = (stage: string, ms: number): void => {
-    if (ms >= 1) {
-      stages[stage] = (stages[stage] || 0) + Math.floor(ms);
-      restMs -= Math.floor(ms);
+    if (ms > 0) {
+      stages[stage] = (stages[stage] || 0) + ms;
+      restMs -= ms;
     }
   };
-  for (const step of path) add(step._activity._kind, step._endMs - step._startMs);
+  for (const step of path) add(step._activity._kind, (step._endMs - step._startMs) | 0);
   add("render", restMs);
 };
 
@@ -37,7 +37,7 @@ export const explain = (event: BeaconEvent, { _start: start, _end: end, _stages:
   const blocking = isLoad ? blockingDownloads(page, endMs) : [];
 
   // The watcher of waits knows what the content needed. Otherwise the app's calls tell, or the first paint.
-  const waitedFor = ending?.waitedFor;
+  const waitedFor = ending?._waitedFor;
   const possible = waitedFor ? [] : isLoad && !marked[0] ? paintCauses(blocking, endMs) : downloads;
   const beforeMarks = marked.flatMap(
     (stage) => possible.find((download) => stage._to != end && !download._isBackground && hasJustArrived(download, stage._to._pageMs)) || [],
@@ -52,8 +52,8 @@ export const explain = (event: BeaconEvent, { _start: start, _end: end, _stages:
     if (waitedFor) return step._activity._kind == "execution" ? "render" : "request";
     return marked.find((stage) => stage._from._pageMs < middleMs && middleMs <= stage._to._pageMs)?._name;
   };
-  const beside = (waitedFor ? ending.needed! : possible.filter((download) => !download._isBackground && !isPoll(download))).filter(
-    (download) => finishedMs(download) > startMs && !isDoubtful(download, endMs),
+  const beside = (waitedFor ? downloads : possible).filter(
+    (download) => finishedMs(download) > startMs && !download._isBackground && !isPoll(download) && !isDoubtful(download, endMs),
   );
   const awaited = awaitedActivities(startMs, [...path.map((step) => step._activity), ...blocking], beside);
 
@@ -61,6 +61,6 @@ export const explain = (event: BeaconEvent, { _start: start, _end: end, _stages:
   event.attribution = targetsOf(path, event.total, stageOf, (isRemoved) => savedMs(startMs, endMs, awaited, isRemoved));
   if (isLoad) event.attribution.push(documentTarget(event, page, startMs - activationMs()));
   event.trace ||=
-    (isLoad && (traceOf(navigation()) || document.querySelector<HTMLMetaElement>("meta[name=traceparent]")?.content)) ||
+    (isLoad && (traceOf(page._entry) || document.querySelector<HTMLMetaElement>("meta[name=traceparent]")?.content)) ||
     path.map((step) => traceOf(step._activity._entry)).find(Boolean);
 };

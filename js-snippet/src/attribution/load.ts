@@ -11,19 +11,17 @@ export const documentDownload = (): Activity => ({
   _kind: "document",
   _startMs: 0,
   _answeredMs: 0,
-  _entry: { responseEnd: navigation().responseEnd || Infinity } as PerformanceResourceTiming,
+  _entry: navigation() as PerformanceResourceTiming,
 });
 
 /** The document, and the style sheets and scripts that blocked it, if they ended in time to have held up the content. */
 export const blockingDownloads = (page: Activity, endMs: number): Activity[] => {
-  // Only Chromium says what blocked rendering, and not of a script in the body, which blocks what follows it.
+  // By the tags, since only Chromium says what blocked rendering, and not of a script that blocks what follows it.
   const blockingUrls = [...document.querySelectorAll<Markup>("script[src],link[rel=stylesheet]")]
     .filter((tag) => !tag.async && !tag.defer && tag.type != "module" && tag.media != "print")
     .map((tag) => tag.src || tag.href);
   const blocking = downloads.filter(
-    (download) =>
-      (download._entry as { renderBlockingStatus?: string } | undefined)?.renderBlockingStatus == "blocking" ||
-      (download._startMs < (navigation().domInteractive || endMs) && blockingUrls.includes(download.name)),
+    (download) => download._startMs < (navigation().domInteractive || endMs) && blockingUrls.includes(download.name),
   );
   return [page, ...blocking].filter((download) => finishedMs(download) <= endMs);
 };
@@ -36,8 +34,6 @@ export const paintCauses = (blocking: Activity[], paintMs: number): Activity[] =
   const hasText = document.body.innerText.trim();
   const isDrawnByScript = paintMs > Math.max(navigation().domInteractive || paintMs, ...blocking.map(finishedMs)) + REACTION_MS;
   return downloads.filter((download) =>
-    download._isBackground && !hasText
-      ? true
-      : /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name) || (isDrawnByScript && !download._isBackground),
+    (download._isBackground ? !hasText : isDrawnByScript) || /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name),
   );
 };

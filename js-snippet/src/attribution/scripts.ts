@@ -1,6 +1,5 @@
 // The scripts that ran in the page's long frames. Only Chromium tells of them.
-import { guard } from "../guard";
-import { supports } from "../navigation";
+import { observeEntries, supports } from "../entries";
 import { type Activity, isRumline } from "../waits/activity";
 
 interface LongFrame extends PerformanceEntry {
@@ -15,17 +14,16 @@ export const runs: Activity[] = [];
 export const seesScripts = (): boolean => supports("long-animation-frame");
 
 export const watchScripts = (): unknown =>
-  seesScripts() &&
-  new PerformanceObserver(
-    guard((list) => {
-      for (const frame of list.getEntries() as LongFrame[]) {
-        for (const { sourceURL, invokerType, startTime, duration } of frame.scripts) {
-          // Chromium names the function that it called, for all that follows. Behind our wrappers and our
-          // readings of the layout, that is the page's own work. Only the run of our file is surely ours.
-          const name = isRumline(sourceURL) && !/script/.test(invokerType) ? "" : sourceURL;
-          runs.unshift({ name, _kind: "execution", _startMs: startTime, _answeredMs: startTime + duration });
-          runs.splice(MAX_RUNS);
-        }
-      }
-    }),
-  ).observe({ type: "long-animation-frame", buffered: true });
+  observeEntries("long-animation-frame", (frame: LongFrame) => {
+    for (const script of frame.scripts) {
+      runs.unshift({
+        // Chromium names the function that it called, for all that follows. Behind our wrappers and our
+        // readings of the layout, that is the page's own work. Only the run of our file is surely ours.
+        name: isRumline(script.sourceURL) && !/script/.test(script.invokerType) ? "" : script.sourceURL,
+        _kind: "execution",
+        _startMs: script.startTime,
+        _answeredMs: script.startTime + script.duration,
+      });
+      runs.splice(MAX_RUNS);
+    }
+  });

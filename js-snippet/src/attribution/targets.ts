@@ -1,4 +1,3 @@
-import { navigation } from "../navigation";
 import type { BeaconEvent, Target } from "../outbox";
 import { type Activity, isThirdParty } from "../waits/activity";
 import type { Step } from "../waits/critical-path";
@@ -35,7 +34,7 @@ export const targetsOf = (
         type,
         target,
         ms: ms + (earlier?.ms || 0),
-        stage: earlier && earlier.ms > ms ? earlier.stage : stageOf(step),
+        stage: (earlier?.ms as number) > ms ? earlier!.stage : stageOf(step),
         third_party: isThirdParty(step._activity),
       };
       unexplainedMs -= ms;
@@ -47,7 +46,7 @@ export const targetsOf = (
     .slice(0, MAX_TARGETS)
     .map((target) => {
       const gainMs = savedMs((activity) => typeOf(activity) == target.type && nameOf(activity) == target.target);
-      return { ...target, saves_ms: Math.round(Math.max(0, Math.min(gainMs, target.ms))) };
+      return { ...target, saves_ms: Math.min(Math.round(gainMs), target.ms) };
     });
 };
 
@@ -57,5 +56,5 @@ export const documentTarget = (event: BeaconEvent, page: Activity, waitMs: numbe
   target: nameOf(page),
   ms: Math.round(waitMs),
   // A copy from a cache still has the header of the time when it was made.
-  server_timing: /hit|browser/.test(event.cache!) ? undefined : serverTimings(navigation()),
+  server_timing: /hit|browser/.test(event.cache!) ? undefined : serverTimings(page._entry),
 });

@@ -1,9 +1,10 @@
 // Core Web Vitals for each page view: the load, each soft navigation and each restore.
+import { supports } from "../entries";
 import { guard, listen } from "../guard";
-import { pathName, text } from "../names";
-import { activationMs, loadedName, navigation, supports, urlName } from "../navigation";
+import { text } from "../names";
+import { activationMs, navigation, urlName } from "../navigation";
 import { flush, submit } from "../outbox";
-import { options, randomId } from "../view";
+import { loadName, pageName, randomId } from "../view";
 import { wasHiddenBetween, whenActive } from "../visibility";
 import {
   type EventTiming,
@@ -66,8 +67,7 @@ const sendAll = (view: PageView): void => {
 };
 
 const watchPageViews = (): void => {
-  const loadName = options.name || loadedName();
-  let view = beginView(loadName, activationMs());
+  let view = beginView(loadName(), activationMs());
   /** What a prerendered page did before it was opened took none of the user's time. */
   const sinceStart = (pageMs: number): number => Math.max(0, pageMs - view._startMs);
   const firstByteMs = (): number => (view._navigation ? 0 : sinceStart(navigation().responseStart!));
@@ -142,7 +142,7 @@ const watchPageViews = (): void => {
 
   listen("pageshow", ({ persisted, timeStamp }) => {
     if (!persisted) return;
-    const restored = (view = beginView(pathName() == loadedName() ? loadName : pathName(), timeStamp, "restore"));
+    const restored = (view = beginView(pageName(), timeStamp, "restore"));
     // The browser reports no paint for a restore. The whole page is on the screen once its first frame is over.
     const onDrawn = guard(() => {
       const drawn = { value: performance.now() - timeStamp };

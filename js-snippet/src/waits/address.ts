@@ -17,22 +17,22 @@ const currentQuery = (): string => location.search + location.hash.split("?")[1]
 export const onNavigation = (type: string, action: (event: NavigationEvent) => unknown): unknown =>
   (self as { navigation?: EventTarget }).navigation?.addEventListener(type, guard(action as never));
 
-/** Tells of each new route, and of each new query within one. `how` is "push", "replace" or "traverse". */
-export const watchAddress = (onRoute: (how?: string) => void, onQuery: (how?: string) => void): void => {
+/** Tells of each new route, and whether it took the place of the last one in the history; and of each new query within one. */
+export const watchAddress = (onRoute: (isReplaced?: boolean) => void, onQuery: () => void): void => {
   let route = routeOf(location);
   let query = currentQuery();
-  const check = (how?: string): void => {
+  const check = (isReplaced?: boolean): void => {
     const onChange = route != routeOf(location) ? onRoute : query != currentQuery() && onQuery;
     route = routeOf(location);
     query = currentQuery();
-    if (onChange) onChange(how);
+    if (onChange) onChange(isReplaced);
   };
 
-  for (const how of ["push", "replace"] as const) {
-    const method = `${how}State` as const;
+  for (const method of ["pushState", "replaceState"] as const) {
     // On the prototype, so that a later patch there is not shadowed. An earlier one on the object shadows it.
-    patch(history[method] == History.prototype[method] ? History.prototype : history, method, () => check(how));
+    const host = history[method] == History.prototype[method] ? History.prototype : history;
+    patch(host, method, () => check(method == "replaceState"));
   }
-  listen("popstate", () => check("traverse"));
-  onNavigation("currententrychange", (event) => check(event.navigationType));
+  listen("popstate", () => check());
+  onNavigation("currententrychange", (event) => check(event.navigationType == "replace"));
 };

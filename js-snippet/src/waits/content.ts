@@ -85,9 +85,6 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
     });
     const repeats = new Map<string, number>();
     const main = findMain();
-    const spinning = document
-      .getAnimations()
-      .map(({ effect }) => effect?.getTiming().iterations == Infinity && (effect as KeyframeEffect).target);
     /** When whatever was changed since the last reading, and not seen to, must have been. */
     const unseenMs = floodedMs > Math.max(lastReadMs, startMs) && (last || existingMs) ? floodedMs : 0;
 
@@ -127,7 +124,7 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
     const readPicture = (element: HTMLImageElement, areaPx: number, context: Context, url?: string): void => {
       const loadedMs = downloads.find((download) => download.name == url)?._answeredMs || 0;
       const drawnMs = loadedMs > startMs ? Math.max(context._drawnMs, loadedMs) : context._drawnMs;
-      const isLoading = element.complete == false && (drawnMs > 0 || restyledAt.get(element)! > startMs);
+      const isLoading = element.complete == false;
       // A style's image with no request known is either loading or from the cache.
       found._awaitsImage ||= isLoading || (!PICTURES.test(element.localName) && drawnMs > 0 && !loadedMs);
       add(
@@ -164,7 +161,7 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
         drawnAt.set(element, context._drawnMs);
       }
       if (context._drawnMs || restyledMs > startMs) {
-        notePlaceholder(placeholderElement(element, spinning));
+        notePlaceholder(placeholderElement(element, style));
         found._hasForm ||= !context._isBeside && /password|email|textarea/.test((element as Partial<HTMLInputElement>).type!);
       }
 
@@ -207,7 +204,7 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
     if (found._cover) notePlaceholder(Placeholder.Possible);
     // What was taken for one may be the app's own root, which has more to say by now.
     else if (last?._cover && saysLittle(last._cover)) found._uncoveredMs = lastChangedMs;
-    found._placeholderGoneMs = found._placeholder < last?._placeholder! ? lastChangedMs : last?._placeholderGoneMs || 0;
+    found._placeholderGoneMs = found._placeholder < (last?._placeholder as Placeholder) ? lastChangedMs : last?._placeholderGoneMs || 0;
     lastReadMs = lastChangedMs;
     return found;
   };

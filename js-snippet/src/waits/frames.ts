@@ -3,34 +3,25 @@ import { guard } from "../guard";
 
 /** Only frames that draw a change are known. */
 let frames: { _beganMs: number; _paintedMs: number }[] = [];
-let onPainted: (() => void) | undefined;
-let isAwaited: boolean | undefined;
 
 export const nowMs = (): number => performance.now();
 
 /** Calls back after the next frame, with the time at which that began. */
-export const afterPaint = (action: (beganMs: number) => unknown): unknown =>
+export const afterPaint = (action: (beganMs: number) => unknown, onBegin?: () => unknown): unknown =>
   // This callback runs before style, layout and paint, and a timer that it sets runs after them.
-  requestAnimationFrame(() => setTimeout(guard(action), 0, nowMs()));
+  requestAnimationFrame(() => {
+    onBegin?.();
+    setTimeout(guard(action), 0, nowMs());
+  });
 
-/** Begins a new record of frames or, with no listener, keeps none. */
-export const watchFrames = (listener?: () => void): void => {
-  frames = [];
-  onPainted = listener;
-};
+export const forgetFrames = (): unknown => (frames = []);
 
-/** Sees to it that the next frame is recorded, and gives the present time. */
-export const awaitFrame = (): number => {
-  if (onPainted && !isAwaited) {
-    isAwaited = true;
-    requestAnimationFrame(() => (isAwaited = false));
-    afterPaint((beganMs) => {
-      frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
-      onPainted?.();
-    });
-  }
-  return nowMs();
-};
+/** Records the next frame, and calls back as it begins and after it. */
+export const awaitFrame = (onBegin: () => unknown, onPainted: () => unknown): unknown =>
+  afterPaint((beganMs) => {
+    frames.push({ _beganMs: beganMs, _paintedMs: nowMs() });
+    onPainted();
+  }, onBegin);
 
 /** The end of the first frame after a time; 0 until there is one. */
 export const paintedAfter = (changedMs: number): number =>

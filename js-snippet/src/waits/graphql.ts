@@ -1,5 +1,5 @@
 // GraphQL sends every operation to one address, so only the operation's name tells two apart.
-const DEFINITION = /^\s*(?:query|mutation) (\w+)\s*[({]/m;
+const DEFINITION = /^\s*(?:query|mutation) (\w+) ?[({]/m;
 
 /** Of a batch, the first. Variables are never read. Throws if the body is not the JSON that it seems to be. */
 export const operationOf = (url: URL, body?: unknown): string | undefined => {

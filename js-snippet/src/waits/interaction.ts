@@ -4,8 +4,8 @@ import { isAuthored, repeatsText } from "../identifiers";
 import type { Activity } from "./activity";
 import { targetPath } from "./target-path";
 
-const controlName = (control: Element): string | undefined => {
-  const given = control.closest<HTMLElement>("[data-rumline-name]")?.dataset.rumlineName;
+const controlName = (control: Element): string | null | undefined => {
+  const given = control.closest("[data-rumline-name]")?.getAttribute("data-rumline-name");
   // Each row of a list has ids of its own, made from what it shows.
   if (given || control.closest("tr,li")) return given;
   for (const attribute of ["data-testid", "id", "name"]) {

@@ -29,7 +29,10 @@ export const isHidden = (element: HTMLElement, style: CSSStyleDeclaration, box: 
 
 /** The page's main landmark, if the user is looking at it. */
 export const findMain = (): Element | undefined =>
-  [...document.querySelectorAll("main,[role=main]")].find((main) => (main.getClientRects()[0]?.top as number) < innerHeight / 2);
+  [...document.querySelectorAll("main,[role=main]")].find((main) => {
+    const box = main.getBoundingClientRect();
+    return box.width && box.top < innerHeight / 2;
+  });
 
 /** Whether it is part of the frame around the content: by its landmark, or as a narrow column at the window's edge. */
 export const isBeside = (element: Element, box: DOMRect, main?: Element): boolean =>
@@ -46,14 +49,14 @@ export const isOverlay = (element: Element, style: CSSStyleDeclaration, viewport
 
 /** A splash screen: it hides all else and says little. */
 export const isCover = (element: Element, style: CSSStyleDeclaration, viewportShare: number): boolean =>
-  viewportShare > 0.9 && /fixed|absolute/.test(style.position) && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
+  viewportShare > 0.9 && style.position == "fixed" && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
 
-/** `spinning` are the elements with an endless animation. */
-export const placeholderElement = (element: Element, spinning: unknown[]): Placeholder =>
+/** By its markup or, whatever it is called, by an endless animation. */
+export const placeholderElement = (element: Element, style: CSSStyleDeclaration): Placeholder =>
   element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") ||
   (element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element))
     ? Placeholder.Certain
-    : spinning.includes(element)
+    : style.animationIterationCount == "infinite"
       ? Placeholder.Possible
       : Placeholder.None;
 

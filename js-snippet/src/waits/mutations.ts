@@ -1,6 +1,6 @@
 // When each part of the page was changed. Nothing is measured here, so that a change costs little.
 import { guard } from "../guard";
-import { awaitFrame, nowMs } from "./frames";
+import { awaitFrame, forgetFrames, nowMs } from "./frames";
 import { patch } from "./patch";
 
 /** After this many changes for one frame, the page is left alone until that frame, and its texts tell what is new. */
@@ -22,9 +22,14 @@ export let lastChangedMs = 0;
 export let floodedMs = 0;
 let changesInFrame = 0;
 let observer: MutationObserver;
+let onPainted: () => unknown;
 const roots = new Set<Node>();
 
-export const changed = (): number => (lastChangedMs = awaitFrame());
+/** Notes that the page has changed, and gives the present time. */
+export const changed = (): number => {
+  if (roots.size && !changesInFrame++) awaitFrame(beginFrame, onPainted);
+  return (lastChangedMs = nowMs());
+};
 
 /**
  * Whether a node is the latest turn of a clock, a ticker or a feed: of a place that is rewritten more
@@ -47,7 +52,6 @@ const beginFrame = (): void => {
 
 const onMutations = guard((records: MutationRecord[]) => {
   const changedMs = changed();
-  if (!changesInFrame) requestAnimationFrame(beginFrame);
   for (const record of records) {
     if (++changesInFrame > MAX_CHANGES) {
       floodedMs = changedMs;
@@ -79,7 +83,10 @@ export const observeRoot = (root: Node): void => {
   }
 };
 
-export const startObserving = (): void => {
+/** `listener` is called after each frame that drew a change. */
+export const startObserving = (listener: () => unknown): void => {
+  onPainted = listener;
+  forgetFrames();
   drawnAt = new WeakMap();
   rewrittenAt = new WeakMap();
   observeRoot(document);

@@ -1,4 +1,5 @@
 // Keeps the page's recent downloads. They give a wait its stages and its outcome, never its end.
+import { observeEntries } from "../entries";
 import { guard, listen } from "../guard";
 import { type Activity, isRumline, isThirdParty } from "./activity";
 import { nowMs } from "./frames";
@@ -35,7 +36,7 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
       _kind: "request",
       _startMs: nowMs(),
       _answeredMs: Infinity,
-      _method: options.method?.toUpperCase(),
+      _method: options.method,
       _operation: operation,
       _isBackground: options.keepalive || options.priority == "low" || options.mode == "no-cors",
       _isSocket: isSocket,
@@ -101,35 +102,30 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
   });
 
   // The browser's own buffer stops at 250 entries.
-  new PerformanceObserver(
-    guard((list) => {
-      for (const entry of list.getEntries() as (PerformanceResourceTiming & { contentType: string })[]) {
-        const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
-        // Browsers disagree on the initiator of a module or a preload, so the file's name tells.
-        const kind = /^(fetch|xml)/.test(initiatorType)
-          ? "request"
-          : /^script|\.m?js\b/.test(initiatorType + name)
-            ? "scripts"
-            : /\.css\b/.test(name)
-              ? "styles"
-              : "resources";
-        // A server may answer for a file that is gone with the app's page. The status 0 is a connection that was cut.
-        const hasFailed =
-          kind == "scripts"
-            ? responseStatus >= 400 || /html/.test(entry.contentType) || (responseStatus == 0 && name.startsWith(origin))
-            : responseStatus >= 500;
-        const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
-        // Of several, it is one that has had its answer. But after a long task, the entry can come first.
-        const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
-        const timing = { _startMs: startTime, _entry: entry };
-        if (known) Object.assign(known, timing);
-        else {
-          const isBackground = kind == "resources" || isRumline(name);
-          remember({ name, _kind: kind, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, ...timing });
-        }
-        // A style's image has no event of its own, and another's can come before this entry.
-        if (/css|img/.test(initiatorType) || hasFailed) changed();
-      }
-    }),
-  ).observe({ type: "resource", buffered: true });
+  observeEntries("resource", (entry: PerformanceResourceTiming & { contentType: string }) => {
+    const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
+    // Browsers disagree on the initiator of a module or a preload, so the file's name tells.
+    const kind = /^(fetch|xml)/.test(initiatorType)
+      ? "request"
+      : /^script|\.m?js\b/.test(initiatorType + name)
+        ? "scripts"
+        : /\.css\b/.test(name)
+          ? "styles"
+          : "resources";
+    // A server may answer for a file that is gone with the app's page. The status 0 is a connection that was cut.
+    const hasFailed =
+      kind == "scripts"
+        ? responseStatus >= 400 || /html/.test(entry.contentType) || (responseStatus == 0 && name.startsWith(origin))
+        : responseStatus >= 500;
+    const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+    // Of several, it is one that has had its answer. But after a long task, the entry can come first.
+    const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
+    if (known) known._entry = entry;
+    else {
+      const isBackground = kind == "resources" || isRumline(name);
+      remember({ name, _kind: kind, _startMs: startTime, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, _entry: entry });
+    }
+    // A style's image has no event of its own, and another's can come before this entry.
+    if (/css|img/.test(initiatorType) || hasFailed) changed();
+  });
 };

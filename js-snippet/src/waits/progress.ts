@@ -33,7 +33,7 @@ export interface Progress {
   _endMs: number;
   _hasFailed: boolean;
   /** The user is still waiting. */
-  _isLoading: boolean;
+  _isLoading?: boolean;
   _isSubstantial: boolean;
   /** Nothing more is likely to come. */
   _isFinal: boolean;
@@ -49,6 +49,8 @@ const QUIET_MS = 2000;
 const MAX_DOUBT_MS = 8000;
 /** Both are longer in a load: requests from before this script ran cannot be seen until they end. */
 const LOAD_PATIENCE_MS = 3000;
+/** What an interaction draws later than this after an answer has another cause. */
+const MAX_RENDER_MS = 3000;
 /** A load may ask for one address this many times, as for the pages of a list, before that is a poll. */
 const LOAD_TURNS = 3;
 /** Where there is no substantial main content, a menu, a dialog or a repeated text counts for this much. */
@@ -68,7 +70,7 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
   const polls = recent.filter((request) =>
     isLoad
       ? request._idleTurns! > LOAD_TURNS
-      : isPoll(request) && [startMs, addressedMs].every((ms) => Math.abs(request._startMs - ms) > AT_ONCE_MS),
+      : isPoll(request) && Math.abs(request._startMs - startMs) > AT_ONCE_MS && Math.abs(request._startMs - addressedMs) > AT_ONCE_MS,
   );
   const needed = recent.filter((request) =>
     request._isBackground ? content._pieces.some((piece) => piece._url == request.name) : !polls.includes(request),
@@ -85,7 +87,7 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
     // Many a message on a socket has no answer.
     made.some((request) => request._answeredMs == Infinity && !request._isSocket) ||
     // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
-    (failed && (nowMs < faultMs + AT_ONCE_MS * 2 || (faultMs > reactedMs && faultMs < reactedMs + REACTION_MS)));
+    (failed && (nowMs < faultMs + REACTION_MS || (faultMs > reactedMs && faultMs < reactedMs + REACTION_MS)));
 
   // The content. What an interaction draws at once, as a menu, nobody waited for. Its answer may be anywhere.
   const pieces = content._pieces.filter(
@@ -95,7 +97,7 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
       made.some(
         (request) =>
           request._answeredMs <= drawnMs + ROUNDING_MS &&
-          drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_DOUBT_MS / 2),
+          drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_RENDER_MS),
       ),
   );
   const factorOf = (piece: Piece): number =>

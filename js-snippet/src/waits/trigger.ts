@@ -11,7 +11,7 @@ export interface Trigger {
   /** The link, button or field, or whatever else invites a click or has the keyboard's focus. */
   _control?: Element;
   /** A key that is not Enter, or an edit of a field. More may follow, and pages wait for a pause. */
-  _isTyping?: boolean;
+  _isTyping?: unknown;
   _linkRoute?: string;
 }
 
@@ -21,8 +21,7 @@ export const UNSEEN_WAIT_MS = 1000;
 export const newTrigger = (event?: MouseEvent & KeyboardEvent & InputEvent): Trigger => {
   // The path leads into shadow roots, where the event's target stops at their host.
   const path = ((event?.composedPath() || []) as HTMLAnchorElement[]).filter((node) => node.localName);
-  const isKey = event?.type == "keydown";
-  const isTyping = isKey ? event.key != "Enter" : !!event?.inputType;
+  const isTyping = event?.type == "keydown" ? event.key != "Enter" : event?.inputType;
   // Another button or a held key opens a menu or a tab, and `href="#"` leads to no other route.
   const link = path.find(
     (node) =>
@@ -32,8 +31,8 @@ export const newTrigger = (event?: MouseEvent & KeyboardEvent & InputEvent): Tri
     _startMs: event?.timeStamp || nowMs(),
     _handledMs: Infinity,
     _control:
-      path.find((node) => node.matches("a,button,input,select,textarea,[contenteditable]")) ||
-      (isKey ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
+      path.find((node) => node.matches("a,button,input")) ||
+      (/key|input/.test(event?.type as string) ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
     _isTyping: isTyping,
     _linkRoute: link && routeOf(link),
   };
@@ -59,8 +58,5 @@ export const requestsOf = (trigger: Trigger, downloads: Activity[]): Activity[] 
 export const workedUntilMs = (trigger: Trigger, downloads: Activity[]): number =>
   Math.max(
     trigger._handledMs,
-    ...requestsOf(
-      trigger,
-      downloads.filter((request) => request._answeredMs < Infinity),
-    ).map((request) => finishedMs(request) + REACTION_MS),
+    ...requestsOf(trigger, downloads.filter((request) => request._answeredMs < Infinity)).map((request) => finishedMs(request) + REACTION_MS),
   );

@@ -2,11 +2,11 @@
 import { guard } from "../guard";
 import { shared } from "../shared";
 import type { WaitMeasurement } from "../wait-api";
-import { AT_ONCE_MS, type Activity, ROUNDING_MS, precedes } from "./activity";
+import { AT_ONCE_MS, type Activity, ROUNDING_MS } from "./activity";
 import { type Content, contentReader } from "./content";
 import { criticalPath, isDoubtful } from "./critical-path";
-import { nowMs, paintedAfter, watchFrames } from "./frames";
-import { changed, floodedMs, startObserving, stopObserving } from "./mutations";
+import { nowMs, paintedAfter } from "./frames";
+import { changed, startObserving, stopObserving } from "./mutations";
 import { downloads } from "./network";
 import { type Facts, Kind, type Progress, assess } from "./progress";
 import { addStages } from "./stages";
@@ -39,7 +39,7 @@ const read = (): Content => wait!._read(wait!._trigger._startMs);
 
 /** After most inputs nothing follows. Then there is nothing to report, and the page is left alone. */
 const isActive = (): unknown =>
-  wait?._measurement && wait._isAutomatic?.() != false && (wait._kind != Kind.Interaction || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
+  wait?._measurement && (wait._kind != Kind.Interaction || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
 
 export const progress = (): Progress | undefined => {
   if (isActive()) {
@@ -52,8 +52,9 @@ export const progress = (): Progress | undefined => {
 
 /** Whether the app has started a transition of its own for the same input. */
 const isTimedByApp = ({ _kind: kind, _trigger: trigger, _addressedMs: addressedMs }: Wait, endMs: number): boolean => {
+  const appStartMs = shared().appStartMs!;
   const untilMs = kind == Kind.Route ? addressedMs! + AT_ONCE_MS : endMs || Infinity;
-  return kind != Kind.Load && shared().appStartsMs.some((ms) => ms >= trigger._startMs - ROUNDING_MS && ms <= untilMs);
+  return kind != Kind.Load && appStartMs >= trigger._startMs - ROUNDING_MS && appStartMs <= untilMs;
 };
 
 const report = (current: Wait, measurement: WaitMeasurement, found: Progress, isCutShort?: boolean): void => {
@@ -68,7 +69,7 @@ const report = (current: Wait, measurement: WaitMeasurement, found: Progress, is
   } else if (endMs && endTime > startMs) {
     const likely = needed.filter((request) => !isDoubtful(request, endMs));
     const path = criticalPath(startMs, endMs, likely, needed);
-    const ending = { endTime, needed, waitedFor: endMs <= current._servedMs! ? undefined : path.map((step) => step._activity) };
+    const ending = { endTime, _waitedFor: !(endMs <= current._servedMs!) && path.map((step) => step._activity) };
     if (current._kind != Kind.Load) addStages(measurement.add, path, endMs - startMs, endTime - endMs);
     if (found._hasFailed) measurement.fail("", ending);
     else measurement.end(ending);
@@ -88,17 +89,11 @@ export const finish = (found = progress(), isCutShort?: boolean): void => {
   wait = undefined;
   clearInterval(timer);
   stopObserving();
-  watchFrames();
 };
 
 const onPainted = (): void => {
-  nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS);
-  // In a flood of changes only a reading dates the content, so the frames that follow an answer get one each.
-  const isDue =
-    nowMs() > nextReadMs ||
-    (floodedMs > nowMs() - AT_ONCE_MS && downloads.some((request) => request._pollKey && precedes(request, nowMs())));
-  if (isDue && isActive()) {
-    nextReadMs = Math.min(nextReadMs, nowMs()) + READ_INTERVAL_MS;
+  if (nowMs() > nextReadMs && isActive()) {
+    nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS) + READ_INTERVAL_MS;
     read();
   }
 };
@@ -119,8 +114,7 @@ export const begin = (given: Facts & Partial<Wait>): void => {
   finish();
   wait = { _read: contentReader(0), _paintedAfter: paintedAfter, ...given };
   nextReadMs = 0;
-  watchFrames(onPainted);
-  startObserving();
+  startObserving(onPainted);
   // Before the first frame, asking for a layout would draw the page without its styles.
   if (given._kind == Kind.Load) changed();
   else read();

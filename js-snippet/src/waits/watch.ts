@@ -14,11 +14,14 @@ import { AFTER_CLICK_MS, type Wait, begin, finish, interrupt, progress, wait } f
 
 export interface WatchOptions extends RouteOptions {
   routes?: string;
+  name?: string;
   /** The core is looked up for each wait, so the order of the tags is free. */
   _core(): Pick<Rumline, "start"> | undefined;
   /** Without it, no interactions are reported. */
   _interactionNamer?: false | ((control?: Element) => Wait["_name"]);
 }
+
+const BEACONS = "/beacon$";
 
 /** Whether the address that has just changed is this input's doing. A link to it holds through any wait. */
 const ledHere = (input: Trigger): boolean =>
@@ -103,22 +106,20 @@ export const watch = (options: WatchOptions): void => {
     return wait?._kind != Kind.Route && nowMs() > lastInputMs + UNSEEN_WAIT_MS;
   };
 
-  const onQuery = (how?: string): void => {
+  const onQuery = (): void => {
     takeOverlapping();
-    // The back button is an input too.
-    if (how == "traverse" && !watchedInput()) beginInteraction(newTrigger());
     if (watchedInput() && ledHere(wait!._trigger)) wait!._addressedMs = changed();
   };
 
-  const onRoute = (how?: string): void => {
+  const onRoute = (isReplaced?: boolean): void => {
     const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
     input = overlapping = undefined;
     // An app that moves on by itself before it has shown anything is still loading.
-    if (wait?._kind == Kind.Load && !cause && how != "traverse" && !progress()?._isSubstantial) return wait._measurement?.rename();
-    if (how != "replace" && !watchedInput()) interrupt();
+    if (wait?._kind == Kind.Load && !cause && !progress()?._isSubstantial) return wait._measurement!.rename(options.name);
+    if (!isReplaced && !watchedInput()) interrupt();
     if (cause) {
       if (cause != wait?._trigger) beginInteraction(cause);
-    } else if (how == "replace") {
+    } else if (isReplaced) {
       // A redirect, or else an app that tidies its address.
       if (wait?._kind != Kind.Route) return;
     } else if (wait?._kind != Kind.Route || nowMs() > workedUntilMs(wait._trigger, downloads)) {
@@ -134,11 +135,11 @@ export const watch = (options: WatchOptions): void => {
     }
   };
 
-  const ignored = guard(RegExp)(options.ignore || "^$");
-  if (!ignored) console.error("rumline: ignore is no regular expression");
+  const ignored = guard(RegExp)(`${BEACONS}|${options.ignore || BEACONS}`);
+  if (!ignored) console.error("rumline: invalid data-ignore");
   shared().routes = routes;
   prepareObserving();
-  watchNetwork(RegExp("/beacon$|" + (ignored?.source || "^$")), onRequest);
+  watchNetwork(ignored || RegExp(BEACONS), onRequest);
   watchAddress(onRoute, onQuery);
   for (const type of ["mousedown", "click", "keydown", "input"] as const) listen(type, onInput as never);
   for (const type of ["wheel", "touchmove"] as const) listen(type, () => interrupt());

@@ -106,7 +106,9 @@ def _result(case, site, clicked_s):
         site.wait(lambda: "truth_ms" in site.told)
     told = site.told
     waited = event and target_paths(event)
-    return Result(case, told.get("truth_ms"), told.get("frame_ms"), event, site.unmeasured["transition"], waited)
+    return Result(
+        case, told.get("truth_ms"), told.get("frame_ms"), event, site.unmeasured["transition"], waited
+    )
 
 
 def play(browser, cases):

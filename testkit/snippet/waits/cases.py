@@ -16,15 +16,18 @@ STREAM_PAUSE_S = 1.5
 
 # What the bodies of the cases share.
 PARTS = {
-    "SHELL": "<header><b>Acme</b> <a href=/a>Orders</a> <a href=/b>Customers</a> <a href=/c>Settings</a></header>",
-    "PARAGRAPH": "<p>" + "Orders rose in every region but one, and most of that came from returning buyers. " * 4 + "</p>",
+    "SHELL": "<header><b>Acme</b> <a href=/a>Orders</a> <a href=/b>Customers</a></header>",
+    "PARAGRAPH": "<p>"
+    + "Orders rose in every region but one, and most of that came from returning buyers. " * 4
+    + "</p>",
 }
 PARTS["ARTICLE"] = "<h1>Yearly report</h1>" + PARTS["PARAGRAPH"] * 3
 
 # The control covers the window, so that no browser's toolbars need be measured.
 MONITOR = f"""
 <script async src="/rumline-auto.js" data-app="cases" data-vitals="off"></script>
-<style>html {{ background: white }} button#go::after {{ content: ""; position: fixed; inset: 0; z-index: 9 }}</style>
+<style>html {{ background: white }}
+button#go::after {{ content: ""; position: fixed; inset: 0; z-index: 9 }}</style>
 <script>{{
   {TELL}
   let timer;
@@ -37,7 +40,8 @@ MONITOR = f"""
   for (const input of ["click", "keydown"]) addEventListener(input, leaveLater, true);
   addEventListener("click", () => document.querySelector("input#go")?.focus(), true);
   new PerformanceObserver((list) => {{
-    for (const paint of list.getEntriesByName("first-contentful-paint")) tell({{paint_ms: paint.startTime - t0}});
+    const [paint] = list.getEntriesByName("first-contentful-paint");
+    if (paint) tell({{paint_ms: paint.startTime - t0}});
   }}).observe({{type: "paint", buffered: true}});
   Object.defineProperty(window, "truth", {{async set(truth_ms) {{
     await frame(); await frame();
@@ -74,20 +78,28 @@ class Result:
 
     @property
     def right_time(self):
-        """Within 100 ms or 10%, or within the frame, which a busy machine can stretch. An error has no true time."""
+        """Within 100 ms or 10%, or in a frame that a busy machine stretched. An error has no true time."""
         if self.case.outcome != "ok":
             return True
         if not self.events or self.truth_ms is None:
             return False
         slack_ms = max(100, self.truth_ms / 10)
-        return self.truth_ms - slack_ms <= self.events[0]["total"] <= max(self.truth_ms + slack_ms, self.frame_ms or 0)
+        return (
+            self.truth_ms - slack_ms
+            <= self.events[0]["total"]
+            <= max(self.truth_ms + slack_ms, self.frame_ms or 0)
+        )
 
     @property
     def right_targets(self):
         event = self.events[0] if self.events else {}
-        saves_ms = {"/" + found["target"].partition("/")[2]: found.get("saves_ms") for found in event.get("attribution", [])}
+        saves_ms = {
+            "/" + found["target"].partition("/")[2]: found.get("saves_ms")
+            for found in event.get("attribution", [])
+        }
         return (self.case.target is None or target_paths(event)[:1] == [self.case.target]) and all(
-            abs((saves_ms.get(path) or 0) - ms) <= max(100, ms / 10) for path, ms in self.case.saves_ms.items()
+            abs((saves_ms.get(path) or 0) - ms) <= max(100, ms / 10)
+            for path, ms in self.case.saves_ms.items()
         )
 
     @property
@@ -101,7 +113,10 @@ class Result:
                 event["outcome"],
                 event["total"],
                 event["stages"],
-                [(target["target"].partition("/")[2], target["ms"], target.get("saves_ms")) for target in event["attribution"]],
+                [
+                    (target["target"].partition("/")[2], target["ms"], target.get("saves_ms"))
+                    for target in event["attribution"]
+                ],
             )
             for event in self.events
         ]
