@@ -107,7 +107,7 @@ def test_the_app_works_across_origins_under_its_strict_csp(demo):
     assert demo.beacon_urls == {f"{demo.url}/beacon"}
     assert demo.statuses == {204}
     assert demo.subject == "<img src=x> 件名"
-    assert f'<script src="{demo.url}/rumline.js"' in demo.banner
+    assert f'<script async src="{demo.url}/rumline.js"' in demo.banner
 
 
 def test_promql_gives_the_apdex_that_the_beacons_imply(demo):

@@ -20,7 +20,7 @@ def refusal(*arguments, **options):
 def test_a_stop_drains_the_spool_and_a_restart_has_everything(tmp_path):
     sent = {"id": "once", "name": "open", "total": 120}
     with running_service(tmp_path, embedded=True) as service:
-        assert f'<script src="{service.url}/rumline.js"' in service.log.read_text()
+        assert f'<script async src="{service.url}/rumline.js"' in service.log.read_text()
         assert "is in use by another Rumline" in refusal("serve", *LOOPBACK, cwd=tmp_path)
         assert service.send(sent).status_code == 204
     assert not list(service.data_dir.glob("spool/*.segment"))
