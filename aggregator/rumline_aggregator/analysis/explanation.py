@@ -6,11 +6,11 @@ from rumline_aggregator.analysis.difference import DEFAULT_TOLERANCE, Difference
 from rumline_aggregator.analysis.dips import deepest_dip
 from rumline_aggregator.analysis.findings import Finding, relative_change
 from rumline_aggregator.analysis.labels import Where, without_release
-from rumline_aggregator.analysis.measures import MEASURES, TIME, Measure
+from rumline_aggregator.analysis.measures import MEASURES, TAIL, TIME, Measure
 from rumline_aggregator.analysis.mix import mix_findings
 from rumline_aggregator.analysis.rows import Sample
 from rumline_aggregator.analysis.shifts import MIN_VISITORS
-from rumline_aggregator.analysis.strata import TAIL
+from rumline_aggregator.analysis.strata import TAIL_PROBABILITY
 from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.answers.findings import NameChange
 from rumline_core.model.datasets import TIMINGS
@@ -50,7 +50,7 @@ def explain_samples(base: Sample, head: Sample, base_range: TimeRange, *, skip_d
     difference = Difference(base, head, MEASURES.values())
     findings = difference.findings(DEFAULT_TOLERANCE)
     for finding in findings:
-        if (measure := MEASURES[finding.measure]).binary == (measure.floor is None):
+        if (measure := MEASURES[finding.measure]) is not TAIL:  # only a baseline tells who is in the tail
             steady = without_dips(steady, measure, finding.where)
     if steady is not base:
         difference = Difference(steady, head, MEASURES.values())
@@ -80,7 +80,9 @@ def _slower_names(difference: Difference, head: Sample) -> list[NameChange]:
     pages = times.busiest_pages(_CHECKED_NAMES) if times else []
     names = []
     for page in pages:
-        if (shift := difference.shift(TIME, page)) and is_beyond(shift, DEFAULT_TOLERANCE, TAIL / len(pages)):
+        if (shift := difference.shift(TIME, page)) and is_beyond(
+            shift, DEFAULT_TOLERANCE, TAIL_PROBABILITY / len(pages)
+        ):
             change, low, high = relative_change(shift)
             names.append(NameChange(kind=page["kind"], name=page["name"], change=change, low=low, high=high))
     return sorted(names, key=lambda name: -name.low)

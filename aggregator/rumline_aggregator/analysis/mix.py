@@ -5,18 +5,20 @@ import math
 import numpy as np
 
 from rumline_aggregator.analysis.findings import Finding
-from rumline_aggregator.analysis.labels import RELEASE, Booleans
+from rumline_aggregator.analysis.labels import END, RELEASE, Booleans
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.rows import APDEX, Rows
 from rumline_aggregator.analysis.shifts import MIN_VISITORS
 from rumline_aggregator.analysis.strata import Z_95, Floats, sums_by
 from rumline_aggregator.answers.findings import TrafficShare
+from rumline_core.model.dimensions import ENDS
 
 _MAX_FINDINGS = 3
 _MEASURED = 5  # of the labels that cost the most
 _CLEAR_Z = 4
 # When one label grows, others shrink. The one that grew tells it better.
 _SHRINKING_FACTOR = 0.3
+_DEFAULT_END = END, ENDS[0]  # all that is not a load has it too
 
 Label = tuple[str, str]
 
@@ -46,9 +48,8 @@ def _costliest(before: Observations, after: Observations) -> list[Label]:
         growth = shares.get(label, 0) - old_shares.get(label, 0)
         losses[label] = round(growth * gap * (1 if growth > 0 else _SHRINKING_FACTOR), 6)
     # The sort is stable, so of labels that cost the same the first dimension is named.
-    return sorted((label for label in losses if label[0] != RELEASE), key=lambda label: -losses[label])[
-        :_MEASURED
-    ]
+    nameable = (label for label in losses if label[0] != RELEASE and label != _DEFAULT_END)
+    return sorted(nameable, key=lambda label: -losses[label])[:_MEASURED]
 
 
 def _by_label(scores: Observations) -> tuple[dict[Label, float], dict[Label, float]]:

@@ -23,7 +23,6 @@ _PHRASES = {
         "interaction": "for interactions",
     },
     "end": {
-        "paint": "for loads that end at the first paint",
         "content": "for loads that end at their content",
         "manual": "for loads that the page ends itself",
     },

@@ -21,8 +21,8 @@ from rumline_core.distributions import t_quantile
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 
-TAIL = 0.025  # on either side of a 95% interval
-Z_95 = NormalDist().inv_cdf(1 - TAIL)
+TAIL_PROBABILITY = 0.025  # on either side of a 95% interval
+Z_95 = NormalDist().inv_cdf(1 - TAIL_PROBABILITY)
 
 _MIN_FREEDOM = 5
 # A confidence sequence is closest to a plain interval at about twenty times this weight of visitors.
@@ -122,7 +122,7 @@ class Matched:
         base, head = (replace(side, values=function(side.values)) for side in (self.base, self.head))
         return replace(self, base=base, head=head)
 
-    def mean(self, tail: float = TAIL) -> Change:
+    def mean(self, tail: float = TAIL_PROBABILITY) -> Change:
         """Only the spread within strata is noise, since the mix is the same on both sides.
 
         The variance is cluster-robust, with a correction for strata of few visitors.
@@ -133,7 +133,7 @@ class Matched:
         margin = float(t_quantile(freedom, 1 - self._tail(tail))) * self._standard_error
         return Change(base, head, head - base - margin, head - base + margin)
 
-    def share(self, tail: float = TAIL) -> Change:
+    def share(self, tail: float = TAIL_PROBABILITY) -> Change:
         """The mean of values from 0 to 1.
 
         Agresti and Caffo's interval: added values of 0 and 1 keep it honest where a share is near either.
@@ -152,7 +152,7 @@ class Matched:
         low, high = max(-1.0, min(change, centre - margin)), min(1.0, max(change, centre + margin))
         return Change(means[0], means[1], low, high)
 
-    def quantile(self, level: float, tail: float = TAIL) -> Change:
+    def quantile(self, level: float, tail: float = TAIL_PROBABILITY) -> Change:
         """Woodruff's interval for each side, combined by squaring and adding their arms."""
         z = -NormalDist().inv_cdf(self._tail(tail))
         base, head = self.base.quantile(level), self.head.quantile(level)

@@ -41,6 +41,7 @@ _STAGES = {TIMINGS: {"stages": "stage", "network_phases": "network"}, WEB_VITALS
 _ANONYMOUS_NOTE = (
     "Events with no visitor and no visit id count as a visitor each, so the intervals may be too narrow."
 )
+_NO_VITALS_NOTE = "Web vitals go with loads, so the filter on the kind leaves them out."
 _CROWD_NOTE = (
     "Nearly all visits come from a few addresses, so visits are counted in place of visitors, and intervals "
     "are made three times as wide."
@@ -90,6 +91,7 @@ class StoredTraffic(Traffic):
         notes: list[str] = []
         for dataset in dict.fromkeys(measure.dataset for measure in measures):
             if (query := self.query(dataset, span, where)) is None:
+                notes += [_NO_VITALS_NOTE] * (span.end_ms > 0)
                 continue
             if (stored_rows := self._count(query)) and self._crowded is None:
                 self._crowded = is_crowded(

@@ -7,7 +7,7 @@ from typing import Literal
 
 from rumline_aggregator.analysis.measures import ABANDONED, CLS, ERRORS, INP, LCP, NETWORK, TIME, Measure
 from rumline_aggregator.analysis.shifts import MIN_VISITORS
-from rumline_aggregator.analysis.strata import TAIL, Change, Matched
+from rumline_aggregator.analysis.strata import TAIL_PROBABILITY, Change, Matched
 from rumline_aggregator.releases.figures import Figures
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
@@ -24,7 +24,7 @@ class Check:
     chance: float  # of a false fail at a rise of exactly the tolerance. The app and its names share it
     quantile: float | None = None  # without one, the mean is checked
 
-    def change(self, matched: Matched, tail: float = TAIL) -> Change:
+    def change(self, matched: Matched, tail: float = TAIL_PROBABILITY) -> Change:
         """Of logarithms, or of shares."""
         if self.quantile:
             return matched.quantile(self.quantile, tail)

@@ -246,6 +246,8 @@ def test_the_most_names_and_stages_with_the_longest_labels(api, store):
 def test_a_filter_on_loads_keeps_the_vitals_of_their_page(api):
     answer = api("compare", base="1", head="vitals", name="/", kind="load")
     assert (answer["verdict"], answer["names"][0]["failed"]) == ("fail", ["LCP", "CLS"])
+    notes = api("compare", base="1", head="vitals", name="/cart", kind="transition")["notes"]
+    assert notes == ["Web vitals go with loads, so the filter on the kind leaves them out."]
 
 
 def test_a_new_page_among_many_rare_ones_is_listed_with_its_vitals(api, store):

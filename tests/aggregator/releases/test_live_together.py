@@ -19,6 +19,8 @@ from testkit.samples import put_views
 from testkit.store import event, open_store, put, record
 from testkit.visitors import Population
 
+pytestmark = pytest.mark.slow
+
 END_MS = now_ms() // HOUR_MS * HOUR_MS
 DEPLOYED_MS = END_MS - 2 * HOUR_MS
 # The same page views, whatever the time of day.
@@ -159,7 +161,6 @@ def test_a_canary_leaves_out_what_came_before_from(store, app):
         CanaryParameters.parse((question | {"window": "5m"}).items())
 
 
-@pytest.mark.slow
 def test_the_command_gives_up_on_a_canary_that_sends_nothing(store, app, command):
     put(store, record([event(100)], app=app))
     code, output = command("canary", "--app", app, "--base", 1, "--head", 2, "--max-wait", "1s")

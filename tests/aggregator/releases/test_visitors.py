@@ -4,6 +4,8 @@ import pytest
 
 from testkit.samples import canary_verdicts, split_by_person
 
+pytestmark = pytest.mark.slow
+
 PRO_IN_BRAZIL = {"country": "BR", "tag.plan": "pro"}  # 2.6% of the visitors
 
 
@@ -28,7 +30,6 @@ def test_a_release_that_hurts_few_visitors_fails_and_names_them():
     assert (judgement.verdict, [finding.where for finding in judgement.segments]) == ("fail", [PRO_IN_BRAZIL])
 
 
-@pytest.mark.slow
 def test_a_polled_canary_fails_if_it_is_slower_and_passes_in_the_end_if_it_is_not():
     assert "fail" in (verdict for _, verdict in canary_verdicts(0, 10, 0.1, every_min=30, time=1.25))
     equal = [verdict for _, verdict in canary_verdicts(0, 10, 0.5, every_min=20)]
