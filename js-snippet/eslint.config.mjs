@@ -16,5 +16,5 @@ export default typescript.config(
       "no-new-func": "error",
     },
   },
-  { files: ["*.mjs"], languageOptions: { globals: { console: "readonly", process: "readonly" } } },
+  { files: ["**/*.mjs"], languageOptions: { globals: { console: "readonly", process: "readonly" } } },
 );

@@ -12,6 +12,7 @@ CASES = {
 EVERYWHERE = "fetch xhr data-before-url import-after-url hero-image streamed-body hash-route status-503"
 IN_CHROMIUM = [
     "navigation-api shadow-dom ticking-counter tracking-request connection-reset timer-wait unhide-view",
+    "code-is-gone code-is-html code-is-cut-off list-moves-aside slow-request-redraws-a-menu",
     "skeleton drawn-before-url mouse-down css-image web-component revealed-by-a-class-on-the-body xhr-503",
 ]
 
