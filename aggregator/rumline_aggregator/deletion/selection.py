@@ -14,7 +14,7 @@ from rumline_core.store.mutations import is_one_of, literal
 
 # The parts of a name, as `split_name` gives them.
 _PAGE = "splitByString(' > ', toString(name))[1]"
-_ORIGIN = f"extract({_PAGE}, '^https?://[^/]*')"
+_ORIGIN = f"extract({_PAGE}, '^[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*')"
 _PATH = f"substring({_PAGE}, length({_ORIGIN}) + 1)"
 _CONTROL = f"substring(toString(name), length({_PAGE}) + 1)"
 

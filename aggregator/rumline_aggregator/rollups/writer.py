@@ -15,13 +15,18 @@ from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings, between
 from rumline_aggregator.query.top_n import STAGE, STAGES_PER_APP, TopN
 from rumline_aggregator.rollups.audit import keep_sound_rollups
+from rumline_aggregator.rollups.width import MAX_RELEASES, read_width
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
 from rumline_core.model.datasets import Dataset
 from rumline_core.store import QueryLimitError, Store
 from rumline_core.store.deletions import unfinished_deletions
 from rumline_core.store.periods import MINUTES_KEPT_MS, STRAGGLER_AGE_MS, Period, read_periods, write_periods
 
-MAX_VALUES = {"name": 2000, "release": 200, STAGE: STAGES_PER_APP}  # of an app; the rest count as one
+MAX_VALUES = {
+    "name": 2000,
+    "release": MAX_RELEASES,
+    STAGE: STAGES_PER_APP,
+}  # of an app; the rest count as one
 
 # By tier: how long after its end a period is left to fill; the least time between two of its rollups,
 # while queries read the finer tiers instead; and how many are rolled up in one statement.
@@ -112,6 +117,15 @@ def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -
     if replaced and keep_sound_rollups(store, dataset, query.start_ms, query.end_ms, now):
         store.damaged_reads += 1
         return
+    width = read_width(store, dataset, batch)
+    if (
+        tier_ms == MINUTE_MS
+        and width.minutes_are_better_raw
+        and not any(period.groupings for period in batch)
+    ):
+        # A period that holds no grouping is read from its raw rows.
+        write_periods(store, (Period(tier_ms, p.start_ms, rolled=p.arrivals) for p in batch), dataset.ledger)
+        return
     finer_ms = [finer for finer in dataset.tiers_ms if finer < tier_ms]
 
     def histograms(grouping: Grouping, periods: Sequence[Period]) -> Histograms:
@@ -122,6 +136,7 @@ def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -
 
     # Every grouping keeps the same values.
     limits = {name: n for name, n in MAX_VALUES.items() if name != STAGE or "stage" in layout.base.parts}
+    limits["release"] = min(limits["release"], width.release_limit)
     top = TopN(histograms(layout.base, batch), limits).exceeded(store, in_background=True)
     for grouping in layout.groupings:
         if periods := _lacking(batch, grouping.name):
