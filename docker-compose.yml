@@ -16,7 +16,7 @@ x-settings: &settings
   RUMLINE_CLICKHOUSE_PASSWORD: ${CLICKHOUSE_PASSWORD:?set it in .env, as docs/compose.md shows}
   RUMLINE_ADMIN_HOST: 0.0.0.0
   RUMLINE_ADMIN_PORT: "8471"
-  RUMLINE_ADMIN_TOKEN: ${RUMLINE_ADMIN_TOKEN:?set it in .env, as docs/compose.md shows}
+  RUMLINE_READ_TOKEN: ${RUMLINE_READ_TOKEN:?set it in .env, as docs/compose.md shows}
   RUMLINE_PUBLIC_URL: ${RUMLINE_PUBLIC_URL:-http://localhost:8470}
 
 x-check: &check
@@ -63,7 +63,10 @@ services:
   aggregator:
     <<: *rumline
     command: [aggregator]
-    environment: *settings
+    environment:
+      <<: *settings
+      RUMLINE_ADMIN_TOKEN: ${RUMLINE_ADMIN_TOKEN:?set it in .env, as docs/compose.md shows}
+      RUMLINE_PUSH_TOKEN: ${RUMLINE_PUSH_TOKEN:-}
     ports:
       - "127.0.0.1:8471:8471"
     volumes:
@@ -91,7 +94,7 @@ services:
       - prometheus:/prometheus
       - ./prometheus:/etc/prometheus:ro
       - ./docs:/usr/share/rumline:ro
-    secrets: [admin_token]
+    secrets: [read_token]
     healthcheck:
       <<: *check
       test: [CMD, wget, -q, -O, /dev/null, "http://127.0.0.1:9090/-/ready"]
@@ -148,8 +151,8 @@ services:
       disable: true
 
 secrets:
-  admin_token:
-    environment: RUMLINE_ADMIN_TOKEN
+  read_token:
+    environment: RUMLINE_READ_TOKEN
 
 volumes:
   clickhouse:

@@ -13,6 +13,6 @@ alerting:
 scrape_configs:
   - job_name: rumline
     authorization:
-      credentials_file: /run/secrets/admin_token
+      credentials_file: /run/secrets/read_token
     static_configs:
       - targets: ["collector:8471", "aggregator:8471"]

@@ -1,6 +1,7 @@
 """A ClickHouse server to test against, and a proxy that makes it fail."""
 
 import http.client
+import os
 import random
 import ssl
 import subprocess
@@ -17,12 +18,17 @@ from testkit.store import REAL_SERVER, drop_database, new_database
 
 
 @contextmanager
-def running_front(directory, *, password="", port=0, config=None):
-    """The URL of a test-only HTTP front on the embedded engine. Any user name is accepted."""
+def running_front(directory, *, password="", port=0, config=None, engine=None):
+    """The URL of a test-only HTTP front on the embedded engine. Any user name is accepted.
+
+    `engine`, or else RUMLINE_TEST_ENGINE, is the folder of another version, from scripts/setup-clickhouse.
+    """
+    engine = engine or os.environ.get("RUMLINE_TEST_ENGINE")
     command = [sys.executable, "-m", "testkit.clickhouse_front", directory, port, password]
     with subprocess.Popen(
         list(map(str, [*command, *([config] if config else [])])),
         cwd=ROOT,
+        env=os.environ | ({"PYTHONPATH": str(engine)} if engine else {}),
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
     ) as process:

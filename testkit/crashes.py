@@ -4,20 +4,27 @@ import random
 import shutil
 import time
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import psutil
 
+from rumline_core.clock import DAY_MS, now_ms
+from rumline_core.clock_watch import ClockState
+from rumline_core.data_dir import own_data_dir
 from rumline_core.settings import Settings
 from rumline_core.store import Store
+from rumline_core.store.trusted_time import write_clock
 from testkit.command import eventually, free_ports
 from testkit.fake_clock import FakeClock
 from testkit.load import Load, audit
-from testkit.service import running_service
+from testkit.service import run_rumline, running_service
 from testkit.small_disk import small_disk
 
 KILLS = ("parent", "all", "worker")
-CLOCK_JUMP, FULL_DISK = "clock jump", "full disk"
+CLOCK_JUMP, WRONG_CLOCK, FULL_DISK, BACKUP = "clock jump", "wrong clock", "full disk", "backup"
 _CLOCKS = ("+0", "+2y", "-2y", "+3d", "-5h")
+_WRONG_DAYS = 550
+_TWO_STEPS_OF_RETENTION_S = 15
 
 
 def has_ended(process):
@@ -30,20 +37,22 @@ def has_ended(process):
 def survive_faults(directory, faults, seed, longest_pause_s):
     """The load, the number of stored events, and what the audit found wrong.
 
-    A wrong clock lasts until the next jump, and a full disk through some of the next faults.
+    A wrong clock lasts until the next jump, and a full disk through some of the next faults. Each backup is
+    restored at the end, and must hold what had been acknowledged when it began.
     """
     chance, waiting = random.Random(seed), list(faults)
     [port] = free_ports(1)
     flags, options = ("--port", port, "--workers", 2), {"embedded": True}
-    data_dir = directory / "rumline-data"
+    data_dir = live_dir = directory / "rumline-data"
     with ExitStack() as stack:
-        if CLOCK_JUMP in faults:
+        if {CLOCK_JUMP, WRONG_CLOCK} & {*faults}:
             clock = FakeClock(directory)
             options["env"] = clock.environment
         if FULL_DISK in faults:
             disk = stack.enter_context(small_disk(directory / "disk", 400))
             flags, options["prefix"] = (*flags, "--data-dir", directory / "disk/data"), disk.prefix
-        offset, full = "+0", False
+            live_dir = disk.path / "data"
+        offset, full, backups = "+0", False, {}
         with Load(port, seed=seed) as load:
             while waiting:
                 with running_service(directory, *flags, **options) as service:
@@ -53,7 +62,21 @@ def survive_faults(directory, faults, seed, longest_pause_s):
                             disk.free()
                             full = False
                         fault = waiting.pop()
-                        if fault == CLOCK_JUMP:
+                        if fault == BACKUP:
+                            file = directory / f"backup-{len(backups)}.zip"
+                            backups[file] = {*load.acknowledged}
+                            done = run_rumline("backup", file, "--data-dir", live_dir)
+                            assert done.returncode == 0, done.stderr
+                        elif fault == WRONG_CLOCK:
+                            _kill(service, "all", chance)
+                            if full:
+                                disk.free()
+                                full = False
+                            _age_wrong_clock(live_dir)
+                            clock.set(offset := f"+{_WRONG_DAYS}d")
+                            with running_service(directory, *flags, **options):
+                                time.sleep(_TWO_STEPS_OF_RETENTION_S)
+                        elif fault == CLOCK_JUMP:
                             clock.set(
                                 offset := chance.choice([other for other in _CLOCKS if other != offset])
                             )
@@ -72,10 +95,29 @@ def survive_faults(directory, faults, seed, longest_pause_s):
             assert service.metric("rumline_spool_rejected_segments") == 0
             damaged = sum(service.metric(f"rumline_store_damaged_{what}") for what in ("parts", "periods"))
         if FULL_DISK in faults:
-            shutil.copytree(disk.path / "data", data_dir, symlinks=True)
+            shutil.copytree(live_dir, data_dir, symlinks=True)
     with Store(Settings(data_dir=data_dir)) as store:
         stored, wrong = audit(store, load)
+    for file, acknowledged in backups.items():
+        sent = SimpleNamespace(acknowledged=acknowledged, in_doubt=load.acknowledged | load.in_doubt)
+        wrong[f"in {file.name}"] = _faults_of_backup(file, sent)
     return load, stored, wrong | {"damaged": damaged}
+
+
+def _age_wrong_clock(data_dir):
+    """Leaves the store as if Rumline had run for five days already with a clock that is far ahead."""
+    with own_data_dir(data_dir), Store(Settings(data_dir=data_dir)) as store:
+        write_clock(store, ClockState(now_ms(), _WRONG_DAYS * DAY_MS, held_ms=5 * DAY_MS))
+
+
+def _faults_of_backup(file, sent):
+    home = file.with_suffix("")
+    assert run_rumline("restore", file, "--data-dir", home / "rumline-data").returncode == 0
+    with running_service(home, embedded=True) as service:
+        eventually(lambda: service.metric("rumline_spool_bytes") == 0, "an empty spool")
+        damaged = service.metric("rumline_store_damaged_periods")
+    with Store(Settings(data_dir=service.data_dir)) as store:
+        return damaged + sum(audit(store, sent)[1].values())
 
 
 def _kill(service, victim, chance):

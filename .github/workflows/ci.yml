@@ -59,7 +59,7 @@ jobs:
           persist-credentials: false
       - name: Start
         run: |
-          for name in CLICKHOUSE_PASSWORD RUMLINE_ADMIN_TOKEN GRAFANA_PASSWORD; do
+          for name in CLICKHOUSE_PASSWORD RUMLINE_ADMIN_TOKEN RUMLINE_READ_TOKEN GRAFANA_PASSWORD; do
             echo "$name=$(openssl rand -hex 24)"
           done >.env
           docker compose up --build --wait --wait-timeout 300

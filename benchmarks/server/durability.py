@@ -1,4 +1,4 @@
-"""Whether every acknowledged event is counted once through kills, clock jumps, full disks and outages.
+"""Whether every acknowledged event is counted once through kills, wrong clocks, full disks and backups.
 
 python -m benchmarks.server.durability [--faults N] [--outages N] [--seed N]
 """
@@ -14,7 +14,7 @@ from rumline_core.settings import Settings
 from rumline_core.store import Store
 from testkit.clickhouse import FaultyProxy, running_front
 from testkit.command import eventually, free_ports
-from testkit.crashes import CLOCK_JUMP, FULL_DISK, KILLS, survive_faults
+from testkit.crashes import BACKUP, CLOCK_JUMP, FULL_DISK, KILLS, WRONG_CLOCK, survive_faults
 from testkit.load import Load, audit
 from testkit.service import running_service
 
@@ -54,7 +54,7 @@ def main() -> None:
     parser.add_argument("--outages", type=int, default=10)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    kinds = [*KILLS, "worker", *[CLOCK_JUMP, FULL_DISK] * 3]
+    kinds = [*KILLS, "worker", WRONG_CLOCK, BACKUP, *[CLOCK_JUMP, FULL_DISK] * 3]
     faults = [kinds[number % len(kinds)] for number in range(arguments.faults)]
     random.Random(arguments.seed).shuffle(faults)
     cases = {}

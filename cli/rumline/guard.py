@@ -21,7 +21,7 @@ from rumline_core.owner_secret import HINT_HEADER, OwnerSecret
 from rumline_core.settings import Settings
 
 _EVERYTHING = frozenset(Access)
-_LOGIN_HINT = "Reload to sign in: give any user name, and the token or secret as the password."
+_LOGIN_HINT = "Reload to sign in: give any user name, and the secret or token as the password."
 # The beginnings of the names of headers that proxies, tunnels and CDNs add.
 _PROXY_HEADERS = (
     *("forwarded", "via", "x-forwarded", "x-real-ip", "x-original-", "x-client-ip", "x-cluster-client-ip"),

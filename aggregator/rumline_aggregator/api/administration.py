@@ -13,7 +13,7 @@ from rumline_aggregator.backup import MEDIA_TYPE, stream_backup
 from rumline_aggregator.context import Context
 from rumline_aggregator.deletion.eraser import erase, measure
 from rumline_aggregator.deletion.extent import Extent
-from rumline_aggregator.deletion.selection import Selection
+from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.status import ClockStatus
 from rumline_aggregator.web.access import Access, GuardedRoute
 from rumline_aggregator.web.parameters import Flag, Parameters, QueryParameters

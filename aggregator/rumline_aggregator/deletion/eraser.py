@@ -10,17 +10,22 @@ from pydantic import BaseModel
 
 from rumline_aggregator.context import Context
 from rumline_aggregator.deletion.extent import Extent
-from rumline_aggregator.deletion.final_rollups import FinalRollups
-from rumline_aggregator.deletion.mentions import mentioned_texts, replace_mentions
-from rumline_aggregator.deletion.raw_rows import change_raw_rows, count_raw_rows
-from rumline_aggregator.deletion.selection import Selection
 from rumline_aggregator.rollups.audit import keep_sound_rollups
+from rumline_aggregator.rollups.editing.final_rollups import FinalRollups
+from rumline_aggregator.rollups.editing.mentions import mentioned_texts, replace_mentions
+from rumline_aggregator.rollups.editing.raw_rows import (
+    busiest_values,
+    change_raw_rows,
+    count_raw_rows,
+    delete_emptied_releases,
+)
+from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_core.clock import DAY_MS, MINUTE_MS
 from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
 from rumline_core.store import Store
 from rumline_core.store.deletions import JournalEntry, close_deletion, record_deletion, unfinished_deletions
-from rumline_core.store.mutations import delete_rows, is_one_of, literal
+from rumline_core.store.mutations import delete_rows, literal
 from rumline_core.store.tables import stored_tables
 
 _LISTED_NAMES = 20
@@ -52,7 +57,7 @@ def measure(context: Context, selection: Selection) -> Extent:
         done=False,
         events=counts[TIMINGS],
         vitals=counts[WEB_VITALS],
-        names=_busiest(store, selection, "name", _LISTED_NAMES),
+        names=busiest_values(store, selection, "name", _LISTED_NAMES),
         notes=[*notes, *_out_of_reach(context)],
     )
 
@@ -68,7 +73,7 @@ def erase(context: Context, selection: Selection) -> Extent:
             plan.texts = mentioned_texts(store, selection)
             plan.releases = [
                 *selection.filters.get("release", ()),
-                *_busiest(store, selection, "release", 10_000),
+                *busiest_values(store, selection, "release", 10_000),
             ]
             start_ms, end_ms = selection.start_ms, selection.end_ms
             for dataset in selection.datasets:  # afterwards a loss could not be told from the deletion
@@ -130,7 +135,7 @@ def _change_selection(context: Context, entry: JournalEntry, plan: _Plan) -> Non
         change_raw_rows(store, dataset, selection, context.clock())
     _delete_parts(store, selection)
     if not selection.pattern:
-        _delete_releases(store, selection, plan.releases)
+        delete_emptied_releases(store, selection, plan.releases)
     if plan.texts:
         with context.upkeep.without_watcher():
             replace_mentions(store, selection, plan.texts)
@@ -161,25 +166,6 @@ def _delete_parts(store: Store, selection: Selection) -> None:
         )
         during += f" AND key IN {[key for (key,) in keys]}" if keys else " AND 0"
     delete_rows(store, "page_view_parts", during)
-
-
-def _delete_releases(store: Store, selection: Selection, releases: list[str]) -> None:
-    emptied = set(releases)
-    for table in (table for dataset in DATASETS for table in (dataset.table, dataset.rollups)):
-        rows = store.query(
-            f"SELECT DISTINCT release FROM {table} WHERE {selection.of_app}", in_background=True
-        )
-        emptied -= {release for (release,) in rows}
-    delete_rows(store, "releases", f"{selection.of_app} AND {is_one_of('release', sorted(emptied))}")
-
-
-def _busiest(store: Store, selection: Selection, column: str, limit: int) -> list[str]:
-    rows = " UNION ALL ".join(
-        f"SELECT {column} FROM {dataset.table} WHERE {selection.raw_rows(dataset)}"
-        for dataset in selection.datasets
-    )
-    sql = f"SELECT {column} FROM ({rows}) GROUP BY {column} ORDER BY count() DESC, {column} LIMIT {limit}"
-    return [value for (value,) in store.query(sql, in_background=True)]
 
 
 def _out_of_reach(context: Context) -> Iterator[str]:

@@ -3,8 +3,8 @@
 A rollup is never added to, so doing one twice, or being killed during one, changes no figure.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from rumline_aggregator.query.buckets import compacted_sql
 from rumline_aggregator.query.coverage import Coverage, cover
@@ -18,6 +18,7 @@ from rumline_aggregator.rollups.audit import keep_sound_rollups
 from rumline_aggregator.rollups.width import MAX_RELEASES, read_width
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, Clock, now_ms
 from rumline_core.model.datasets import Dataset
+from rumline_core.model.dimensions import OTHER
 from rumline_core.store import QueryLimitError, Store
 from rumline_core.store.deletions import unfinished_deletions
 from rumline_core.store.periods import MINUTES_KEPT_MS, STRAGGLER_AGE_MS, Period, read_periods, write_periods
@@ -36,6 +37,21 @@ _AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
 _PAUSE_AFTER_LIMIT_MS = HOUR_MS
 _GATHERING_MS = 30 * MINUTE_MS
 _BLOCK_ROWS = 4096  # a row holds a whole histogram
+
+
+_Kept = Mapping[str, list[tuple[str, str]]]  # by dimension, each app's values that are not folded
+
+
+@dataclass(frozen=True)
+class _FoldingPlan(Plan):
+    """It folds rare values in the raw rows, before they are grouped, or each would first cost a histogram."""
+
+    kept: _Kept = field(default_factory=dict)
+
+    def rows(self, bind: Bindings) -> str:
+        rows = super().rows(bind)
+        folded = ", ".join(f"{_folded(name, self.kept, bind)} AS {name}" for name in self.kept)
+        return f"(SELECT * REPLACE ({folded}) FROM {rows})" if folded else rows
 
 
 class RollupWriter:
@@ -128,16 +144,21 @@ def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -
         return
     finer_ms = [finer for finer in dataset.tiers_ms if finer < tier_ms]
 
+    kept: _Kept = {}
+
     def histograms(grouping: Grouping, periods: Sequence[Period]) -> Histograms:
         coverage = cover(((p.start_ms, p.end_ms) for p in periods), ledger, finer_ms, grouping.name, now)
-        own = replace(query, filters={"kind": ("load",)}, whole_wait=True) if grouping.whole_wait else query
-        plan = Plan(own, coverage, grouping, condition="straggler = 0" if tier_ms == MINUTE_MS else "1")
+        asked = replace(query, filters={"kind": ("load",)}, whole_wait=True) if grouping.whole_wait else query
+        condition = "straggler = 0" if tier_ms == MINUTE_MS else "1"
+        plan = _FoldingPlan(asked, coverage, grouping, condition=condition, kept=kept)
         return Histograms(plan, tuple(grouping.columns), grouping.bucketed)
 
     # Every grouping keeps the same values.
     limits = {name: n for name, n in MAX_VALUES.items() if name != STAGE or "stage" in layout.base.parts}
     limits["release"] = min(limits["release"], width.release_limit)
     top = TopN(histograms(layout.base, batch), limits).exceeded(store, in_background=True)
+    kept = {name: _busiest(store, top, name) for name in top.limits if name != STAGE}
+    top = replace(top, limits={name: n for name, n in top.limits.items() if name == STAGE})
     for grouping in layout.groupings:
         if periods := _lacking(batch, grouping.name):
             _insert(store, grouping, histograms(grouping, periods), top, periods)
@@ -154,6 +175,23 @@ def roll_up(store: Store, dataset: Dataset, batch: Sequence[Period], now: int) -
     write_periods(
         store, (Period(tier_ms, p.start_ms, rolled=p.arrivals, groupings=held) for p in batch), dataset.ledger
     )
+
+
+def _busiest(store: Store, top: TopN, name: str) -> list[tuple[str, str]]:
+    bind = Bindings()
+    counts = Histograms(top.histograms.plan, (name,), bucketed=(), timed=False).sql(bind, "total")
+    rows = store.query(
+        f"SELECT app, {name} FROM {counts} WHERE {name} != '{OTHER}' GROUP BY app, {name} "
+        f"ORDER BY sum(events) DESC, {name} LIMIT {top.limits[name]:d} BY app",
+        bind.values,
+        in_background=True,
+    )
+    return [(app, value) for app, value in rows]
+
+
+def _folded(name: str, kept: _Kept, bind: Bindings) -> str:
+    pairs = bind(kept[name], "Array(Tuple(String, String))")
+    return f"toLowCardinality(if((app, {name}) IN {pairs}, toString({name}), '{OTHER}'))"
 
 
 def _lacking(periods: Sequence[Period], grouping: str) -> list[Period]:
@@ -184,9 +222,14 @@ def _insert(
     columns |= {column: f"top_{name}" for name, column in grouping.columns.items()}
     columns |= {column: stored[figure] for column, figure in layout.written.items()}
     key = ", ".join(["app", "period", "part", *(f"top_{name}" for name in (*grouping.columns, STAGE))])
+    kept = plan.kept if isinstance(plan, _FoldingPlan) else {}
+
+    def folded(name: str) -> str:
+        return _folded(name, kept, bind) if name in kept else top.sql(name, bind)
+
     rows = f"""(
         SELECT app, toUInt32(intDiv(time_ms, {tier_ms}) * {tier_ms // 1000}) AS period, part,
-            {", ".join(f"{top.sql(name, bind)} AS top_{name}" for name in (*grouping.columns, STAGE))},
+            {", ".join(f"{folded(name)} AS top_{name}" for name in (*grouping.columns, STAGE))},
             events, sum_ms, arrayMap(x -> {layout.bucket_sql("x")}, buckets) AS edges, counts AS weights
         FROM {histograms.sql(bind, *grouping.parts)})"""
     # Each row is compacted before it joins the others too, which bounds the memory of a busy name.

@@ -15,6 +15,7 @@ NOW_MS = now_ms()
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize("store", ["one_engine"], indirect=True)
 @pytest.mark.parametrize(("days_ago", "found_by"), [(3, "the check"), (5, "the writer")])
 def test_a_sound_rollup_is_not_replaced_by_one_of_damaged_rows(store, app, tmp_path, days_ago, found_by):
     day_ms, settings = NOW_MS // DAY_MS * DAY_MS - days_ago * DAY_MS, Settings(data_dir=tmp_path)

@@ -20,7 +20,12 @@ from testkit.prometheus import Prometheus
 from testkit.shared import ROOT
 from tests.e2e.monitoring.compose import LocalStack, compose_config, tool
 
-SECRETS = {"CLICKHOUSE_PASSWORD": "p@ss/w:rd#$1", "RUMLINE_ADMIN_TOKEN": "t0ken", "GRAFANA_PASSWORD": "other"}
+SECRETS = {
+    "CLICKHOUSE_PASSWORD": "p@ss/w:rd#$1",
+    "RUMLINE_ADMIN_TOKEN": "t0ken",
+    "RUMLINE_READ_TOKEN": "r3ad",
+    "GRAFANA_PASSWORD": "other",
+}
 WORKFLOW = ROOT / ".github/workflows/ci.yml"
 
 
@@ -52,6 +57,12 @@ def test_only_beacons_are_taken_beyond_loopback(services):
     }
 
     assert published == {("collector", 8470)}
+
+
+def test_only_the_aggregator_has_the_admin_token(services):
+    token = SECRETS["RUMLINE_ADMIN_TOKEN"]
+    assert [name for name, service in services.items() if token in json.dumps(service)] == ["aggregator"]
+    assert [secret["source"] for secret in services["prometheus"]["secrets"]] == ["read_token"]
 
 
 def test_services_are_pinned_checked_and_keep_their_data(services):

@@ -1,12 +1,12 @@
 """The days that still have raw rows: those rows are changed, and their rollups are made again."""
 
-from rumline_aggregator.deletion.final_rollups import among
-from rumline_aggregator.deletion.selection import Selection
+from rumline_aggregator.rollups.editing.final_rollups import among
+from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.retention import raw_tables
 from rumline_core.clock import HOUR_MS, LATEST_MS, MINUTE_MS
-from rumline_core.model.datasets import Dataset
+from rumline_core.model.datasets import DATASETS, Dataset
 from rumline_core.store import Store
-from rumline_core.store.mutations import delete_rows, update_rows
+from rumline_core.store.mutations import delete_rows, is_one_of, update_rows
 from rumline_core.store.periods import (
     KEPT,
     MINUTES_KEPT_MS,
@@ -56,3 +56,22 @@ def change_raw_rows(store: Store, dataset: Dataset, selection: Selection, now_ms
     outdated = [p for p in read_periods(store, 0, LATEST_MS, ledger=dataset.ledger) if not p.current]
     unread = f"{among(outdated)} OR (tier = 60 AND start < {minutes_since_ms // 1000})"
     delete_rows(store, dataset.rollups, f"{selection.of_app} AND ({unread})")
+
+
+def delete_emptied_releases(store: Store, selection: Selection, releases: list[str]) -> None:
+    emptied = set(releases)
+    for table in (table for dataset in DATASETS for table in (dataset.table, dataset.rollups)):
+        rows = store.query(
+            f"SELECT DISTINCT release FROM {table} WHERE {selection.of_app}", in_background=True
+        )
+        emptied -= {release for (release,) in rows}
+    delete_rows(store, "releases", f"{selection.of_app} AND {is_one_of('release', sorted(emptied))}")
+
+
+def busiest_values(store: Store, selection: Selection, column: str, limit: int) -> list[str]:
+    rows = " UNION ALL ".join(
+        f"SELECT {column} FROM {dataset.table} WHERE {selection.raw_rows(dataset)}"
+        for dataset in selection.datasets
+    )
+    sql = f"SELECT {column} FROM ({rows}) GROUP BY {column} ORDER BY count() DESC, {column} LIMIT {limit}"
+    return [value for (value,) in store.query(sql, in_background=True)]

@@ -1,9 +1,10 @@
 """The rollups that cannot be made again, since their raw rows are gone: they are edited where they lie."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
-from rumline_aggregator.deletion.selection import Selection
 from rumline_aggregator.query.layouts import LAYOUTS, Grouping
+from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_core.clock import DAY_MS, HOUR_MS, format_time
 from rumline_core.model.datasets import Dataset
 from rumline_core.model.dimensions import OTHER
@@ -118,6 +119,10 @@ class FinalRollups:
             self._insert_sums(f"{among(month)} AND {staged}", unstaged)
         self._delete(f"{staged} OR ({among(self._final)} AND {self._selected(self._narrowed)})")
 
+    @cached_property
+    def _columns(self) -> list[str]:
+        return stored_tables(self._store)[self._dataset.rollups]
+
     @property
     def _with_pattern(self) -> str:
         names = [grouping.name for grouping in self._narrowed]
@@ -150,8 +155,7 @@ class FinalRollups:
 
     def _insert_sums(self, condition: str, changes: Mapping[str, object]) -> None:
         """Rows that differ only in the columns that are changed become one."""
-        table = self._dataset.rollups
-        columns = stored_tables(self._store)[table]
+        table, columns = self._dataset.rollups, self._columns
         values = (f"{changes.get(c, _SUMMED.get(c, c))} AS new_{c}" for c in columns)
         keys = (f"new_{column}" for column in columns if column not in _SUMMED)
         self._store.execute(

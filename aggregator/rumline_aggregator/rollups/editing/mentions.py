@@ -6,7 +6,7 @@ from typing import Any
 
 import orjson
 
-from rumline_aggregator.deletion.selection import Selection
+from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.retention import raw_tables
 from rumline_core.model.datasets import DATASETS, TIMINGS, Dataset
 from rumline_core.model.dimensions import TAG_PREFIX

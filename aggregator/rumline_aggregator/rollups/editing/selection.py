@@ -57,9 +57,8 @@ class Selection(BaseModel, frozen=True):
     def has_pattern(self) -> str:
         """Also true of a name that is the pattern already."""
         assert self.pattern
-        return (
-            f"match({_PATH}, {literal(_regex(self.pattern))}) AND NOT {is_one_of(_PATH, self.spared_names)}"
-        )
+        matches = f"match({_PATH}, {literal(_regex(self.pattern))})"
+        return f"{_PATH} != '' AND {matches} AND NOT {is_one_of(_PATH, self.spared_names)}"
 
     @property
     def new_name_sql(self) -> str:

@@ -1,0 +1,1 @@
+"""The statements that delete or rename stored measurements, in raw rows and in rollups."""
