@@ -66,7 +66,7 @@ def overview() -> Dashboard:
             table("Each kind", "Busiest first.", ["kind"], columns(kinds), width=12, sort_by="Events"),
             table(
                 "Budgets",
-                "Each budget of the app, in its own unit. Broken is 1 or 0, and empty while that is not known.",
+                "Each budget, in its own unit. Broken is 1 or 0, and empty while that is not known.",
                 list(_BUDGET_LABELS),
                 [
                     Column("Broken", _of_budgets("broken"), Scale("none", 0, "green", ((1, "red"),))),

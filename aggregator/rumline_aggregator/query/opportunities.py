@@ -20,8 +20,9 @@ from rumline_core.model.events import DOCUMENT
 from rumline_core.reports.numbers import milliseconds, percent
 
 DEFAULT_SPEEDUP = 0.5
-_MAX_ROWS = 500_000  # a sample of this size gives any gain to within 0.002
-_MAX_VISITOR_ROWS = 100_000
+_EXACT_ROWS = 500_000
+_SAMPLE_ROWS = 250_000  # half as many give any gain to within 0.003
+_MAX_VISITOR_ROWS = 50_000
 _MAX_NAMES = 5
 _MOSTLY = 0.5  # the share of a gain that one page must have to be named in the sentence
 _LEAST_GAIN = 0.001  # that a sentence gives as a change of the score
@@ -96,8 +97,6 @@ class _Target(NamedTuple):
     events: int
     saved_ms: float
     without_saves: int
-    visitors: int
-    helped_visitors: int
     names: Sequence[tuple[str, float, float]]  # each with its gain and saved time
     all_targets: int
 
@@ -113,7 +112,8 @@ def read_opportunities(
 ) -> Opportunities:
     """With documents in the selection, it is the whole wait that is scored."""
     query = replace(query, whole_wait=selection.with_documents)
-    plan, bind = engine.plan_rows(query, max_rows=_MAX_ROWS), Bindings()
+    max_rows = _SAMPLE_ROWS if engine.count(query) > _EXACT_ROWS else None
+    plan, bind = engine.plan_rows(query, max_rows=max_rows), Bindings()
     threshold = threshold_sql(engine.settings, query.apps, bind) if t_ms is None else bind(t_ms, "Float64")
     rescored = _rescored_sql(plan, bind, selection, speedup, threshold)
     targets = [_Target(*row) for row in engine.store.query(_targets_sql(rescored, limit), bind.values)]
@@ -130,7 +130,9 @@ def read_opportunities(
     if plan.sampled and not plan.notes:  # the same events, so the score should be the one shown elsewhere
         scores = (group.apdex.score for group in engine.timings(query, t_ms=t_ms, max_stages=0).groups)
         apdex = next(filter(None, scores), apdex)
-    per_event = _visitors_per_event(engine, query, selection, speedup, targets) if plan.sampled else {}
+    # A sample of events cannot tell how many visitors they have, so a sample of whole visitors does.
+    whole_visitors = engine.plan_visitors(query, _MAX_VISITOR_ROWS) if plan.sampled else plan
+    per_event = _visitors_per_event(engine, whole_visitors, selection, speedup, targets) if targets else {}
     found = []
     for target in targets:
         gained = sums.get(target.key, VisitorSums())
@@ -139,9 +141,9 @@ def read_opportunities(
         alone = selection.grouping == "mixed" and len(target.members) == 1
         kind, name = target.members[0] if alone else target.label
         # A target that the sample of visitors lacks is so rare that each of its events is another visitor's.
-        events, seen = target.events * plan.weight, (target.visitors, target.helped_visitors)
-        rates = per_event.get(target.key, [count / target.events for count in seen])
-        visitors, helped = (max(count, round(rate * events)) for count, rate in zip(seen, rates, strict=True))
+        rates = per_event.get(target.key, (1, bool(target.saved_ms)))
+        events = target.events * plan.weight
+        visitors, helped = (round(rate * events) for rate in rates)
         opportunity = Opportunity(
             type=kind,
             target=name,
@@ -182,11 +184,11 @@ def gain_interval(gained: VisitorSums, everyone: VisitorSums) -> tuple[float, fl
 
 
 def _visitors_per_event(
-    engine: Engine, query: Query, selection: TargetSelection, speedup: float, targets: Sequence[_Target]
+    engine: Engine, plan: Plan, selection: TargetSelection, speedup: float, targets: Sequence[_Target]
 ) -> dict[int, Sequence[float]]:
-    """All and those helped, by a target's key. A sample of events cannot tell, so this draws visitors."""
+    """All and those helped, by a target's key."""
     bind = Bindings()
-    rows = selection.rows(engine.plan_visitors(query, _MAX_VISITOR_ROWS), bind, _saved_sql(speedup, bind))
+    rows = selection.rows(plan, bind, _saved_sql(speedup, bind))
     rates = engine.store.query(
         f"""
         SELECT group_key, uniqExact({VISITOR_SQL}) / count(),
@@ -223,22 +225,21 @@ def _rescored_sql(
 
 
 def _targets_sql(rescored: str, limit: int) -> str:
+    """sumMap drops a key whose sums are all 0, so a page's saved time is kept just above that."""
     return f"""
-        SELECT group_key, any(label), groupUniqArrayArray(2)(members), max(outside), sum(events),
-            sum(saved) AS all_saved, sum(without_saves), uniqExactMerge(people), uniqExactIfMerge(helped),
+        WITH sumMap([toString(name)], [gained], [saved + 1e-9]) AS by_name
+        SELECT group_key, any(label), groupUniqArray(2)(member), max(outside), sum(events),
+            sum(saved) AS all_saved, sum(without_saves),
             arraySlice(
-                arraySort(page -> (-page.2, -page.3, page.1), groupArray((toString(name), gained, saved))),
+                arraySort(page -> (-page.2, -page.3, page.1), arrayZip(by_name.1, by_name.2, by_name.3)),
                 1, {_MAX_NAMES}),
             count() OVER ()
         FROM (
             SELECT group_key, name, [toString(any(group_type)), toString(any(group_target))] AS label,
-                arrayDistinct([
-                    [toString(any(entry_type)), toString(min(entry_target))],
-                    [toString(any(entry_type)), toString(max(entry_target))]]) AS members,
+                [toString(entry_type), toString(entry_target)] AS member,
                 max(entry_third_party) AS outside, countIf(is_first) AS events, sum(saved_ms) AS saved,
-                sum(gain) AS gained, countIf(entry_saves_ms IS NULL) AS without_saves,
-                uniqExactState(person) AS people, uniqExactIfState(person, saved_ms > 0) AS helped
-            FROM {rescored} WHERE group_key != 0 GROUP BY group_key, name)
+                sum(gain) AS gained, countIf(entry_saves_ms IS NULL) AS without_saves
+            FROM {rescored} WHERE group_key != 0 GROUP BY group_key, entry_type, entry_target, name)
         GROUP BY group_key ORDER BY sum(gained) DESC, all_saved DESC, any(label) LIMIT {limit:d}"""
 
 
