@@ -7,10 +7,13 @@ import numpy as np
 import pytest
 
 from rumline_aggregator.context import Context
-from rumline_aggregator.query.opportunities import VisitorSums, gain_interval
+from rumline_aggregator.query.engine import Engine
+from rumline_aggregator.query.opportunities import VisitorSums, gain_interval, read_opportunities
+from rumline_aggregator.query.query import Query
 from rumline_core.clock import now_ms
+from rumline_core.model.datasets import TIMINGS
 from rumline_core.model.events import Document, Target
-from rumline_core.settings import Settings
+from rumline_core.settings import Limits, Settings
 from testkit import reference
 from testkit.admin import serving_admin
 from testkit.in_process import rumline  # noqa: F401
@@ -154,3 +157,17 @@ def test_the_command_states_its_filter_and_prints_the_apis_answer(url, get, ruml
         assert words in printed
     assert rumline(*command, "--json").json["opportunities"] == get()["opportunities"]
     assert rumline(*command, "--speedup", "7").code == 2
+
+
+def test_a_sample_gives_the_gain_within_its_interval_and_counts_visitors_not_events(store):
+    slow = event(800, attribution=[Target("request", CART, 700, saves_ms=700)])
+    visits = [
+        [(slow if n % 4 == 0 else event(100))._replace(id=f"{n} {k}") for k in range(8)] for n in range(1000)
+    ]
+    put(store, *(record(events, NOW_MS, app="sampled", visitor=str(n)) for n, events in enumerate(visits)))
+    engine = Engine(store, Settings(limits=Limits(sample_above_millions=0.001)))
+    answer = read_opportunities(engine, Query(TIMINGS, ("sampled",), NOW_MS - 1000, NOW_MS + 1))
+    [found], [shown] = answer.summary.groups, engine.timings(answer.summary.query).groups
+    assert (answer.summary.sampled, answer.apdex, found.small_sample) == (True, shown.apdex.score, True)
+    assert found.low < 0.125 < found.high
+    assert found.visitors == found.events / 8 == pytest.approx(250, rel=0.3)

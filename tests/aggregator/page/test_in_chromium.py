@@ -53,7 +53,7 @@ pytestmark = pytest.mark.usefixtures("welcome")
 
 def test_with_no_data_it_shows_the_tag_and_what_was_dropped(welcome):
     for script in ("rumline-auto.js", "rumline.js"):
-        assert f'<script src="https://rum.example.com/{script}" data-app="my-app"' in welcome
+        assert f'<script async src="https://rum.example.com/{script}" data-app="my-app"' in welcome
     assert "bot\t1,234\tA crawler or headless browser" in welcome
 
 
