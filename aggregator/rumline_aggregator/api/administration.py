@@ -7,7 +7,6 @@ from anyio import CancelScope, to_thread
 from pydantic import AfterValidator, Field
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Route
 
 from rumline_aggregator.backup import MEDIA_TYPE, stream_backup
 from rumline_aggregator.context import Context
@@ -15,7 +14,8 @@ from rumline_aggregator.deletion.eraser import erase, measure
 from rumline_aggregator.deletion.extent import Extent
 from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.status import ClockStatus
-from rumline_aggregator.web.access import Access, GuardedRoute
+from rumline_aggregator.web.access import Access
+from rumline_aggregator.web.operations import ApiRoute, Operation
 from rumline_aggregator.web.parameters import Flag, Parameters, QueryParameters
 from rumline_aggregator.web.responses import json_response
 from rumline_core.clock import LATEST_MS
@@ -36,7 +36,7 @@ class RenamingParameters(Parameters):
     dry_run: Flag = False
 
 
-def administration_routes(context: Context) -> list[Route]:
+def administration_routes(context: Context) -> list[ApiRoute]:
     """They take no place in the queue of queries, since each may run for minutes."""
 
     def in_thread(
@@ -49,10 +49,18 @@ def administration_routes(context: Context) -> list[Route]:
         return await _backup(context)
 
     return [
-        GuardedRoute("/api/events", in_thread(delete_events), DELETE=Access.ADMIN),
-        GuardedRoute("/api/rename", in_thread(rename), POST=Access.ADMIN),
-        GuardedRoute("/api/backup", backup, POST=Access.ADMIN),
-        GuardedRoute("/api/clock/accept", in_thread(accept_clock), POST=Access.ADMIN),
+        ApiRoute(
+            "/api/events",
+            in_thread(delete_events),
+            DELETE=Operation(Access.ADMIN, DeletionParameters, Extent),
+        ),
+        ApiRoute("/api/rename", in_thread(rename), POST=Operation(Access.ADMIN, RenamingParameters, Extent)),
+        ApiRoute("/api/backup", backup, POST=Operation(Access.ADMIN, Parameters, MEDIA_TYPE)),
+        ApiRoute(
+            "/api/clock/accept",
+            in_thread(accept_clock),
+            POST=Operation(Access.ADMIN, Parameters, ClockStatus),
+        ),
     ]
 
 

@@ -5,11 +5,11 @@ from pydantic import Field
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from rumline_aggregator.api.answers.ci_results import PushAnswer, ResultAnswer, ResultsAnswer
 from rumline_aggregator.context import Context
-from rumline_aggregator.web.access import Access, GuardedRoute
+from rumline_aggregator.web.access import Access
+from rumline_aggregator.web.operations import ApiRoute, Operation
 from rumline_aggregator.web.parameters import Flag, Parameters, RangeParameters, Whole, choices, count_field
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import json_response
@@ -30,7 +30,7 @@ class ListingParameters(RangeParameters):
     offset: Whole = Field(0, ge=0, le=_MAX_OFFSET, description=f"a whole number from 0 to {_MAX_OFFSET}")
 
 
-def ci_result_route(context: Context, queue: QueryQueue) -> Route:
+def ci_result_route(context: Context, queue: QueryQueue) -> ApiRoute:
     async def endpoint(request: Request) -> Response:
         if request.method != "POST":
             given = ListingParameters.parse(request.query_params.multi_items())
@@ -42,7 +42,12 @@ def ci_result_route(context: Context, queue: QueryQueue) -> Route:
         new = await queue.run(lambda: write_result(context.store, result, context.clock()))
         return json_response(PushAnswer(id=result.id, new=new), 201 if new else 200)
 
-    return GuardedRoute(PATH, endpoint, GET=Access.READ, POST=Access.PUSH)
+    return ApiRoute(
+        PATH,
+        endpoint,
+        GET=Operation(Access.READ, ListingParameters, ResultsAnswer),
+        POST=Operation(Access.PUSH, Parameters, PushAnswer, body=CiResult),
+    )
 
 
 def _refuse_browsers(request: Request) -> None:

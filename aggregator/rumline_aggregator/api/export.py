@@ -5,16 +5,19 @@ from dataclasses import replace
 
 from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
-from starlette.routing import Route
 
 from rumline_aggregator.context import Context
 from rumline_aggregator.query.export import export_pages
+from rumline_aggregator.web.access import Access
+from rumline_aggregator.web.operations import ApiRoute, Operation
 from rumline_aggregator.web.parameters import QueryParameters
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_core.admin_client import WARNING_HEADER
 
+_JSON_LINES = "application/x-ndjson"
 
-def export_route(context: Context, queue: QueryQueue) -> Route:
+
+def export_route(context: Context, queue: QueryQueue) -> ApiRoute:
     async def export(request: Request) -> Response:
         query = QueryParameters.parse(request.query_params.multi_items()).query(context.clock())
         pages = export_pages(context.store, query)
@@ -29,6 +32,6 @@ def export_route(context: Context, queue: QueryQueue) -> Route:
                 page = await queue.run(lambda: next(pages, None))
 
         headers = {"x-content-type-options": "nosniff"} | ({WARNING_HEADER: " ".join(notes)} if notes else {})
-        return StreamingResponse(body(), 200, headers, "application/x-ndjson")
+        return StreamingResponse(body(), 200, headers, _JSON_LINES)
 
-    return Route("/api/export", export)
+    return ApiRoute("/api/export", export, GET=Operation(Access.READ, QueryParameters, _JSON_LINES))

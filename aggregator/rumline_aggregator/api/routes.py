@@ -21,6 +21,7 @@ from rumline_aggregator.api import (
 from rumline_aggregator.api.administration import administration_routes
 from rumline_aggregator.api.ci_results import ci_result_route
 from rumline_aggregator.api.export import export_route
+from rumline_aggregator.api.openapi import openapi_route
 from rumline_aggregator.api.status import status_route
 from rumline_aggregator.context import Context
 from rumline_aggregator.web import on_call
@@ -33,7 +34,7 @@ def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
     route = partial(json_route, context, queue)
     # Muting must not wait behind heavy questions.
     submission = partial(submission_route, context, queue.separate())
-    return [
+    routes = [
         route("/api/summary", timings.SummaryParameters, timings.summary),
         route("/api/series", timings.SeriesParameters, timings.series),
         route("/api/slow", slow.SlowParameters, slow.slow),
@@ -60,3 +61,4 @@ def api_routes(context: Context, queue: QueryQueue) -> list[Route]:
         export_route(context, queue),
         ci_result_route(context, queue),
     ]
+    return [*routes, openapi_route(routes)]

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from rumline_aggregator.context import Context
-from rumline_aggregator.status import StoreState, read_store_state, status
-from rumline_aggregator.web.access import Access, GuardedRoute
+from rumline_aggregator.status import Status, StoreState, read_store_state, status
+from rumline_aggregator.web.access import Access
+from rumline_aggregator.web.operations import ApiRoute, Operation
 from rumline_aggregator.web.parameters import Parameters
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import json_response
@@ -19,7 +19,7 @@ _OCCUPIED_TIMEOUT_S = 0.4
 _STALLED_S = 10
 
 
-def status_route(context: Context, queue: QueryQueue) -> Route:
+def status_route(context: Context, queue: QueryQueue) -> ApiRoute:
     reading: asyncio.Task[StoreState] | None = None
     began_s, last = 0.0, StoreState()
 
@@ -42,4 +42,4 @@ def status_route(context: Context, queue: QueryQueue) -> Route:
             state = replace(state, apps=None, error=f"the store has not answered for {_STALLED_S} s")
         return json_response(status(context, state))
 
-    return GuardedRoute("/api/status", endpoint, GET=Access.READ)
+    return ApiRoute("/api/status", endpoint, GET=Operation(Access.READ, Parameters, Status))

@@ -7,16 +7,21 @@ import orjson
 from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from rumline_aggregator.context import Context
-from rumline_aggregator.web.access import Access, GuardedRoute
+from rumline_aggregator.web.access import Access
+from rumline_aggregator.web.operations import ApiRoute, Operation
 from rumline_aggregator.web.parameters import Parameters
 from rumline_aggregator.web.queue import BusyError, QueryQueue
 from rumline_core.errors import InputError, RumlineError
 from rumline_core.store import QueryLimitError, RejectedDataError, StatementError, StoreSetupError
 
 Given = TypeVar("Given", bound=Parameters)
+
+
+class Failure(BaseModel):
+    error: str
+    busy: bool = False  # too many questions are waiting, so ask again shortly
 
 
 def json_response(document: object, status: int = 200) -> Response:
@@ -46,9 +51,7 @@ def explain_failure(error: RumlineError) -> tuple[int, str]:
 async def failure_response(_: Request, error: Exception) -> Response:
     assert isinstance(error, RumlineError)
     status, message = explain_failure(error)
-    return json_response(
-        {"error": message} | ({"busy": True} if isinstance(error, BusyError) else {}), status
-    )
+    return json_response(Failure(error=message, busy=isinstance(error, BusyError)), status)
 
 
 def json_route(
@@ -56,12 +59,12 @@ def json_route(
     queue: QueryQueue,
     path: str,
     model: type[Given],
-    answer: Callable[[Context, Given], object],
-) -> Route:
+    answer: Callable[[Context, Given], BaseModel],
+) -> ApiRoute:
     """A GET route whose answer is worked out in the queue."""
 
     async def endpoint(request: Request) -> Response:
         parameters = model.parse(request.query_params.multi_items())
         return await queue.answer(request, lambda: json_response(answer(context, parameters)))
 
-    return GuardedRoute(path, endpoint, GET=Access.READ)
+    return ApiRoute(path, endpoint, GET=Operation.of(Access.READ, model, answer))

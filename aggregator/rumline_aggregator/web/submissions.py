@@ -7,12 +7,13 @@ from typing import TypeVar
 from urllib.parse import parse_qsl
 
 import orjson
+from pydantic import BaseModel
 from starlette.requests import Request
 from starlette.responses import Response
-from starlette.routing import Route
 
 from rumline_aggregator.context import Context
-from rumline_aggregator.web.access import Access, GuardedRoute
+from rumline_aggregator.web.access import Access
+from rumline_aggregator.web.operations import ApiRoute, Operation
 from rumline_aggregator.web.parameters import Parameters
 from rumline_aggregator.web.queue import QueryQueue
 from rumline_aggregator.web.responses import json_response
@@ -32,15 +33,15 @@ def submission_route(
     method: str,
     path: str,
     model: type[Given],
-    answer: Callable[[Context, Given], object],
-) -> Route:
+    answer: Callable[[Context, Given], BaseModel],
+) -> ApiRoute:
     """As `json_route`, for a request that only the admin may make."""
 
     async def endpoint(request: Request) -> Response:
         given = await submitted(request, model, context.settings)
         return await queue.run(lambda: json_response(answer(context, given)))
 
-    return GuardedRoute(path, endpoint, **{method: Access.ADMIN})
+    return ApiRoute(path, endpoint, **{method: Operation.of(Access.ADMIN, model, answer)})
 
 
 async def submitted(request: Request, model: type[Given], settings: Settings) -> Given:

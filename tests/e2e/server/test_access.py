@@ -51,6 +51,7 @@ ROUTES = {
     "POST /acknowledge": "admin",
     "POST /mute": "admin",
     "POST /lift-mute": "admin",
+    "GET /api/openapi.json": "read",
     "GET /api/opportunities": "read",
     "GET /api/series": "read",
     "GET /api/slow": "read",
