@@ -2,10 +2,15 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
+from itertools import starmap
 
-from prometheus_client import CollectorRegistry, generate_latest
 from prometheus_client.core import Metric
 from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+
+_IN_HELP = {ord("\\"): r"\\", ord("\n"): r"\n"}
+_IN_LABELS = _IN_HELP | {ord('"'): r"\""}
 
 
 @dataclass(frozen=True)
@@ -48,9 +53,16 @@ class Gauges(Collector):
         return self._families.values()
 
     def exposition(self) -> bytes:
-        registry = CollectorRegistry()
-        registry.register(self)
-        return generate_latest(registry)
+        """As `generate_latest` writes it, which checks and escapes each label again in every series."""
+        label = cache(lambda name, value: f'{name}="{value.translate(_IN_LABELS)}"')
+        lines = []
+        for name, family in self._families.items():
+            lines.append(f"# HELP {name} {family.documentation.translate(_IN_HELP)}\n# TYPE {name} gauge\n")
+            for sample in family.samples:
+                labels = ",".join(starmap(label, sorted(sample.labels.items())))
+                series = f"{name}{{{labels}}}" if labels else name
+                lines.append(f"{series} {floatToGoString(sample.value)}\n")  # type: ignore[no-untyped-call]
+        return "".join(lines).encode()
 
     def _family(self, name: str, description: str) -> Metric:
         if name not in self._families:
