@@ -13,6 +13,7 @@ import argparse
 import itertools
 import json
 import re
+import sys
 import tempfile
 import time
 from contextlib import ExitStack, closing
@@ -39,7 +40,7 @@ EXPECTED = {
 }
 COUNTRIES = ("BR", "DE", "US")
 CONFIG = f"""
-refresh = 1
+refresh = 2
 notify = ["{URLS["pagerduty"]}"]
 trusted_proxies = ["127.0.0.1"]
 country_header = "CF-IPCountry"
@@ -84,7 +85,9 @@ class Run:
         edge_url = stack.enter_context(closing(Server(self.edge.respond))).url
         tag = f'<script async src="{edge_url}/rumline-auto.js" data-app="plain"></script>'
         self.url = stack.enter_context(faulty_proxy(app.url, tag, self.fault))
-        self.page = stack.enter_context(launch_chromium()).new_page()
+        # Mailpit's Content Security Policy would have to name the collector.
+        self.page = stack.enter_context(launch_chromium()).new_page(bypass_csp=True)
+        self.began_s = time.monotonic()
         self.visitors = itertools.count()
 
     def start(self, name, stack):
@@ -105,20 +108,24 @@ class Run:
             edge, loads = self.edge, self.edge.loads
             edge.visitor = next(self.visitors)
             edge.country = COUNTRIES[edge.visitor % len(COUNTRIES)]
-            self.page.goto(self.url)
+            with self.page.expect_response(re.compile(self.load.culprit)):
+                self.page.goto(self.url, wait_until="commit")
             if edge.country not in self.failing:
                 self.page.get_by_text(self.load.words).first.wait_for()
-            self.page.wait_for_timeout(700)
+            self.page.wait_for_timeout(400)
             self.page.goto("about:blank")
             eventually(lambda edge=edge, loads=loads: edge.loads > loads, "the visitor's beacon")
         self.minute += 1
-        self.clock.jump(f"+{self.minute}m")
+        print(
+            f"minute {self.minute} after {time.monotonic() - self.began_s:.0f} s", end="\r", file=sys.stderr
+        )
+        self.clock.set(f"+{self.minute}m")
 
     def incidents(self, app):
         return self.edge.service(app).api("incidents", app=app)["incidents"]
 
     def until(self, kind, failing):
-        """Visitors come until every app's incident has this in its timeline, and for a minute more."""
+        """Visitors come until every app's incident has this in its timeline."""
         self.failing, began = failing, self.minute
         while not all(
             any(entry["kind"] == kind for incident in self.incidents(app) for entry in incident["timeline"])
@@ -126,12 +133,10 @@ class Run:
         ):
             assert self.minute - began < MAX_PHASE_MINUTES, f"nothing has {kind}: {self.incidents('plain')}"
             self.minute_passes(9)
-            self.wait_for_search()
         print(
             f"After {self.minute - began} minutes it has {kind}: {self.incidents('plain')[0]['text']}",
             flush=True,
         )
-        self.minute_passes(9)
         self.wait_for_search()
 
     def wait_for_search(self):
@@ -164,8 +169,8 @@ def main():
         directory = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         app = stack.enter_context(APPS[options.app](options.installed, directory / "app", TITLES))
         run = Run(stack, directory, app)
-        for _ in range(28):
-            run.minute_passes(4)
+        for _ in range(25):
+            run.minute_passes(3)
         run.command("app-muted", "mute", "--app", "app-muted", "--for", "2h")
         run.command(
             "audience-muted", "mute", "--app", "audience-muted", "--filter", "country=BR", "--for", "2h"

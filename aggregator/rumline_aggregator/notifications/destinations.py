@@ -7,7 +7,8 @@ from functools import cache
 
 from pydantic import SecretStr
 
-from rumline_aggregator.notifications.services.base import Recipient
+from rumline_aggregator.notifications.message import Message
+from rumline_aggregator.notifications.services.base import DeliveryError, Recipient
 from rumline_aggregator.notifications.services.chat import chat_recipient
 from rumline_core.errors import InputError
 from rumline_core.settings import Settings
@@ -24,6 +25,15 @@ class Destination:
     url_key: str  # under which release 0.1 recorded deliveries, for all of a URL's recipients at once
     label: str
     recipient: Recipient
+
+    def send(self, message: Message) -> None:
+        """Raises only DeliveryError: the text of any other error might hold the URL."""
+        try:
+            self.recipient.send(message)
+        except DeliveryError:
+            raise
+        except Exception as error:
+            raise DeliveryError(f"cannot be sent this message: {type(error).__name__}") from None
 
 
 class Destinations:

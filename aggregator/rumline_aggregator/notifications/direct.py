@@ -33,7 +33,7 @@ class Attempts(Answer):
 def send_now(destination: Destination, *messages: Message) -> Attempt:
     try:
         for message in messages:
-            destination.recipient.send(message)
+            destination.send(message)
     except DeliveryError as error:
         return Attempt(destination=destination.label, error=f"{destination.label} {error}")
     return Attempt(destination=destination.label, error=None)

@@ -4,7 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import tzinfo
 
+from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.context import Context
+from rumline_aggregator.incidents.model import Entry, Incident
 from rumline_aggregator.incidents.storage import read_incidents
 from rumline_aggregator.notifications.deliveries import RETRY_MS
 from rumline_aggregator.notifications.handling import Handling, read_handling
@@ -35,7 +37,7 @@ def incident_topics(context: Context, mutes: Sequence[Mute], now_ms: int) -> lis
 
 def incident_topic(handling: Handling, admin_url: str, zone: tzinfo) -> Topic:
     incident = handling.incident
-    updates = [entry.kind for entry in incident.timeline if entry.kind in _UPDATE_TITLES]
+    updates = [entry for entry in incident.timeline if entry.kind in _UPDATE_TITLES]
     # One that was over before it could be announced is still announced as open, and then closed.
     timeline = tuple(entry for entry in incident.timeline if entry.kind != "ended")
     while_open = replace(incident, timeline=timeline, resolved_ms=None, resolution=None)
@@ -44,7 +46,10 @@ def incident_topic(handling: Handling, admin_url: str, zone: tzinfo) -> Topic:
         told = incident if step == "close" else while_open
 
         def write(quote: Quote) -> Report:
-            first, *others = (finding.sentence(quote, zone) for finding in told.findings)
+            findings = _news_first(updates[-1], told) if step == "update" else told.findings
+            first, *others = (finding.sentence(quote, zone) for finding in findings)
+            if event == "spread" and not findings[0].where:
+                first = f"It now hits everyone. {first}"
             hit = counted(told.visitors, "visitor")
             if step == "close":
                 headline, lines = f"{told.ending} It hit {hit}.", [f"It was: {first}", *others]
@@ -62,8 +67,8 @@ def incident_topic(handling: Handling, admin_url: str, zone: tzinfo) -> Topic:
         message("open", "open", "opened", "Incident"), len(updates), muted=handling.mute is not None
     )
     if updates:
-        update = message("update", f"update-{len(updates)}", updates[-1], _UPDATE_TITLES[updates[-1]])
-        topic = replace(topic, update=update)
+        kind = updates[-1].kind
+        topic = replace(topic, update=message("update", f"update-{len(updates)}", kind, _UPDATE_TITLES[kind]))
     if handling.acknowledgement:
         topic = replace(
             topic, acknowledgement=message("acknowledge", "acknowledged", "acknowledged", "Acknowledged")
@@ -73,3 +78,9 @@ def incident_topic(handling: Handling, admin_url: str, zone: tzinfo) -> Topic:
         closing = message("close", "resolved", "ended", _CLOSING_TITLES[incident.resolution], tone)
         topic = replace(topic, closing=closing)
     return topic
+
+
+def _news_first(entry: Entry, incident: Incident) -> list[Finding]:
+    news = [(finding.measure, finding.where) for finding in entry.findings]
+    others = [finding for finding in incident.findings if (finding.measure, finding.where) not in news]
+    return [*entry.findings, *others]

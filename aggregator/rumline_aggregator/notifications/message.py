@@ -47,14 +47,15 @@ class Message:
 
     def lines(self, quote: Quote, bold: str = "") -> list[str]:
         """What follows the headline, for a service that has no tables. `bold` is its mark for bold text."""
-        lines = []
+        lines, bullet = [], ""
         for block in self.write(quote).blocks:
             if isinstance(block, Heading):
                 lines += ["", f"{bold}{block.text}{bold}"]
+                bullet = "• "
             elif isinstance(block, Table):
                 lines += [_row_line(block, row) for row in block.rows]
             elif isinstance(block, Text):
-                lines.append(block.text)
+                lines.append(f"{bullet}{block.text}")
         return lines
 
 

@@ -57,7 +57,9 @@ class Notifier:
 
     def problems(self) -> list[tuple[str, str]]:
         """For the status."""
-        return [("notifications", f"Messages do not arrive: {failure.failure}.") for failure in self.failures]
+        return [
+            ("notifications", f"A message was not delivered: {failure.failure}.") for failure in self.failures
+        ]
 
     def step(self) -> None:
         context, now_ms, topics = self._context, self._context.clock(), []

@@ -122,9 +122,7 @@ class Outbox:
     def _attempt(self, messages: list[Message]) -> tuple[Outcome, str]:
         first, label = messages[0], self.destination.label
         try:
-            self.destination.recipient.send(
-                grouped(messages, self._context.admin_url) if messages[1:] else first
-            )
+            self.destination.send(grouped(messages, self._context.admin_url) if messages[1:] else first)
         except DeliveryError as error:
             if not error.permanent:
                 self._pause_s = min(_MAX_PAUSE_S, 2 * self._pause_s or 1)

@@ -52,6 +52,9 @@ def read_one(page: PageRequest) -> Values:
     if (incident := find_incident(store, page.text("incident"))) is None:
         return {"handling": None}
     [handling] = read_handling(store, [incident], read_mutes(store, page.now_ms))
+    messages: dict[str, list[MessageAnswer]] = {}  # by their text
+    for message in map(MessageAnswer.of, read_deliveries(store, [incident.id])):
+        messages.setdefault(message.text, []).append(message)
     values = {
         "handling": handling,
         "undated": _undated,
@@ -59,7 +62,7 @@ def read_one(page: PageRequest) -> Values:
             (entry, incident.entry_sentence(replace(entry, findings=tuple(map(_undated, entry.findings)))))
             for entry in incident.timeline
         ],
-        "messages": [MessageAnswer.of(delivery) for delivery in read_deliveries(store, [incident.id])],
+        "messages": messages,
     }
     try:
         return values | {"chart": read_chart(page, incident), "events": _events(page, incident)}

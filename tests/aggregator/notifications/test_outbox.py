@@ -49,6 +49,7 @@ def test_a_webhook_is_told_when_it_opens_spreads_worsens_and_ends(team, webhook)
     assert {(message["app"], message["type"], message["id"]) for message in webhook.taken} == {
         (team.app, "incident", incident)
     }
+    assert "It now hits everyone." in webhook.taken[1]["text"]
     assert "since 19:30 IST" in webhook.taken[0]["text"]
     for message, people in zip(webhook.taken, ("57", "900", "900", "900"), strict=True):
         assert f"{people} visitors" in message["text"]

@@ -51,7 +51,7 @@ def hostile_message(text):
 
 def send(url, message):
     for destination in Destinations(Settings(notify=[url])):
-        destination.recipient.send(message)
+        destination.send(message)
 
 
 @pytest.fixture
@@ -152,6 +152,12 @@ def test_mail_goes_over_tls_with_a_password(services):
         with pytest.raises(DeliveryError, match="refused the user or the password") as refusal:
             send(f"{url}wrong", message_of())
     assert (len(mail.inboxes["ada@example.com"]), refusal.value.permanent) == (1, True)
+
+
+def test_what_is_no_mail_address_is_reported_and_the_others_get_the_mail(mail, notify_test):
+    code, output = notify_test(mail.url("ada@example.com", "bob.example.com"))
+    assert (code, list(mail.inboxes)) == (4, ["ada@example.com"])
+    assert "recipient 2) is not a mail address" in output
 
 
 def test_other_schemes_go_to_apprise(webhook):

@@ -73,7 +73,7 @@ def test_an_incident_has_its_chart_timeline_events_and_messages(page, team):
     assert (lines["First hit"][0], lines["First hit"][-1]) == (300, 900)
     expect(page.locator("#timeline")).to_contain_text("opened On iOS in Brazil, pages are 3.0 times as slow.")
     assert set(column(page, "events", 2)) == {"900\xa0ms"}
-    assert (column(page, "messages"), column(page, "messages", 2)) == (["notify URL 1 (webhook)"], ["sent"])
+    expect(page.locator("#messages li")).to_contain_text("sent notify URL 1 (webhook)")
     assert not overflows(page)
     page.goto("/incident?incident=gone")
     expect(page.locator("[role=alert]")).to_contain_text("not stored")

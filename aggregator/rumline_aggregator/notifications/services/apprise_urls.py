@@ -51,7 +51,7 @@ def apprise_recipients(url: str) -> list[Recipient]:
         given = plugin.parse_url(url.replace("/#", "/%23"))
         return [Recipient(service, partial(send, plugin, given), is_pager=True)]
     if kind == "NotifyEmail" and "pgp" not in url.partition("?")[2]:
-        return mail_recipients(plugin)
+        return mail_recipients(plugin, plugin.parse_url(url)["targets"])
     return [Recipient(str(plugin.service_name), partial(_send, single)) for single in _split(plugin)]
 
 

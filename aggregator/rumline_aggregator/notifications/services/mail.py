@@ -9,7 +9,7 @@ import ssl
 from contextlib import closing, suppress
 from email.message import EmailMessage
 from email.policy import SMTP
-from email.utils import formataddr, formatdate
+from email.utils import formataddr, formatdate, getaddresses
 from functools import partial
 from typing import Any
 
@@ -36,9 +36,19 @@ _TEMPLATES = Environment(
 _TEMPLATES.filters.update(as_text=as_text, kind=lambda block: type(block).__name__)
 
 
-def mail_recipients(plugin: Any) -> list[Recipient]:
+def mail_recipients(plugin: Any, written: list[str]) -> list[Recipient]:
+    """`written` is what the URL gives as its recipients."""
     addresses = [*(address for _, address in plugin.targets), *sorted(plugin.cc), *sorted(plugin.bcc)]
-    return [Recipient("mail", partial(_send, plugin, address)) for address in dict.fromkeys(addresses)]
+    recipients = [Recipient("mail", partial(_send, plugin, address)) for address in dict.fromkeys(addresses)]
+    # Apprise drops these in silence, and somebody would wait for mail that never comes.
+    malformed = [
+        text for _, text in getaddresses(written) if text and not any(known in text for known in addresses)
+    ]
+    return recipients + [Recipient("mail", _refuse) for _ in malformed]
+
+
+def _refuse(_message: Message) -> None:
+    raise DeliveryError("is not a mail address", permanent=True)
 
 
 def _send(plugin: Any, address: str, message: Message) -> None:
