@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from rumline_aggregator.integrity import Finding
+from rumline_aggregator.integrity import DamageFinding
 from rumline_aggregator.query.causes import UsualStages
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.upkeep import Upkeep
@@ -28,7 +28,7 @@ class Context:
     catch_up: Callable[[], None] = lambda: None  # has that collector store the beacons that wait
     admin_port: int | None = None  # that was bound
     clock_watch: ClockWatch = field(default_factory=ClockWatch)
-    damage: Callable[[], list[Finding]] = list
+    damage: Callable[[], list[DamageFinding]] = list
     upkeep: Upkeep = field(default_factory=Upkeep)
     # Work in the background adds itself here, and gives the kind and the message of what is wrong with it.
     problem_sources: list[Callable[[], Iterable[tuple[str, str]]]] = field(default_factory=list)

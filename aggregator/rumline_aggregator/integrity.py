@@ -1,4 +1,4 @@
-"""Finding damage in the store, rebuilding what can be rebuilt, and saying what cannot."""
+"""DamageFinding damage in the store, rebuilding what can be rebuilt, and saying what cannot."""
 
 import logging
 import math
@@ -13,7 +13,7 @@ from rumline_core.model.datasets import DATASETS, Dataset
 from rumline_core.reports.numbers import counted
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from rumline_core.store.data_parts import Inventory, Part, broken_parts, set_aside_corrupt_parts
+from rumline_core.store.data_parts import DataPart, Inventory, broken_parts, set_aside_corrupt_parts
 from rumline_core.store.deletions import unfinished_deletions
 from rumline_core.store.periods import KEPT, Damage, Period, read_periods, write_periods
 from rumline_core.store.releases import rebuild_releases
@@ -22,7 +22,7 @@ log = logging.getLogger("rumline")
 
 INTERVAL_S = 6 * 3600
 _RETRY_S = 10
-_SECOND_LOOK_S = 2
+_RECHECK_DELAY_S = 2
 _INVENTORY_INTERVAL_S = 30
 _LISTED = 5
 # Tables that hold nothing of their own, except the rollups of expired days, which the audit looks after.
@@ -32,7 +32,7 @@ _REBUILT = {"releases", "clock", "migrations"} | {
 
 
 @dataclass(frozen=True)
-class Finding:
+class DamageFinding:
     message: str
     lost: bool  # or else it was made whole
 
@@ -49,7 +49,7 @@ class Integrity:
         self._missing = list(self._inventory.missing())
         self._seen = (-1, -1)  # the failed reads and the clock's jumps, by the last check
         self._checked_s = self._retry_s = self._recorded_s = -math.inf
-        self.parts: list[Part] = []
+        self.parts: list[DataPart] = []
         self.days: dict[Dataset, list[int]] = {}  # that have lost rows, and that nobody has been told of
         self.repairs = 0
 
@@ -99,7 +99,7 @@ class Integrity:
                     log.error("%s", finding.message)
         return True
 
-    def findings(self) -> list[Finding]:
+    def findings(self) -> list[DamageFinding]:
         return [*self._part_findings(), *self._ledger_findings()]
 
     def acknowledge(self) -> None:
@@ -113,18 +113,18 @@ class Integrity:
                 kept.mkdir(parents=True, exist_ok=True)
                 part.path.rename(kept / f"{self._clock.now_ms()}-{part.name}")
 
-    def _audit(self, dataset: Dataset, new_parts: Sequence[Part]) -> None:
+    def _audit(self, dataset: Dataset, new_parts: Sequence[DataPart]) -> None:
         now_ms = self._clock.now_ms()
         oldest_raw_ms = self._clock.passed_ms() - self._settings.raw_days * DAY_MS
         rollups_lost = any(part.table == dataset.rollups for part in new_parts)
         changes = audit(self._store, dataset, now_ms, oldest_raw_ms, rollups_lost)
         if changes and not new_parts:
-            time.sleep(_SECOND_LOOK_S)
+            time.sleep(_RECHECK_DELAY_S)
             changes &= audit(self._store, dataset, now_ms, oldest_raw_ms, rollups_lost)
         write_periods(self._store, changes, dataset.ledger)
         self.repairs += sum(not change.damage and KEPT not in change.groupings for change in changes)
 
-    def _mark_lost_parts(self, dataset: Dataset, broken: Sequence[Part]) -> None:
+    def _mark_lost_parts(self, dataset: Dataset, broken: Sequence[DataPart]) -> None:
         """A day that has lost raw rows is marked, and one that has lost some of its sample is redone."""
         ledger = read_periods(self._store, 0, LATEST_MS, ledger=dataset.ledger)
         # Retention drops parts too.
@@ -142,23 +142,27 @@ class Integrity:
         write_periods(self._store, changes, dataset.ledger)
         self.days[dataset] = sorted(short | {day.start_ms for day in ledger if day.damage == Damage.FOUND})
 
-    def _part_findings(self) -> Iterator[Finding]:
+    def _part_findings(self) -> Iterator[DamageFinding]:
         for table in dict.fromkeys(part.table for part in self.parts):
             parts = [
                 f"{p.name} ({'broken' if p.path else 'missing'})" for p in self.parts if p.table == table
             ]
             lost = table not in _REBUILT
             outcome = "What could not be read is lost" if lost else "The table is rebuilt from the others"
-            yield Finding(f"The table {table} has damaged parts: {_listed(parts)}. {outcome}.", lost)
+            yield DamageFinding(f"The table {table} has damaged parts: {_listed(parts)}. {outcome}.", lost)
 
-    def _ledger_findings(self) -> Iterator[Finding]:
+    def _ledger_findings(self) -> Iterator[DamageFinding]:
         for dataset, days_ms in self.days.items():
             if days_ms:
                 days = _listed([format_time(day_ms)[:10] for day_ms in days_ms])
-                yield Finding(f"Some {dataset.table} of {days} are lost, so figures may be short.", lost=True)
+                yield DamageFinding(
+                    f"Some {dataset.table} of {days} are lost, so figures may be short.", lost=True
+                )
         if self.repairs:
             periods = counted(self.repairs, "period")
-            yield Finding(f"The ledger or rollups of {periods} were wrong, and are rebuilt.", lost=False)
+            yield DamageFinding(
+                f"The ledger or rollups of {periods} were wrong, and are rebuilt.", lost=False
+            )
 
 
 def _listed(names: Sequence[str]) -> str:

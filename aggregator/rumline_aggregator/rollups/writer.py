@@ -21,7 +21,7 @@ from rumline_core.model.datasets import Dataset
 from rumline_core.model.dimensions import OTHER
 from rumline_core.store import QueryLimitError, Store
 from rumline_core.store.deletions import unfinished_deletions
-from rumline_core.store.periods import MINUTES_KEPT_MS, STRAGGLER_AGE_MS, Period, read_periods, write_periods
+from rumline_core.store.periods import LATE_AGE_MS, MINUTES_KEPT_MS, Period, read_periods, write_periods
 
 MAX_VALUES = {
     "name": 2000,
@@ -31,7 +31,7 @@ MAX_VALUES = {
 
 # By tier: how long after its end a period is left to fill; the least time between two of its rollups,
 # while queries read the finer tiers instead; and how many are rolled up in one statement.
-_SETTLING_MS = {MINUTE_MS: STRAGGLER_AGE_MS + 5000, HOUR_MS: MINUTE_MS, DAY_MS: 2 * MINUTE_MS}
+_SETTLING_MS = {MINUTE_MS: LATE_AGE_MS + 5000, HOUR_MS: MINUTE_MS, DAY_MS: 2 * MINUTE_MS}
 _PAUSE_MS = {MINUTE_MS: 0, HOUR_MS: 5 * MINUTE_MS, DAY_MS: 15 * MINUTE_MS}
 _AT_ONCE = {MINUTE_MS: 60, HOUR_MS: 6, DAY_MS: 1}
 _PAUSE_AFTER_LIMIT_MS = HOUR_MS

@@ -301,8 +301,8 @@ class Settings(BaseSettings):
             raise ValueError("auth_header is believed only from trusted_proxies: set that too")
         if self.cluster and not self.clickhouse:
             raise ValueError("cluster needs a ClickHouse server: set clickhouse too")
-        for app, own in self.apps.items():
-            if any(len(route) > self.limits.name_length for route in own.routes):
+        for app, section in self.apps.items():
+            if any(len(route) > self.limits.name_length for route in section.routes):
                 raise ValueError(f"a route of the app {app} is longer than limits.name_length")
         if self.raw_days > self.rollup_months * 31:
             raise ValueError("raw_days must not be longer than rollup_months")
@@ -338,8 +338,8 @@ class Settings(BaseSettings):
     def admin_address(self, bound_port: int | None = None) -> str:
         """Where people open the page, for links. `bound_port` is the one that a port of 0 turned into."""
         host = socket.gethostname() if self.admin_host in ("0.0.0.0", "::") else self.admin_host
-        own = f"http://{f'[{host}]' if ':' in host else host}:{bound_port or self.admin_port}"
-        return (self.admin_url or own).rstrip("/")
+        direct = f"http://{f'[{host}]' if ':' in host else host}:{bound_port or self.admin_port}"
+        return (self.admin_url or direct).rstrip("/")
 
     def learns_routes(self, app: str) -> bool:
         chosen = self.apps[app].learn_routes if app in self.apps else None

@@ -19,7 +19,7 @@ _GRANULE_ROWS = 8192
 
 
 @dataclass(frozen=True, order=True)
-class Part:
+class DataPart:
     table: str
     name: str
     path: Path | None = None  # where its files lie, out of the table; None if they are gone
@@ -30,14 +30,14 @@ class Part:
         return int(datetime.strptime(self.name[:8], "%Y%m%d").replace(tzinfo=UTC).timestamp()) * 1000
 
 
-def broken_parts(store: Store) -> list[Part]:
+def broken_parts(store: Store) -> list[DataPart]:
     """Those that the engine could not load, and those that `set_aside_corrupt_parts` took out."""
     rows = store.query(
         "SELECT table, name, path FROM system.detached_parts "
         "WHERE database = currentDatabase() AND (reason = '' OR reason LIKE 'broken%')"
     )
     found = ((table, _NAME.search(name), path) for table, name, path in rows)
-    return sorted(Part(table, name[0], Path(path)) for table, name, path in found if name)
+    return sorted(DataPart(table, name[0], Path(path)) for table, name, path in found if name)
 
 
 def set_aside_corrupt_parts(store: Store) -> None:
@@ -84,7 +84,7 @@ class Inventory:
         }
         self._recorded: dict[str, list[str]] = {}
 
-    def missing(self) -> Iterator[Part]:
+    def missing(self) -> Iterator[DataPart]:
         """The recorded parts that are not there, and have not been merged into one that is."""
         with suppress(OSError, ValueError):
             self._recorded = orjson.loads(self._file.read_bytes())
@@ -95,7 +95,7 @@ class Inventory:
                 partition, *ends = _blocks(name)
                 near = [(first, last) for its, first, last in present if its == partition]
                 if not all(any(first <= end <= last for first, last in near) for end in ends):
-                    yield Part(table, name)
+                    yield DataPart(table, name)
 
     def record(self) -> None:
         present = {table: self._with_rows(table, names) for table, names in self._present().items()}

@@ -16,16 +16,17 @@ from rumline_core.store.store import Store
 
 # Minutes serve the trailing windows, the longest of which is six hours by default.
 MINUTES_KEPT_MS = 8 * HOUR_MS
-# An event that was older than this when it arrived is a straggler. Stragglers stay out of the minute
-# rollups and are read beside them, or a steady trickle of them would keep every recent minute out of date.
-STRAGGLER_AGE_MS = 10_000
+# An event that was older than this when it arrived is late, which the column `straggler` records. Late events
+# stay out of the minute rollups and are read beside them, or a steady trickle of them would keep every recent
+# minute out of date.
+LATE_AGE_MS = 10_000
 
 # Among a period's groupings: its raw rows have lost some of what its rollup holds, so that rollup is final.
 KEPT = "kept"
 # Among a day's groupings: a deletion could reach only some of them, so their counts differ.
 NARROWED = "narrowed"
 
-Arrival = tuple[int, bool]  # when a stored row is, to its finest tier or better, and if it is a straggler
+Arrival = tuple[int, bool]  # when a stored row is, to its finest tier or better, and if it is late
 
 _COLUMNS = {
     "tier": "UInt32",
@@ -146,8 +147,8 @@ def write_periods(store: Store, changes: Iterable[Period], ledger: str = TIMINGS
 def record_arrivals(store: Store, arrivals: Iterable[Arrival], dataset: Dataset = TIMINGS) -> None:
     touched = {
         (tier_ms, time_ms - time_ms % tier_ms)
-        for time_ms, straggler in arrivals
+        for time_ms, is_late in arrivals
         for tier_ms in dataset.tiers_ms
-        if not (straggler and tier_ms == MINUTE_MS)
+        if not (is_late and tier_ms == MINUTE_MS)
     }
     write_periods(store, (Period(*period, arrivals=1) for period in touched), dataset.ledger)

@@ -3,7 +3,7 @@
 from rumline_core.clock import MINUTE_MS
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.store.batch import ATTRIBUTION, TARGET_COLUMNS, Batch
-from rumline_core.store.periods import STRAGGLER_AGE_MS, Arrival
+from rumline_core.store.periods import LATE_AGE_MS, Arrival
 
 REPEAT_WINDOW_MS = 10 * MINUTE_MS
 
@@ -15,7 +15,7 @@ ITEM = f"""Tuple(
     document Tuple(target String, ms UInt32, server_timing Map(String, UInt32)))"""
 # An event with no id of its own is known by its place in the spool, so a replay is recognised too.
 COLUMNS = f"""
-    received AS received_ms, item.age_ms > {STRAGGLER_AGE_MS} AS straggler,
+    received AS received_ms, item.age_ms > {LATE_AGE_MS} AS straggler,
     if(item.id = '', sipHash64(serial, place), sipHash64(app, item.id)) AS id,
     item.kind AS kind, item.total_ms AS total_ms, item.outcome AS outcome, unhex(item.trace) AS trace,
     mapKeys(item.stages) AS stage_names, mapValues(item.stages) AS stage_ms,
@@ -34,7 +34,7 @@ _WITH_COPIES = f"""WITH copies AS (
     WHERE app IN {{apps:Array(String)}}
         AND time >= fromUnixTimestamp64Milli(
             least({{first_ms:Int64}}, {_SINCE_MS} - {{max_age_ms:Int64}}))
-        AND (straggler = 1 OR time >= fromUnixTimestamp64Milli({_SINCE_MS} - {STRAGGLER_AGE_MS}))
+        AND (straggler = 1 OR time >= fromUnixTimestamp64Milli({_SINCE_MS} - {LATE_AGE_MS}))
         AND id GLOBAL IN (SELECT id FROM batch))"""
 _NEW = f"""{_WITH_COPIES}
 SELECT * FROM batch
