@@ -11,33 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-ROOT = Path(__file__).resolve().parents[1]
-MAX_BYTES = 450_000_000
+from testkit.gate.light_install import install, size_in_bytes
+from testkit.shared import ROOT
+
 PAGE = "<h1>Shop</h1><script>for (const end = Date.now() + {}; Date.now() < end; );</script>"
-
-
-def install(requirement, folder, quick=False):
-    """With `quick`, by uv where that can reach an index: it does not read pip's settings."""
-    wanted = ["install", "--quiet", "--constraint", ROOT / "constraints.txt", requirement]
-    python = folder / "bin/python"
-    subprocess.run([sys.executable, "-m", "venv", *(["--without-pip"] if quick else []), folder], check=True)
-    uv = [
-        sys.executable,
-        "-m",
-        "uv",
-        "pip",
-        *wanted,
-        "--system-certs",
-        "--python",
-        python,
-        "--refresh-package",
-    ]
-    if not quick or subprocess.run([*uv, "rumline-ci"]).returncode:
-        subprocess.run([sys.executable, "-m", "pip", "--python", python, *wanted], check=True)
-
-
-def size_in_bytes(folder):
-    return sum(512 * path.lstat().st_blocks for path in folder.rglob("*"))
 
 
 def main():

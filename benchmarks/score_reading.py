@@ -12,8 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.score_imputation import Scenario, simulate
 from rumline import build_score
+from testkit.gate.imputation import Scenario, simulate
 
 
 def make_rows(builds):

@@ -6,12 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.changes import labelled, simulated
-from benchmarks.changes.simulated import CASES, NOISES, SIDE
 from rumline import find_changes
-from rumline_gate.changes.analysis import analyse
-from rumline_gate.changes.history import Layout, read_history
-from rumline_gate.formats.reading import table_from_rows
+from testkit.changes import labelled, simulated
+from testkit.changes.measures import commits_off, is_right_in_total, points_to_confirm
+from testkit.changes.simulated import CASES, NOISES, SIDE
 
 LARGE_STEPS = {"a doubling": 2.0, "a step of 10 sd": 1.2}
 STAIRCASES = {"alone": (0, 0), "after flat history": (200, 0), "between flat stretches": (200, 200)}
@@ -23,28 +21,6 @@ def indexes(values):
 
 def is_found(changes):
     return any(abs(change.index - SIDE) <= 5 for change in changes)
-
-
-def points_to_confirm(rng, factor, length=20):
-    """How many points of a slower stretch, and then of the old level, until each change is confirmed."""
-    values = simulated.excursion(rng, factor, length)
-
-    def wait(index):
-        for points in range(1, length):
-            changes = find_changes(values[: index + points])
-            if any(change.index == index and change.status == "confirmed" for change in changes):
-                return points
-        return np.inf
-
-    return wait(simulated.HISTORY), wait(simulated.HISTORY + length)
-
-
-def commits_off(rows, commits):
-    """How far the first finding lies from the middle commit."""
-    history = read_history(table_from_rows(rows), Layout())
-    findings = analyse(history).findings
-    named = commits.index(history.axis.commit(findings[0].slot)) if findings else np.inf
-    return abs(named - len(commits) // 2)
 
 
 def noise(rng, runs):
@@ -77,6 +53,12 @@ def staircases(rng, runs):
         print(f"a staircase {name} is one drift: {kinds.count(['drift']) / runs:.1%}")
 
 
+def totals(rng, runs):
+    right = np.array([is_right_in_total(*simulated.close_steps(rng)) for _ in range(10 * runs)])
+    print("2 or 3 close steps: right total {:.1%}, right verdict {:.1%}".format(*right.mean(axis=0)), end="")
+    print(f", both {right.all(axis=1).mean():.1%}")
+
+
 def commits(rng, runs):
     off = np.array([commits_off(*simulated.several_series(rng)) for _ in range(runs)])
     print(f"the exact commit, 8 series, 1 sd, 20% missing: {np.mean(off == 0):.1%}")
@@ -85,7 +67,7 @@ def commits(rng, runs):
 
 
 def main():
-    parts = {part.__name__: part for part in (noise, cases, confirmation, staircases, commits)}
+    parts = {part.__name__: part for part in (noise, cases, confirmation, staircases, totals, commits)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--runs", type=int, default=200)
     parser.add_argument("--seed", type=int, default=2026)

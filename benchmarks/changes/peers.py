@@ -3,7 +3,7 @@
 The peers are not dependencies, so this needs an environment of its own:
 
     python -m venv peers && peers/bin/pip install apache-otava ruptures
-    PYTHONPATH=core peers/bin/python -m benchmarks.changes.peers
+    PYTHONPATH=core:gate peers/bin/python -m benchmarks.changes.peers
 """
 
 import argparse
@@ -15,9 +15,9 @@ import numpy as np
 import ruptures
 from otava.analysis import compute_change_points
 
-from benchmarks.changes import labelled, simulated
-from benchmarks.changes.simulated import CASES, NOISES, SIDE
 from rumline_gate.stats.changes.detector import find_changes
+from testkit.changes import labelled, simulated
+from testkit.changes.simulated import CASES, NOISES, SIDE
 
 # Its kernel's bandwidth needs all pairwise distances, which is 40 GB at 100,000 points.
 RUPTURES_MAX_POINTS = 20_000

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rumline_aggregator.analysis.counts import Candidate as Candidate
     from rumline_aggregator.analysis.counts import find_segments as find_segments
-    from rumline_gate.pairs.judging import Judgement as Judgement
-    from rumline_gate.pairs.judging import judge_pairs as judge_pairs
+    from rumline_gate.pairs.judging.judgement import Judgement as Judgement
+    from rumline_gate.pairs.judging.judgement import judge_pairs as judge_pairs
     from rumline_gate.score.api import build_score as build_score
     from rumline_gate.score.result import BuildScores as BuildScores
     from rumline_gate.stats.changes.detector import Change as Change
@@ -15,8 +15,8 @@ if TYPE_CHECKING:
 
 # Each name is imported on first use, so that `import rumline` and `rumline --help` stay instant.
 _MODULES = {
-    "Judgement": "rumline_gate.pairs.judging",
-    "judge_pairs": "rumline_gate.pairs.judging",
+    "Judgement": "rumline_gate.pairs.judging.judgement",
+    "judge_pairs": "rumline_gate.pairs.judging.judgement",
     "Change": "rumline_gate.stats.changes.detector",
     "find_changes": "rumline_gate.stats.changes.detector",
     "Candidate": "rumline_aggregator.analysis.counts",

@@ -29,7 +29,7 @@ from rumline.commands.rules import rules
 from rumline.commands.score import score
 from rumline.commands.selftest import selftest
 from rumline.commands.serve import aggregator, collector, migrate, serve
-from rumline.terminal import json_output, print_json, print_notice
+from rumline.terminal import json_output, print_json, print_notice, reader_may_leave
 from rumline_core import VERSION
 from rumline_core.errors import ExitCode, InputError, RumlineError
 from rumline_core.text import printable
@@ -103,6 +103,8 @@ def main() -> None:
         raise SystemExit(ExitCode.INTERRUPTED) from None
     except SystemExit as stop:
         # Typer exits with 1 on a closed pipe or an abort, and 1 means a regression here.
+        if stop.code == 1 and isinstance(stop.__context__, BrokenPipeError):
+            raise SystemExit(ExitCode.CLOSED_PIPE) from None
         if stop.code == 1 and isinstance(stop.__context__, OSError | typer.Abort):
             raise SystemExit(ExitCode.UNEXPECTED) from None
         if format_message := getattr(stop.__context__, "format_message", None):  # a mistyped flag
@@ -112,6 +114,9 @@ def main() -> None:
         traceback.print_exc()
         print_notice("this is a fault in Rumline; please report it with the lines above")
         raise SystemExit(ExitCode.UNEXPECTED) from None
+    finally:
+        with reader_may_leave(sys.stdout):
+            sys.stdout.flush()
 
 
 def _run() -> None:

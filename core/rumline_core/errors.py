@@ -11,6 +11,7 @@ class ExitCode(IntEnum):
     NOT_MEASURED = 4
     UNEXPECTED = 70  # EX_SOFTWARE; never 0 or 1, which CI would read as a verdict
     INTERRUPTED = 130
+    CLOSED_PIPE = 141  # as a shell reports SIGPIPE
 
 
 class RumlineError(Exception):

@@ -5,7 +5,7 @@ import numpy as np
 from rumline_gate.lighthouse.intervals import score_intervals
 from rumline_gate.lighthouse.scoring import Curve, Scoring
 from rumline_gate.stats.huber import huber
-from tests.gate.lighthouse.reports import METRICS
+from testkit.lighthouse.reports import METRICS
 
 SCORING = Scoring(tuple(Curve(m, row[0] / 100, row[1], row[2]) for m, row in METRICS.items()), True)
 NOISES = ("lognormal", "student-3", "spikes", "pareto", "two-modes", "near-100", "wild")

@@ -11,10 +11,10 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from benchmarks.light_install import MAX_BYTES, install, size_in_bytes
 from rumline_core import VERSION
+from testkit.gate.light_install import MAX_BYTES, install, size_in_bytes
+from testkit.gate.pages import serving_pages
 from testkit.shared import ROOT
-from tests.gate.pairs.pages import serving_pages
 
 WHOLE, LIGHT = (
     tomllib.loads((ROOT / f).read_text())["project"] for f in ("pyproject.toml", "gate/pyproject.toml")

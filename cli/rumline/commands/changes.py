@@ -11,7 +11,8 @@ from rumline.commands.push import Push, PushApp, PushSuite, PushUrl
 from rumline.commands.refusals import reporting_refusal
 from rumline.commands.table_options import DateOrder, DecimalMark, Encoding
 from rumline.terminal import print_notice
-from rumline_core.errors import ExitCode, InputError
+from rumline_core.errors import InputError
+from rumline_core.verdicts import EXIT_CODES
 
 _BLANK: dict[str, object] = {"changes": [], "groups": [], "series": []}
 
@@ -84,14 +85,14 @@ def changes(
     push_app: PushApp = None,
     push_suite: PushSuite = None,
 ) -> None:
-    """Find the commits at which measurements changed. Exits with 1 on a new regression."""
+    """Find the commits at which measurements changed. Exits with 1 on a new regression, 3 if unsure."""
     from rumline_gate.changes.analysis import Policy, analyse
     from rumline_gate.changes.directions import Directions
     from rumline_gate.changes.documents import changes_document
     from rumline_gate.changes.history import Layout, read_history
     from rumline_gate.changes.ledger import locked, read_ledger, write_ledger
     from rumline_gate.changes.report import changes_report, direction_warning
-    from rumline_gate.formats.reading import read_table
+    from rumline_gate.formats.inputs import read_table
     from rumline_gate.tables import Spelling
 
     policy = Policy(min_distance, keep_trifles, fail_on_provisional, _share(min_magnitude))
@@ -133,8 +134,7 @@ def changes(
         if ledger and not dry_run:
             write_ledger(ledger, analysis.ledger_entries())
     target.send("changes", document, report.headline.text)
-    if analysis.verdict == "fail":
-        raise typer.Exit(ExitCode.REGRESSION)
+    raise typer.Exit(EXIT_CODES[analysis.verdict])
 
 
 def _share(text: str) -> float:

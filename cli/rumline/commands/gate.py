@@ -15,7 +15,7 @@ from rumline.terminal import print_notice
 from rumline_core.errors import ExitCode, InputError
 
 if TYPE_CHECKING:
-    from rumline_gate.pairs.result import GateResult
+    from rumline_gate.pairs.judging.result import GateResult
 
 DEFAULT_RECORD = Path("rumline-pair-record.json")
 _RECORD_VARIABLE = "RUMLINE_PAIR_RECORD"
@@ -110,9 +110,9 @@ def run(
     Exits with 0 for a pass, 1 for a regression, 2 for bad usage, 3 if inconclusive and 4 if not measured.
     """
     from rumline_core.reports.files import write_file
-    from rumline_gate.pairs.checking import expected_commit, judge_record
     from rumline_gate.pairs.config import find_config, load_config
-    from rumline_gate.pairs.running import INTERRUPTED, Request, run_gate
+    from rumline_gate.pairs.judging.checking import expected_commit, judge_record
+    from rumline_gate.pairs.measuring.running import INTERRUPTED, Request, run_gate
 
     if (base_cmd, head_cmd) != (None, None) and not (base_cmd and head_cmd):
         raise InputError("--base-cmd and --head-cmd go together, and neither may be empty")
@@ -202,9 +202,9 @@ def check(
 
     Exits with 0 for a pass, 1 for a regression, 2 for bad usage, 3 if inconclusive and 4 if not measured.
     """
-    from rumline_gate.pairs.checking import check_file, expected_commit
     from rumline_gate.pairs.config import find_config, load_config
-    from rumline_gate.pairs.pair_tables import PairColumns
+    from rumline_gate.pairs.judging.checking import check_file, expected_commit
+    from rumline_gate.pairs.judging.pair_tables import PairColumns
     from rumline_gate.tables import Spelling
 
     file = find_config(config)
@@ -226,7 +226,7 @@ def check(
 
 
 def _finish(result: "GateResult", outputs: Outputs, target: Push) -> None:
-    from rumline_gate.pairs.report import gate_report
+    from rumline_gate.pairs.reporting.report import gate_report
 
     if outputs.as_json:
         for warning in result.warnings:

@@ -84,7 +84,7 @@ def score(
     push_suite: PushSuite = None,
 ) -> None:
     """Score builds from 0 to 1 across many pages; lower is faster."""
-    from rumline_gate.formats.reading import read_table
+    from rumline_gate.formats.inputs import read_table
     from rumline_gate.score.choices import MAX_MISSING, Choices
     from rumline_gate.score.grid import on_platform
     from rumline_gate.score.report import score_report

@@ -5,6 +5,7 @@ import secrets
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import IO
 
 from rumline_core.errors import InputError
 
@@ -44,8 +45,16 @@ def write_file(path: Path, text: str) -> None:
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
+    except BrokenPipeError:
+        pass  # its reader has seen enough
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def discard_output(stream: IO[str]) -> None:
+    """For a pipe whose reader has left: later writes, and the flush at exit, then go nowhere."""
+    with Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def _real(path: Path) -> Path:

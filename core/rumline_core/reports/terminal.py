@@ -3,6 +3,7 @@
 from rich import box, table, text
 from rich.console import Console
 
+from rumline_core.reports.files import discard_output
 from rumline_core.reports.model import Heading, Link, Report, Table, Text, as_text
 from rumline_core.text import printable
 
@@ -10,8 +11,14 @@ _STYLES = {"plain": "", "good": "green", "bad": "red", "warning": "yellow", "mut
 _PIPED_WIDTH = 140
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader such as `head` has seen enough. The command goes on to its files and its exit code."""
+        discard_output(self.file)
+
+
 def print_report(report: Report) -> None:
-    console = Console(highlight=False)
+    console = _Console(highlight=False)
     if not console.is_terminal:
         console.width = _PIPED_WIDTH
     console.print(_text(report.headline, console), style="bold", soft_wrap=True)

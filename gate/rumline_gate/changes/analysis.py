@@ -3,15 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from rumline_core.errors import NotMeasuredError
+from rumline_core.verdicts import Verdict
 from rumline_gate.changes.grouping import Finding, group
 from rumline_gate.changes.history import History, Series
 from rumline_gate.changes.ledger import Entry
 from rumline_gate.changes.tracking import Tracked, track
-from rumline_gate.stats.changes.detector import Change, find_changes
+from rumline_gate.stats.changes.detector import find_changes
 from rumline_gate.stats.changes.splits import MIN_SIDE
+from rumline_gate.tables.names import may_be_better_higher
 
 
 @dataclass(frozen=True)
@@ -22,11 +23,17 @@ class Policy:
     min_magnitude: float = 0.0
     """A smaller regression is reported, and does not fail."""
 
-    def is_due(self, change: Change) -> bool:
-        return change.status == "confirmed" or (self.fail_on_provisional and self.is_serious(change))
+    def is_due(self, tracked: Tracked) -> bool:
+        confirmed = tracked.change.status == "confirmed"
+        return confirmed or (self.fail_on_provisional and self.is_serious(tracked))
 
-    def is_serious(self, change: Change) -> bool:
-        return change.is_regression and (abs(change.magnitude) >= self.min_magnitude or not change.relative)
+    def is_serious(self, tracked: Tracked) -> bool:
+        standing = tracked.standing
+        return (
+            tracked.change.is_regression
+            and not standing.is_gone
+            and standing.share_left >= self.min_magnitude
+        )
 
 
 @dataclass(frozen=True)
@@ -40,23 +47,49 @@ class Analysis:
     """What the ledger knows of series or commits that today's data lacks."""
 
     def is_new(self, tracked: Tracked) -> bool:
-        return self.policy.is_due(tracked.change) and not tracked.entry.announced
-
-    def is_serious(self, tracked: Tracked) -> bool:
-        return self.policy.is_serious(tracked.change) and not tracked.is_fixed
+        return self.policy.is_due(tracked) and not tracked.entry.announced
 
     def is_new_regression(self, finding: Finding) -> bool:
         """A commit fails one run, though its series may be confirmed on different days."""
         announced = any(
-            each.entry.announced and self.policy.is_serious(each.change) for each in finding.members
+            each.entry.announced
+            and each.change.is_regression
+            and (self.policy.is_serious(each) or abs(each.change.magnitude) >= self.policy.min_magnitude)
+            for each in finding.members
         )
-        return not announced and any(self.is_serious(each) and self.is_new(each) for each in finding.members)
+        return not announced and any(
+            self.policy.is_serious(each) and self.is_new(each) for each in finding.members
+        )
 
     @property
-    def verdict(self) -> Literal["pass", "fail", "inconclusive"]:
+    def verdict(self) -> Verdict:
         if any(map(self.is_new_regression, self.findings)):
             return "fail"
-        return "inconclusive" if len(self.too_short) == len(self.history.series) else "pass"
+        unjudged = len(self.too_short) == len(self.history.series)
+        return "inconclusive" if unjudged or self.silent or self.doubtful_falls else "pass"
+
+    @property
+    def silent(self) -> list[Series]:
+        """A regression that makes a benchmark time out leaves no values, and so no change."""
+        return [series for series in self.history.series if series.empty_at_end >= MIN_SIDE]
+
+    @property
+    def doubtful_falls(self) -> list[Series]:
+        """Series that fell, in which lower is only assumed to be better, against what the name suggests."""
+        fallen = (
+            each.series
+            for each in self.changes
+            if each.change.status == "confirmed"
+            and each.change.moves_level
+            and each.change.direction == "better"
+            and not each.standing.is_gone
+            and each.standing.share_left >= self.policy.min_magnitude
+        )
+        return [
+            series
+            for series in dict.fromkeys(fallen)
+            if not series.direction_known and may_be_better_higher(series.name)
+        ]
 
     @property
     def too_short(self) -> list[Series]:
@@ -64,10 +97,16 @@ class Analysis:
 
     def ledger_entries(self) -> list[Entry]:
         """The ledger once this result has been delivered."""
+        # What a provisional change takes back may yet turn out to be a regression that must fail a run.
+        in_doubt = {each.series for each in self.changes if each.change.status == "provisional"}
+
+        def is_told(each: Tracked) -> bool:
+            excused = each.change.is_regression and not self.policy.is_serious(each)
+            waits = excused and each.series in in_doubt and not each.standing.is_gone_for_good
+            return each.entry.announced or (self.is_new(each) and not waits)
+
         told = [
-            each.entry.model_copy(
-                update={"announced": each.entry.announced or self.is_new(each), "finding": finding.id}
-            )
+            each.entry.model_copy(update={"announced": is_told(each), "finding": finding.id})
             for finding in self.findings
             for each in finding.members
         ]
@@ -99,6 +138,12 @@ def analyse(history: History, entries: Sequence[Entry] = (), policy: Policy | No
     absent += [entry for others in known.values() for entry in others]
     findings = sorted(
         group(changes),
-        key=lambda each: (each.status != "confirmed", -round(each.confidence, 2), -abs(each.lead.magnitude)),
+        key=lambda each: (
+            each.status != "confirmed",
+            -round(each.confidence, 2),
+            -abs(each.main_change.magnitude),
+        ),
     )
-    return Analysis(history, policy, [each for own in changes.values() for each in own], findings, absent)
+    return Analysis(
+        history, policy, [each for tracked in changes.values() for each in tracked], findings, absent
+    )

@@ -105,8 +105,10 @@ def place(runs: Runs, *, trunk: str | None = None, commit_order: Sequence[str] |
         return Placement(axis, np.where(dropped, LEFT_OUT, slots), branches, notices)
 
     # A branch measures the trunk as it was at the merge base, however late it runs.
-    own = runs.commits or bases
-    keys = [base if branch else commit for commit, branch, base in zip(own, branches, bases, strict=True)]
+    run_commits = runs.commits or bases
+    keys = [
+        base if branch else commit for commit, branch, base in zip(run_commits, branches, bases, strict=True)
+    ]
     keys = _unabbreviated(keys, commit_order or ())
     rows = range(size) if runs.times_ms is None else np.argsort(runs.times_ms, kind="stable").tolist()
     kept = [row for row in rows if keys[row]]

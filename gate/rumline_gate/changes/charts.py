@@ -8,8 +8,8 @@ from rumline_core.reports.charts import Axis, Colour, Marker, Plot, Point
 from rumline_core.reports.charts import Series as Trace
 from rumline_core.reports.numbers import counted
 from rumline_gate.changes import axis as history
+from rumline_gate.changes.figures import figure, magnitude
 from rumline_gate.changes.history import Series
-from rumline_gate.changes.wording import figure, magnitude
 from rumline_gate.stats.changes.detector import Change
 
 _MAX_MARKERS = 12

@@ -32,8 +32,8 @@ class Directions:
             if _matches(name, pattern)
         }
         if chosen:
-            is_own, higher = max(chosen)
-            if higher and (is_own, False) in chosen:
+            is_specific, higher = max(chosen)
+            if higher and (is_specific, False) in chosen:
                 raise InputError(f"the flags say both that higher and that lower is better in {quoted(name)}")
             return higher
         if declared is not None:

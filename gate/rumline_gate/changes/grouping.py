@@ -57,7 +57,7 @@ class Finding:
         return [member.change for member in self.members] or [support.change for support in self.supports]
 
     @property
-    def lead(self) -> Change:
+    def main_change(self) -> Change:
         """The change that speaks for the finding: a regression if there is one, and then the largest."""
         return max(self.changes, key=lambda change: (change.is_regression, abs(change.magnitude)))
 
@@ -74,9 +74,10 @@ class Finding:
 
 def group(changes: Changes) -> list[Finding]:
     tracked = sorted(
-        (each for own in changes.values() for each in own), key=lambda each: -each.change.evidence
+        (each for of_series in changes.values() for each in of_series),
+        key=lambda each: (each.change.kind == "drift", -each.change.evidence),
     )
-    profiles = {each: _profile(each.series, changes, each.change.index, each) for each in tracked}
+    profiles = {each: _change_profile(each, changes) for each in tracked}
     lows, highs = np.array([*map(_reach, tracked)], dtype=np.int64).reshape(-1, 2).T
     position = {each: at for at, each in enumerate(tracked)}
     waiting = np.ones(len(tracked), dtype=bool)
@@ -102,10 +103,10 @@ def group(changes: Changes) -> list[Finding]:
 def _moving_series(changes: Changes) -> Moving:
     """A rough first look, in one pass, so that a finding need not ask every series for its support."""
     moving = defaultdict(list)
-    for series, own in changes.items():
+    for series, tracked in changes.items():
         if len(changes) < 2 or len(series.values) < 2 * MIN_SIDE:
             continue
-        cuts = sorted({point for each in own for point in (each.change.index, each.change.end)})
+        cuts = sorted({point for each in tracked for point in (each.change.index, each.change.end)})
         ratios = np.concatenate(
             [shift_ratios(part, _CONTEXT_POINTS) for part in np.split(series.values, cuts)]
         )
@@ -121,11 +122,11 @@ def _reach(tracked: Tracked) -> tuple[int, int]:
     return int(slots[max(change.earliest - _SLACK_POINTS, 0)]), int(slots[last])
 
 
-def _stretch(series: Series, changes: Changes, point: int, own: Tracked | None = None) -> slice:
+def _stretch(series: Series, changes: Changes, point: int, ignored: Tracked | None = None) -> slice:
     """The points around this one, short of the series' other changes."""
     tracked = changes[series]
     after = bisect_right(tracked, point, key=lambda each: each.change.index)
-    others = [each.change for each in tracked[max(0, after - 2) : after + 2] if each is not own]
+    others = [each.change for each in tracked[max(0, after - 2) : after + 2] if each is not ignored]
     low = max(
         [0, point - _CONTEXT_POINTS, *(min(other.end, point) for other in others if other.index <= point)]
     )
@@ -133,24 +134,39 @@ def _stretch(series: Series, changes: Changes, point: int, own: Tracked | None =
     return slice(low, high)
 
 
-def _profile(series: Series, changes: Changes, point: int, own: Tracked | None = None) -> Profile:
-    stretch = _stretch(series, changes, point, own)
+def _profile(series: Series, changes: Changes, point: int) -> Profile:
+    stretch = _stretch(series, changes, point)
     return profile(series.values[stretch], series.slots[stretch])
+
+
+def _change_profile(tracked: Tracked, changes: Changes) -> Profile:
+    """Of the places near the change. Further off, the stretch may hold another that was not reported."""
+    series, change = tracked.series, tracked.change
+    stretch = _stretch(series, changes, change.index, tracked)
+    found = profile(series.values[stretch], series.slots[stretch])
+    points = np.arange(len(found.ratios)) + stretch.start
+    if change.kind == "drift" or min(change.index - points[0], points[-1] - change.index) < MIN_SIDE:
+        # A profile cannot see the start of a slope, nor a change this close to another.
+        return Profile(found.slots, np.where(points == change.index, change.evidence, 0.0))
+    near = (points >= change.earliest - _SLACK_POINTS) & (points <= change.latest + _SLACK_POINTS)
+    return Profile(found.slots, np.where(near, found.ratios, 0.0))
 
 
 def _agreeing(
     seed: Tracked, near: Sequence[Tracked], profiles: Mapping[Tracked, Profile], slots: np.ndarray
 ) -> list[Tracked]:
     members, summed = {seed.series: seed}, profiles[seed].at(slots)
-    # Twice, since one that is far from the seed may still agree with all the others together.
+    # Those at the very same commit first. Twice, since one may agree only with all the others together.
+    near = sorted(near, key=lambda each: each.slot != seed.slot)
     for each in (*near, *near):
-        if each.change.kind == "drift" or each.series in members:
+        if each.series in members:
             continue
-        own = profiles[each].at(slots)
-        apart = summed.max() + profiles[each].ratios.max()
-        if apart - (summed + own).max() <= _MAX_LOSS and own.max() > _SUPPORT:
+        ratios = profiles[each].at(slots)
+        loss = summed.max() + profiles[each].ratios.max() - (summed + ratios).max()
+        same_commit = any(each.slot == member.slot for member in members.values())
+        if same_commit or (loss <= _MAX_LOSS and ratios.max() > _SUPPORT):
             members[each.series] = each
-            summed = summed + own
+            summed = summed + ratios
     return list(members.values())
 
 
@@ -185,8 +201,8 @@ def _supports(candidates: Sequence[Series], changes: Changes, slot: int) -> Iter
         evidence = shift_evidence(values, split)
         if evidence < _SUPPORT:
             continue
-        own = profile(values, series.slots[stretch]).ratios
-        if own.max() - own[split] <= _MAX_LOSS:
+        ratios = profile(values, series.slots[stretch]).ratios
+        if ratios.max() - ratios[split] <= _MAX_LOSS:
             change = describe_split(
                 series.values, stretch, point, evidence, higher_is_better=series.higher_is_better
             )
@@ -200,7 +216,9 @@ def _group_drifts(seed: Tracked, near: Sequence[Tracked]) -> Finding:
     members, (low, high) = [seed], span(seed)
     for each in near:
         first, last = span(each)
-        overlaps = min(high, last) - max(low, first) >= (max(high, last) - min(low, first)) / 2
+        overlaps = (
+            first == low or min(high, last) - max(low, first) >= (max(high, last) - min(low, first)) / 2
+        )
         if each.change.kind == "drift" and overlaps and all(each.series is not one.series for one in members):
             members.append(each)
     spans = [span(member) for member in members]
@@ -215,8 +233,10 @@ def _faint_findings(changes: Changes, findings: Sequence[Finding], moving: Movin
     supported = defaultdict(set)
     for support in (each for finding in findings for each in finding.supports):
         supported[support.series].add(support.change.index)
-    for series, own in changes.items():
-        cuts = supported[series] | {point for each in own for point in (each.change.index, each.change.end)}
+    for series, tracked in changes.items():
+        cuts = supported[series] | {
+            point for each in tracked for point in (each.change.index, each.change.end)
+        }
         worse = -series.values if series.higher_is_better else series.values
         stretches += zip(np.split(worse, sorted(cuts)), np.split(series.slots, sorted(cuts)), strict=True)
     size = 1 + max(int(series.slots[-1]) for series in changes)

@@ -107,11 +107,13 @@ def read_history(table: Table, layout: Layout) -> History:
         in_ms = not table.find("unit") and len({*map(factor_ms, set(quantities.units))} - {None}) > 1
         for key, rows in sorted(rows_of.items()):
             name = key if key and title == "value" else f"{key} {title}".strip()
-            own = quantities.measured(rows)
-            own = own.in_base_unit() if in_ms and factor_ms(own.unit) else own
-            higher = layout.directions.higher_is_better(name, declared[rows[-1]], own.unit)
-            points = _points(own.values, rows, run_ids, placement)
-            series.append(Series(name, bool(higher), *points, own.unit, higher is not None))
+            runs_of_series = quantities.measured(rows)
+            runs_of_series = (
+                runs_of_series.in_base_unit() if in_ms and factor_ms(runs_of_series.unit) else runs_of_series
+            )
+            higher = layout.directions.higher_is_better(name, declared[rows[-1]], runs_of_series.unit)
+            points = _points(runs_of_series.values, rows, run_ids, placement)
+            series.append(Series(name, bool(higher), *points, runs_of_series.unit, higher is not None))
     layout.directions.check(each.name for each in series)
     if times_ms is None and commits and any(run_ids) and not layout.commit_order and _is_unordered(commits):
         notices.append(
@@ -153,8 +155,14 @@ def _refuse_unknown_reports(table: Table, labels: Sequence[Column]) -> None:
         return
     if labels:
         # A report lists each benchmark once, and a history again and again.
-        is_history = len({*zip(table.sources(), *(own.texts() for own in labels), strict=True)}) < len(table)
-        if value or is_history or any(is_known(own.name) and own.is_numeric() for own in table.columns()):
+        is_history = len({*zip(table.sources(), *(column.texts() for column in labels), strict=True)}) < len(
+            table
+        )
+        if (
+            value
+            or is_history
+            or any(is_known(column.name) and column.is_numeric() for column in table.columns())
+        ):
             return
     raise InputError(f"{nested[0].source}: {UNKNOWN_SHAPE}; or name its field with --value-column")
 

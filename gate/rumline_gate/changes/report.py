@@ -9,9 +9,10 @@ from rumline_core.reports.numbers import counted
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.charts import series_chart
+from rumline_gate.changes.figures import figure, magnitude
 from rumline_gate.changes.grouping import Finding, Support
+from rumline_gate.changes.history import Series
 from rumline_gate.changes.tracking import Tracked
-from rumline_gate.changes.wording import figure, magnitude
 from rumline_gate.stats.changes.detector import Change
 from rumline_gate.stats.changes.splits import MIN_POINTS, MIN_SIDE
 
@@ -30,16 +31,16 @@ class _Row:
 
     rank: int
     finding: Finding
-    parts: Sequence[Tracked | Support]  # the one that speaks for them is first
+    moves: Sequence[Tracked | Support]  # the one that speaks for them is first
     state: Text
 
     @property
     def change(self) -> Change:
-        return self.parts[0].change
+        return self.moves[0].change
 
     @property
     def names(self) -> str:
-        return _listed([part.series.name for part in self.parts])
+        return _listed([move.series.name for move in self.moves])
 
 
 def changes_report(analysis: Analysis) -> Report:
@@ -51,11 +52,11 @@ def changes_report(analysis: Analysis) -> Report:
     if any(row.finding.status == "provisional" for row in shown):
         blocks.append(Text("A provisional change may still move or vanish as more runs come.", "muted"))
     if short := analysis.too_short:
-        names = _listed([series.name for series in short])
-        blocks.append(Text(f"Too short to judge, with fewer than {MIN_POINTS} points: {names}.", "warning"))
-    # A regression that makes the benchmark time out leaves no values, and so no change.
-    if silent := [series.name for series in analysis.history.series if series.empty_at_end >= MIN_SIDE]:
-        blocks.append(Text(f"No value in the last {MIN_SIDE} runs or more: {_listed(silent)}.", "warning"))
+        blocks.append(
+            Text(f"Too short to judge, with fewer than {MIN_POINTS} points: {_names(short)}.", "warning")
+        )
+    if silent := _names(analysis.silent):
+        blocks.append(Text(f"No value in the last {MIN_SIDE} runs or more: {silent}.", "warning"))
     if warning := direction_warning(analysis):
         blocks.append(Text(f"{warning[0].upper()}{warning[1:]}.", "warning"))
     if analysis.changes:
@@ -81,20 +82,20 @@ def _rows(analysis: Analysis) -> Iterator[_Row]:
     for rank, finding in enumerate(analysis.findings, 1):
         by_direction = defaultdict(list)
         affected: list[Tracked | Support] = [*finding.members, *finding.supports]
-        for part in affected:
-            by_direction[part.change.direction].append(part)
-        for parts in by_direction.values():
-            members = [part for part in parts if isinstance(part, Tracked)]
+        for move in affected:
+            by_direction[move.change.direction].append(move)
+        for moves in by_direction.values():
+            members = [move for move in moves if isinstance(move, Tracked)]
             # Beside real changes, a faint move the other way is not worth a row.
             if members or not finding.members:
-                parts.sort(
-                    key=lambda part: (
-                        isinstance(part, Support),
-                        not part.change.is_regression,
-                        -abs(part.change.magnitude),
+                moves.sort(
+                    key=lambda move: (
+                        isinstance(move, Support),
+                        not move.change.is_regression,
+                        -abs(move.change.magnitude),
                     )
                 )
-                yield _Row(rank, finding, parts, _state(analysis, finding, members))
+                yield _Row(rank, finding, moves, _state(analysis, finding, members))
 
 
 def _state(analysis: Analysis, finding: Finding, members: Sequence[Tracked]) -> Text:
@@ -106,8 +107,11 @@ def _state(analysis: Analysis, finding: Finding, members: Sequence[Tracked]) -> 
     if not confirmed:
         return Text("provisional", "warning")
     if any(member.is_open for member in members):
-        return Text("open", "warning")
-    return Text("undone" if any(member.undone_by for member in members) else "confirmed")
+        recovering = all(member.standing.is_gone for member in regressions)
+        return Text("provisionally undone" if recovering else "open", "warning")
+    if any(member.undone_by for member in members):
+        return Text("undone")
+    return Text("end of a dip" if regressions else "confirmed")
 
 
 def _is_pending(row: _Row) -> bool:
@@ -117,9 +121,9 @@ def _is_pending(row: _Row) -> bool:
 
 def _headline(analysis: Analysis, rows: Sequence[_Row]) -> Text:
     judged = len(analysis.history.series) - len(analysis.too_short)
+    if analysis.verdict == "inconclusive":
+        return Text(_why_inconclusive(analysis), "warning")
     if not rows:
-        if not judged:
-            return Text("No series is long enough to judge yet", "warning")
         return Text(f"No change in {judged:,} series", "good")
     total = f"{counted(len(analysis.findings), 'finding')} in {judged:,} series"
     if new := sum(map(analysis.is_new_regression, analysis.findings)):
@@ -127,15 +131,31 @@ def _headline(analysis: Analysis, rows: Sequence[_Row]) -> Text:
             f"{counted(new, 'new regression')} in {_listed(list(_failures(analysis)))}; {total}", "bad"
         )
     pending = [row.state.text for row in rows if _is_pending(row)]
-    words = {"open": "still open", "provisional": "provisional"}
+    words = {
+        "open": "still open",
+        "provisional": "provisional",
+        "provisionally undone": "provisionally undone",
+    }
     if notes := [f"{pending.count(state)} {word}" for state, word in words.items() if state in pending]:
         return Text(f"No new regression ({', '.join(notes)}); {total}", "warning")
     return Text(f"No new regression; {total}", "good")
 
 
+def _why_inconclusive(analysis: Analysis) -> str:
+    if analysis.silent:
+        return f"Inconclusive: the latest runs of {_names(analysis.silent)} have no value"
+    if analysis.doubtful_falls:
+        return f"Inconclusive: {_names(analysis.doubtful_falls)} fell, and higher may be better"
+    return "No series is long enough to judge yet"
+
+
 def _listed(names: Sequence[str]) -> str:
     more = len(names) - _MAX_SERIES_NAMED
     return ", ".join(names[:_MAX_SERIES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def _names(series: Sequence[Series]) -> str:
+    return _listed([each.name for each in series])
 
 
 def _kind(change: Change) -> Text:
@@ -152,7 +172,7 @@ def _findings_table(axis: Axis, rows: Sequence[_Row]) -> Table:
     where = "Commit" if axis.commits else "Index" if axis.times_ms is None else "Time (UTC)"
     columns = [Column("#", True), Column("Series"), Column("Kind"), Column("Magnitude", True), Column(where)]
     columns += [Column("State"), Column("Confidence", True), Column("Suspects")]
-    confidences = [max(part.change.confidence for part in row.parts) for row in rows]
+    confidences = [max(move.change.confidence for move in row.moves) for row in rows]
     return Table(
         columns,
         [
@@ -175,17 +195,17 @@ def _changes_table(axis: Axis, rows: Sequence[_Row]) -> Table:
     columns = [Column("#", True), Column("Series"), Column("At"), Column("Kind"), Column("Figure")]
     columns += [Column("Before", True), Column("After", True), Column("Magnitude", True), Column("Id")]
     cells: list[list[str | Text]] = []
-    for rank, part in [(row.rank, part) for row in rows for part in row.parts][:_MAX_FOLDED_ROWS]:
-        series, change = part.series, part.change
+    for rank, move in [(row.rank, move) for row in rows for move in row.moves][:_MAX_FOLDED_ROWS]:
+        series, change = move.series, move.change
         at = axis.describe(int(series.slots[change.index]))
         figures = [figure(change.before, series.unit), figure(change.after, series.unit), magnitude(change)]
-        name = part.id if isinstance(part, Tracked) else "supporting"
+        name = move.id if isinstance(move, Tracked) else "supporting"
         cells.append([str(rank), series.name, at, _kind(change), change.figure, *figures, name])
     return Table(columns, cells)
 
 
 def _charts(analysis: Analysis, rows: Sequence[_Row]) -> list[Block]:
-    changed = [part.series for row in rows for part in row.parts]
+    changed = [move.series for row in rows for move in row.moves]
     measured = [each for each in dict.fromkeys([*changed, *analysis.history.series]) if len(each.values)]
     plotted = measured[:_MAX_CHARTS]
     charts = [
@@ -208,7 +228,7 @@ def _failures(analysis: Analysis) -> dict[str, list[str]]:
     """What failed the run, by series."""
     failures = defaultdict(list)
     for finding in filter(analysis.is_new_regression, analysis.findings):
-        for member in filter(analysis.is_serious, finding.members):
+        for member in filter(analysis.policy.is_serious, finding.members):
             place = analysis.history.axis.describe(finding.slot)
             failures[member.series.name].append(f"{magnitude(member.change)} at {place}")
     return failures
@@ -216,11 +236,16 @@ def _failures(analysis: Analysis) -> dict[str, list[str]]:
 
 def _cases(analysis: Analysis) -> list[Case]:
     failures = _failures(analysis)
+    skipped = {
+        **dict.fromkeys(analysis.too_short, "too short to judge"),
+        **dict.fromkeys(analysis.doubtful_falls, "it fell, and higher may be better"),
+        **dict.fromkeys(analysis.silent, "its latest runs have no value"),
+    }
     return [
         *(Case(name, "failure", f"new regression: {'; '.join(told)}") for name, told in failures.items()),
         *(
-            Case(series.name, "skipped", "too short to judge")
-            if series.too_short
+            Case(series.name, "skipped", skipped[series])
+            if series in skipped
             else Case(series.name, "passed")
             for series in analysis.history.series
             if series.name not in failures

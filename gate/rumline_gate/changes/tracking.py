@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,15 +10,11 @@ from numpy.lib.stride_tricks import sliding_window_view
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.ledger import Anchor, Entry
+from rumline_gate.changes.standing import Standing, standings
 from rumline_gate.stats.changes.detector import Change, confidence_of
-from rumline_gate.stats.changes.noise import deviation
 
 _SAME_WITHIN_POINTS = 10
 _FINGERPRINT_POINTS = 5
-_UNDONE_SHARE = 0.75
-# A regression is fixed when no more of it is left than the noise, or a small share of the level, explains.
-_FIXED_DEVIATIONS, _FIXED_SHARE = 3.0, 0.02
-_NOISE_POINTS = 32
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,13 +26,13 @@ class Tracked:
     change: Change
     entry: Entry
     """As the ledger had it, or a fresh one."""
+    standing: Standing
     undone_by: str | None = None
-    is_fixed: bool = False
-    """Undone entirely, and not just for the most part."""
 
     @property
     def is_open(self) -> bool:
-        return self.change.is_regression and self.change.status == "confirmed" and self.undone_by is None
+        confirmed = self.change.status == "confirmed"
+        return confirmed and self.change.is_regression and self.standing.is_open
 
     @property
     def slot(self) -> int:
@@ -63,8 +59,8 @@ def track(
             partner[to] = at
 
     # A confirmed change stays as it was announced, whether or not today's data would find it again.
-    tracked = [Tracked(entry.id, series, old, entry) for entry, old in known if old.status == "confirmed"]
-    drifts = [each.change for each in tracked if each.change.kind == "drift"]
+    current = [(entry, old) for entry, old in known if old.status == "confirmed"]
+    drifts = [change for _, change in current if change.kind == "drift"]
     ids = {entry.id for entry in entries}
     for to, change in enumerate(found):
         if to in partner:
@@ -78,13 +74,21 @@ def track(
         else:
             entry = _entry(_fresh_id(series, axis, change, ids), series, axis, change)
             ids.add(entry.id)
-        tracked.append(Tracked(entry.id, series, change, entry))
+        current.append((entry, change))
     absent += [
         entry
         for at, (entry, old) in enumerate(known)
         if old.status == "provisional" and entry.announced and at not in partner.values()
     ]
-    return _with_undoing(sorted(tracked, key=lambda each: each.change.index)), absent
+    current.sort(key=lambda pair: pair[1].index)
+    tracked = []
+    for (entry, change), standing in zip(
+        current, standings(series.values, [change for _, change in current]), strict=True
+    ):
+        undone_at = standing.undone_at if change.is_regression else None
+        undone_by = None if undone_at is None else current[undone_at][0].id
+        tracked.append(Tracked(entry.id, series, change, entry, standing, undone_by))
+    return tracked, absent
 
 
 def _is_kept(entry: Entry) -> bool:
@@ -103,37 +107,6 @@ def _is_same(old: Change, new: Change) -> bool:
 def _is_part_of(drift: Change, change: Change) -> bool:
     """A backfill can lengthen a staircase's steps until each is found by itself."""
     return drift.direction == change.direction and drift.index <= change.index and change.end <= drift.end
-
-
-def _with_undoing(changes: list[Tracked]) -> list[Tracked]:
-    """A regression is undone by the first later improvement that brings the level most of the way back."""
-    marked: list[Tracked] = []
-    unfixed: list[int] = []
-    for later in changes:
-        change = later.change
-        if (
-            change.status == "confirmed"
-            and change.direction != "worse"
-            and change.kind not in ("spread", "tail")
-            and change.figure != "lower mode"
-        ):
-            for at in unfixed:
-                marked[at] = _undone(marked[at], later)
-            unfixed = [at for at in unfixed if not marked[at].is_fixed]
-        if change.is_regression:
-            unfixed.append(len(marked))
-        marked.append(later)
-    return marked
-
-
-def _undone(regression: Tracked, later: Tracked) -> Tracked:
-    old = regression.change
-    rise, left = old.after - old.before, later.change.after - old.before
-    if left / rise > 1 - _UNDONE_SHARE:
-        return regression
-    noise = deviation(regression.series.values[max(0, old.index - _NOISE_POINTS) : max(1, old.index)])
-    is_fixed = left / rise <= 0 or abs(left) <= max(_FIXED_DEVIATIONS * noise, _FIXED_SHARE * abs(old.before))
-    return replace(regression, undone_by=regression.undone_by or later.id, is_fixed=is_fixed)
 
 
 def _fresh_id(series: Series, axis: Axis, change: Change, taken: set[str]) -> str:

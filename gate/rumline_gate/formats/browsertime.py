@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import AliasPath, BaseModel, Field, TypeAdapter
 
+from rumline_core.errors import InputError
 from rumline_gate.formats.pages import page_name
 from rumline_gate.formats.result import Result
 from rumline_gate.formats.shapes import has
@@ -50,7 +51,8 @@ _PAGES = TypeAdapter(list[_Page])
 
 def recognises(document: Any) -> bool:
     # A run whose browser did not start has only the mark.
-    return any(has(each, "browserScripts") or has(each, "markedAsFailure") for each in _listed(document)[:1])
+    marks = [["browserScripts"], ["markedAsFailure"], ["info", "browsertime", "version"]]
+    return any(has(page, *mark) for page in _listed(document)[:1] for mark in marks)
 
 
 def read(document: Any) -> Iterator[Result]:
@@ -64,6 +66,8 @@ def read(document: Any) -> Iterator[Result]:
             for metric in fields[0] if fields else ():
                 if any(each[metric] is not None for each in fields):
                     metrics[metric] = [None if page.failed else each[metric] for each in fields]
+        if not metrics and not page.failed:
+            raise InputError("it holds no timings where browsertime 26 puts them; upgrade Rumline")
         for metric, values in metrics.items():
             yield Result(
                 page.alias or page_name(page.url),

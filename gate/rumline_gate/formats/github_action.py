@@ -43,9 +43,9 @@ class _History(BaseModel):
 
 def recognises(document: Any) -> bool:
     suites = document["entries"] if has(document, "entries") else None
-    return isinstance(suites, dict) and (
-        "lastUpdate" in document or any(has(entries, 0, "benches") for entries in suites.values())
-    )
+    if isinstance(suites, dict):
+        return "lastUpdate" in document or any(has(entries, 0, "benches") for entries in suites.values())
+    return has(document, "lastUpdate") and has(document, "repoUrl")
 
 
 def read(document: Any) -> Iterator[Result]:

@@ -1,12 +1,12 @@
 """Google Benchmark's `--benchmark_out` or `--benchmark_format=json`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from rumline_gate.formats.result import Result
-from rumline_gate.formats.shapes import has
+from rumline_gate.formats.shapes import has, require_version
 
 
 class _Row(BaseModel):
@@ -19,6 +19,13 @@ class _Row(BaseModel):
     error_occurred: bool = False
     skipped: bool = False
 
+    @model_validator(mode="after")
+    def _has_a_time(self) -> Self:
+        expected = self.run_type == "iteration" and not (self.error_occurred or self.skipped)
+        if expected and "real_time" not in self.model_fields_set:
+            raise ValueError("it has no real_time")
+        return self
+
 
 class _Context(BaseModel):
     date: str = ""
@@ -30,12 +37,14 @@ class _Output(BaseModel):
 
 
 def recognises(document: Any) -> bool:
-    return has(document, "benchmarks", 0, "real_time") or (
-        has(document, "benchmarks") and has(document, "context", "num_cpus")
+    return has(document, "benchmarks", 0, "real_time") or any(
+        has(document, "context", mark) for mark in ("num_cpus", "library_build_type", "json_schema_version")
     )
 
 
 def read(document: Any) -> Iterator[Result]:
+    if has(document, "context", "json_schema_version"):
+        require_version("Google Benchmark", document["context"]["json_schema_version"], newest=1)
     output = _Output.model_validate(document)
     repeated = {row.run_name for row in output.benchmarks if row.run_type == "iteration"}
     for row in output.benchmarks:

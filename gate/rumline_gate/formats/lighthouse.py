@@ -8,7 +8,7 @@ from rumline_core.errors import InputError, NotMeasuredError
 from rumline_gate.formats.pages import page_name
 from rumline_gate.formats.result import Result
 from rumline_gate.lighthouse import scoring
-from rumline_gate.lighthouse.reader import NotAReportError, Run, read_run
+from rumline_gate.lighthouse.reader import NotAReportError, Run, read_run, without_copies
 
 SCORE = "score"
 _VERSION = re.compile(r'"lighthouseVersion"\s*:\s*"([0-9]{1,4})')
@@ -39,7 +39,17 @@ def read_report(path: Path, text: str, source: str) -> Run | None:
         return None
 
 
+def refuse_other_shapes(text: str, source: str) -> None:
+    """For a file that `read_report` did not take."""
+    if _VERSION.search(text) and '"auditRefs"' in text:
+        raise InputError(
+            f"{source} holds Lighthouse's results in a form that this Rumline does not read, such as a "
+            "user flow or a list of reports; give it a file for each page load"
+        )
+
+
 def results_of(runs: Sequence[Run], notices: list[str]) -> dict[Path, list[Result]]:
+    runs = without_copies(runs, notices)
     several_devices = len({run.form_factor for run in runs}) > 1
     if len({(run.form_factor, run.scoring, run.throttling) for run in runs}) > 1 + several_devices:
         notices.append(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from rumline_gate.formats.result import Result
 from rumline_gate.formats.shapes import has
@@ -13,8 +13,7 @@ _NO_COMMIT = (None, "", "unversioned", "unknown")
 
 class _Stats(BaseModel):
     data: list[float] = []  # saved files have it only with --benchmark-save-data
-    median: float | None = None
-    mean: float | None = None
+    typical: float = Field(validation_alias=AliasChoices("median", "mean", AliasPath("data", 0)))
 
 
 class _Benchmark(BaseModel):
@@ -43,7 +42,7 @@ class _Session(BaseModel):
 
 def recognises(document: Any) -> bool:
     return has(document, "benchmarks", 0, "stats") or (
-        has(document, "benchmarks") and has(document, "machine_info")
+        has(document, "machine_info") and (has(document, "benchmarks") or has(document, "commit_info"))
     )
 
 
@@ -55,7 +54,7 @@ def read(document: Any) -> Iterator[Result]:
     for each in session.benchmarks:
         yield Result(
             each.fullname or each.name,
-            each.stats.data or [each.stats.median or each.stats.mean],
+            each.stats.data or [each.stats.typical],
             "s",
             commit=None if commit.dirty or commit.id in _NO_COMMIT else commit.id,
             time=session.datetime,

@@ -24,3 +24,5 @@ class Result:
     run: str | None = ""
     """Tells apart the runs of a file that holds many; each is one point of a series. None where every value
     is a run of its own, and those of one commit make the point."""
+    exited_with_error: frozenset[int] = frozenset()
+    """Positions in `values`. They are failed repeats, unless the command never exits otherwise."""

@@ -15,6 +15,12 @@ _COLUMNS = ("commit", "timestamp", "page", "platform", "metric", "series", "valu
 
 def sheet_from_results(files: Mapping[Path, Sequence[Result]], source: str) -> Sheet:
     platforms = {result.platform for results in files.values() for result in results}
+    can_succeed = {
+        result.name
+        for results in files.values()
+        for result in results
+        if len(result.exited_with_error) < len(result.values)
+    }
     first_bases: dict[tuple[str, str], str] = {}
     rows, lines, runs, directions = [], [], [], []
     for number, (path, build) in enumerate(zip(files, builds_of(list(files)), strict=True)):
@@ -26,8 +32,10 @@ def sheet_from_results(files: Mapping[Path, Sequence[Result]], source: str) -> S
             commit = build if result.commit is None else result.commit
             platform = result.platform if result.run is None or len(platforms) > 1 else ""
             series = result.series or f"{page} {result.metric}".strip()
-            for value in result.values:
-                cell = repr(value) if value is not None and math.isfinite(value) else ""
+            for at, value in enumerate(result.values):
+                # A command that crashes is quick, and must not count as an improvement.
+                failed = at in result.exited_with_error and result.name in can_succeed
+                cell = "" if failed or value is None or not math.isfinite(value) else repr(value)
                 rows.append((commit, result.time, page, platform, result.metric, series, cell, result.unit))
             lines += [file] * len(result.values)
             runs += [None if result.run is None else f"{number} {result.run}"] * len(result.values)

@@ -36,7 +36,10 @@ def read_results(document: Any, source: str) -> list[Result] | None:
             except ValidationError as error:
                 fault = error.errors()[0]
                 place = printable(".".join(map(str, fault["loc"])))
-                raise InputError(f"{source} is not as {tool} writes it, at {place}: {fault['msg']}") from None
+                raise InputError(
+                    f"{source} is not as {tool} writes it, at {place}: {fault['msg']}; "
+                    "if it is from a newer version, upgrade Rumline"
+                ) from None
             except InputError as error:
                 raise InputError(f"{source}: {error}") from None
     return None

@@ -6,7 +6,7 @@ import numpy as np
 
 from rumline_core.reports.charts import Axis, Colour, Level, Plot, Point, Series
 from rumline_core.reports.numbers import number
-from rumline_gate.lighthouse.comparison import Comparison, Side, compare
+from rumline_gate.lighthouse.comparison import Comparison, LabelledRuns, compare
 from rumline_gate.lighthouse.estimate import Estimate, Figure, estimate
 from rumline_gate.lighthouse.scoring import short_name, unit
 
@@ -44,7 +44,11 @@ def difference_narrowing(comparison: Comparison) -> list[Plot]:
     steps = {
         n: difference
         for n in _counts(max(len(base.runs), len(head.runs)))
-        if (difference := compare(Side("", base.runs[:n]), Side("", head.runs[:n]), rule).difference)
+        if (
+            difference := compare(
+                LabelledRuns("", base.runs[:n]), LabelledRuns("", head.runs[:n]), rule
+            ).difference
+        )
     }
     return [
         Plot(

@@ -6,17 +6,26 @@ from dataclasses import dataclass, field, replace
 from rumline_core.text import quoted
 from rumline_core.verdicts import Verdict
 from rumline_gate.lighthouse.estimate import Estimate, Figure, estimate
-from rumline_gate.lighthouse.likeness import pooling_doubts, require_one_scoring
+from rumline_gate.lighthouse.likeness import (
+    machine_explanation,
+    other_explanation,
+    pooling_doubts,
+    require_one_scoring,
+)
 from rumline_gate.lighthouse.pages import by_page
 from rumline_gate.lighthouse.reader import Run
 
 _WORST_FIRST: tuple[Verdict, ...] = ("fail", "not-measured", "inconclusive", "pass")
+# The slowest runs are those that time out. The estimate ignores about a fifth of slow runs anyway.
+_MAX_EXTRA_FAILED_SHARE = 0.2
 
 
 @dataclass(frozen=True)
-class Side:
+class LabelledRuns:
     label: str
     runs: Sequence[Run]
+    failed_share: float = 0.0
+    """Of the runs that were tried, of any page."""
 
 
 @dataclass(frozen=True)
@@ -57,7 +66,7 @@ class Comparison:
     page: str = ""
 
 
-def compare_pages(base: Side, head: Side, rule: Rule) -> tuple[list[Comparison], list[str]]:
+def compare_pages(base: LabelledRuns, head: LabelledRuns, rule: Rule) -> tuple[list[Comparison], list[str]]:
     """Each page of the base by itself, and warnings."""
     require_one_scoring([*base.runs, *head.runs])
     pages = by_page(base.runs, head.runs)
@@ -73,13 +82,12 @@ def compare_pages(base: Side, head: Side, rule: Rule) -> tuple[list[Comparison],
             reason = f"{head.label} has no usable run of this page"
             comparisons.append(Comparison(base.label, head.label, rule, "not-measured", reason, page=page))
         else:
-            comparisons.append(
-                replace(compare(Side(base.label, before), Side(head.label, after), rule), page=page)
-            )
+            found = replace(compare(replace(base, runs=before), replace(head, runs=after), rule), page=page)
+            comparisons.append(_withheld(found, machine_explanation(found.verdict, before, after)))
     return comparisons, warnings
 
 
-def compare(base: Side, head: Side, rule: Rule) -> Comparison:
+def compare(base: LabelledRuns, head: LabelledRuns, rule: Rule) -> Comparison:
     require_one_scoring([*base.runs, *head.runs])
     for side in (base, head):
         if not side.runs:
@@ -101,7 +109,16 @@ def compare(base: Side, head: Side, rule: Rule) -> Comparison:
             for metric, found in before.metrics.items()
         }
     verdict, reason = _judge(difference, rule.tolerance_points)
-    return Comparison(base.label, head.label, rule, verdict, reason, before, after, difference, shares)
+    found = Comparison(base.label, head.label, rule, verdict, reason, before, after, difference, shares)
+    if verdict == "pass" and head.failed_share - base.failed_share > _MAX_EXTRA_FAILED_SHARE:
+        return _withheld(found, f"{head.failed_share:.0%} of the head's runs failed, and may be its slowest")
+    return _withheld(found, other_explanation(verdict, base.runs, head.runs))
+
+
+def _withheld(comparison: Comparison, explanation: str | None) -> Comparison:
+    if not explanation or comparison.verdict not in ("pass", "fail"):
+        return comparison
+    return replace(comparison, verdict="inconclusive", reason=f"{comparison.reason}, but {explanation}")
 
 
 def worst_first(comparisons: Iterable[Comparison]) -> list[Comparison]:

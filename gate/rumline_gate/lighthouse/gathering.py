@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
 
-from rumline_gate.lighthouse.comparison import Comparison, Rule, Side, compare
+from rumline_gate.lighthouse.comparison import Comparison, LabelledRuns, Rule, compare
 from rumline_gate.lighthouse.reader import FailedRunError, Run
 
 Measure = Callable[[str, Path, threading.Event], Run]
@@ -58,6 +58,10 @@ class _Page:
     started: int = 0
     failures_in_a_row: int = 0
     last_failure: str = ""
+
+    @property
+    def labelled_runs(self) -> LabelledRuns:
+        return LabelledRuns(self.url, self.runs, 1 - len(self.runs) / self.started)
 
     @property
     def broken(self) -> bool:
@@ -141,7 +145,7 @@ class Gathering:
         elif not base.runs or not head.runs:
             reason = "the time budget ran out before each side had a run"
         else:
-            result = compare(Side(base.url, base.runs), Side(head.url, head.runs), plan.rule)
+            result = compare(base.labelled_runs, head.labelled_runs, plan.rule)
             if min(len(base.runs), len(head.runs)) >= plan.looks[0]:
                 return result
             reason = f"the time budget ran out before each side had {plan.looks[0]} runs"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from urllib.parse import SplitResult, urlsplit
 
 from rumline_core.errors import InputError
@@ -16,6 +17,12 @@ def page_of(run: Run) -> str:
 def host_and_page_of(run: Run) -> str:
     """Without the port, which test servers choose anew each time."""
     return f"{_address(run).hostname or ''}{page_of(run)}"
+
+
+def was_redirected(run: Run) -> bool:
+    """To another path. A final slash or another scheme or host leaves it the same page."""
+    arrived = replace(run, url=run.final_url or run.url)
+    return _path_of(arrived).rstrip("/") != _path_of(run).rstrip("/")
 
 
 def select_page(runs: Sequence[Run], page: str | None) -> tuple[Run, ...]:

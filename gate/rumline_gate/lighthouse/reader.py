@@ -5,7 +5,7 @@ import json
 import math
 import re
 import zlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -49,6 +49,12 @@ class Run:
     values: Mapping[str, float]
     score: float
     warnings: tuple[str, ...] = ()  # Lighthouse's own
+    final_url: str = ""  # after redirects
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """The same for copies of one run. Lighthouse CI keeps each run twice, spelled differently."""
+        return self.url, self.fetch_time or self.path, *self.values.values()
 
     @property
     def row(self) -> list[float]:
@@ -57,14 +63,22 @@ class Run:
 
 
 @dataclass(frozen=True)
-class Reading:
+class Reports:
     """Runs in the order in which they were made, and a warning for each report that was skipped."""
 
     runs: tuple[Run, ...]
     warnings: tuple[str, ...]
+    failed_share: float
 
 
-def read_runs(paths: Iterable[Path]) -> Reading:
+def without_copies(runs: Sequence[Run], warnings: list[str]) -> list[Run]:
+    distinct = {run.identity: run for run in reversed(runs)}
+    if copies := len(runs) - len(distinct):
+        warnings.append(f"{copies} of the {len(runs)} reports are copies of another, and count once")
+    return [run for run in runs if distinct[run.identity] is run]
+
+
+def read_runs(paths: Iterable[Path]) -> Reports:
     """Every report in these files and folders. Failed runs, and a folder's other JSON files, are skipped."""
     runs: list[Run] = []
     warnings: list[str] = []
@@ -89,7 +103,9 @@ def read_runs(paths: Iterable[Path]) -> Reading:
                 f"{quoted(path, 200)} holds no Lighthouse report (.json or .json.gz); "
                 "make them with `lighthouse --output=json`"
             )
-    return Reading(tuple(sorted(runs, key=lambda run: run.fetch_time)), tuple(warnings))
+    failed = len(warnings)
+    runs = without_copies(sorted(runs, key=lambda run: run.fetch_time), warnings)
+    return Reports(tuple(runs), tuple(warnings), failed / (failed + len(runs) or 1))
 
 
 def report_files(folder: Path) -> Iterator[Path]:
@@ -199,6 +215,14 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
         values=values,
         score=round(100 * score, 6),
         warnings=tuple(printable(str(text)[:400]) for text in report.get("runWarnings") or ()),
+        final_url=printable(
+            str(
+                report.get("mainDocumentUrl")
+                or report.get("finalUrl")
+                or report.get("finalDisplayedUrl")
+                or ""
+            )
+        ),
     )
 
 

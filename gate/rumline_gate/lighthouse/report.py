@@ -84,13 +84,13 @@ def comparison_report(comparisons: Sequence[Comparison], warnings: Sequence[str]
     if several:
         blocks.append(_pages_table(ranked))
     for rank, comparison in enumerate(ranked):
-        own = list(_comparison_blocks(comparison, charts=rank < _MAX_CHARTED_PAGES))
+        page_blocks = list(_comparison_blocks(comparison, charts=rank < _MAX_CHARTED_PAGES))
         if not several:
-            blocks += own
+            blocks += page_blocks
         elif comparison.verdict in ("fail", "not-measured") or rank == 0:
-            blocks += [Heading(comparison.page), *([_headline(comparison)] if rank else []), *own]
+            blocks += [Heading(comparison.page), *([_headline(comparison)] if rank else []), *page_blocks]
         else:
-            blocks.append(Details(comparison.page, [_headline(comparison), *own]))
+            blocks.append(Details(comparison.page, [_headline(comparison), *page_blocks]))
     if note:
         blocks.append(Text(note, "muted"))
     cases = [Case(_case_name(c, several), _LOOKS[c.verdict][1], _headline(c).text) for c in ranked]

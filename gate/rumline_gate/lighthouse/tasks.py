@@ -6,7 +6,7 @@ import signal
 import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -15,13 +15,13 @@ from rumline_core.errors import ExitCode, InputError, NotMeasuredError
 from rumline_core.reports.model import Report
 from rumline_core.text import quoted
 from rumline_core.verdicts import EXIT_CODES
-from rumline_gate.lighthouse.comparison import Rule, Side, compare_pages, worst_first
+from rumline_gate.lighthouse.comparison import LabelledRuns, Rule, compare_pages, worst_first
 from rumline_gate.lighthouse.documents import Document, comparison_document, run_document, score_document
 from rumline_gate.lighthouse.estimate import estimate
 from rumline_gate.lighthouse.gathering import Gathering, Plan
 from rumline_gate.lighthouse.likeness import doubts, pooling_doubts, require_one_scoring
 from rumline_gate.lighthouse.pages import by_page, select_page
-from rumline_gate.lighthouse.reader import Reading, read_runs
+from rumline_gate.lighthouse.reader import Reports, read_runs
 from rumline_gate.lighthouse.report import comparison_report, score_report
 from rumline_gate.lighthouse.runner import Lighthouse
 
@@ -41,19 +41,23 @@ class Result:
 
 
 def score_reports(paths: Sequence[Path], page: str | None, confidence: float) -> Result:
-    reading = _read(paths, page)
-    if not reading.runs:
-        raise NotMeasuredError(f"no run gave a score: {'; '.join(reading.warnings[:3])}")
-    require_one_scoring(reading.runs)
-    groups = {page: runs for page, (runs,) in by_page(reading.runs).items()}
-    warnings = [*reading.warnings, *pooling_doubts(groups.values()), *doubts(reading.runs)]
+    reports = _read(paths, page)
+    if not reports.runs:
+        raise NotMeasuredError(f"no run gave a score: {'; '.join(reports.warnings[:3])}")
+    require_one_scoring(reports.runs)
+    groups = {page: runs for page, (runs,) in by_page(reports.runs).items()}
+    warnings = [*reports.warnings, *pooling_doubts(groups.values()), *doubts(reports.runs)]
     found = {page: estimate(runs, confidence) for page, runs in groups.items()}
     return Result(score_document(found, warnings), score_report(found, warnings))
 
 
 def compare_reports(base: Path, head: Path, page: str | None, rule: Rule) -> Result:
     before, after = _read([base], page), _read([head], page)
-    found, notes = compare_pages(Side(_label(base), before.runs), Side(_label(head), after.runs), rule)
+    found, notes = compare_pages(
+        LabelledRuns(_label(base), before.runs, before.failed_share),
+        LabelledRuns(_label(head), after.runs, after.failed_share),
+        rule,
+    )
     warnings = [*before.warnings, *after.warnings, *notes, *doubts(before.runs, after.runs)]
     pages = found[0].rule.pages
     report = comparison_report(
@@ -108,9 +112,9 @@ def split_words(words: Sequence[str]) -> tuple[list[str], list[str]]:
     return urls, list(words[len(urls) :])
 
 
-def _read(paths: Sequence[Path], page: str | None) -> Reading:
-    reading = read_runs(paths)
-    return Reading(select_page(reading.runs, page), reading.warnings)
+def _read(paths: Sequence[Path], page: str | None) -> Reports:
+    reports = read_runs(paths)
+    return replace(reports, runs=select_page(reports.runs, page))
 
 
 def _label(path: Path) -> str:

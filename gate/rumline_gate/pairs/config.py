@@ -25,7 +25,7 @@ from rumline_core.clock import MINUTE_MS, SECOND_MS, parse_span_ms
 from rumline_core.errors import InputError
 from rumline_core.settings.loading import read_toml
 from rumline_core.text import quoted
-from rumline_gate.pairs.judging import DEFAULT_MAX_PAIRS, DEFAULT_TOLERANCE
+from rumline_gate.pairs.judging.judgement import DEFAULT_MAX_PAIRS, DEFAULT_TOLERANCE
 from rumline_gate.pairs.metrics import STEP, matches
 from rumline_gate.pairs.record import Series
 from rumline_gate.stats.sequential import MAX_PAIRS, MIN_PAIRS

@@ -27,11 +27,11 @@ class Refusal(NotMeasuredError):
         self.code = code
 
 
-class _Part(BaseModel):
+class _Stored(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, ser_json_inf_nan="constants")
 
 
-class Harness(_Part):
+class Harness(_Stored):
     """What took the samples. `revision` rises whenever a change makes them mean something else."""
 
     name: str
@@ -39,33 +39,33 @@ class Harness(_Part):
     rumline: str = ""
 
 
-class Side(_Part):
+class RecordedBuild(_Stored):
     source: str  # the URL, folder, git ref or command
     commit: str | None = None
     dirty: bool = False  # tracked files differed from the commit
 
 
-class Machine(_Part):
+class Machine(_Stored):
     system: str = ""
     processor: str = ""
     cores: int | None = None
 
 
-class Rule(_Part):
+class Rule(_Stored):
     """The stopping rule's settings during the run."""
 
     tolerance: float = Field(ge=0, allow_inf_nan=False)
     max_pairs: int = Field(ge=1, le=1000)
 
 
-class Problem(_Part):
+class Problem(_Stored):
     """What broke the run off."""
 
     code: str
     reason: str
 
 
-class Series(_Part):
+class Series(_Stored):
     """One metric of one scenario. Item i of each side is pair i; None is a sample that was not had."""
 
     scenario: str
@@ -84,7 +84,7 @@ class Series(_Part):
         return f"{self.scenario}/{self.metric}" if self.scenario else self.metric
 
 
-class Amount(_Part):
+class Amount(_Stored):
     """Medians over a side's samples. `ms` is the time of the longest of the requests."""
 
     requests: int
@@ -92,7 +92,7 @@ class Amount(_Part):
     ms: float = Field(default=0, allow_inf_nan=False)
 
 
-class Transfer(_Part):
+class Transfer(_Stored):
     """What one scenario fetched from one address."""
 
     scenario: str
@@ -111,7 +111,7 @@ class Transfer(_Part):
         return self.head.ms - self.base.ms
 
 
-class PairRecord(_Part):
+class PairRecord(_Stored):
     format: str = FORMAT
     version: int = VERSION
     created: str  # ISO 8601, UTC
@@ -121,8 +121,8 @@ class PairRecord(_Part):
     rule: Rule
     seed: int
     order: list[SideName]  # the side that went first in each pair
-    base: Side
-    head: Side
+    base: RecordedBuild
+    head: RecordedBuild
     browser: str | None = None
     machine: Machine = Machine()
     stopped: str = ""  # clear, max-pairs, budget or problem

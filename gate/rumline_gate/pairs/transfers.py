@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from statistics import fmean, median_low
 
 from rumline_core.reports.numbers import byte_size, milliseconds
-from rumline_gate.pairs.harness import Fetched
+from rumline_gate.pairs.measuring.harness import Fetched
 from rumline_gate.pairs.record import Amount, SideName, Transfer
 
 # As bundlers write it: main.3f9a1c2b.js, index-BxK3_9aZ.css, 3f9a1c2b4d5e.woff2.
@@ -24,10 +24,10 @@ def summarise(scenario: str, samples: Mapping[SideName, Sequence[Sequence[Fetche
     base, head = ({one.name for sample in samples[side] for one in sample} for side in ("base", "head"))
     renamed = {_HASH.sub("*", name) for name in base - head} & {_HASH.sub("*", name) for name in head - base}
     fetched: dict[tuple[str, str], dict[SideName, list[list[Fetched]]]] = defaultdict(
-        lambda: {side: [[] for _ in own] for side, own in samples.items()}
+        lambda: {side: [[] for _ in side_samples] for side, side_samples in samples.items()}
     )
-    for side, own in samples.items():
-        for at, sample in enumerate(own):
+    for side, side_samples in samples.items():
+        for at, sample in enumerate(side_samples):
             for one in sample:
                 unhashed = _HASH.sub("*", one.name)
                 is_renamed = unhashed in renamed and not (one.name in base and one.name in head)
@@ -61,10 +61,10 @@ def by_type(transfers: Iterable[Transfer]) -> list[Transfer]:
             scenario=scenario,
             type=kind,
             name="",
-            base=_sum(t.base for t in own),
-            head=_sum(t.head for t in own),
+            base=_sum(t.base for t in transfers_of_type),
+            head=_sum(t.head for t in transfers_of_type),
         )
-        for (scenario, kind), own in groups.items()
+        for (scenario, kind), transfers_of_type in groups.items()
     ]
     return sorted(totals, key=lambda total: -total.added_bytes)
 

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any
 
 from rumline_core.errors import InputError
-from rumline_gate.formats.reading import AnyPath, read_table, table_from_rows
+from rumline_gate.formats.inputs import AnyPath, read_table, table_from_rows
 from rumline_gate.score.choices import MAX_MISSING, Choices
 from rumline_gate.score.result import BuildScores
 from rumline_gate.score.scoring import score_table

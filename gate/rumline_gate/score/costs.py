@@ -22,18 +22,18 @@ def read_costs(
     inverted, unknown = [], []
     rows = rows[np.argsort(page[rows], kind="stable")]
     # Samples are only compared within a page, so each page may have a unit of its own.
-    for own in np.split(rows, np.flatnonzero(np.diff(page[rows])) + 1):
-        measured, higher = quantities.measured(own), declared[own[-1]]
+    for page_rows in np.split(rows, np.flatnonzero(np.diff(page[rows])) + 1):
+        measured, higher = quantities.measured(page_rows), declared[page_rows[-1]]
         higher = measured.higher_is_better if higher is None else higher
         if higher:
             rates = measured.values * unit_of(measured.unit).factor
-            costs[own] = np.divide(_MS_PER_S, rates, out=rates.copy(), where=rates > 0)
+            costs[page_rows] = np.divide(_MS_PER_S, rates, out=rates.copy(), where=rates > 0)
             # A rate of 0 is a failed run, which as a time of 0 would be the fastest of all.
-            costs[own[rates == 0]] = np.nan
-            inverted.append(pages[page[own[0]]])
+            costs[page_rows[rates == 0]] = np.nan
+            inverted.append(pages[page[page_rows[0]]])
         else:
-            costs[own] = measured.values * (factor_ms(measured.unit) or 1)
-            unknown += [pages[page[own[0]]]] if higher is None and from_tools[own[0]] else []
+            costs[page_rows] = measured.values * (factor_ms(measured.unit) or 1)
+            unknown += [pages[page[page_rows[0]]]] if higher is None and from_tools[page_rows[0]] else []
     if inverted:
         warnings.append(f"higher is better in {listed(inverted)}, so 1000 / value is scored")
     if unknown:

@@ -28,7 +28,7 @@ def page_scores(grid: Grid, weighting: Weighting, row: int) -> tuple[PageScore, 
                 sd=round(float(grid.sds[row, at]), 9) if count > 1 else None,
                 samples=count,
                 contribution=round(float(weighting.weights[row, at]) * (score - 0.5), 9) + 0.0,
-                median=float(f"{grid.medians[row, at]:.7g}") if count else None,
+                median=float(f"{grid.medians[row, at]:.7g}") if grid.medians[row, at] >= 0 else None,
                 reference_median=float(f"{grid.reference_medians[at]:.7g}"),
                 saturated=("slow" if score > 0.5 else "fast") if saturated else None,
             )

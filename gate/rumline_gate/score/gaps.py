@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rumline_gate.score.categories import categorise
 from rumline_gate.score.choices import Choices, listed
 from rumline_gate.score.grid import Grid
 from rumline_gate.score.samples import Floats, Indexes
@@ -49,8 +50,6 @@ def weigh(grid: Grid, choices: Choices) -> Weighting:
 
 
 def _cluster(grid: Grid, count: int | None) -> Weighting:
-    from rumline_gate.score.categories import categorise  # SciPy is slow to import
-
     labels = categorise(grid.means, count)
     size = int(labels.max()) + 1
     seen = ~np.isnan(grid.means)

@@ -10,6 +10,8 @@ from rumline_gate.score.choices import Choices, listed
 from rumline_gate.score.samples import Floats, Indexes, Samples
 from rumline_gate.stats.ecdf import mid_ranks
 
+_ODD_FAILURES_SHARE = 0.1
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -20,7 +22,7 @@ class Grid:
     means: Floats
     sds: Floats  # NaN also for a single sample
     counts: NDArray[np.intp]
-    medians: Floats  # of the samples' values, not of their scores
+    medians: Floats  # of the samples' values, not of their scores; NaN also if half of them failed
     reference_medians: Floats  # for each page
 
     def with_pages(self, kept: Indexes) -> "Grid":
@@ -47,24 +49,34 @@ def build_grid(
     builds = builds_on(samples, platform)
     row_of = np.zeros(len(samples.builds), np.intp)
     row_of[builds] = np.arange(len(builds))
-    own = np.flatnonzero((samples.platform == platform) & np.isin(samples.page, pages))
+    chosen_rows = np.flatnonzero((samples.platform == platform) & np.isin(samples.page, pages))
     in_reference = np.isin(samples.build, reference)
-    asked = np.unique(samples.page[own])
-    own = own[np.isin(samples.page[own], samples.page[own[in_reference[own]]])]
-    own = own[np.argsort(samples.page[own], kind="stable")]
-    present, starts = np.unique(samples.page[own], return_index=True)
+    asked = np.unique(samples.page[chosen_rows])
+    chosen_rows = chosen_rows[
+        np.isin(samples.page[chosen_rows], samples.page[chosen_rows[in_reference[chosen_rows]]])
+    ]
+    chosen_rows = chosen_rows[np.argsort(samples.page[chosen_rows], kind="stable")]
+    present, starts = np.unique(samples.page[chosen_rows], return_index=True)
 
     means, sds, medians = np.full((3, len(builds), len(present)), np.nan)
     counts = np.zeros(means.shape, np.intp)
     reference_medians = np.full(len(present), np.nan)
     names = [samples.pages[page] for page in present]
-    fewer_metrics, incomplete = [], 0
-    for at, rows in enumerate(np.split(own, starts)[1:]):
+    measured = np.zeros((len(samples.builds), len(samples.metrics)), dtype=bool)
+    np.logical_or.at(measured, samples.build[chosen_rows], ~np.isnan(samples.values[chosen_rows]))
+    fewer_metrics, failed_pages, incomplete = [], [], 0
+    for at, rows in enumerate(np.split(chosen_rows, starts)[1:]):
         # A page that never paints, say, is scored on the metrics that its reference has.
         metrics = ~np.isnan(samples.values[rows[in_reference[rows]]]).all(axis=0)
         if not metrics.any():
             continue
         values = _geometric_means(samples.values[rows][:, metrics])
+        # A load that timed out has no value for a metric that its build measured elsewhere.
+        failed = (np.isnan(samples.values[rows]) & measured[samples.build[rows]])[:, metrics].any(axis=1)
+        timed_out = _too_many_for_chance(np.asarray(failed), samples.build[rows])
+        if not np.isnan(values[in_reference[rows]]).all():
+            values[timed_out] = np.inf
+            failed_pages += [names[at]] if timed_out.any() else []
         whole = ~np.isnan(values)
         incomplete += int((~whole).sum())
         rows, values = rows[whole], values[whole]
@@ -72,7 +84,7 @@ def build_grid(
         if not len(pooled):
             continue
         fewer_metrics += [] if metrics.all() else [names[at]]
-        reference_medians[at] = np.median(pooled)
+        reference_medians[at] = np.median(pooled[np.isfinite(pooled)])
         counts[:, at], means[:, at], sds[:, at], medians[:, at] = _by_build(
             row_of[samples.build[rows]], values, mid_ranks(pooled, values), len(builds)
         )
@@ -80,6 +92,8 @@ def build_grid(
     where = on_platform(samples.platforms[platform])
     if incomplete:
         warnings.append(f"samples left out{where} for an empty value: {incomplete}")
+    if failed_pages:
+        warnings.append(f"loads with an empty value count as the slowest{where} in {listed(failed_pages)}")
     if fewer_metrics:
         warnings.append(
             f"scored on fewer metrics{where}, as the reference lacks one: {listed(fewer_metrics)}"
@@ -105,6 +119,12 @@ def on_platform(name: str | None) -> str:
     return f" on {quoted(name)}" if name else ""
 
 
+def _too_many_for_chance(failed: NDArray[np.bool_], build: Indexes) -> NDArray[np.bool_]:
+    """The failed loads of one page, without those of builds that lost only the odd one."""
+    lost, tried = np.bincount(build, failed), np.bincount(build)
+    return np.asarray(failed & ((lost == tried) | (lost > np.maximum(1, _ODD_FAILURES_SHARE * tried)))[build])
+
+
 def _geometric_means(values: Floats) -> Floats:
     """Rounded in the last places, so that 100 and 400 tie with 200 and 200."""
     with np.errstate(divide="ignore"):
@@ -124,4 +144,4 @@ def _by_build(
     starts = (np.cumsum(counts) - counts)[some]
     medians = np.full(size, np.nan)
     medians[some] = (ordered[starts + (counts[some] - 1) // 2] + ordered[starts + counts[some] // 2]) / 2
-    return counts, means, sds, medians
+    return counts, means, sds, np.where(np.isinf(medians), np.nan, medians)

@@ -30,10 +30,10 @@ def combine(
     build: str, scores: Sequence[BuildScore], shares: Mapping[str, float]
 ) -> CombinedScore | Unscored:
     """A build without every platform gets no score: the others' weights would make it another measure."""
-    own = {score.platform: score for score in scores}
-    if absent := [platform for platform in shares if platform not in own]:
+    by_platform = {score.platform: score for score in scores}
+    if absent := [platform for platform in shares if platform not in by_platform]:
         return Unscored(build, None, f"it lacks a score on {listed(absent)}")
-    parts = [(share, own[platform]) for platform, share in shares.items()]
+    parts = [(share, by_platform[platform]) for platform, share in shares.items()]
     spreads = [share * part.sd for share, part in parts if part.sd is not None]
     return CombinedScore(
         build=build,

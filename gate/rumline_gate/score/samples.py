@@ -163,9 +163,9 @@ def _read_long(
 
     keys = []
     for name, rows in rows_of.items():
-        own = costs(value, rows) * factors
-        numbers[rows] = own[rows]
-        _check(value, own, name, alone=len(rows_of) == 1)
+        metric_costs = costs(value, rows) * factors
+        numbers[rows] = metric_costs[rows]
+        _check(value, metric_costs, name, alone=len(rows_of) == 1)
         keys.append(_dense(cell)[rows] * len(cell) + _occurrences(cell[rows]))
     samples = np.unique(np.concatenate(keys))
     values, first_rows = np.full((len(samples), len(keys)), np.nan), np.zeros(len(samples), np.intp)

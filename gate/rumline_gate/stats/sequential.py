@@ -47,7 +47,7 @@ class Pairs:
 
 
 @dataclass(frozen=True)
-class Look:
+class InterimTest:
     """What one metric's first `pairs` pairs show. Changes are in the terms of its tolerance."""
 
     pairs: int
@@ -72,10 +72,10 @@ class Look:
 
 
 @dataclass(frozen=True)
-class Course:
+class RuleOutcome:
     """The looks taken, each for every metric, and how each run ended."""
 
-    looks: Sequence[Sequence[Look]]
+    looks: Sequence[Sequence[InterimTest]]
     last: Counts  # the index of the look at which the run stopped
     fails: Flags
     passes: Flags
@@ -87,7 +87,7 @@ def schedule(max_pairs: int) -> tuple[int, ...]:
     return (*(pairs for pairs in _LOOKS if pairs < max_pairs), max_pairs)
 
 
-def follow_rule(metrics: Sequence[Pairs], max_pairs: int) -> Course:
+def follow_rule(metrics: Sequence[Pairs], max_pairs: int) -> RuleOutcome:
     """One failing metric fails the run, and a pass needs them all.
 
     Pairs that end between two looks get a last look there. It stands in for the next one, so it
@@ -97,9 +97,9 @@ def follow_rule(metrics: Sequence[Pairs], max_pairs: int) -> Course:
     runs = metrics[0].base.shape[:-1]
     last = np.zeros(runs, dtype=np.int64)
     fails = passes = clear = np.zeros(runs, dtype=np.bool_)
-    taken: list[list[Look]] = []
+    taken: list[list[InterimTest]] = []
     for index, pairs in enumerate(schedule(min(max_pairs, available))):
-        looks = [take_look(metric, pairs, max_pairs, among=len(metrics)) for metric in metrics]
+        looks = [interim_test(metric, pairs, max_pairs, among=len(metrics)) for metric in metrics]
         taken.append(looks)
         last = np.where(clear, last, index)
         fails = np.where(clear, fails, np.any([look.fails for look in looks], axis=0))
@@ -109,10 +109,10 @@ def follow_rule(metrics: Sequence[Pairs], max_pairs: int) -> Course:
         clear = clear | fails | (passes & ~in_doubt)
         if np.all(clear):
             break
-    return Course(taken, last, fails, passes, clear)
+    return RuleOutcome(taken, last, fails, passes, clear)
 
 
-def take_look(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> Look:
+def interim_test(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> InterimTest:
     """`among` is the number of metrics that could each raise the alarm; the lower bound allows for it."""
     base, head = metric.base[..., :pairs], metric.head[..., :pairs]
     pairs = base.shape[-1]
@@ -148,7 +148,7 @@ def take_look(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -> L
     with np.errstate(over="ignore"):
         signed = (sign * value for value in (fit.location, *(low, high)[::sign]))
         shown = [value if metric.absolute else np.expm1(value) for value in signed]
-    return Look(
+    return InterimTest(
         pairs,
         change=shown[0],
         low=shown[1],

@@ -1,4 +1,4 @@
-"""Users' tables, in delimited text or JSON. `formats.reading.read_table` makes one from files.
+"""Users' tables, in delimited text or JSON. `formats.inputs.read_table` makes one from files.
 
     table = read_table(paths, Spelling(decimal=..., date_order=..., encoding=...))
     builds = table.require("build", chosen=flag_value, flag="--build-column").texts()

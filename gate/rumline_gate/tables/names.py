@@ -46,6 +46,7 @@ ALIASES: dict[str, tuple[str, ...]] = {
 
 _PLURAL_PER_SECOND = re.compile(r"[a-z]{2,}(?<!s)s ?/ ?(?:s|sec|second)")
 _ENDS_WITH_NUMBER = re.compile(r"(?<![^\W_])\d+k?$")
+_GAINS = {"score", "throughput", "bandwidth", "speedup", "coverage", "accuracy", "apdex", "hits", "ops"}
 
 
 def name_key(name: str) -> str:
@@ -90,6 +91,12 @@ def may_be_rate(name: str) -> bool:
         return False
     counted = parse_unit(re.split(r"[\W_]", rest)[-1])
     return counted is not None or name[len(rest) :].lstrip().startswith("/")
+
+
+def may_be_better_higher(name: str) -> bool:
+    """A hint, and no proof: a layout shift's score is better lower, and so is Rumline's build score."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
+    return may_be_rate(name) or bool(_GAINS.intersection(re.findall("[a-z]+", words)))
 
 
 def matching(names: list[str], wanted: str) -> list[int]:

@@ -6,7 +6,7 @@ import pytest
 from rumline_core.admin_client import AdminClient
 from rumline_core.errors import NotMeasuredError
 from rumline_gate.push.job import Job, current_job
-from tests.gate.lighthouse.reports import save_runs
+from testkit.lighthouse.reports import save_runs
 
 
 @pytest.fixture

@@ -141,7 +141,7 @@ def test_too_little_data_is_not_called_unchanged():
     write("value", zip(STEP[:8]))
     assert "No series is long enough" in invoke("runs.csv").stdout
     code, result = run()
-    assert (code, result["verdict"]) == (0, "inconclusive")
+    assert (code, result["verdict"]) == (3, "inconclusive")
     write("commit,value", [("c1", ""), ("c2", "")])
     with pytest.raises(NotMeasuredError):
         run()
@@ -169,6 +169,8 @@ def test_a_step_with_no_noise_has_one_suspect():
 
 
 @pytest.mark.parametrize(("failed", "warned"), [(0, False), (4, False), (5, True)])
-def test_a_series_whose_latest_runs_failed_is_named(failed, warned):
+def test_a_series_whose_latest_runs_failed_is_named_and_does_not_pass(failed, warned):
     write("commit,value", [(f"c{at}", value) for at, value in enumerate([*STEP[:40], *[""] * failed])])
-    assert ("No value in the last 5 runs or more: value" in invoke("runs.csv").stdout) == warned
+    result = invoke("runs.csv")
+    assert ("No value in the last 5 runs or more: value" in result.stdout) == warned
+    assert result.exit_code == (3 if warned else 0)

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmarks.changes import labelled, simulated
-from benchmarks.changes.accuracy import points_to_confirm
-from benchmarks.changes.simulated import CASES, HISTORY, NOISES, SIDE
 from rumline import find_changes
+from testkit.changes import labelled, simulated
+from testkit.changes.measures import points_to_confirm
+from testkit.changes.simulated import CASES, HISTORY, NOISES, SIDE
 from testkit.shared import DATA, needs_shared
 
 

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 
-from benchmarks.changes import simulated
-from benchmarks.changes.accuracy import commits_off
 from rumline_gate.changes.analysis import analyse
 from rumline_gate.changes.documents import changes_document
 from rumline_gate.changes.history import Layout, read_history
-from rumline_gate.formats.reading import table_from_rows
+from rumline_gate.formats.inputs import table_from_rows
+from testkit.changes import simulated
+from testkit.changes.measures import commits_off
 
 
 @pytest.fixture
@@ -92,3 +92,16 @@ def test_a_regression_is_open_until_the_level_is_back(rng):
     assert regression["open"]
     regression, _, fix = document(trunk(rng, levels))["changes"]
     assert (regression["open"], regression["undone_by"]) == (False, fix["id"])
+
+
+def test_one_commit_is_one_finding_whatever_else_its_series_do(rng):
+    shapes = {
+        "plain": np.repeat([100, 150], [60, 90]),
+        "stepped again": np.repeat([100, 150, 300], [60, 3, 87]),
+        "then sloped": np.concatenate([np.full(60, 100), np.linspace(130, 190, 90)]),
+        "had spikes": np.repeat([100, 300, 100, 300, 100, 120], [10, 4, 2, 4, 40, 90]),
+    }
+    rows = [row for name, levels in shapes.items() for row in trunk(rng, levels, series=name)]
+    assert [group["series"] for group in document(rows)["groups"] if group["commit"] == "c60"] == [
+        sorted(shapes)
+    ]

@@ -11,7 +11,8 @@ import pytest
 import rumline
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_gate.changes.history import Layout, read_history
-from rumline_gate.formats.reading import read_table
+from rumline_gate.formats.inputs import read_table
+from testkit.lighthouse.reports import report
 from tests.gate.changes.command import invoke, run
 
 TOOLS = Path(__file__).parent / "samples" / "tools"
@@ -229,3 +230,43 @@ def test_nested_json_is_read_if_it_is_a_history_or_its_figure_is_known_or_named(
     assert changes("named", "--value-column", "mean") == [("a mean", 20, "regression")]
     with pytest.raises(InputError, match="no known shape"):
         run(file="named")
+
+
+def test_hyperfine_2_gives_a_series_for_each_command_under_the_names_of_version_1():
+    results = sample("hyperfine-2.json")["results"]
+    medians = [(pytest.approx(each["summary"]["time_wall_clock"]["median"]), "s") for each in results]
+    names = ["sleep 0.001", "false n=0.001", "sleep 0.002", "false n=0.002", "nap"]
+    assert points(TOOLS / "hyperfine-2.json") == dict(zip(names, medians, strict=True))
+    save("builds/1.json", sample("hyperfine.json"))
+    save("builds/2.json", sample("hyperfine-2.json"))
+    assert [score.build for score in rumline.build_score("builds", "1").scores] == ["1", "2"]
+
+
+def test_a_command_that_starts_to_crash_is_no_improvement():
+    for at, factor in enumerate(FACTORS):
+        crashed = at >= 20
+        result = {"command": "a", "times": [0.01 if crashed else factor], "exit_codes": [139 * crashed]}
+        save(f"builds/{at}.json", {"results": [result]})
+    code, result = run(file="builds")
+    assert (code, result["changes"]) == (3, [])
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        sample("hyperfine-2.json") | {"schema_version": 3},
+        {"metadata": {"hyperfine_version": "3.0.0"}, "commands": [{"name": "a", "value": 1}]},
+        {"schema_version": 2, "results": [{"command": "a", "runs": [{"value": 1}]}]},
+        {"context": {"json_schema_version": 2}, "benchmarks": [{"name": "a", "real_time": 1}]},
+        {"context": {"num_cpus": 2}, "benchmarks": [{"name": "a", "wall": {"value": 1}}]},
+        {"machine_info": {}, "commit_info": {}, "results": [{"name": "a", "value": 1}]},
+        {"machine_info": {}, "benchmarks": [{"name": "a", "stats": {"p50": 1}}]},
+        {"lastUpdate": 1, "repoUrl": "", "suites": [{"name": "a", "value": 1}]},
+        [{"info": {"url": "http://a/", "browsertime": {"version": "99.0.0"}}, "runs": [{"lcp": 1}]}],
+        {"steps": [{"lhr": report()}]},
+    ],
+)
+def test_a_known_tools_newer_format_is_refused_and_never_guessed_at(document):
+    save("newer.json", document)
+    with pytest.raises(InputError, match=r"newer\.json.*Rumline"):
+        read_table("newer.json")

@@ -31,6 +31,8 @@ def history(*stretches):
         ("throughput-cells.csv", 1, [("value", 40, "regression", -0.5)]),
         ("unit-column.csv", 1, [("value", 40, "regression", 1)]),
         ("hyperfine", 0, []),
+        ("second-step.csv", 1, [("time_ms", 30, "regression", 0.053), ("time_ms", 34, "regression", 1.85)]),
+        ("flapping.csv", 0, [("time_ms", 30, "regression", 0.15), ("time_ms", 66, "improvement", -0.75)]),
         ("prom-range.json", 1, [('{job="a"}', 40, "regression", 1)]),
         ("data.js", 1, [("parse", 40, "regression", 1)]),
     ],
@@ -183,4 +185,13 @@ def test_a_falling_rate_scores_as_slower():
 def test_many_series_of_one_point_are_inconclusive():
     write("series,commit,value", [(f"s{at}", "c1", at) for at in range(20_000)])
     code, result = run()
-    assert (code, result["verdict"], len(result["series"])) == (0, "inconclusive", 20_000)
+    assert (code, result["verdict"], len(result["series"])) == (3, "inconclusive", 20_000)
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [("performance_score", 3), ("Throughput", 3), ("msg/s", 3), ("value", 0), ("score_ms", 0)],
+)
+def test_a_fall_is_no_pass_where_the_name_suggests_that_higher_is_better(name, code):
+    write(f"commit,{name}", [(f"c{at}", v) for at, v in enumerate(levels((95, 30), (62, 30)))])
+    assert (run()[0], run("--lower-is-better")[0], run("--higher-is-better")[0]) == (code, 0, 1)

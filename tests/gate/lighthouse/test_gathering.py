@@ -7,7 +7,7 @@ import pytest
 
 from rumline_gate.lighthouse.gathering import Gathering, Plan
 from rumline_gate.lighthouse.reader import FailedRunError, read_run
-from tests.gate.lighthouse.reports import noisy_values, report, save
+from testkit.lighthouse.reports import noisy_values, report, save
 
 PAGES = {"base": {}, "same": {}, "slow": {"lcp": 2}, "noisy": {"noise": 0.5}, "flaky": {}}
 PLAN = Plan(["base", "same"], tolerance_points=3, confidence=0.95, min_runs=5, max_runs=12, seed=1)
@@ -52,7 +52,10 @@ def test_workers_run_at_the_same_time_and_make_no_extra_runs(tmp_path):
     assert Counter(gather(tmp_path, lambda url: meeting.wait(), workers=2).order) == {0: 5, 1: 5}
 
 
-def test_failed_runs_are_made_again(tmp_path):
+@pytest.mark.parametrize(
+    ("urls", "verdict", "runs"), [(["flaky", "base"], "pass", 5), (["base", "flaky"], "inconclusive", 12)]
+)
+def test_failed_runs_are_made_again_but_a_head_that_mostly_fails_does_not_pass(tmp_path, urls, verdict, runs):
     calls = Counter()
 
     def fail_two_in_three(url):
@@ -60,9 +63,9 @@ def test_failed_runs_are_made_again(tmp_path):
         if url == "flaky" and calls[url] % 3:
             raise FailedRunError("NO_FCP")
 
-    gathered = gather(tmp_path, fail_two_in_three, urls=["base", "flaky"])
-    assert (gathered.comparisons[0].verdict, len(gathered.comparisons[0].head.runs)) == ("pass", 5)
-    assert gathered.warnings == ["skipped a run of flaky: NO_FCP"] * 10
+    gathered = gather(tmp_path, fail_two_in_three, urls=urls)
+    assert (gathered.comparisons[0].verdict, len(gathered.comparisons[0].head.runs)) == (verdict, runs)
+    assert gathered.warnings == ["skipped a run of flaky: NO_FCP"] * 2 * runs
 
 
 @pytest.mark.parametrize(

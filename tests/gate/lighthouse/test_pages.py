@@ -6,11 +6,11 @@ from xml.etree import ElementTree
 
 import pytest
 
-from rumline_gate.lighthouse.comparison import Rule, Side, compare_pages
+from rumline_gate.lighthouse.comparison import LabelledRuns, Rule, compare_pages
 from rumline_gate.lighthouse.reader import read_runs
 from rumline_gate.lighthouse.tasks import score_reports
+from testkit.lighthouse.reports import noisy_values, report, save
 from testkit.shared import SHARED, needs_shared
-from tests.gate.lighthouse.reports import noisy_values, report, save
 
 
 @pytest.fixture(autouse=True)
@@ -87,13 +87,15 @@ def test_one_page_a_side_is_compared_whatever_its_path(rumline):
 def test_the_chance_of_a_false_fail_does_not_grow_with_the_pages():
     """With no tolerance and 80% intervals, a page alone fails by chance one time in ten."""
     pages = {f"http://h/{page}": 1 for page in range(60)}
-    base, head = (Side(name, read_runs([Path(site(name, pages, 6, 0.05))]).runs) for name in ("a", "b"))
+    base, head = (
+        LabelledRuns(name, read_runs([Path(site(name, pages, 6, 0.05))]).runs) for name in ("a", "b")
+    )
     rule = Rule(0, 0.8)
     assert "fail" not in [comparison.verdict for comparison in compare_pages(base, head, rule)[0]]
     alone = [
-        compare_pages(*(Side("", [r for r in side.runs if r.url == url]) for side in (base, head)), rule)[0][
-            0
-        ]
+        compare_pages(
+            *(LabelledRuns("", [r for r in side.runs if r.url == url]) for side in (base, head)), rule
+        )[0][0]
         for url in pages
     ]
     assert [comparison.verdict for comparison in alone].count("fail") >= 2

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 
 from rumline_gate.lighthouse.reader import read_run
+from testkit.lighthouse.reports import CLS, LCP, METRICS, TBT, failed_report, report, save, save_runs
 from testkit.shared import DATA, needs_shared
-from tests.gate.lighthouse.reports import CLS, LCP, METRICS, TBT, failed_report, report, save, save_runs
 
 REAL = DATA / "lighthouse"
 

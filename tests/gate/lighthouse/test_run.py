@@ -10,7 +10,7 @@ import pytest
 
 from testkit.command import RUMLINE, eventually
 from testkit.lighthouse.pages import LIGHTHOUSE, serving_pages
-from tests.gate.lighthouse.reports import TBT
+from testkit.lighthouse.reports import TBT
 
 # The stand-in never connects to it.
 SITE = "http://127.0.0.1"

@@ -1,9 +1,11 @@
+import json
 import shutil
 from xml.etree import ElementTree
 
 import pytest
 
-from tests.gate.lighthouse.reports import LCP, failed_report, report, save, save_runs
+from rumline import build_score
+from testkit.lighthouse.reports import LCP, failed_report, report, save, save_runs
 
 
 @pytest.fixture
@@ -88,7 +90,6 @@ def test_unlike_reports_are_refused_by_name(base, rumline, command, other, reaso
         ({"runWarnings": ["It was redirected to /login"]}, "said of 6 of 12 runs: It was redirected"),
         ({"categories": report({LCP: 9000})["categories"]}, "does not follow from its metrics"),
         ({"version": "13.0.1"}, "may measure differently"),
-        ({"configSettings": {"formFactor": "mobile", "throttlingMethod": "devtools"}}, "throttling methods"),
         ({"environment": {"benchmarkIndex": 700}}, "different machine speeds"),
     ],
 )
@@ -100,6 +101,36 @@ def test_doubtful_comparisons_carry_a_warning(base, rumline, other, warning):
 def test_copies_of_a_report_are_pointed_out(base, rumline):
     shutil.copy(base / "0.json", base / "copy.json")
     assert "1 of the 7 reports are copies" in rumline("lighthouse", "score", base).out
+
+
+def test_one_run_that_lighthouse_ci_kept_twice_decides_nothing(tmp_path, rumline):
+    for side, lcp in (("base", 2000), ("head", 6000)):
+        save(tmp_path / side / "lhr-0.json", report({LCP: lcp}))
+        (tmp_path / side / "localhost-0.report.json").write_text(json.dumps(report({LCP: lcp}), indent=1))
+    assert rumline("lighthouse", "compare", tmp_path / "base", tmp_path / "head").code == 3
+    assert [score.samples for score in build_score(tmp_path, "base").scores] == [1, 1]
+
+
+@pytest.mark.parametrize(
+    ("head", "reason"),
+    [
+        ({"configSettings": {"formFactor": "mobile", "throttlingMethod": "devtools"}}, "throttling methods"),
+        ({"environment": {"benchmarkIndex": 3000}}, "the head ran on a faster machine"),
+        ({"environment": {"benchmarkIndex": 700}, "lcp": 2}, "the base ran on a faster machine"),
+        ({"finalDisplayedUrl": "http://127.0.0.1/login"}, "only the head was redirected"),
+    ],
+)
+def test_a_verdict_that_something_else_explains_is_withheld(base, rumline, head, reason):
+    result = rumline("lighthouse", "compare", base, save_runs(base.parent / "head", **head))
+    assert (result.code, reason in result.out.splitlines()[0]) == (3, True)
+
+
+@pytest.mark.parametrize(("failed", "code"), [(1, 0), (4, 3)])
+def test_a_head_whose_runs_often_fail_does_not_pass_on_the_rest(base, rumline, failed, code):
+    head = save_runs(base.parent / "head")
+    for run in range(failed):
+        save(head / f"failed-{run}.json", failed_report())
+    assert rumline("lighthouse", "compare", base, head).code == code
 
 
 def test_several_pages_are_pointed_out_and_one_can_be_chosen(base, rumline):

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from rumline_gate.pairs.measuring.releases import latest_release
 from rumline_gate.pairs.record import Refusal
-from rumline_gate.pairs.releases import latest_release
 from testkit.repository import commit, git
 
 PRINT_COST = ("--base-cmd", "cat cost", "--head-cmd", "cat cost", "--printed")

@@ -1,20 +1,21 @@
 """Single samples in real Chromium, and the warm-up's checks that two sides are alike."""
 
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
 
 from rumline_core.reports.html import render_html
-from rumline_gate.pairs.browser import BrowserSampler
+from rumline_gate.pairs.browser.sampler import BrowserSampler
+from rumline_gate.pairs.browser.tab import TabOptions, scenario_url
 from rumline_gate.pairs.config import GateConfig
-from rumline_gate.pairs.harness import Sample
-from rumline_gate.pairs.interruption import Interruption
-from rumline_gate.pairs.pairing import Pairing
+from rumline_gate.pairs.judging.verdict import judge_series
+from rumline_gate.pairs.measuring.harness import Sample
+from rumline_gate.pairs.measuring.interruption import Interruption
+from rumline_gate.pairs.measuring.pairing import Pairing
 from rumline_gate.pairs.record import Refusal, Series
-from rumline_gate.pairs.report import gate_report
-from rumline_gate.pairs.tab import TabOptions, scenario_url
-from rumline_gate.pairs.verdict import judge_series
-from tests.gate.pairs.pages import serving_pages
+from rumline_gate.pairs.reporting.report import gate_report
+from testkit.gate.pages import serving_pages
 
 SNIPPET = files("rumline_collector").joinpath("static/rumline.js").read_text()
 TAG = '<script src="/rumline.js" data-app="a" data-endpoint="/custom"></script>'
@@ -201,3 +202,31 @@ def test_a_pair_with_a_gap_is_taken_again_but_not_for_ever():
     assert pairing.warnings == ["Pair 2 was taken again: the head gave no home/lcp."]
     with pytest.raises(Refusal, match="is missing"):
         Pairing(GateConfig(), ["home"], 1).take(Gappy({5, 9, 13}), Interruption(), lambda pairs: None)
+
+
+INBOX = "<nav>Mail</nav>" + "<p>A message about the invoice of last month</p>" * 12
+PICTURE = '<svg width="380" height="280"></svg>'
+
+
+@pytest.mark.parametrize(
+    "head",
+    [
+        "<nav>Mail</nav><p>Something went wrong</p>",
+        f"<p>Oops</p>{PICTURE}",
+        f"<p>Loading</p><div hidden>{INBOX}</div>",
+    ],
+    ids=["error page", "with a picture", "never shown"],
+)
+def test_a_head_that_draws_far_less_is_refused_unless_a_step_waited_for_its_content(play, head):
+    samples = {
+        side: replace(play({"/": page})[0], values=PAGE) for side, page in (("base", INBOX), ("head", head))
+    }
+
+    def take(**samples):
+        return Pairing(GateConfig(), ["home"], 1).take(Fixed(**samples), Interruption(), lambda pairs: None)
+
+    with pytest.raises(Refusal, match="draws far less") as refusal:
+        take(**samples)
+    assert refusal.value.code == "unlike-sides"
+    assert take(base=samples["head"], head=samples["base"]) == "clear"
+    assert take(base=samples["base"], head=replace(samples["head"], waits=frozenset({"step:a"}))) == "clear"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from rumline_gate.pairs.harness import Fetched
-from rumline_gate.pairs.login import stored_login
+from rumline_gate.pairs.browser.login import stored_login
+from rumline_gate.pairs.measuring.harness import Fetched
 from rumline_gate.pairs.record import Refusal
 from rumline_gate.pairs.transfers import by_type, explanation, grown, summarise
 

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import rumline
+from rumline_gate.pairs.judging.doubts import heeding_doubts
+from rumline_gate.pairs.judging.verdict import judge_series
 from rumline_gate.pairs.record import Series
-from rumline_gate.pairs.remainder import heeding_remaining_pairs
-from rumline_gate.pairs.verdict import judge_series
 from rumline_gate.push.findings import FINDINGS
 from testkit.shared import SHARED, needs_shared
 
@@ -129,9 +129,27 @@ def test_other_remainders_that_contradict_a_pass(gate, factors):
     assert rumline.judge_pairs([1] * len(factors), factors).verdict == "pass"
 
 
-def test_a_slow_tail_in_the_remainder_is_a_warning(gate):
+def test_a_slow_tail_in_the_remainder_is_no_pass(gate):
     ran = gate("check", table("base,head", "{},{}", [1] * 12 + [1, 1, 1, 1, 1, 1, 1, 2] * 11))
-    assert (ran.code, "The tail of value got slower" in ran.out) == (0, True)
+    assert (ran.code, "its tail got slower: of 100 pairs" in ran.out) == (3, True)
+
+
+def test_a_head_that_doubles_one_load_in_five_is_no_pass(gate):
+    assert gate("check", table("base,head", "{},{}", [1, 1, 2, 1, 1] * 20)).code == 3
+
+
+@pytest.mark.parametrize(("metric", "code"), [("throughput", 3), ("seo score", 3), ("startup", 0)])
+def test_a_fall_is_no_pass_where_the_name_suggests_that_higher_is_better(gate, metric, code):
+    assert gate("check", table("metric,base,head", metric + ",{},{}", [0.5] * 12)).code == code
+
+
+def test_the_charts_of_a_withheld_pass_show_the_pairs_that_contradict_it(gate):
+    gate("check", table("base,head", "{},{}", [1] * 12 + [2] * 88), "--html", "gate.html")
+    page = Path("gate.html").read_text()
+    samples, interval = page.split("<figure")[1:]
+    assert "pair 100: " in samples
+    assert "stopped after 12 pairs" in samples
+    assert ">100<" in interval
 
 
 def test_the_remainder_of_unchanged_code_leaves_a_pass_alone():
@@ -139,7 +157,7 @@ def test_the_remainder_of_unchanged_code_leaves_a_pass_alone():
     for _ in range(100):
         base, head = dice.lognormal(5, 0.06, (2, 100)) * np.where(dice.random((2, 100)) < 0.04, 2, 1)
         series = Series(scenario="", metric="m", gated=True, base=base.tolist(), head=head.tolist())
-        verdicts.append(heeding_remaining_pairs(judge_series([series], 0.08, 100)).verdict)
+        verdicts.append(heeding_doubts(judge_series([series], 0.08, 100)).verdict)
     assert verdicts == ["pass"] * 100
 
 

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.optimize import brentq
 
-from benchmarks import gate_simulation as simulation
 from rumline import judge_pairs
 from rumline_gate.stats.huber import K, huber
 from rumline_gate.stats.sequential import Pairs, follow_rule
+from testkit.gate import simulation
 from testkit.shared import DATA, needs_shared
 
 RUNS = 1500

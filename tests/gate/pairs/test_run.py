@@ -12,10 +12,10 @@ import httpx
 import psutil
 import pytest
 
-from rumline_gate.pairs.base_path import find_base_path
-from rumline_gate.pairs.commands import read_printed
+from rumline_gate.pairs.measuring.base_path import find_base_path
+from rumline_gate.pairs.measuring.commands import read_printed
+from rumline_gate.pairs.measuring.servers import serving_files
 from rumline_gate.pairs.record import Refusal
-from rumline_gate.pairs.servers import serving_files
 from testkit.command import RUMLINE, eventually
 from testkit.repository import commit, git
 

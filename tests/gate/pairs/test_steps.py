@@ -6,15 +6,15 @@ from pathlib import Path
 import pytest
 
 from rumline_core.chromium import launch_chromium
-from rumline_gate.pairs.base_path import find_base_path
-from rumline_gate.pairs.browser import BrowserSampler
+from rumline_gate.pairs.browser.sampler import BrowserSampler
+from rumline_gate.pairs.browser.tab import TabOptions
 from rumline_gate.pairs.config import GateConfig, load_config
+from rumline_gate.pairs.measuring.base_path import find_base_path
+from rumline_gate.pairs.measuring.servers import free_port, serving_files
 from rumline_gate.pairs.record import Refusal
-from rumline_gate.pairs.servers import free_port, serving_files
-from rumline_gate.pairs.tab import TabOptions
+from testkit.gate.pages import serving_pages
 from testkit.repository import commit
 from testkit.shared import SHARED, needs_shared
-from tests.gate.pairs.pages import serving_pages
 
 PORT = free_port()
 QUICK = {"settle_ms": 0, "viewport": [400, 300]}

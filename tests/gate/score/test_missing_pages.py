@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from benchmarks.score_imputation import Scenario, measure
 from rumline import build_score
 from rumline_gate.stats.completion import complete
+from testkit.gate.imputation import Scenario, measure
 
 REFERENCE = list(range(100, 200, 10))
 
@@ -87,3 +87,23 @@ def test_completion_finds_a_low_rank_matrix():
     gaps = rng.random(truth.shape) < 0.3
     values = complete(np.where(gaps, np.nan, truth + rng.normal(0, 0.01, truth.shape))).values
     assert np.abs(values - truth).max() < 0.1
+
+
+@pytest.mark.parametrize("missing", ["impute", "cluster", "drop"])
+@pytest.mark.parametrize("timeout_ms", [100, 280], ids=["every load", "the slower loads"])
+def test_a_build_is_no_better_for_pages_that_timed_out(missing, timeout_ms):
+    def last_score(timeout_ms):
+        rows = history([])
+        for row in rows[-2:]:
+            loads = [2 * load - 100 * (load < 150) for load in REFERENCE]
+            row["loadtime"] = [load if load < timeout_ms else None for load in loads]
+        return build_score(rows, 0, missing=missing, explain=True).scores[-1]
+
+    assert last_score(timeout_ms).build == "7"
+    assert last_score(timeout_ms).score >= last_score(np.inf).score
+    assert all(page.median is None or np.isfinite(page.median) for page in last_score(timeout_ms).pages)
+
+
+def test_a_page_that_fails_as_often_in_the_reference_leaves_the_score_alone():
+    rows = [{"build": build, "page": "a", "loadtime": [*REFERENCE, None, None, None]} for build in "ab"]
+    assert [score.score for score in build_score(rows, "a").scores] == [0.5, 0.5]

@@ -1,6 +1,6 @@
 import pytest
 
-from rumline_gate.formats.reading import read_table
+from rumline_gate.formats.inputs import read_table
 from rumline_gate.tables import Spelling
 
 

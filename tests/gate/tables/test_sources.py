@@ -9,10 +9,10 @@ import pytest
 
 import rumline
 from rumline_core.errors import InputError, NotMeasuredError
-from rumline_gate.formats.reading import read_table
-from rumline_gate.pairs.record import Harness, PairRecord, Problem, Rule, Series, Side
+from rumline_gate.formats.inputs import read_table
+from rumline_gate.pairs.record import Harness, PairRecord, Problem, RecordedBuild, Rule, Series
+from testkit.lighthouse.reports import FCP, failed_report, report, save
 from testkit.shared import DATA, needs_shared
-from tests.gate.lighthouse.reports import FCP, failed_report, report, save
 
 
 def save_record(path, commit, day, lcp, **more):
@@ -23,8 +23,8 @@ def save_record(path, commit, day, lcp, **more):
         rule=Rule(tolerance=0.08, max_pairs=100),
         seed=1,
         order=["base"] * len(lcp),
-        base=Side(source="main"),
-        head=Side(source=".", commit=commit),
+        base=RecordedBuild(source="main"),
+        head=RecordedBuild(source=".", commit=commit),
         series=[Series(scenario="inbox", metric="lcp", base=[1.0] * len(lcp), head=lcp)],
         **more,
     )

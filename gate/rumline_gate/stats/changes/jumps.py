@@ -66,8 +66,6 @@ def _confirmed(values: Floats, index: int, last: Jump | None) -> Jump | None:
         return None
     # From here on, 0 is the old level and 1 the new one.
     window, split = (values[low : index + _MAX_WAIT] - level) / shift, index - low
-    if window[split] < 1 / 2:  # the last point of the old level, and the jump is at the next
-        return None
     old = winsorised(window[:split])
     # The last few points count by themselves, or a staircase's second step would seem to rise from its foot.
     old_top = max(old.max(), np.median(window[split - MIN_SIDE : split]))
@@ -81,12 +79,12 @@ def _confirmed(values: Floats, index: int, last: Jump | None) -> Jump | None:
             return None
         of_ranks = float(share_ratios(window[:high] > (nearest + old_top) / 2, split)[0])
         if of_ranks + of_height >= THRESHOLD:
-            evidence = max(of_ranks + of_height, _normal_ratio(old, winsorised(window[split:high])))
+            evidence = max(of_ranks + of_height, normal_ratio(old, winsorised(window[split:high])))
             return Jump(low, index, low + high, evidence)
     return None
 
 
-def _normal_ratio(old: Floats, new: Floats) -> float:
+def normal_ratio(old: Floats, new: Floats) -> float:
     """The log-likelihood ratio in normal noise. It decides nothing, and ranks a jump above a faint change."""
     both = np.concatenate([old, new])
     within = (old.var() * len(old) + new.var() * len(new)) / len(both)

@@ -18,8 +18,8 @@ _LOW, _HIGH = 0.15, 0.85  # about a deviation from the median: in the flanks, an
 _FLANK_MOVED = 1.5  # standard errors
 _COMPARABLE = 0.3  # of two moves, the smaller is more than a side effect from this share of the larger on
 # Points that leave for the tail drag the median a little way with them. The level has moved only if the
-# median did so nearly half as clearly as the upper flank, and by a fifth as far as p90.
-_MEDIAN_TO_FLANK, _TAIL_TO_MEDIAN = 0.45, 5.0
+# median did so by a fifth as far as p90.
+_TAIL_TO_MEDIAN = 5.0
 _VALLEY = 1.5  # deviations between the inner flanks of two modes
 _MODE_SEPARATION = 4.2  # deviations between modes; halving a normal sample gives 2.7, a uniform one 3.5
 
@@ -30,6 +30,10 @@ class Difference:
     figure: str
     before: float
     after: float
+
+    @property
+    def moves_level(self) -> bool:
+        return self.shape in ("level", "drift")
 
 
 def compare(before: Floats, after: Floats) -> Difference:
@@ -42,10 +46,11 @@ def compare(before: Floats, after: Floats) -> Difference:
         return modal
     lesser, greater = sorted((abs(lower), abs(upper)))
     if lower * upper < 0 and lesser > max(_FLANK_MOVED, _COMPARABLE * greater):
-        return Difference("spread", "p90 - p10", _width(before), _width(after))
+        widths = (quantile(side, 0.9) - quantile(side, 0.1) for side in (before, after))
+        return Difference("spread", "p90 - p10", *widths)
     at_median, at_p90 = (abs(quantile(after, share) - quantile(before, share)) for share in (0.5, 0.9))
     tail_alone = abs(lower) < _CLEAR < abs(upper) and at_p90 > _TAIL_TO_MEDIAN * at_median
-    if abs(middle) > max(_CLEAR, _MEDIAN_TO_FLANK * abs(upper)) and not tail_alone:
+    if abs(middle) > _CLEAR and not tail_alone:
         return level_difference(before, after)
     shares = (0.9, 0.95, 0.99) if abs(upper) >= abs(lower) or abs(lower) < _CLEAR else (0.1, 0.05, 0.01)
     share = max(shares, key=lambda share: abs(_rise_at(quantile(pooled, share), before, after)))
@@ -73,10 +78,6 @@ def level_difference(before: Floats, after: Floats) -> Difference:
     return Difference("level", "trimmed mean", *means)
 
 
-def _width(values: Floats) -> float:
-    return quantile(values, 0.9) - quantile(values, 0.1)
-
-
 def _rise_at(cut: float, before: Floats, after: Floats) -> float:
     """By how many standard errors the share of points above `cut` grew. Ties count half."""
     old, new = np.sign(before - cut), np.sign(after - cut)
@@ -96,10 +97,8 @@ def _compare_modes(before: Floats, after: Floats) -> Difference | None:
     if len(old) == len(new) and max(map(abs, moves)) <= noise:  # the modes stayed, and their shares changed
         return Difference("mixed", "mean", float(before.mean()), float(after.mean()))
     which = int(abs(moves[1]) >= abs(moves[0]))
-    was, now = pairs[which]
-    return Difference(
-        "mixed", ("lower mode", "upper mode")[which], float(np.median(was)), float(np.median(now))
-    )
+    medians = (float(np.median(mode)) for mode in pairs[which])
+    return Difference("mixed", ("lower mode", "upper mode")[which], *medians)
 
 
 def _modes(values: Floats) -> list[Floats]:

@@ -30,17 +30,23 @@ class MinorChanges:
         self._values = values
         self._ranges = np.maximum.accumulate(values) - np.minimum.accumulate(values)
         self._unreported = 0.0
-        self._burst_end = 0
+        self._burst_end, self._level_before_burst = 0, 0.0
         self.horizon = 0
         """How many points the series must have for the answers so far to be final."""
 
     def reportable(self, candidate: Candidate, difference: Difference) -> Difference | None:
         if candidate.index <= self._burst_end:
-            return None
-        if self._starts_burst(candidate):
+            # A change that is still there after the burst counts from the level before it.
+            height = abs(difference.after - difference.before)
+            difference = replace(difference, before=self._level_before_burst)
+            lasts = abs(difference.after - difference.before) > _RETURNED_SHARE * height
+            if not (lasts and difference.moves_level and candidate.high > self.horizon):
+                return None
+            self._burst_end = 0
+        elif self._starts_burst(candidate):
             self._burst_end = candidate.index + _BURST_POINTS
             return None
-        if difference.shape not in ("level", "drift"):
+        if not difference.moves_level:
             return None if self._is_tiny(candidate, difference) else difference
         # Tiny steps in one direction add up, and the one that takes the sum over the line is reported.
         summed = replace(difference, before=difference.before - self._unreported)
@@ -73,7 +79,7 @@ class MinorChanges:
             return False
         if height >= _SMALL_BURST_SHARE * abs(level) and self._spikes_before(index, height / 2) < MIN_SIDE:
             return False
-        self.horizon = index + _BURST_WAIT
+        self.horizon, self._level_before_burst = index + _BURST_WAIT, level
         if self.horizon > len(self._values):
             return False
         left = abs(float(np.median(self._values[self.horizon - MIN_SIDE : self.horizon])) - level)

@@ -38,14 +38,14 @@ def resolution(ordered: Floats) -> float:
     return float(gaps[gaps > 0].min(initial=np.inf))
 
 
-def correlation_time(residuals: Floats) -> float:
+def correlation_time(*sides: Floats) -> float:
     """How many of these points are worth one independent point: long-run variance over variance.
 
     The larger of two estimates. The lag-1 formula is steady on short windows; the sum over lags (Geyer's
     initial sequence) also sees a slow wander under white noise.
     """
-    size = len(residuals)
-    power = float(residuals @ residuals)
+    residuals = np.concatenate([side - side.mean() for side in sides])
+    size, power = len(residuals), float(residuals @ residuals)
     if power <= 1e-18:
         return 1.0
     lags = 2 * max(1, size // 16)

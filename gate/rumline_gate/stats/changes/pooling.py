@@ -7,17 +7,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from rumline_gate.stats.changes import splits
 from rumline_gate.stats.changes.noise import correlation_time
-from rumline_gate.stats.changes.splits import (
-    LEVEL_PRIOR,
-    MAX_EXPLAINED,
-    MIN_SIDE,
-    PLAUSIBLE,
-    Floats,
-    mean_ratios,
-    normal_scores,
-    ratios,
-)
+from rumline_gate.stats.changes.splits import LEVEL_PRIOR, MIN_SIDE, PLAUSIBLE, Floats, normal_scores
 
 Slots: TypeAlias = NDArray[np.int64]
 
@@ -38,9 +30,9 @@ class Profile:
 def profile(values: Floats, slots: Slots) -> Profile:
     combined = np.zeros(len(values) + 1)
     if len(values) >= 2 * MIN_SIDE:
-        features, table = ratios(values)
+        features, table = splits.ratios(values)
         # Without the cap that guards against false alarms: it would only blur the place.
-        table[0] = mean_ratios(features[0], MIN_SIDE) + LEVEL_PRIOR
+        table[0] = splits.mean_ratios(features[0], MIN_SIDE) + LEVEL_PRIOR
         # Tied values level the mean score off around a clean step, so only the shares can place it.
         if np.count_nonzero(table[0] == table[0].max()) > 1:
             table = table[1:]
@@ -50,15 +42,10 @@ def profile(values: Floats, slots: Slots) -> Profile:
 
 def shift_evidence(values: Floats, split: int) -> float:
     """The evidence for a shift at a split that was chosen beforehand, discounted for autocorrelation."""
-    size = len(values)
-    if min(split, size - split) < MIN_SIDE:
+    if min(split, len(values) - split) < MIN_SIDE:
         return 0.0
-    before, after = np.split(normal_scores(values), [split])
-    residuals = np.concatenate([before - before.mean(), after - after.mean()])
-    between = float(after.mean() - before.mean()) ** 2 * split * (size - split) / size
-    explained = between / max(between + float(residuals @ residuals), 1e-12)
-    ratio = -size / 2 * float(np.log1p(-min(explained, MAX_EXPLAINED)))
-    return ratio / correlation_time(residuals)
+    scores = normal_scores(values)
+    return float(splits.mean_ratios(scores, split)[0]) / correlation_time(scores[:split], scores[split:])
 
 
 def shift_ratios(values: Floats, reach: int) -> Floats:
@@ -67,10 +54,10 @@ def shift_ratios(values: Floats, reach: int) -> Floats:
     rough = np.zeros(size)
     if size >= 2 * MIN_SIDE:
         sums = np.concatenate([[0], np.cumsum(normal_scores(values))])
-        splits = np.arange(MIN_SIDE, size - MIN_SIDE + 1)
-        old, new = np.minimum(splits, reach), np.minimum(size - splits, reach)
-        shifts = (sums[splits + new] - sums[splits]) / new - (sums[splits] - sums[splits - old]) / old
-        rough[splits] = shifts**2 * old * new / (old + new) / 2
+        points = np.arange(MIN_SIDE, size - MIN_SIDE + 1)
+        old, new = np.minimum(points, reach), np.minimum(size - points, reach)
+        shifts = (sums[points + new] - sums[points]) / new - (sums[points] - sums[points - old]) / old
+        rough[points] = shifts**2 * old * new / (old + new) / 2
     return rough
 
 

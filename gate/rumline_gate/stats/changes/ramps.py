@@ -12,8 +12,6 @@ _SHORTEST = 2 * MIN_SIDE
 _GRID = 96  # corners tried in the coarse search, which bounds its cost
 # Log-likelihood by which a ramp must beat one step, the simpler account, and may trail two.
 _MARGIN_OVER_STEP, _SLACK_TO_TWO_STEPS = 6.0, 1.0
-_MIN_RISE_DEVIATIONS = 2.0  # a lower rise has no shape that the noise would let one see
-_TREND_EXPLAINED = 0.6  # share of the variance; the best single step explains as much of a clear slope
 
 
 @dataclass(frozen=True)
@@ -24,11 +22,10 @@ class Ramp:
     end: int
     before: float
     after: float
-    noise: float
     evidence: float
 
 
-def despiked(values: Floats) -> Floats:
+def _despiked(values: Floats) -> Floats:
     """Points far from their running median pulled in, so that least squares can be used."""
     padded = np.concatenate([values[2:0:-1], values, values[-2:-4:-1]])
     running = np.sort(sliding_window_view(padded, 5))[:, 2]
@@ -36,20 +33,12 @@ def despiked(values: Floats) -> Floats:
     return np.asarray(running + np.clip(values - running, -reach, reach), dtype=np.float64)
 
 
-def is_trending(values: Floats) -> bool:
-    """A cheap first look: does a straight line explain most of the window?"""
-    level = despiked(values)
-    level = level - level.mean()
-    time = np.arange(len(level)) - (len(level) - 1) / 2
-    return bool((level @ time) ** 2 > _TREND_EXPLAINED * (level @ level) * (time @ time))
-
-
 def fit_ramp(values: Floats, low: int, high: int) -> Ramp | None:
     """The ramp in values[low:high], if it fits clearly better than a step and no worse than two."""
     size = high - low
     if size < 2 * _SHORTEST:
         return None
-    level = despiked(values[low:high])
+    level = _despiked(values[low:high])
     mean = float(level.mean())
     level = level - mean
     total = float(level @ level)
@@ -61,18 +50,16 @@ def fit_ramp(values: Floats, low: int, high: int) -> Ramp | None:
     rise = float(centred @ level / (centred @ centred))
     residuals = level - rise * centred
     error = max(float(residuals @ residuals), total * 1e-12)
-    noise = (error / size) ** 0.5
-    one_step, two_steps = _step_errors(level)
-    worth = size / correlation_time(residuals / noise) / 2
-    if (
-        top - foot < _SHORTEST
-        or abs(rise) < _MIN_RISE_DEVIATIONS * noise
-        or worth * (one_step / error - 1) < _MARGIN_OVER_STEP
-        or worth * (two_steps / error - 1) < -_SLACK_TO_TWO_STEPS
-    ):
+    # The squared error left by the best single step, and by the best second one added to it.
+    split, gain = _best_step(level)
+    one_step = total - gain
+    two_steps = one_step - max(_best_step(level[:split])[1], _best_step(level[split:])[1])
+    worth = size / correlation_time(residuals / error**0.5) / 2
+    over_one, over_two = (worth * (steps / error - 1) for steps in (one_step, two_steps))
+    if top - foot < _SHORTEST or over_one < _MARGIN_OVER_STEP or over_two < -_SLACK_TO_TWO_STEPS:
         return None
     before = mean - rise * float(shape.mean())
-    return Ramp(low + foot + 1, low + top, before, before + rise, noise, worth * (total / error - 1))
+    return Ramp(low + foot + 1, low + top, before, before + rise, worth * (total / error - 1))
 
 
 def _best_corners(level: Floats) -> tuple[int, int]:
@@ -98,13 +85,6 @@ def _search(level: Floats, feet: np.ndarray, tops: np.ndarray) -> tuple[int, int
     explained = np.where(top > foot, product**2 / np.maximum(shape_squares - shape_sum**2 / size, 1e-9), -1)
     row, column = np.unravel_index(explained.argmax(), explained.shape)
     return int(feet[row]), int(tops[column])
-
-
-def _step_errors(level: Floats) -> tuple[float, float]:
-    """The squared error left by the best single step, and by the best second one added to it."""
-    split, gain = _best_step(level)
-    one_step = float(level @ level) - gain
-    return one_step, one_step - max(_best_step(level[:split])[1], _best_step(level[split:])[1])
 
 
 def _best_step(level: Floats) -> tuple[int, float]:

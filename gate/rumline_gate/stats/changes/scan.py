@@ -11,21 +11,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from rumline_gate.stats.changes.jumps import Jump, find_jumps
-from rumline_gate.stats.changes.ramps import Ramp, fit_ramp, is_trending
-from rumline_gate.stats.changes.splits import MIN_SIDE, THRESHOLD, Floats, screen
+from rumline_gate.stats.changes.jumps import Jump, find_jumps, normal_ratio
+from rumline_gate.stats.changes.kinds import Difference, compare
+from rumline_gate.stats.changes.levels import SETTLING_POINTS, Level, continued
+from rumline_gate.stats.changes.ramps import Ramp, fit_ramp
+from rumline_gate.stats.changes.splits import MIN_SIDE, STABLE_POINTS, THRESHOLD, Floats, screen
 from rumline_gate.stats.changes.steps import LONGEST_WINDOW, SCREEN, Step, best_step, first_split
 
+Window = tuple[int, int]  # (high, low), so that windows sort by their end
 WINDOWS = (64, 192, LONGEST_WINDOW)
-_LOOKS_PER_WINDOW = 8
-_TICK = WINDOWS[0] // _LOOKS_PER_WINDOW
-_WAIT = 24  # after an alarm: enough to tell a step from the start of a slope, and to describe it
+_TESTS_PER_WINDOW = 8
+_TICK = WINDOWS[0] // _TESTS_PER_WINDOW
+_LEVELLED_OFF = 16  # points after the end of a ramp
 _LONGEST_WAIT = 128
 _HISTORY = 160  # the points before a change that describe the old regime
 _LONGEST_DRIFT = 384  # a drift that never levels off must still be confirmed
 _MAX_BATCH = 2048  # points screened at once; the work is lost if an early window raises an alarm
-# A longer fit of a ramp is given up when its residuals grow by half, and by a hundredth of its rise.
-_MAX_NOISE_GROWTH, _NOISE_SLACK = 1.5, 0.01
 # A random walk often looks like a slope, so a slope alone needs more evidence than a step.
 _TREND_DISCOUNT = 4
 
@@ -47,63 +48,75 @@ class Candidate:
     """How many points the series must have for it to be final."""
     ramp: Ramp | None = None
     is_jump: bool = False
-
-    def sides(self, values: Floats) -> tuple[Floats, Floats]:
-        """The samples of the old regime and the new one. The new one has at least a point."""
-        last = self.high - 1
-        return values[self.low : min(self.index, last)], values[min(self.end, last) : self.high]
+    noise: float = 0.0
+    """That of the last stable stretch before it."""
 
 
-def scan(values: Floats) -> Iterator[Candidate]:
+def scan(values: Floats) -> Iterator[tuple[Candidate, Difference]]:
     """The changes of a series with no missing values, in order: its jumps, and what lies between them."""
+    jumps = find_jumps(values)
+    jump, level = next(jumps, None), None
     start = horizon = 0
-    for jump in (*find_jumps(values), None):
-        for candidate in _before_jump(values, start, jump):
-            start, horizon = candidate.end, max(horizon, candidate.horizon)
-            yield replace(candidate, horizon=horizon)
-        if jump:
-            low, at = max(jump.low, min(start, jump.index - MIN_SIDE)), jump.index
-            start, horizon = at, max(horizon, jump.horizon)
-            yield Candidate(
-                low, at, at, jump.horizon, at, at, jump.evidence, jump.horizon, horizon, is_jump=True
-            )
+    while candidate := _next_candidate(values, start, level, jump):
+        low, last = candidate.low, candidate.high - 1  # the new side has at least a point
+        old, new = values[low : min(candidate.index, last)], values[min(candidate.end, last) : last + 1]
+        ramp = candidate.ramp
+        found = Difference("drift", "fitted level", ramp.before, ramp.after) if ramp else compare(old, new)
+        difference, level = continued(level, found, old, new, candidate.index - start)
+        start, horizon = candidate.end, max(horizon, candidate.horizon)
+        # A spread, a tail or a mode shows only in many points. In a few, it is steps that came and went.
+        if difference.moves_level or min(len(old), len(new)) >= STABLE_POINTS:
+            yield replace(candidate, horizon=horizon, noise=level.stable_noise), difference
+        while jump and jump.index <= start:
+            jump = next(jumps, None)
 
 
-def _before_jump(values: Floats, start: int, jump: Jump | None) -> Iterator[Candidate]:
+def _next_candidate(values: Floats, start: int, level: Level | None, jump: Jump | None) -> Candidate | None:
     """A jump ends the wait of the changes before it: no more points of their regime will come."""
-    before = values[: jump.index] if jump else values
-    unaware = values[: jump.horizon - 1] if jump else values
-    while (alarm := _next_alarm(before, start)) is not None:
-        candidate = _settle(unaware, start, *alarm)
-        if jump and candidate.horizon >= jump.horizon:
-            candidate = replace(_settle(before, start, *alarm), horizon=jump.horizon)
-        yield candidate
-        start = candidate.end
+    until_jump = values[: jump.index] if jump else values
+    until_jump_is_known = values[: jump.horizon - 1] if jump else values
+    if level and (found := level.departure(until_jump_is_known[start:])):
+        index, high = start + found[0], start + found[1]
+        evidence = max(THRESHOLD, normal_ratio(values[start:index], values[index:high]))
+        return Candidate(start, index, index, high, index, index, evidence, high, high)
+    alarm = _first_alarm(until_jump_is_known, start, _suspect_windows(until_jump_is_known, start))
+    if alarm:
+        candidate = _settle(until_jump_is_known, start, *alarm)
+        if not jump or candidate.horizon < jump.horizon:
+            return candidate
+    if not alarm or alarm[0].high > len(until_jump):
+        # Windows that end off the grid, so that news is not late. Without a jump it cannot be final.
+        lows = sorted({max(start, len(until_jump) - length) for length in WINDOWS})
+        alarm = _first_alarm(until_jump, start, ((len(until_jump), low) for low in lows))
+    if alarm:
+        return replace(_settle(until_jump, start, *alarm), horizon=jump.horizon if jump else len(values) + 1)
+    if not jump:
+        return None
+    low, index, high = max(jump.low, min(start, jump.index - MIN_SIDE)), jump.index, jump.horizon
+    return Candidate(low, index, index, high, index, index, jump.evidence, high, high, is_jump=True)
 
 
-def _next_alarm(values: Floats, start: int) -> tuple[Step, Ramp | None] | None:
-    for high, low in _suspect_windows(values, start):
+def _first_alarm(values: Floats, start: int, windows: Iterator[Window]) -> tuple[Step, Ramp | None] | None:
+    for high, low in windows:
         step = best_step(values, start, low, high)
-        if step is None:
-            continue
-        if step.evidence >= THRESHOLD:
+        if step and step.evidence >= THRESHOLD:
             return step, None
         # A slope is its own autocorrelation, so the discount swallows it.
-        if step.ratio >= THRESHOLD and is_trending(values[low:high]):
+        if step and step.ratio >= THRESHOLD:
             ramp = fit_ramp(values, max(start, min(low, high - _HISTORY)), high)
             if ramp and ramp.evidence / _TREND_DISCOUNT >= THRESHOLD:
                 return step, ramp
     return None
 
 
-def _suspect_windows(values: Floats, start: int) -> Iterator[tuple[int, int]]:
-    """(high, low) of the windows that are worth a closer look, in the order in which they end."""
+def _suspect_windows(values: Floats, start: int) -> Iterator[Window]:
+    """The windows that are worth testing, in the order in which they end."""
     size, done, batch = len(values), start, WINDOWS[0]
     while done < size:
         until = min(size, done + batch)
-        suspects: set[tuple[int, int]] = set()
+        suspects: set[Window] = set()
         for length in WINDOWS:
-            every = length // _LOOKS_PER_WINDOW
+            every = length // _TESTS_PER_WINDOW
             highs = np.arange((done // every + 1) * every, until + 1, every)
             suspects.update((int(high), start) for high in highs[highs - length <= start])
             if len(highs := highs[highs - length > start]):
@@ -112,28 +125,24 @@ def _suspect_windows(values: Floats, start: int) -> Iterator[tuple[int, int]]:
                 suspects.update((int(high), int(high) - length) for high in highs[passed])
         yield from sorted(suspects)
         done, batch = until, min(2 * batch, _MAX_BATCH)
-    # A last look off the grid, so that news is not late. Its horizon is always beyond the series.
-    for low in sorted({max(start, size - length) for length in WINDOWS}):
-        yield size, low
 
 
 def _settle(values: Floats, start: int, alarm: Step, trend: Ramp | None) -> Candidate:
     """Wait for more points, the longer the fainter the change, and then locate it once."""
-    horizon = alarm.high + min(max(_WAIT, 2 * (alarm.high - alarm.index) - _WAIT), _LONGEST_WAIT)
+    delay = alarm.high - alarm.index
+    faint_wait = 0 if alarm.is_between_stable_stretches else 3 * (delay - SETTLING_POINTS)
+    horizon = alarm.high + min(max(SETTLING_POINTS - delay, faint_wait), _LONGEST_WAIT)
     seen = min(horizon, len(values))
     low = max(start, min(alarm.low, alarm.index - _HISTORY))
 
     # A second change may have come meanwhile, so the longest window is not always the clearest.
     highs = sorted({alarm.high, (alarm.high + seen) // 2, seen})
-    views = [best_step(values, start, each, high) for each in sorted({low, alarm.low}) for high in highs]
-    clearest = max(filter(None, views), key=lambda view: view.evidence)
+    steps = [best_step(values, start, each, high) for each in sorted({low, alarm.low}) for high in highs]
+    views = [view for view in steps if view]
+    clearest = max(views, key=lambda view: view.evidence)
     # The discount is noisy. Of the views that agree, the one with the most raw evidence locates best.
-    agreeing = [
-        view
-        for view in views
-        if view and view.earliest <= clearest.latest and view.latest >= clearest.earliest
-    ]
-    step = replace(max(agreeing, key=lambda view: (view.is_large, view.ratio)), evidence=clearest.evidence)
+    agreeing = [v for v in views if v.earliest <= clearest.latest and v.latest >= clearest.earliest]
+    step = replace(max(agreeing, key=lambda view: view.ratio), evidence=clearest.evidence)
 
     settled = fit_ramp(values, low, seen)
     if ramp := settled or trend:
@@ -151,17 +160,8 @@ def _settle(values: Floats, start: int, alarm: Step, trend: Ramp | None) -> Cand
         step, high = earlier, step.index
     if high == step.high and (later := best_step(values, step.index, step.index, high)):
         high = later.index if later.evidence >= THRESHOLD else high
-    return Candidate(
-        step.low,
-        step.index,
-        step.index,
-        high,
-        step.earliest,
-        step.latest,
-        step.evidence,
-        alarm.high,
-        horizon,
-    )
+    index, earliest, latest = step.index, step.earliest, step.latest
+    return Candidate(step.low, index, index, high, earliest, latest, step.evidence, alarm.high, horizon)
 
 
 def _follow(values: Floats, low: int, ramp: Ramp, horizon: int) -> tuple[Ramp, int, int]:
@@ -169,13 +169,11 @@ def _follow(values: Floats, low: int, ramp: Ramp, horizon: int) -> tuple[Ramp, i
     fitted = min(horizon, len(values))
     while horizon <= len(values):
         length = ramp.end - ramp.index
-        if horizon - ramp.end >= max(_WAIT, length // 3) or horizon - ramp.index >= _LONGEST_DRIFT:
+        if horizon - ramp.end >= max(_LEVELLED_OFF, length // 3) or horizon - ramp.index >= _LONGEST_DRIFT:
             break
         horizon += max(_TICK, length // 8)
         longer = fit_ramp(values, low, min(horizon, len(values)))
-        # Something else has happened, such as a revert. The scan will candidate it after the ramp.
-        allowed = _MAX_NOISE_GROWTH * ramp.noise + _NOISE_SLACK * abs(ramp.after - ramp.before)
-        if longer is None or longer.noise > allowed:
+        if longer is None:  # something else has happened, such as a revert
             break
         ramp, fitted = longer, min(horizon, len(values))
     return ramp, fitted, horizon

@@ -3,34 +3,43 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from rumline_gate.stats.changes.kinds import Difference
 from rumline_gate.stats.changes.scan import WINDOWS, Candidate
 from rumline_gate.stats.changes.splits import MIN_SIDE
 
+Found = tuple[Candidate, Difference]
 
-def chains(candidates: Iterable[Candidate], min_distance: int) -> Iterator[tuple[list[Candidate], int]]:
-    """Runs of candidates that lie closer than `min_distance`, each with the horizon at which it is final."""
+
+def spaced(found: Iterable[Found], min_distance: int) -> Iterator[Found]:
+    """Changes that lie closer than `min_distance` become one, or none if they cancel out."""
     if min_distance <= MIN_SIDE:
-        yield from (([candidate], candidate.horizon) for candidate in candidates)
+        yield from found
         return
-    chain: list[Candidate] = []
+    chain: list[Found] = []
     horizon = 0
-    for candidate in candidates:
-        if chain and candidate.index < (free := chain[-1].end + min_distance):
-            if candidate.alarm < horizon:
-                chain.append(candidate)
-                horizon = _closing(candidate, min_distance, horizon)
-                continue
-            # It was noticed after the chain had become final, so it takes the nearest place that is left.
-            candidate = replace(
-                candidate, index=free, end=max(candidate.end, free), latest=max(candidate.latest, free)
-            )
-        if chain:
+    for candidate, difference in found:
+        in_time = candidate.alarm < horizon
+        free = chain[-1][0].end + min_distance if chain else 0
+        if not (in_time and candidate.index < free):
             # Until a candidate that came in time has been located, it might yet join the chain.
-            yield chain, max(horizon, candidate.horizon) if candidate.alarm < horizon else horizon
-        chain, horizon = [candidate], _closing(candidate, min_distance, horizon)
-    if chain:
-        yield chain, horizon
+            yield from _joined(chain, max(horizon, candidate.horizon) if in_time else horizon)
+            # One that was noticed after the chain had become final takes the nearest place that is left.
+            index, end, latest = (max(at, free) for at in (candidate.index, candidate.end, candidate.latest))
+            chain, candidate = [], replace(candidate, index=index, end=end, latest=latest)
+        chain.append((candidate, difference))
+        horizon = max(horizon, candidate.horizon, candidate.end + min_distance + WINDOWS[0] // 2)
+    yield from _joined(chain, horizon)
 
 
-def _closing(candidate: Candidate, min_distance: int, horizon: int) -> int:
-    return max(horizon, candidate.horizon, candidate.end + min_distance + WINDOWS[0] // 2)
+def _joined(chain: list[Found], horizon: int) -> Iterator[Found]:
+    if not chain:
+        return
+    (first, net), (last, _) = chain[0], chain[-1]
+    moves = [difference for _, difference in chain if difference.moves_level]
+    if len(chain) > 1 and moves:
+        one_way = len(moves) > 1 and len({move.after > move.before for move in moves}) == 1
+        net = Difference("drift" if one_way else "level", "median", moves[0].before, moves[-1].after)
+        if len(moves) > 1 and not one_way and abs(net.after - net.before) <= 2 * first.noise:
+            return
+    evidence = max(candidate.evidence for candidate, _ in chain)
+    yield replace(first, end=last.end, latest=last.latest, evidence=evidence, horizon=horizon), net

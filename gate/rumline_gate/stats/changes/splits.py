@@ -1,12 +1,11 @@
 """How well each split of a window separates it, as log-likelihood ratios of rank features."""
 
 from functools import lru_cache
+from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-
-from rumline_core.distributions import normal_quantile
 
 Floats: TypeAlias = NDArray[np.float64]
 
@@ -15,6 +14,9 @@ MIN_SIDE = 5
 
 MIN_POINTS = 3 * MIN_SIDE
 """A shorter series is not judged: it says too little about its noise."""
+
+STABLE_POINTS = 20
+"""A level that has held this long is one to compare with. A shorter one is on the way to another."""
 
 THRESHOLD = 16.0
 """The evidence, a log-likelihood ratio, at which a change is reported. It allows for every split, feature
@@ -27,24 +29,21 @@ PLAUSIBLE = 0.95
 """How much of the posterior a change's range of places covers."""
 
 # Two tied values can be separated perfectly, which is worth no more than a coin's entropy a point.
-MAX_EXPLAINED = 0.75
+_MAX_EXPLAINED = 0.75
 # With heavy ties the scores are a yes-or-no feature too, and the normal likelihood overstates it.
 _MAX_MEAN_OVER_SHARE = 1.5
 _CUTS = np.array([0.05, 0.12, 0.22, 0.35, 0.5, 0.65, 0.78, 0.88, 0.95])
 # Pairs of positions in _CUTS. Central bands see a spread or a split; outer ones see a mode move.
 _BAND_LOWS, _BAND_HIGHS = np.array([(2, 6), (1, 7), (1, 3), (5, 7)]).T
+_NORMAL_SCORES = np.linspace(-6, 6, 1201)
+_NORMAL_SHARES = np.array([*map(NormalDist().cdf, _NORMAL_SCORES)])
 
 
 def normal_scores(values: Floats) -> Floats:
     """Mid-ranks on a normal scale: as sharp as the values in normal noise, and unmoved by outliers."""
     ordered = np.sort(values)
     twice_rank = np.searchsorted(ordered, values, "left") + np.searchsorted(ordered, values, "right")
-    return _normal_table(len(values))[twice_rank - 1]
-
-
-@lru_cache(maxsize=64)
-def _normal_table(size: int) -> Floats:
-    return normal_quantile(np.arange(1, 2 * size) / (2 * size))
+    return np.asarray(np.interp(twice_rank / (2 * len(values)), _NORMAL_SHARES, _NORMAL_SCORES))
 
 
 def indicators(windows: Floats) -> NDArray[np.bool_]:
@@ -55,10 +54,7 @@ def indicators(windows: Floats) -> NDArray[np.bool_]:
     # Outliers leave wide gaps of their own, so the gap must have a regime's worth of points on each side.
     inner = ordered[:, MIN_SIDE - 1 : size - MIN_SIDE + 1]
     widest_gap = inner[rows, np.diff(inner, axis=1).argmax(axis=1)]
-    # A short new or old regime is too small a share of the window for any fixed quantile to cut it off.
-    ends = np.sort(np.stack([windows[:, :MIN_SIDE], windows[:, -MIN_SIDE:]], axis=1))[:, :, MIN_SIDE // 2]
-    halfway = (ends + ordered[:, size // 2, None]) / 2
-    cuts = np.column_stack([ordered[:, (_CUTS * size - 0.5).astype(int)], widest_gap, halfway])
+    cuts = np.column_stack([ordered[:, (_CUTS * size - 0.5).astype(int)], widest_gap])
     below = windows[:, None, :] <= cuts[:, :, None]
     return np.concatenate([below, below[:, _BAND_HIGHS] & ~below[:, _BAND_LOWS]], axis=1)
 
@@ -96,7 +92,7 @@ def mean_ratios(scores: Floats, first: int) -> Floats:
     between = (
         np.cumsum(centred, axis=-1)[..., first - 1 : size - MIN_SIDE] ** 2 * size / (left * (size - left))
     )
-    return np.asarray(-size / 2 * np.log1p(-np.minimum(between / total, MAX_EXPLAINED)), dtype=np.float64)
+    return np.asarray(-size / 2 * np.log1p(-np.minimum(between / total, _MAX_EXPLAINED)), dtype=np.float64)
 
 
 def ratios(window: Floats, first: int = MIN_SIDE) -> tuple[Floats, Floats]:

@@ -4,23 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_gate.stats.changes.noise import (
-    correlation_time,
-    deviation,
-    median_deviation,
-    resolution,
-    winsorised,
-)
-from rumline_gate.stats.changes.splits import (
-    LEVEL_PRIOR,
-    MIN_SIDE,
-    PLAUSIBLE,
-    THRESHOLD,
-    Floats,
-    normal_scores,
-    ratios,
-    share_ratios,
-)
+from rumline_gate.stats.changes import noise, splits
+from rumline_gate.stats.changes.splits import MIN_POINTS, MIN_SIDE, STABLE_POINTS, THRESHOLD, Floats
 
 SCREEN = 10.0
 """A window whose best share ratio is below this is not looked at further."""
@@ -29,9 +14,9 @@ LONGEST_WINDOW = 576
 _NEARBY = 24  # the points on each side whose medians give a step's height
 # Neither a wander nor a long tail moves a median this far, so such a step needs no discount.
 _LARGE_DEVIATIONS = 12.0
-# One cut is tried for a large step and 17 features otherwise, which lowers the bar by about log(17).
+# One cut is tried for a large step and 15 features otherwise, which lowers the bar by about log(15).
 _ONE_CUT_CREDIT = 3.0
-_NORMAL_THEORY_DISCOUNT = 3.0  # real noise has longer tails than a t statistic allows for
+_STABLE_CORRELATION = 2.0  # a stretch with a longer correlation time wanders
 _SHARP_POINTS = 1
 _SHARP_POWER = 0.4  # of the product of two discounts: a little below their geometric mean
 
@@ -48,7 +33,7 @@ class Step:
     evidence: float
     ratio: float
     """The evidence before the discount for autocorrelation."""
-    is_large: bool = False
+    is_between_stable_stretches: bool = False
 
 
 def best_step(values: Floats, start: int, low: int, high: int) -> Step | None:
@@ -56,7 +41,7 @@ def best_step(values: Floats, start: int, low: int, high: int) -> Step | None:
     if high - low < 2 * MIN_SIDE:
         return None
     first = first_split(start, low, high)
-    features, table = ratios(values[low:high], first)
+    features, table = splits.ratios(values[low:high], first)
     feature, offset = np.unravel_index(table.argmax(), table.shape)
     ratio = float(table[feature, offset])
     if ratio < SCREEN:
@@ -66,20 +51,19 @@ def best_step(values: Floats, start: int, low: int, high: int) -> Step | None:
     split = low + first + int(offset)
 
     before, after = values[low:split], values[split:high]
-    table[0] += LEVEL_PRIOR
+    table[0] += splits.LEVEL_PRIOR
     earliest, index, latest = (low + first + position for position in _locate(table))
 
     # The noise is judged on all of the regime that is at hand: a short window hides a slow wander.
     history = values[max(start, min(low, high - LONGEST_WINDOW)) : split]
     of_ranks = _rank_correlation(history, after)
-    sides = np.split(features[feature], [split - low])
-    discount = max(of_ranks, correlation_time(np.concatenate([_centred(side) for side in sides])))
+    discount = max(of_ranks, noise.correlation_time(*np.split(features[feature], [split - low])))
     if latest - earliest <= _SHARP_POINTS and ratio >= THRESHOLD:
         # A wander seldom has a sharp edge, so here the window's own noise has a say, and counts for less.
         discount = min(discount, (discount * _rank_correlation(before, after)) ** _SHARP_POWER)
-    of_height = _height_evidence(before, after, of_ranks) / _NORMAL_THEORY_DISCOUNT
-    evidence = max(ratio / discount, min(of_height, ratio + _ONE_CUT_CREDIT))
-    return Step(low, high, index, earliest, latest, evidence, ratio)
+    of_stretches = _stable_stretch_evidence(history, after) if ratio + _ONE_CUT_CREDIT >= THRESHOLD else 0.0
+    evidence = max(ratio / discount, min(of_stretches, ratio + _ONE_CUT_CREDIT))
+    return Step(low, high, index, earliest, latest, evidence, ratio, of_stretches >= THRESHOLD)
 
 
 def first_split(start: int, low: int, high: int) -> int:
@@ -95,7 +79,7 @@ def _large_step(values: Floats, low: int, high: int, first: int) -> Step | None:
     """
     window = values[low:high]
     ordered = np.sort(window)
-    crossing = share_ratios(window > (ordered[MIN_SIDE - 1] + ordered[-MIN_SIDE]) / 2, first)
+    crossing = splits.share_ratios(window > (ordered[MIN_SIDE - 1] + ordered[-MIN_SIDE]) / 2, first)
     ratio = float(crossing.max())
     if ratio + _ONE_CUT_CREDIT < THRESHOLD:
         return None
@@ -103,34 +87,34 @@ def _large_step(values: Floats, low: int, high: int, first: int) -> Step | None:
     before, after = window[:split][-_NEARBY:], window[split:][:_NEARBY]
     # A side of a few points can look quiet by chance.
     enough = min(_NEARBY // 2, max(len(before), len(after)))
-    noise = min(median_deviation(side) for side in (before, after) if len(side) >= enough)
-    if abs(np.median(after) - np.median(before)) <= _LARGE_DEVIATIONS * max(noise, resolution(ordered) / 2):
+    quieter = min(noise.median_deviation(side) for side in (before, after) if len(side) >= enough)
+    scale = max(quieter, noise.resolution(ordered) / 2)
+    if abs(np.median(after) - np.median(before)) <= _LARGE_DEVIATIONS * scale:
         return None
-    return Step(low, high, low + split, low + earliest, low + latest, ratio + _ONE_CUT_CREDIT, ratio, True)
+    return Step(low, high, low + split, low + earliest, low + latest, ratio + _ONE_CUT_CREDIT, ratio)
 
 
-def _height_evidence(before: Floats, after: Floats, correlation: float) -> float:
-    """Half the squared t of the step. However correlated, a mean is no less sure than a single point."""
-    shift = float(winsorised(after).mean() - winsorised(before).mean())
-    # The wider side sets the scale, or a run within one mode of two would pass for a step.
-    noise = max(deviation(before), deviation(after), abs(shift) * 1e-6)
-    if noise == 0:
-        return 0.0
-    variance = min(1.0, correlation / len(before)) + min(1.0, correlation / len(after))
-    return (shift / noise) ** 2 / variance / 2
+def _stable_stretch_evidence(before: Floats, after: Floats) -> float:
+    """Half the squared t of the sides, without the points between, whose steps would look like a wander."""
+    new = after[-STABLE_POINTS:]
+    for old in (before[: -STABLE_POINTS // 2], before[:-STABLE_POINTS]):
+        correlation = _rank_correlation(old, new) if min(len(old), len(new)) >= MIN_POINTS else np.inf
+        if correlation < _STABLE_CORRELATION:
+            old = old[-STABLE_POINTS:]
+            shift = float(noise.winsorised(new).mean() - noise.winsorised(old).mean())
+            # The wider side sets the scale, or a run within one mode of two would pass for a step.
+            scale = max(noise.deviation(old), noise.deviation(new), abs(shift) * 1e-6) or 1.0
+            return (shift / scale) ** 2 / (correlation / len(old) + correlation / len(new)) / 2
+    return 0.0
 
 
 def _rank_correlation(before: Floats, after: Floats) -> float:
-    return correlation_time(np.concatenate([_centred(normal_scores(side)) for side in (before, after)]))
-
-
-def _centred(values: Floats) -> Floats:
-    return values - float(values.mean())
+    return noise.correlation_time(splits.normal_scores(before), splits.normal_scores(after))
 
 
 def _locate(table: Floats) -> tuple[int, int, int]:
     """The plausible range and the median of the split's posterior, averaged over features."""
     cumulative = np.cumsum(np.exp(table - table.max()).sum(axis=0))
-    shares = np.array([(1 - PLAUSIBLE) / 2, 0.5, (1 + PLAUSIBLE) / 2])
+    shares = np.array([(1 - splits.PLAUSIBLE) / 2, 0.5, (1 + splits.PLAUSIBLE) / 2])
     earliest, median, latest = np.searchsorted(cumulative, shares * cumulative[-1])
     return int(earliest), int(median), int(latest)

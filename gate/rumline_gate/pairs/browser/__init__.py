@@ -1,0 +1,1 @@
+"""Playing a scenario in Chromium, and timing it."""

@@ -1,0 +1,1 @@
+"""Building and serving both sides, and taking their samples in pairs."""

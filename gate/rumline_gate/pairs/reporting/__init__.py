@@ -1,0 +1,1 @@
+"""The verdict as a report, with its charts."""
