@@ -45,7 +45,9 @@ def put_visits(store, app, span, visits, *troubles, release="1", countries=("DE"
         sender = {"app": app, "release": release, "visit": f"v{next(_IDS)}", "tags": tags, **audience}
 
         def hit(name, labels=labels):
-            return [own for own in troubles if own.where.items() <= (labels | {"name": name}).items()]
+            return [
+                trouble for trouble in troubles if trouble.where.items() <= (labels | {"name": name}).items()
+            ]
 
         events = [_event(rng, name, pace, hit(name)) for name in ("/", "/cart", "/search")]
         records.append(record(events, time_ms, **sender))
@@ -57,14 +59,14 @@ def _event(rng, name, pace, troubles):
     cart_ms, user_ms, render_ms, server_ms = (
         (pace * rng.lognormal(np.log([100, 60, 80, 120]), 0.2)).astype(int).tolist()
     )
-    cart_ms += sum(own.request_ms for own in troubles)
-    render_ms += sum(own.render_ms for own in troubles)
+    cart_ms += sum(trouble.request_ms for trouble in troubles)
+    render_ms += sum(trouble.render_ms for trouble in troubles)
     return event(
         cart_ms + user_ms + render_ms,
         name,
         kind="load" if name == "/" else "transition",
-        outcome="error" if rng.random() < 0.005 + sum(own.errors for own in troubles) else "ok",
-        network={"connect": 20, "server": server_ms + sum(own.server_ms for own in troubles)}
+        outcome="error" if rng.random() < 0.005 + sum(trouble.errors for trouble in troubles) else "ok",
+        network={"connect": 20, "server": server_ms + sum(trouble.server_ms for trouble in troubles)}
         if name == "/"
         else None,
         attribution=[Target("request", CART, cart_ms), Target("request", "api.example.com/user", user_ms)],
@@ -76,7 +78,9 @@ def _event(rng, name, pace, troubles):
 def _vitals(rng, pace, troubles):
     reports = []
     for metric, typical in (("LCP", 1200 * pace), ("INP", 60 * pace), ("CLS", 0.02)):
-        value = typical * rng.lognormal(0, 0.2) * np.prod([own.vitals.get(metric, 1) for own in troubles])
+        value = (
+            typical * rng.lognormal(0, 0.2) * np.prod([trouble.vitals.get(metric, 1) for trouble in troubles])
+        )
         element = Target("element", f"#{metric.lower()}")
         reports.append(
             VitalReport(f"m{next(_IDS)}", metric, "/", 0, VITALS[metric].to_millionths(value), [element])

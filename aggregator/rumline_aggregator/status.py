@@ -50,8 +50,8 @@ class AppStatus(BaseModel):
     last_event: str
     target: float
     releases: list[ReleaseStatus]
-    learnt_routes: list[str] = []
-    routes_setting: str | None = None  # lines of rumline.toml that would make those the site's own
+    learnt_routes: list[str]
+    routes_setting: str | None  # lines of rumline.toml that would make those the site's own
 
 
 class Dropped(BaseModel):

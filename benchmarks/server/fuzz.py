@@ -42,6 +42,10 @@ SEEDS = [
     b"\6" + gzip.compress(b"app=a&name=n&total=1"),
     b'\0{"app":"a","visit":"v","tags":{"a":"b"},"events":[{"name":"n","total":1,"trace":"","attribution":'
     b'[{"type":"element","target":"a#b.c[d]","ms":1},{"type":"request","target":"//a/12?b","ms":1}]}]}',
+    b'\0{"app":"a","visitor":"v","unmeasured":{"load":1},"events":[{"name":"/a > POST /b:C",'
+    b'"kind":"interaction","total":1},{"name":"/","kind":"load","total":1,"end":"content",'
+    b'"navigation":"reload","cache":"hit",'
+    b'"attribution":[{"type":"document","target":"a/b","ms":1,"saves_ms":1,"server_timing":{"db":1}}]}]}',
     *(bytes([TARGETS.index((route, {}))]) + orjson.dumps(body) for route, body in PAGE_VIEW),
     *(bytes([TARGETS.index((route, PROTOBUF))]) + protobuf(route, body) for route, body in PAGE_VIEW[1:]),
 ]

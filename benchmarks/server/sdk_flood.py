@@ -60,7 +60,8 @@ def main() -> None:
     for title, probes in (("before", quiet), ("during and after", flooded)):
         answered_s, readable_s = map(max, zip(*probes, strict=True))
         print(
-            f"{title}: {len(probes)} beacons, answered within {answered_s:.2f} s, readable within {readable_s:.1f} s"
+            f"{title}: {len(probes)} beacons, answered within {answered_s:.2f} s, "
+            f"readable within {readable_s:.1f} s"
         )
 
 

@@ -30,6 +30,16 @@ class HealthMetrics(Collector):
             dropped.add_metric([reason], count)
         yield dropped
 
+        waits = CounterMetricFamily(
+            "rumline_waits",
+            "Waits by whether they could be timed; of transitions, the route changes.",
+            labels=["kind", "measured"],
+        )
+        for measured, by_kind in (("true", health.waits_measured), ("false", health.waits_unmeasured)):
+            for kind, count in by_kind.items():
+                waits.add_metric([kind, measured], count)
+        yield waits
+
         for name, value, description in (
             ("workers", health.workers, "Workers that are taking beacons."),
             ("shipper_up", health.shipping, "0 if the last attempt to ship the spool failed."),

@@ -51,7 +51,7 @@ def test_a_grouping_that_an_old_rollup_lacks_is_unknown_and_is_added_where_raw_r
         assert answers(engine) == expected
         assert store.query(old_rows) == before != []
         coverage = engine.plan(timings.by("os")).coverage
-        assert [[p.start_ms for p in own] for own in (coverage.lacking, coverage.rollups)] == [
+        assert [[p.start_ms for p in periods] for periods in (coverage.lacking, coverage.rollups)] == [
             [EXPIRED_MS],
             [KEPT_MS],
         ]

@@ -82,7 +82,7 @@ DROP_EXPLANATIONS = {
         "One address sent too many requests. If it is a proxy, list it in trusted_proxies. "
         "The snippet tries again."
     ),
-    Drop.SPOOL_FULL: "The spool or its disk was full. The snippet tries again.",
+    Drop.SPOOL_FULL: "The spool, its disk or its share for the SDKs was full. Senders try again.",
     Drop.HIDDEN: "The tab was hidden during the measurement.",
     Drop.CLOCK: "The browser's clock jumped during the measurement.",
     Drop.OVERFLOW: "The snippet's queue was full, or it ran out of retries.",

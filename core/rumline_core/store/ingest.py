@@ -31,7 +31,7 @@ class _Minute(NamedTuple):
     first_ms: int
     last_ms: int
     first_received_ms: int
-    straggler: bool
+    late: bool
     events: int
 
 
@@ -61,7 +61,7 @@ def ingest(
         changed = writer.write(batch)
     kept = [minute for minute in minutes if minute.first_ms // DAY_MS not in closed_days]
     record_releases(store, dataset, [(m.app, m.release, m.first_ms, m.last_ms) for m in kept])
-    record_arrivals(store, [*((minute.first_ms, minute.straggler) for minute in kept), *changed], dataset)
+    record_arrivals(store, [*((minute.first_ms, minute.late) for minute in kept), *changed], dataset)
     events = sum(minute.events for minute in kept)
     return Stored(events, sum(minute.events for minute in minutes) - events)
 

@@ -60,4 +60,4 @@ def write(batch: Batch) -> list[Arrival]:
     copies = batch.query(_LATER_COPIES) if batch.store.shared else []
     if copies:
         batch.store.insert("events", _RETRACTION, [(*copy, 1) for copy in copies])
-    return [(time_ms, bool(straggler)) for _, _, time_ms, straggler in copies]
+    return [(time_ms, bool(late)) for _, _, time_ms, late in copies]

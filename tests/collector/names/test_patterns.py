@@ -38,9 +38,11 @@ def test_patterns_apply_to_every_format_and_only_to_their_own_app():
 
     def names(app, path):
         sent = {"name": path, "total": 5, "metric": "LCP", "value": 5}
-        own = formats["/beacon"](b"", json.dumps({"app": app, "events": [sent], "vitals": [sent]}).encode())
+        native = formats["/beacon"](
+            b"", json.dumps({"app": app, "events": [sent], "vitals": [sent]}).encode()
+        )
         query = f"app={app}&name=LCP&value=5&t_done=5&url=https://x{path}&u=https://x{path}".encode()
-        rows = [*own.events, *own.vitals, *formats["/beacon/web-vitals"](query, b"").vitals]
+        rows = [*native.events, *native.vitals, *formats["/beacon/web-vitals"](query, b"").vitals]
         return [row[2] for row in [*rows, *formats["/beacon/boomerang"](query, b"").events]]
 
     for _ in range(2):  # the second time from what the checks remember

@@ -1,5 +1,7 @@
 """Real browsers on a site of several pages, through nginx and two collectors that share a server."""
 
+import html
+import re
 import tomllib
 from contextlib import ExitStack, suppress
 
@@ -41,8 +43,8 @@ def backend(tmp_path_factory):
 def browse(chromium, directory, person, services, store):
     """Each person has an nginx of their own, which forwards the address that they would have."""
     for page, following in zip(PAGES, [*list(PAGES)[1:], "end"], strict=True):
-        html = PAGE.format(via=PAGES[page], person=person, page=page, next=following)
-        (directory / f"{page}.html").write_text(html)
+        text = PAGE.format(via=PAGES[page], person=person, page=page, next=following)
+        (directory / f"{page}.html").write_text(text)
     (directory / "end.html").write_text("<h1>The end</h1>")
     block = f"root {directory}; proxy_set_header X-Forwarded-For {PEOPLE[person]};"
     block += "".join(
@@ -88,7 +90,7 @@ def test_a_persons_page_views_are_one_visitor_and_no_address_or_key_is_kept(
 def test_status_has_every_collectors_notices_and_the_learnt_routes(backend):
     _, _, services = backend
     one, two = services.values()
-    names = [f"/u/{first}{second}" for first in "abcdefghijklmno" for second in "abcdefghijklmn"]
+    names = [f"/u/x{first}{second}" for first in "abcdefghijklmno" for second in "abcdefghijklmn"]
     for name in names:
         two.send({"name": name, "total": 5}, app="hub", headers={"x-forwarded-for": PEOPLE["ada"]})
     [notice] = eventually(lambda: one.api("status")["notices"], "the other collector's report")
@@ -98,7 +100,8 @@ def test_status_has_every_collectors_notices_and_the_learnt_routes(backend):
         return next((app["routes_setting"] for app in one.api("status")["apps"] if app["app"] == "hub"), None)
 
     pasted = tomllib.loads(eventually(setting, "a learnt route"))
-    assert Settings(**pasted).apps["hub"].routes == ("/u/me", "/u/:name")
+    assert Settings(**pasted).apps["hub"].routes == ("/u/:name",)
     page = one.http.get(f"{one.admin_url}/status").text
     assert "came from one address" in page
-    assert "/u/:name" in page
+    assert tomllib.loads(html.unescape(re.search(r"<code>(\[apps.*?)</code>", page, re.DOTALL)[1])) == pasted
+    assert [health["disk_full"] for health in one.api("status")["collectors"]] == [False, False]

@@ -31,7 +31,9 @@ def targets(event):
 
 def test_the_printed_tag_does_not_hold_up_its_page(site):
     site.script_delay_s = 6
-    site.page("/", "await firstPaint(); return 'rumline' in window;", head=script_tag(site.collector_url, "a", AUTO))
+    site.page(
+        "/", "await firstPaint(); return 'rumline' in window;", head=script_tag(site.collector_url, "a", AUTO)
+    )
     site.open()
     assert site.note("done") is False
 
@@ -50,7 +52,11 @@ def test_a_load_says_how_it_was_ended(site, load, end):
     )
     event = site.event("/")
     assert (event["end"], event["navigation"], event["cache"]) == (end, "navigate", "unknown")
-    assert event["total"] == pytest.approx(paint_ms, abs=2) if load == "paint" else event["total"] > paint_ms + 190
+    assert (
+        event["total"] == pytest.approx(paint_ms, abs=2)
+        if load == "paint"
+        else event["total"] > paint_ms + 190
+    )
 
 
 def test_a_load_names_its_document_and_who_answered_it(site):
@@ -69,7 +75,9 @@ def test_a_load_names_its_document_and_who_answered_it(site):
 
 
 def test_a_new_path_before_any_content_is_one_load_under_the_last_path(site):
-    run_auto(site, f"await fetch('/quick'); go('/inbox'); await fetch('/slow'); await draw({LONG});", load="auto")
+    run_auto(
+        site, f"await fetch('/quick'); go('/inbox'); await fetch('/slow'); await draw({LONG});", load="auto"
+    )
     assert kinds(site) == [("load", "/inbox", "ok")]
 
 
@@ -91,7 +99,9 @@ def test_a_failed_bundle_that_raises_an_alert_is_an_error(site):
 def leave_after(site, handler):
     site.replies["/post"] = Reply("{}", delay_s=0.5)
     site.replies["/next"] = Reply("<script src=/driver.js></script><script>note('done')</script>", status=500)
-    run_auto(site, f"await click(link, async () => {{ {handler}; location = '/next'; await once('never'); }});")
+    run_auto(
+        site, f"await click(link, async () => {{ {handler}; location = '/next'; await once('never'); }});"
+    )
     site.wait(lambda: site.events)
     [event] = site.events
     return event
@@ -111,11 +121,15 @@ def test_a_form_that_a_script_posts_before_it_loads_the_next_page_is_an_interact
 def test_a_form_that_the_browser_posts_is_in_the_whole_wait_of_the_next_load(site):
     site.replies["/post"] = Reply(status=303, headers={"Location": "/next"}, delay_s=0.5)
     site.page("/next", "await firstPaint();", head=site.tag(file=AUTO, load="paint"))
-    site.run("document.forms[0].submit(); await once('never');", head="", body="<form method=post action=/post>")
+    site.run(
+        "document.forms[0].submit(); await once('never');", head="", body="<form method=post action=/post>"
+    )
     assert site.event("/next")["network"]["redirect"] >= 495
 
 
-@pytest.mark.parametrize("scripts", ["core spa core spa", "core spa auto", "spa auto core", "auto spa auto module"])
+@pytest.mark.parametrize(
+    "scripts", ["core spa core spa", "core spa auto", "spa auto core", "auto spa auto module"]
+)
 def test_any_mix_of_our_scripts_gives_one_event_a_wait(site, scripts):
     site.replies["/auto.mjs"] = Reply((PACKAGE / "dist/auto.mjs").read_text())
     tags = {"core": site.tag(), "spa": add_on(site), "auto": site.tag(file=AUTO), "module": ""}
