@@ -40,6 +40,7 @@ def status_route(context: Context, queue: QueryQueue) -> ApiRoute:
         state = task.result() if task.done() else last
         if not task.done() and (stalled_s - now_s()) < _OCCUPIED_TIMEOUT_S:
             state = replace(state, apps=None, error=f"the store has not answered for {_STALLED_S} s")
-        return json_response(status(context, state))
+        # A collector's fields have defaults only for older reports, and none may be left out.
+        return json_response(status(context, state).model_dump(mode="json"))
 
     return ApiRoute("/api/status", endpoint, GET=Operation(Access.READ, Parameters, Status))
