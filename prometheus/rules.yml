@@ -268,6 +268,15 @@ groups:
       summary: 'The metrics of {{ $labels.part }} are missing on {{ $labels.instance }}: see its log.'
       runbook_url: http://localhost:9090/user/alerts.md#rumlinemetricsskipped
       dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
+  - alert: RumlineWatcherFailing
+    expr: rumline_watch_problems > 0
+    for: 2m
+    labels:
+      severity: warning
+    annotations:
+      summary: The search for incidents on {{ $labels.instance }} fails or is behind. Its status says why.
+      runbook_url: http://localhost:9090/user/alerts.md#rumlinewatcherfailing
+      dashboard_url: http://localhost:3000/d/rumline-pipeline{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}
   - alert: RumlineAggregatorStale
     expr: |-
       time() - rumline_last_refresh_timestamp_seconds > 3 * rumline_refresh_interval_seconds + 120

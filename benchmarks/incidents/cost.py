@@ -1,6 +1,7 @@
-"""The CPU time of watching against that of the metrics, and the time of explain against that of a summary.
+"""The CPU time of watching, against the metrics and on wide traffic, and the time of explain.
 
     python -m benchmarks.incidents.cost watch [--apps 20] [--rate 1]
+    python -m benchmarks.incidents.cost wide
     python -m benchmarks.incidents.cost explain DIRECTORY
 
 DIRECTORY is one that benchmarks.server.scale has filled. Exits with 1 if a figure misses its target.
@@ -8,9 +9,11 @@ DIRECTORY is one that benchmarks.server.scale has filled. Exits with 1 if a figu
 
 import argparse
 import tempfile
-import time
 from collections import Counter
+from functools import partial
 from pathlib import Path
+
+from benchmarks.server.wide_traffic import cpu_s, widen
 
 from benchmarks.server.scale import median_s
 from benchmarks.server.traffic import APP, add_events
@@ -32,13 +35,6 @@ _MEASURED_REFRESHES = 2
 _PATIENT = Limits(query_seconds=600)
 
 
-def cpu_s(work):
-    """The embedded engine's threads are this process's."""
-    began_s = time.process_time()
-    work()
-    return time.process_time() - began_s
-
-
 def fill(store, apps, rate, start_ms, end_ms):
     add_events(store, start_ms, end_ms, round(rate * (end_ms - start_ms) / SECOND_MS))
     for number in range(1, apps):
@@ -54,7 +50,7 @@ def fill(store, apps, rate, start_ms, end_ms):
 
 
 def watching(apps, rate):
-    """Over ten minutes, in which every baseline is fitted. The long ones usually last three times as long."""
+    """Over ten minutes, in which every baseline is fitted. Usually they last 20 minutes to 2 days."""
     end_ms = now_ms()
     with tempfile.TemporaryDirectory() as directory:
         settings = Settings(data_dir=Path(directory), limits=_PATIENT)
@@ -73,6 +69,31 @@ def watching(apps, rate):
     print(f"{apps} apps at {rate:g} events a second each, CPU time in {MAX_INTERVAL_S} s:")
     print(f"  watching {watch_s:.2f} s, refreshing the metrics {refresh_s:.2f} s: {watch_s / refresh_s:.2f}")
     return watch_s <= refresh_s
+
+
+def watching_wide():
+    """Five minutes from a fresh start, on 400,000 events in two hours."""
+    end_ms, spent_s = now_ms(), {}
+    with tempfile.TemporaryDirectory() as directory:
+        settings = Settings(
+            data_dir=Path(directory), limits=Limits(query_seconds=600, query_memory_bytes=4 << 30)
+        )
+        with Store(settings) as store:
+            add_events(store, end_ms - 2 * HOUR_MS, end_ms, 400_000)
+            for traffic in ("narrow", "wide"):
+                if traffic == "wide":
+                    widen(store, end_ms)
+                ticks_ms = range(end_ms - 5 * MINUTE_MS, end_ms, MAX_INTERVAL_S * SECOND_MS)
+                clock = Counter(ms=ticks_ms[0])
+                watcher = Watcher(Context(settings, store, partial(clock.get, "ms")), Lease(store))
+                spent_s[traffic] = 0
+                for clock["ms"] in ticks_ms:
+                    spent_s[traffic] += cpu_s(watcher.step)
+                    if problems := list(watcher.problems()):
+                        raise SystemExit(problems[0][1])
+    ratio = spent_s["wide"] / spent_s["narrow"]
+    print(f"CPU time: narrow {spent_s['narrow']:.1f} s, wide {spent_s['wide']:.1f} s: {ratio:.1f} times")
+    return ratio <= 3
 
 
 def explaining(directory):
@@ -98,11 +119,15 @@ def main():
     watch = parts.add_parser("watch")
     watch.add_argument("--apps", type=int, default=20)
     watch.add_argument("--rate", type=float, default=1, help="events a second, of each app")
+    parts.add_parser("wide")
     parts.add_parser("explain").add_argument("directory", type=Path)
     options = parser.parse_args()
-    if not (
-        watching(options.apps, options.rate) if options.part == "watch" else explaining(options.directory)
-    ):
+    runs = {
+        "watch": lambda: watching(options.apps, options.rate),
+        "wide": watching_wide,
+        "explain": lambda: explaining(options.directory),
+    }
+    if not runs[options.part]():
         raise SystemExit("Missed the target")
 
 

@@ -1,6 +1,6 @@
 """The watcher on real drift: the model's visitors, whose times follow a real series of latencies.
 
-    python -m benchmarks.incidents.drift FOLDER [--rate 1] [--every 600] [--only PATTERN]
+    python -m benchmarks.incidents.drift FOLDER [--rate 1] [--every 900] [--only PATTERN]
 
 FOLDER has CSV files with the columns TimeStamp, Value and Label and a row for each hour, as those of
 microsoft/cloud-monitoring-dataset do. A rise is a labelled stretch that reaches 1.5 times the usual for its
@@ -106,7 +106,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--rate", type=float, default=1, help="page views a second")
-    parser.add_argument("--every", type=int, default=600, help="seconds between searches")
+    parser.add_argument("--every", type=int, default=900, help="seconds between searches")
     parser.add_argument("--only", default="", help="a pattern of the files' names")
     parser.add_argument("--all-measures", action="store_true", help="not only time, which alone drifts")
     add_rule_option(parser)

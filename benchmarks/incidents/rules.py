@@ -2,8 +2,8 @@
 
 import math
 
-from rumline_aggregator.analysis import shifts, timing
-from rumline_aggregator.incidents import detector, history
+from rumline_aggregator.analysis import shifts
+from rumline_aggregator.incidents import detector, history, timing
 
 
 def _unchanged(_self, shift, *_):

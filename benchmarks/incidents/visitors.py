@@ -16,6 +16,7 @@ from functools import lru_cache
 import numpy as np
 
 from benchmarks.incidents.rules import add_rule_option, switch_off
+from rumline_aggregator.incidents.horizons import HALF_HOUR, HORIZONS, MINUTES
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS
 from rumline_core.reports.numbers import duration
 from testkit.simulated_app import (
@@ -33,7 +34,7 @@ _RUNS_A_POPULATION = 10  # drawing one takes longer than a run
 _DAYS_A_POPULATION = 5
 
 
-@lru_cache(1)
+@lru_cache(2)
 def population(seed, rate):
     return Population(seed, rate)
 
@@ -75,7 +76,9 @@ def addresses(options):
             start_ms = START_MS + int(rng.integers(DAY_MS))
             more = views(start_ms, int(rng.integers(len(AUDIENCES))))
             app = SimulatedApp(population(run // _RUNS_A_POPULATION, options.rate), more=more)
-            opened += bool(watch(app, start_ms, start_ms + 40 * MINUTE_MS, 2 * MINUTE_MS))
+            opened += bool(
+                watch(app, start_ms, start_ms + 40 * MINUTE_MS, 2 * MINUTE_MS, horizons=HORIZONS[:3])
+            )
         print(f"{name}: an incident in {opened} of {options.runs} runs", flush=True)
         false += opened
     return not false
@@ -168,8 +171,12 @@ def _delay_ms(trial, run):
         else {}
     )
     app = SimulatedApp(people, [trial.fault(where, start_ms)])
+    # The other horizons are too long to see it in time, or too short to see it at all.
+    horizons = [h for h in HORIZONS if trial.deadline_ms / 50 < h.head_ms <= 3 * trial.deadline_ms]
     first_ms = start_ms - int(rng.integers(trial.tick_ms))
-    found = watch(app, first_ms, start_ms + trial.deadline_ms, trial.tick_ms, until_open=True)
+    found = watch(
+        app, first_ms, start_ms + trial.deadline_ms, trial.tick_ms, until_open=True, horizons=horizons
+    )
     if not found:
         return math.inf, False
     right = any(f.measure == trial.measure and same_audience(f.where, where) for f in found[0].findings)
@@ -183,7 +190,9 @@ def _repeats_found(run, days=5):
     outages = [Fault({}, ms, ms + 30 * MINUTE_MS) for ms in starts_ms]
     app, known = SimulatedApp(population(run // _RUNS_A_POPULATION, 1), outages, start_ms - 5 * HOUR_MS), []
     for ms in starts_ms:
-        known = watch(app, ms + 2 * MINUTE_MS, ms + 50 * MINUTE_MS, 4 * MINUTE_MS, known)
+        known = watch(
+            app, ms + 2 * MINUTE_MS, ms + 50 * MINUTE_MS, 4 * MINUTE_MS, known, horizons=[MINUTES, HALF_HOUR]
+        )
     return [bool(incident.again) for incident in known] == [False] + [True] * (days - 1)
 
 

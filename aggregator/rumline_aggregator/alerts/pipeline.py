@@ -109,6 +109,14 @@ def pipeline_rules(policy: Policy) -> list[Rule]:
             _DASHBOARD,
         ),
         Alert(
+            "RumlineWatcherFailing",
+            "rumline_watch_problems > 0",
+            "2m",
+            "warning",
+            "The search for incidents on {{ $labels.instance }} fails or is behind. Its status says why.",
+            _DASHBOARD,
+        ),
+        Alert(
             "RumlineAggregatorStale",
             "time() - rumline_last_refresh_timestamp_seconds > 3 * rumline_refresh_interval_seconds + 120"
             "\nor (rumline_store_up == 0 unless rumline_last_refresh_timestamp_seconds)"

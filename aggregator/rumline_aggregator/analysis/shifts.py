@@ -20,6 +20,7 @@ CLEAR_Z = 2.5  # where one thing is asked of one segment
 _MIN_SD = 0.02  # keeps scores finite where all values are the same
 # The search proposes segments by a quick score, and this many of each kind are then measured.
 _MEASURED = 8
+_OUT_OF_REACH = 0.7  # unless their rank is under this share of one that has passed
 # What a further dimension costs a segment's squared score, so that noise does not add one.
 _DIMENSION_FACTOR = 0.97
 _DIMENSION_COST = 2
@@ -73,6 +74,7 @@ class Effort:
     width: int
     split_z: float
     measure_z: float
+    min_effect: float = 0  # to be measured
 
 
 THOROUGH = Effort(30, 0.5, 2.5)
@@ -173,14 +175,18 @@ class _Segments:
         self._nameable = np.concatenate(
             [audiences.nameable & (~audiences.releases | expected.new_releases), pages.nameable]
         )
+        self._nameable &= np.bincount(self._codes.ravel(), minlength=len(self._pairs)) < len(self._codes)
 
     def best(self, test: Test, effort: Effort) -> Found | None:
-        measured = [
-            (shift, peers)
-            for where, peers in self._proposals(effort)
-            if (shift := self._measure(where)) and shift.effect > 0
-        ]
-        if not (passed := [shift for shift, peers in measured if test(shift, peers)]):
+        measured: list[tuple[Shift, int]] = []
+        passed: list[Shift] = []
+        for quick_rank, where, peers in sorted(self._proposals(effort), key=lambda proposal: -proposal[0]):
+            if passed and quick_rank < _OUT_OF_REACH * max(map(self._rank, passed)):
+                break
+            if (shift := self._measure(where)) and shift.effect > 0:
+                measured.append((shift, peers))
+                passed += [shift] if test(shift, peers) else []
+        if not passed:
             return None
         # A narrower description of what passed has more peers, but it was not picked from them by chance.
         labels = max(passed, key=self._rank).where.items()
@@ -246,7 +252,7 @@ class _Segments:
                     return part
         return shift
 
-    def _proposals(self, effort: Effort) -> Iterator[tuple[Where, int]]:
+    def _proposals(self, effort: Effort) -> Iterator[tuple[float, Where, int]]:
         """Audiences, where a visitor counts once; then pages and their audiences, where a page view does."""
         audiences, of_cell = self._views.audience_labels, self._expected.cells.audiences
         by_cell = self._cell_sums(_shared_out(self._views.visitors, self._weights))
@@ -265,10 +271,13 @@ class _Segments:
                 width=effort.width,
                 min_score=effort.split_z,
             )
-            best = sorted(found.segments, key=lambda s: -(s.score**2) * _DIMENSION_FACTOR ** len(s.codes))
-            for segment in best[:_MEASURED]:
-                if segment.score >= effort.measure_z:
-                    yield dict(self._pairs[code] for code in segment.codes), found.scored
+            ranked = [
+                (segment.score**2 * _DIMENSION_FACTOR ** len(segment.codes), segment.codes)
+                for segment in found.segments
+                if segment.score >= effort.measure_z and self._effect(segment.sums) >= effort.min_effect
+            ]
+            for rank, labels in sorted(ranked, key=lambda pair: -pair[0])[:_MEASURED]:
+                yield rank, dict(self._pairs[code] for code in labels), found.scored
 
     @property
     def _weights(self) -> Floats:

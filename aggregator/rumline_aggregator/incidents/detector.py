@@ -23,13 +23,13 @@ from rumline_aggregator.analysis.shifts import (
     measure_shift,
     segment_shift,
 )
-from rumline_aggregator.analysis.timing import find_end, find_onset_ms
 from rumline_aggregator.analysis.traffic import TimeRange, Traffic
 from rumline_aggregator.incidents.exclusions import Exclusion, RemainingTraffic
 from rumline_aggregator.incidents.history import History
-from rumline_aggregator.incidents.horizons import MAX_EVENTS, Horizon, on_scale_of
+from rumline_aggregator.incidents.horizons import Horizon, on_scale_of
 from rumline_aggregator.incidents.missing import MissingVisitors
 from rumline_aggregator.incidents.model import Impact
+from rumline_aggregator.incidents.timing import find_end, find_onset_ms
 from rumline_core.clock import MINUTE_MS, SECOND_MS
 
 _SCREEN_MARGIN_Z = 0.5  # a segment that comes this near to opening an incident is looked at closely
@@ -56,7 +56,7 @@ class _Fit:
 class Detector:
     def __init__(self, horizon: Horizon) -> None:
         self._horizon = horizon
-        self._effort = Effort(_BEAM_WIDTH, _SPLIT_Z, horizon.needed_z({}) - _SCREEN_MARGIN_Z)
+        self._screen_z = horizon.needed_z({}) - _SCREEN_MARGIN_Z
         self._searched_ms = 0
         self._fit: _Fit | None = None
         self._history = History()
@@ -96,7 +96,7 @@ class Detector:
             or abs(traffic.whole.count(fit.span) - fit.events) > _LATE_SHARE * fit.events
         ):
             span = traffic.extended(base)
-            whole = traffic.whole.read(span, MEASURES.values(), {}, MAX_EVENTS)
+            whole = traffic.whole.read(span, MEASURES.values(), {}, horizon.max_base_events)
             old_enough_ms = span.end_ms - horizon.min_base_ms
             whole = {m: events for m, events in whole.items() if events.times_ms.min() <= old_enough_ms}
             fit = self._fit = _Fit(
@@ -112,6 +112,8 @@ class Detector:
         self, traffic: RemainingTraffic, baseline: Baseline, head: Observations, now_ms: int
     ) -> Iterator[Impact]:
         horizon = self._horizon
+        min_effect = self._screen_z * on_scale_of(head.measure, horizon.spread)
+        effort = Effort(_BEAM_WIDTH, _SPLIT_Z, self._screen_z, min_effect)
         whole_time = TimeRange(traffic.extended(horizon.base(now_ms)).start_ms, now_ms + 1)
 
         def read(where: Where) -> Observations | None:
@@ -122,7 +124,7 @@ class Detector:
             return horizon.z(shift) >= horizon.needed_z(shift.where) - _SCREEN_MARGIN_Z
 
         def search(expected: Expectation) -> list[Found]:
-            return find_shifts(baseline, expected, stands_out, self._effort)
+            return find_shifts(baseline, expected, stands_out, effort)
 
         for rough in search(baseline.expect(head)):
             if not (events := read(rough.shift.where)):
@@ -149,9 +151,7 @@ class Detector:
         """One for each cause, if the segment is clearly and unusually worse, and still is."""
         horizon, measure = self._horizon, events.measure
         head = TimeRange(max(onset_ms, now_ms - horizon.head_ms), now_ms + 1)
-        base_end_ms = (
-            min(onset_ms, horizon.base(now_ms).end_ms) if horizon.gap_ms else min(onset_ms, head.start_ms)
-        )
+        base_end_ms = min(onset_ms, head.start_ms - horizon.gap_ms)
         before, after = events.between(0, base_end_ms), events.between(*head)
         if not before or not (after := after.only(after.inside(where))):
             return []

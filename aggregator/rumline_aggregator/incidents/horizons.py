@@ -34,6 +34,7 @@ class Horizon:
     spread: float  # by which any segment wanders from base to head, in logarithms
     gap_ms: int = 0  # between the base and the head
     max_head_events: int = 30_000
+    max_base_events: int = MAX_EVENTS
 
     def head(self, now_ms: int) -> TimeRange:
         return TimeRange(now_ms - self.head_ms, now_ms + 1)
@@ -65,7 +66,7 @@ MINUTES = Horizon(5 * MINUTE_MS, HOUR_MS, every_ms=0, tolerance=0.27, spread=0.0
 # For small audiences.
 HALF_HOUR = Horizon(30 * MINUTE_MS, 3 * HOUR_MS, 5 * MINUTE_MS, 0.4, 0.065, max_head_events=MAX_EVENTS)
 # For quiet apps and slow ramps.
-HOURS = Horizon(3 * HOUR_MS, DAY_MS, 15 * MINUTE_MS, tolerance=0.4, spread=0.08)
+HOURS = Horizon(3 * HOUR_MS, DAY_MS, 15 * MINUTE_MS, tolerance=0.4, spread=0.08, max_base_events=60_000)
 # For a creep, which each day hides from the next.
-DAYS = Horizon(2 * DAY_MS, 7 * DAY_MS, 6 * HOUR_MS, tolerance=0.2, spread=0.05, gap_ms=6 * DAY_MS)
+DAYS = Horizon(2 * DAY_MS, 7 * DAY_MS, 6 * HOUR_MS, 0.2, 0.05, gap_ms=6 * DAY_MS, max_base_events=60_000)
 HORIZONS = (MINUTES, HALF_HOUR, HOURS, DAYS)

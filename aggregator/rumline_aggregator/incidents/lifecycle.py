@@ -20,7 +20,8 @@ from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 MEMORY_MS = (max(WEEKLY_LAGS) + 1) * DAY_MS
 MAX_OPEN_IMPACTS = 12  # of one incident
 
-_QUIET_MS = 2 * MINUTE_MS  # for which trouble must be gone
+_QUIET_MS = 2 * MINUTE_MS
+_QUIETS_A_BASE = 32  # what took hours or days to show is not over after two good minutes
 # Trouble that came back this soon must be gone for longer, or it would open and close all day.
 _RELAPSE_MS = HOUR_MS
 _RELAPSE_QUIET_MS = 15 * MINUTE_MS
@@ -80,7 +81,7 @@ class AppWatch:
             if impact.resolution is not None:
                 continue
             others = [other for other in known if other is not impact]
-            quiet_ms = _RELAPSE_QUIET_MS if _is_relapse(impact, others) else _QUIET_MS
+            quiet_ms = _quiet_ms(impact, others)
             if impact.measure == TRAFFIC.name:
                 impacts[place] = follow_missing(traffic, impact, others, quiet_ms, now_ms)
                 continue
@@ -122,10 +123,11 @@ def _silences(other: Impact, impact: Impact) -> bool:
     return other.measure == TRAFFIC.name and other.resolution is None and other.contains(impact)
 
 
-def _is_relapse(impact: Impact, others: Collection[Impact]) -> bool:
-    return any(
-        o.ended_ms and 0 <= impact.started_ms - o.ended_ms < _RELAPSE_MS and impact.repeats(o) for o in others
-    )
+def _quiet_ms(impact: Impact, others: Collection[Impact]) -> int:
+    """For how long the trouble must be gone."""
+    ends_ms = [other.ended_ms for other in others if other.ended_ms and impact.repeats(other)]
+    relapse = any(0 <= impact.started_ms - ended_ms < _RELAPSE_MS for ended_ms in ends_ms)
+    return max(_RELAPSE_QUIET_MS if relapse else _QUIET_MS, impact.base.length_ms // _QUIETS_A_BASE)
 
 
 def _is_worse(latest: Finding, timeline: Sequence[Entry]) -> bool:

@@ -14,6 +14,7 @@ from rumline_aggregator.incidents.lease import Lease
 from rumline_aggregator.incidents.lifecycle import MEMORY_MS, AppWatch
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import read_incidents, write_incident
+from rumline_aggregator.incidents.thinning import ThinnedTraffic
 from rumline_aggregator.query.app_counts import AppCounts
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.traffic import StoredTraffic
@@ -167,7 +168,7 @@ class Watcher:
             began_s = self._monotonic()
             try:
                 query = Query(TIMINGS, (name,), 0, now_ms)
-                traffic = StoredTraffic(self._context.engine(), query, counts.count)
+                traffic = ThinnedTraffic(StoredTraffic(self._context.engine(), query, counts.count))
                 for incident in app.watch.step(traffic, known, now_ms):
                     self._keep(incident, known)
             except Exception as error:

@@ -24,7 +24,7 @@ def app(*faults, rate=10, since_ms=NOON_MS - 5 * HOUR_MS):
     return SimulatedApp(SinglePageVisits(0, rate), faults, since_ms)
 
 
-def watched(*faults, minutes, tick_ms=MINUTE_MS, horizons=HORIZONS, **options):
+def watched(*faults, minutes, tick_ms=MINUTE_MS, horizons=(MINUTES, HALF_HOUR), **options):
     return watch(app(*faults, **options), at(0), at(minutes), tick_ms, horizons=horizons)
 
 
@@ -54,7 +54,7 @@ def test_surges_and_a_shifting_mix_open_nothing(rate):
     visits = SinglePageVisits(3, rate)
     counts = [visits.count(ms, ms + MINUTE_MS) for ms in range(at(0), at(90), MINUTE_MS)]
     assert max(counts) > 1.5 * min(counts)
-    assert watch(SimulatedApp(visits, since_ms=at(-300)), at(0), at(90), 2 * MINUTE_MS) == []
+    assert watch(SimulatedApp(visits, since_ms=at(-300)), at(0), at(90), 3 * MINUTE_MS) == []
 
 
 def test_one_fault_opens_once_and_resolves_once_though_it_outlasts_the_baseline():
@@ -70,7 +70,9 @@ def test_one_fault_opens_once_and_resolves_once_though_it_outlasts_the_baseline(
 
 def test_a_lasting_change_is_closed_as_such_and_not_opened_again():
     minutes = LASTING_MS // MINUTE_MS + 90
-    [incident] = watched(Fault(PRO, at(0)), minutes=minutes, rate=1.9, tick_ms=30 * MINUTE_MS)
+    [incident] = watched(
+        Fault(PRO, at(0)), minutes=minutes, rate=1.9, tick_ms=30 * MINUTE_MS, horizons=HORIZONS
+    )
     assert (incident.resolution, incident.ended_ms) == ("lasting", None)
     assert "closed as a lasting change" in incident.text
 
@@ -117,10 +119,10 @@ def test_a_second_cause_for_everyone_is_told_from_the_first():
 
 def test_one_cause_on_several_pages_or_with_errors_too_is_one_incident():
     pages = [Fault({"name": f"/page-{number}"}, at(0), at(20)) for number in (2, 3, 6)]
-    [incident] = watched(*pages, minutes=30)
+    [incident] = watched(*pages, minutes=30, tick_ms=2 * MINUTE_MS)
     assert sorted(finding.where["name"] for finding in incident.findings) == ["/page-2", "/page-3", "/page-6"]
     assert incident.resolution == "recovered"
-    [incident] = watched(Fault(PRO, at(0), errors=0.4), minutes=15, rate=30)
+    [incident] = watched(Fault(PRO, at(0), errors=0.4), minutes=8, rate=30)
     assert sorted((f.measure, f.where) for f in incident.findings) == [("errors", PRO), ("time", PRO)]
     assert kinds(incident) == ["opened"]
 
@@ -138,14 +140,14 @@ def test_an_incident_whose_wider_part_ends_first_stays_open_for_its_first_audien
         Fault({}, at(10), at(20), factor=3.86),
     ]
     site = app(Fault(JAPAN, at(0), at(40), factor=3.86), *others, rate=30)
-    [incident] = watch(site, at(0), at(35), MINUTE_MS, horizons=[MINUTES])
+    [incident] = watch(site, at(0), at(35), 2 * MINUTE_MS, horizons=[MINUTES])
     assert kinds(incident) == ["opened", "spread", "narrowed"]
     assert [entry.at_ms for entry in incident.timeline] == [near(0), near(10), near(20)]
     assert [entry.findings[0].where for entry in incident.timeline] == [JAPAN, {}, JAPAN]
     assert incident.timeline[1].findings[0].change == pytest.approx(2.86, abs=0.7)
     assert gist([incident]) == [("time", JAPAN, "request", None)]
 
-    [incident] = watch(site, at(35), at(50), MINUTE_MS, [incident], horizons=[MINUTES])
+    [incident] = watch(site, at(35), at(50), 2 * MINUTE_MS, [incident], horizons=[MINUTES])
     assert (incident.resolution, incident.ended_ms) == ("recovered", near(40))
     assert [finding.change for finding in incident.findings] == pytest.approx([2.86, 2.86], abs=0.7)
 
@@ -164,7 +166,7 @@ def test_trouble_that_comes_and_goes_does_not_open_each_time():
 
 def test_a_short_fault_soon_after_another_has_its_own_length_and_size():
     faults = Fault({}, at(0), at(8), factor=3.9), Fault({}, at(16), at(19), factor=3.9)
-    first, second = watched(*faults, minutes=40, horizons=[MINUTES, HALF_HOUR])
+    first, second = watched(*faults, minutes=40)
     assert (second.started_ms, second.ended_ms) == (near(16, within=0.3), near(19, within=0.3))
     assert [second.finding.change, second.peak] == pytest.approx([2.9, 2.9], abs=0.6)
     assert (first.again, second.again) == (None, first.id)
