@@ -32,7 +32,7 @@ from rumline_aggregator.incidents.model import Impact
 from rumline_aggregator.incidents.timing import find_end, find_onset_ms
 from rumline_core.clock import MINUTE_MS, SECOND_MS
 
-_SCREEN_MARGIN_Z = 0.5  # a segment that comes this near to opening an incident is looked at closely
+_SCREEN_MARGIN_Z = 0.75  # a segment that comes this near to opening an incident is looked at closely
 _BEAM_WIDTH = 4
 _SPLIT_Z = 2.25
 _MIN_DURATION_MS = MINUTE_MS

@@ -151,7 +151,12 @@ class MissingVisitors:
             return None
         before = TimeRange(onset_ms - head.length_ms, onset_ms)
         audience = audience.with_all_who_are_missing(before, head)
-        seen, usual = audience.visitors(head), audience.visitors(before)
+        # A surge that has just ended is in the later half of the time before.
+        earlier_half = TimeRange(before.start_ms, before.start_ms + before.length_ms // 2)
+        seen, usual = (
+            audience.visitors(head),
+            min(audience.visitors(before), 2 * audience.visitors(earlier_half)),
+        )
         if not _are_missing(seen / self._design_effect, usual / self._design_effect):
             return None
         if (earlier := audience.usual_visitors(before, head)) == math.inf:

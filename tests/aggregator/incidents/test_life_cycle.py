@@ -65,7 +65,7 @@ def test_one_fault_opens_once_and_resolves_once_though_it_outlasts_the_baseline(
     assert (incident.started_ms, incident.ended_ms) == (near(0), near(100))
     assert incident.finding.low < 2 < incident.finding.high
     assert incident.peak == pytest.approx(2, abs=0.7)
-    assert incident.text.startswith("Back to normal after 1")
+    assert incident.text.startswith(("Back to normal after 99 min", "Back to normal after 100 min"))
 
 
 def test_a_lasting_change_is_closed_as_such_and_not_opened_again():
