@@ -66,6 +66,8 @@ class Series:
 
 def watcher_alarms(app, series, every_ms):
     incidents = watch(app, START_MS + 6 * DAY_MS, series.end_ms, every_ms)
+    for incident in incidents:
+        print(f"  Day {(incident.opened_ms - START_MS) / DAY_MS:.2f}: {incident.text}")
     return [(incident.opened_ms, incident.resolved_ms or series.end_ms) for incident in incidents]
 
 

@@ -150,7 +150,9 @@ class Detector:
     ) -> list[Impact]:
         """One for each cause, if the segment is clearly and unusually worse, and still is."""
         horizon, measure = self._horizon, events.measure
-        head = TimeRange(max(onset_ms, now_ms - horizon.head_ms), now_ms + 1)
+        head = horizon.head(now_ms)
+        if not horizon.gap_ms:  # a creep must show in the whole head, or one slow afternoon would be one
+            head = TimeRange(max(onset_ms, head.start_ms), head.end_ms)
         base_end_ms = min(onset_ms, head.start_ms - horizon.gap_ms)
         before, after = events.between(0, base_end_ms), events.between(*head)
         if not before or not (after := after.only(after.inside(where))):

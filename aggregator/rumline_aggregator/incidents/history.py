@@ -12,7 +12,7 @@ from rumline_aggregator.analysis.labels import Where, without_release
 from rumline_aggregator.analysis.measures import MEASURES, Measure
 from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.shifts import MIN_VISITORS, segment_shift
-from rumline_aggregator.analysis.strata import sums_by
+from rumline_aggregator.analysis.strata import Floats, sums_by
 from rumline_aggregator.analysis.traffic import TimeRange, Traffic
 from rumline_aggregator.incidents.exclusions import RemainingTraffic
 from rumline_aggregator.incidents.horizons import on_scale_of
@@ -116,20 +116,23 @@ class _Week:
         self._errors = np.sqrt((1 if measure.binary else baseline.visitor_variance) / visitors).ravel()
 
     def bad_day_effect(self, head: TimeRange) -> float:
-        """The usual level at the head's time of day, and how far the second worst day strayed."""
+        """What an ordinary bad day reaches: at the head's time of day, or at its worst if that is less."""
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # hours with no level
             days = np.nanmedian(self._levels, axis=1, keepdims=True)
             profile = np.nan_to_num(np.nanmedian(self._levels - days, axis=0))
         if np.isfinite(days).sum() < _MIN_DAYS:
             return -math.inf
-        hours = np.arange(head.start_ms - self._end_ms, head.end_ms - self._end_ms, MINUTE_MS) // HOUR_MS
         length = max(1, round(head.length_ms / HOUR_MS))
-        strays = (self._levels - days - profile).ravel() - _CHANCE_Z * self._errors / math.sqrt(length)
-        worst = (
-            np.convolve(np.nan_to_num(strays), np.ones(length) / length, "same").reshape(7, 24).max(axis=1)
-        )
-        usual = days[np.isfinite(days)][-1] + profile[hours % 24].mean()
-        return float(usual + _BAD_DAY_FACTOR * max(0, np.sort(worst)[-2]))
+
+        def second_worst(excess: Floats) -> float:
+            """Of the days, by their worst stretch that is as long as the head, and with a margin."""
+            beyond_chance = np.nan_to_num(excess.ravel() - _CHANCE_Z * self._errors / math.sqrt(length))
+            stretches = np.convolve(beyond_chance, np.ones(length) / length, "same").reshape(7, 24)
+            return _BAD_DAY_FACTOR * max(0, float(np.sort(stretches.max(axis=1))[-2]))
+
+        hours = np.arange(head.start_ms - self._end_ms, head.end_ms - self._end_ms, MINUTE_MS) // HOUR_MS
+        at_this_time = profile[hours % 24].mean() + second_worst(self._levels - days - profile)
+        return float(days[np.isfinite(days)][-1] + min(at_this_time, second_worst(self._levels - days)))
 
 
 def _without_outages(traffic: Traffic, impacts: Collection[Impact], head: TimeRange) -> RemainingTraffic:
