@@ -21,6 +21,7 @@ from rumline_core.model.events import Envelope, Event
 from rumline_core.model.vitals import VitalReport
 from rumline_core.routes import ID, REST, path_segments, split_name
 from rumline_core.settings import Settings
+from rumline_core.settings.model import AppSettings
 from rumline_core.store import Store
 from rumline_core.store.learnt_routes import (
     LearntRoute,
@@ -72,8 +73,9 @@ class RouteLearner:
         for app, senders in senders_by_app.items():
             if self._settings.learns_routes(app):
                 if app not in self._apps:
-                    site_routes = self._settings.apps[app].routes if app in self._settings.apps else ()
-                    self._apps[app] = _AppRoutes(app, self._store, site_routes)
+                    site = self._settings.apps.get(app, AppSettings())
+                    # A page that has a threshold of its own must keep its name too.
+                    self._apps[app] = _AppRoutes(app, self._store, {*site.routes, *site.names})
                 if patterns := self._apps[app].patterns_for(senders):
                     renamed[app] = patterns
         return [_renamed(dataset, row, renamed) for row in rows] if renamed else rows
@@ -146,7 +148,9 @@ class _AppRoutes:
             for pattern, values in self._matches(path):
                 if FIXED_SEGMENTS.issuperset(values):
                     kept.append(LearntRoute(path, pattern))
-                elif len(self._popularity[path].visitors) >= _MIN_VISITORS:
+                elif (
+                    values[0] not in FIXED_SEGMENTS and len(self._popularity[path].visitors) >= _MIN_VISITORS
+                ):
                     busy[pattern].append(path)
                 break
         taken = Counter(route.kept_from for route in self._routes if not _is_usual(route))
@@ -233,7 +237,7 @@ def _replaced(text: str, path: str, pattern: str) -> str:
 
 def _has_placeholder(path: str) -> bool:
     """Besides the one that ids are given."""
-    return any(s == REST or (s.startswith(":") and not s.startswith(ID)) for s in path_segments(path))
+    return any(s == REST or (s.startswith(":") and s.partition(".")[0] != ID) for s in path_segments(path))
 
 
 def _is_usual(route: LearntRoute) -> bool:

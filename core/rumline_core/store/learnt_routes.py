@@ -38,5 +38,6 @@ def read_seen_paths(store: Store, app: str, limit: int) -> list[tuple[int, ...]]
         f"""SELECT segments FROM seen_paths WHERE app = {{app:String}}
         GROUP BY segments ORDER BY max(seen) DESC LIMIT {limit:d}""",
         {"app": app},
+        in_background=True,
     )
     return [tuple(segments) for (segments,) in rows]

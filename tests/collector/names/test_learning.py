@@ -122,9 +122,16 @@ def test_the_sites_patterns_win_and_a_setting_turns_learning_off(collector, stor
     collector("site", apps={app: {"routes": ["/acme/site/issues", "/:org/main/issues"]}})(
         ["/acme/site/issues", "/ada/main/issues"]
     )
+    collector("named", apps={app: {"names": {"/acme/cart/issues": {"t_ms": 300}}}})(["/acme/cart/issues"])
     collector("off", learn_routes=False)(["/ada/one/issues"])
     collector("app", apps={app: {"learn_routes": False}})(["/ada/two/issues"])
-    kept = ["/acme/site/issues", "/:org/main/issues", "/ada/one/issues", "/ada/two/issues"]
+    kept = [
+        "/acme/site/issues",
+        "/acme/cart/issues",
+        "/:org/main/issues",
+        "/ada/one/issues",
+        "/ada/two/issues",
+    ]
     assert stored(store, app) == {"/:name/:name/issues": 200} | dict.fromkeys(kept, 1)
 
 
