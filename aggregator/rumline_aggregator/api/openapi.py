@@ -59,10 +59,8 @@ _JSON = "application/json"
 _TYPES: dict[object, str] = {bool: "boolean", int: "integer", float: "number"}
 # These are numbers once they are read, but are written as text.
 _TIMES = {
-    "window": "a span such as 90s, 5m or 30d",
-    "step": "a span such as 90s, 5m or 30d",
-    "from": "a time, in ISO 8601 or as Unix time",
-    "to": "a time, in ISO 8601 or as Unix time",
+    **dict.fromkeys(("window", "step", "for"), "a span such as 90s, 5m or 30d"),
+    **dict.fromkeys(("from", "to", "time", "base_from", "base_to"), "a time, in ISO 8601 or as Unix time"),
 }
 
 
