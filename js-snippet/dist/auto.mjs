@@ -436,7 +436,7 @@ var report = (name, marks, outcome = "ok") => {
 // src/vital.ts
 var KEPT = /(arget|element|Byte|Delay|Duration)$/;
 var vital = (metric, page) => {
-  const item = { id: metric.id, metric: metric.name, value: metric.value, name: text(page) };
+  const item = { id: metric.id, metric: metric.name, value: metric.value, name: text(page), navigationType: metric.navigationType };
   for (const key in metric.attribution) {
     if (KEPT.test(key)) item.attribution = { ...item.attribution, [key]: metric.attribution[key] };
   }
@@ -468,7 +468,7 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
   const vitalPage = (metric) => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL);
     if (metric.navigationType != "back-forward-cache") return loadName();
-    return metric.name != "TTFB" && restoreName || pageName();
+    return restoreName || pageName();
   };
   const load = measureFirstLoad(watcher, defaultEnd);
   const rumline = {
@@ -1545,7 +1545,17 @@ var beginView = (name, startMs, kind) => ({
 var send2 = (view, metric, reading) => {
   if (reading && view._sent[metric] !== reading.value) {
     view._sent[metric] = reading.value;
-    submit({ id: view._id + metric, metric, name: view._name, ...reading }, performance.now());
+    submit(
+      {
+        id: view._id + metric,
+        metric,
+        name: view._name,
+        navigation: view._navigation || navigationType(),
+        cache: view._navigation ? void 0 : cacheOf(navigation()),
+        ...reading
+      },
+      performance.now()
+    );
   }
 };
 var sendAll = (view) => {
@@ -1580,11 +1590,10 @@ var watchPageViews = () => {
     event: addEvent,
     "interaction-contentful-paint": addInteractionPaint,
     "soft-navigation"(entry) {
-      if (!entry.getLargestInteractionContentfulPaint) return;
       sendAll(view);
       view = beginView(urlName(entry.name), entry.startTime, "soft");
       view._interactionId = entry.interactionId;
-      send2(view, "FCP", { value: sinceStart(entry.presentationTime || entry.paintTime || endOf(entry)) });
+      send2(view, "FCP", { value: sinceStart(endOf(entry)) });
       addInteractionPaint(entry.getLargestInteractionContentfulPaint());
     }
   };
@@ -1595,8 +1604,7 @@ var watchPageViews = () => {
   for (const type of Object.keys(readers).filter(supports)) {
     observer2.observe({ type, buffered: true, durationThreshold: SHORTEST_EVENT_MS });
   }
-  const { responseStart } = navigation();
-  if (responseStart > 0 && responseStart <= performance.now()) send2(view, "TTFB", { value: firstByteMs() });
+  if (navigation().responseStart > 0) send2(view, "TTFB", { value: firstByteMs() });
   const onInput = (event) => {
     const used = view;
     if (!event.isTrusted || used._isLargestPaintFinal) return;

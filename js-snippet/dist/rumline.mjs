@@ -425,7 +425,7 @@ var report = (name, marks, outcome = "ok") => {
 // src/vital.ts
 var KEPT = /(arget|element|Byte|Delay|Duration)$/;
 var vital = (metric, page) => {
-  const item = { id: metric.id, metric: metric.name, value: metric.value, name: text(page) };
+  const item = { id: metric.id, metric: metric.name, value: metric.value, name: text(page), navigationType: metric.navigationType };
   for (const key in metric.attribution) {
     if (KEPT.test(key)) item.attribution = { ...item.attribution, [key]: metric.attribution[key] };
   }
@@ -457,7 +457,7 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
   const vitalPage = (metric) => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL);
     if (metric.navigationType != "back-forward-cache") return loadName();
-    return metric.name != "TTFB" && restoreName || pageName();
+    return restoreName || pageName();
   };
   const load = measureFirstLoad(watcher, defaultEnd);
   const rumline = {

@@ -35,6 +35,10 @@ export interface BeaconVital {
   metric: string;
   value: number;
   name: string;
+  navigation?: string;
+  /** The web-vitals library's, which the collector reads in place of `navigation`. */
+  navigationType?: string;
+  cache?: string;
   attribution?: object;
 }
 

@@ -44,8 +44,8 @@ export const watchPage = (options: Options, replayEarlyCalls: ((rumline: Rumline
   const vitalPage = (metric: Metric): string => {
     if (metric.navigationType == "soft-navigation") return urlName(metric.navigationURL!);
     if (metric.navigationType != "back-forward-cache") return loadName();
-    // TTFB comes during pageshow, perhaps ahead of the listener below. navigationURL is the first visit's.
-    return (metric.name != "TTFB" && restoreName) || pageName();
+    // navigationURL is the first visit's.
+    return restoreName || pageName();
   };
   const load = measureFirstLoad(watcher, defaultEnd);
   const rumline: Rumline = {

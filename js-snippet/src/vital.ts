@@ -7,7 +7,7 @@ import { type BeaconVital, flush, submit } from "./outbox";
 const KEPT = /(arget|element|Byte|Delay|Duration)$/;
 
 export const vital = (metric: Metric, page: string): void => {
-  const item: BeaconVital = { id: metric.id, metric: metric.name, value: metric.value, name: text(page) };
+  const item: BeaconVital = { id: metric.id, metric: metric.name, value: metric.value, name: text(page), navigationType: metric.navigationType };
   for (const key in metric.attribution) {
     if (KEPT.test(key)) item.attribution = { ...item.attribution, [key]: metric.attribution[key as never] };
   }

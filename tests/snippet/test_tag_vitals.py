@@ -131,6 +131,10 @@ def test_a_soft_navigation_has_vitals_of_its_own_and_no_time_to_first_byte(site)
     assert_alike(said, sent)
     assert {metric for page, metric in sent if page == "/settings"} == {"LCP", "INP", "CLS", "FCP"}
     assert sent["/settings", "CLS"]["value"] > 0
+    assert {(page, vital["navigation"]) for (page, _), vital in sent.items()} == {
+        ("/inbox", "navigate"),
+        ("/settings", "soft"),
+    }
     assert sent["/settings", "LCP"]["value"] >= 270
 
 

@@ -47,7 +47,7 @@ def test_vitals_final_at_hiding_are_sent_at_once_under_the_page_that_was_loaded(
     said = site.note("said")
     site.wait(lambda: len(site.vitals) == 4)
     assert {vital["name"] for vital in site.vitals} == {"/message/:id"}
-    assert {vital["metric"]: without(vital, "name", "age") for vital in site.vitals} == {
+    assert {vital["metric"]: without(vital, "name", "age", "navigationType") for vital in site.vitals} == {
         vital["metric"]: vital for vital in said
     }
     assert site.events == []
@@ -83,7 +83,7 @@ def test_a_restore_has_the_page_that_was_restored(chromium_site):
         )
 
     site.wait(lambda: len(pages("CLS")) >= 2)
-    assert pages("TTFB") == pages("FCP") == ["/message/:id", "/settings", "inbox"]
+    assert pages("FCP") == ["/message/:id", "/settings", "inbox"]
     # The first restore's CLS was final only when the address was already the second one's.
     assert pages("CLS") == ["/message/:id", "inbox"]
 
@@ -100,7 +100,13 @@ def test_a_soft_navigation_has_its_own_page_and_vitals_share_the_events_batch(si
     [body] = site.accepted
     assert [event["name"] for event in body["events"]] == ["a"]
     assert [without(vital, "age") for vital in body["vitals"]] == [
-        {"id": "v6-1", "metric": "CLS", "value": 0.0123, "name": "/message/:id"}
+        {
+            "id": "v6-1",
+            "metric": "CLS",
+            "value": 0.0123,
+            "name": "/message/:id",
+            "navigationType": "soft-navigation",
+        }
     ]
 
 

@@ -18,6 +18,8 @@ from rumline_core.text import quoted
 
 ID_LENGTH = 64
 
+# By the library's navigationType. Its "restore" is a tab that the browser discarded and loads again.
+_NAVIGATION_OF_TYPE = {"back-forward-cache": "restore", "restore": "reload", "soft-navigation": "soft"}
 _NO_DURATIONS: dict[str, int] = {}
 
 
@@ -118,7 +120,8 @@ class Checks:
             raise UnusableError(Drop.BAD_VALUE, f"the value of {metric} must be a number from 0 to {top:.0f}")
         if type(name) is not str or name not in self._unchanged_names:
             name = NO_PAGE if name is None else self.names.name(beacon.app, name)
-        navigation, cache = fields.get("navigation"), fields.get("cache")
+        navigation = fields.get("navigation") or _library_navigation(fields.get("navigationType"))
+        cache = fields.get("cache")
         if metric == "TTFB" and navigation in ("soft", "restore"):
             # No document was fetched, so the 0 that is sent is no measurement. Nor is it the sender's fault.
             raise UnusableError(Drop.IGNORED, "")
@@ -203,3 +206,8 @@ def checked_id(value: Any) -> str:
     if type(text) is not str or len(text) > ID_LENGTH or not (text.isascii() or is_unicode(text)):
         raise UnusableError(Drop.BAD_ID, f"id must be text of up to {ID_LENGTH} characters")
     return text
+
+
+def _library_navigation(navigation_type: Any) -> Any:
+    """The dimension `navigation` for the web-vitals library's navigationType."""
+    return _NAVIGATION_OF_TYPE.get(navigation_type, navigation_type) if type(navigation_type) is str else None

@@ -12,8 +12,6 @@ from rumline_core.model.vitals import NO_PAGE
 # `page` is a name that the site chose. A metric may be sent long after the address has changed, so the
 # library's own navigationURL goes before an address that was read at sending.
 _PAGE_KEYS = ("page", "navigationURL", "page_location", "url", "href")
-# By the library's navigationType. Its "restore" is a tab that the browser discarded and loads again.
-_NAVIGATIONS = {"back-forward-cache": "restore", "restore": "reload", "soft-navigation": "soft"}
 
 
 def read_web_vitals(checks: Checks, query: bytes, body: bytes, headers: Headers) -> tuple[Beacon]:
@@ -54,14 +52,9 @@ def _as_vital(metric: Any) -> Any:
         "age": get("age"),
         "name": metric_page(metric),
         "attribution": get("attribution"),
-        "navigation": metric_navigation(get("navigationType")),
+        "navigationType": get("navigationType"),
         "cache": get("cache"),
     }
-
-
-def metric_navigation(navigation_type: Any) -> Any:
-    """The dimension `navigation` for the library's navigationType."""
-    return _NAVIGATIONS.get(navigation_type, navigation_type) if type(navigation_type) is str else None
 
 
 def metric_page(metric: dict[str, Any]) -> str:

@@ -12,10 +12,9 @@ export interface InteractionPaint extends PerformanceEntry {
   largestContentfulPaint?: LargestPaint;
 }
 
+/** It lasts from the interaction to its first contentful paint. */
 export interface SoftNavigation extends PerformanceEntry {
   interactionId: number;
-  paintTime?: number;
-  presentationTime?: number;
   getLargestInteractionContentfulPaint(): InteractionPaint | null;
 }
 

@@ -1,8 +1,9 @@
 // Core Web Vitals for each page view: the load, each soft navigation and each restore.
+import { cacheOf } from "../cache";
 import { supports } from "../entries";
 import { guard, listen } from "../guard";
 import { text } from "../names";
-import { activationMs, navigation, urlName } from "../navigation";
+import { activationMs, navigation, navigationType, urlName } from "../navigation";
 import { flush, submit } from "../outbox";
 import { loadName, pageName, randomId } from "../view";
 import { wasHiddenBetween, whenActive } from "../visibility";
@@ -55,7 +56,17 @@ const beginView = (name: string, startMs: number, kind?: PageView["_navigation"]
 const send = (view: PageView, metric: Metric, reading: Reading): void => {
   if (reading && view._sent[metric] !== reading.value) {
     view._sent[metric] = reading.value;
-    submit({ id: view._id + metric, metric, name: view._name, ...reading }, performance.now());
+    submit(
+      {
+        id: view._id + metric,
+        metric,
+        name: view._name,
+        navigation: view._navigation || navigationType(),
+        cache: view._navigation ? undefined : cacheOf(navigation()),
+        ...reading,
+      },
+      performance.now(),
+    );
   }
 };
 
@@ -96,12 +107,10 @@ const watchPageViews = (): void => {
     event: addEvent,
     "interaction-contentful-paint": addInteractionPaint,
     "soft-navigation"(entry: SoftNavigation) {
-      // Trial versions of the API told no largest paint.
-      if (!entry.getLargestInteractionContentfulPaint) return;
       sendAll(view);
       view = beginView(urlName(entry.name), entry.startTime, "soft");
       view._interactionId = entry.interactionId;
-      send(view, "FCP", { value: sinceStart(entry.presentationTime || entry.paintTime || endOf(entry)) });
+      send(view, "FCP", { value: sinceStart(endOf(entry)) });
       addInteractionPaint(entry.getLargestInteractionContentfulPaint());
     },
   };
@@ -115,8 +124,7 @@ const watchPageViews = (): void => {
   }
 
   // A soft navigation or a restore fetches no document, so it has no TTFB. A browser may withhold the load's.
-  const { responseStart } = navigation();
-  if (responseStart! > 0 && responseStart! <= performance.now()) send(view, "TTFB", { value: firstByteMs() });
+  if (navigation().responseStart! > 0) send(view, "TTFB", { value: firstByteMs() });
 
   const onInput = (event: Event): void => {
     const used = view;

@@ -17,7 +17,6 @@ from rumline_collector.formats.faro.payload import (
 from rumline_collector.formats.sdk import MAX_ITEMS, SdkChecks, Source, entry_navigation, parsed, sender_key
 from rumline_collector.formats.sdk_versions import FARO
 from rumline_collector.formats.urls import page_path
-from rumline_collector.formats.web_vitals import metric_navigation
 from rumline_collector.joining.faro import (
     FaroException,
     FaroNavigation,
@@ -113,7 +112,7 @@ class _Reader:
             "value": item.values[metric.lower()],
             "name": page_path(self._page_url) or None,
             "attribution": attribution,
-            "navigation": metric_navigation(context.navigation_type),
+            "navigationType": context.navigation_type,
         }
         row = self._checks.vital(self.source.beacon, fields, self._page_url)
         ttfb_ms = item.values.get("time_to_first_byte", item.values.get("ttfb"))

@@ -13,7 +13,7 @@ from rumline_collector.formats.otlp.navigation_timing import NAVIGATION_TIMING, 
 from rumline_collector.formats.otlp.resources import read_beacons
 from rumline_collector.formats.sdk import Attributes, SdkChecks, Source, parsed, sender_key, span_url
 from rumline_collector.formats.urls import page_origin
-from rumline_collector.formats.web_vitals import metric_navigation, metric_page
+from rumline_collector.formats.web_vitals import metric_page
 from rumline_collector.joining.documents import FirstByte, LoggedVital, begin_keys, first_byte_keys
 from rumline_collector.joining.parts import part_key
 from rumline_core.model.drops import Drop
@@ -56,7 +56,7 @@ def _add_vital(source: Source, headers: Headers, log: SentLog) -> None:
         "value": attribute("value"),
         "name": metric_page({"navigationURL": attribute("navigation_url"), "attribution": attribution}),
         "attribution": attribution,
-        "navigation": metric_navigation(attribute("navigation_type")),
+        "navigationType": attribute("navigation_type"),
     }
     report = VitalReport(*source.checks.vital(source.beacon, fields, page_origin(headers)))
     happened_at_ms, observed_at_ms = log.time_unix_nano / 1e6, log.observed_time_unix_nano / 1e6
