@@ -2,9 +2,9 @@
 
 from rumline_aggregator.answers.comparison import Comparison
 from rumline_aggregator.context import Context
-from rumline_aggregator.releases.checks import parse_checks
 from rumline_aggregator.releases.comparison import compare_releases
-from rumline_aggregator.releases.verdict import Criteria, parse_tolerance
+from rumline_aggregator.releases.verdict import Criteria
+from rumline_aggregator.web.criteria import parse_checks, parse_tolerance
 from rumline_aggregator.web.parameters import QueryParameters
 
 

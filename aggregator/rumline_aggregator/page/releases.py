@@ -6,7 +6,8 @@ from rumline_aggregator.page.default_releases import default_releases
 from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.releases import find_releases, latest_releases
 from rumline_aggregator.releases.comparison import compare_releases
-from rumline_aggregator.releases.verdict import Criteria, parse_tolerance
+from rumline_aggregator.releases.verdict import Criteria
+from rumline_aggregator.web.criteria import parse_tolerance
 from rumline_core.errors import InputError
 
 

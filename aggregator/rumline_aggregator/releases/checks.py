@@ -9,8 +9,6 @@ from rumline_aggregator.analysis.measures import ABANDONED, CLS, ERRORS, INP, LC
 from rumline_aggregator.analysis.shifts import MIN_VISITORS
 from rumline_aggregator.analysis.strata import TAIL_PROBABILITY, Change, Matched
 from rumline_aggregator.releases.figures import Figures
-from rumline_core.errors import InputError
-from rumline_core.text import quoted
 
 MIN_EVENTS = 30  # a side, for a pass or a fail
 
@@ -108,13 +106,3 @@ def run_checks(figures: Figures, checks: Sequence[Check], tolerance: float, subj
             Outcome(check, plain, failed, certain_rise > 0 and not (failed or below), below and enough)
         )
     return Checked(figures, outcomes)
-
-
-def parse_checks(text: str) -> Sequence[Check]:
-    """Separated by commas, in any letter case. None at all means all."""
-    known = {check.name.lower(): check for check in CHECKS}
-    given = text.replace(",", " ").split()
-    if unknown := [name for name in given if name.lower() not in known]:
-        names = ", ".join(check.name for check in CHECKS)
-        raise InputError(f"checks must be among {names}, not {quoted(unknown[0])}")
-    return list(dict.fromkeys(known[name.lower()] for name in given)) or CHECKS

@@ -22,9 +22,7 @@ from rumline_aggregator.releases.checks import (
 )
 from rumline_aggregator.releases.figures import Figures, PageName, by_name
 from rumline_aggregator.releases.shared_time import thinning
-from rumline_core.errors import InputError
 from rumline_core.model.datasets import TIMINGS
-from rumline_core.text import quoted
 
 # Rare names never have the events to settle, so a pass cannot wait for all of them.
 SETTLED_SHARE = 0.8
@@ -125,21 +123,6 @@ def judge(
         # Every finding came with the head, which goes without saying.
         [replace(finding, release=None) for finding in findings],
     )
-
-
-def parse_tolerance(text: str | None) -> float:
-    """A bare 8 is refused: read as 800% it would pass anything."""
-    if not text:
-        return DEFAULT_TOLERANCE
-    try:
-        tolerance = float(text.removesuffix("%")) / (100 if text.endswith("%") else 1)
-    except ValueError:
-        tolerance = math.nan
-    if not (0 < tolerance <= 10 if text.endswith("%") else 0 < tolerance < 1):
-        raise InputError(
-            f"tolerance must be a share such as 0.08 or a percentage such as 8%, not {quoted(text)}"
-        )
-    return round(tolerance, 10)
 
 
 def _on_time(outcomes: Sequence[Outcome]) -> bool:
