@@ -5,6 +5,7 @@ python -m benchmarks.server.deletion
 It takes a few minutes, most of them waiting for the engine to remove the parts that it has replaced.
 """
 
+import os
 import struct
 import threading
 import time
@@ -45,8 +46,8 @@ def contents(data: bytes) -> Iterator[bytes]:
 
 def files_with_texts(directory: Path) -> list[Path]:
     found = []
-    for path in directory.rglob("*"):
-        with suppress(OSError):  # a folder, or a part that has just gone
+    for path in (Path(folder, name) for folder, _, names in os.walk(directory) for name in names):
+        with suppress(FileNotFoundError):  # its part has just gone
             blocks = list(contents(path.read_bytes()))
             if any(text.encode() in block for block in blocks for text in TEXTS.values()):
                 found.append(path)

@@ -19,7 +19,7 @@ def files_that_hold(directory, text):
     def holds(path):
         try:
             return text.encode() in path.read_bytes()
-        except OSError:  # a folder, or a part that the engine has just removed
+        except OSError:  # a folder, or a segment that has just been stored
             return False
 
     return [path for path in directory.rglob("*") if holds(path)]
