@@ -17,6 +17,7 @@ from testkit.store import envelope, event, put, record, roll_all
 APPS = ("shop", "mail")
 NAMES = ("/checkout", "/")
 TARGET = "api.example.com/cart"
+_NOT_ASKED = ("/static/{name}", "/api/incident")  # the second needs an incident, and this traffic opens none
 
 
 def put_traffic(store, now_ms):
@@ -60,7 +61,7 @@ def failing_routes(context, app):
             "/target": asked | {"target": TARGET},
         }
         for route in admin_routes(context):
-            if "GET" not in route.methods or "{" in route.path:
+            if "GET" not in route.methods or route.path in _NOT_ASKED:
                 continue
             # A route that takes no range, or no app, says so.
             for parameters in (special.get(route.path, asked), {"app": app}, {}):
