@@ -13,7 +13,7 @@ from rumline_gate.formats.folders import files_under
 from rumline_gate.formats.pair_record import read_record
 from rumline_gate.formats.result import Result
 from rumline_gate.formats.rows import sheet_from_results
-from rumline_gate.lighthouse.reader import Run
+from rumline_gate.lighthouse.reader import FailedRunError, Run
 from rumline_gate.tables.delimited import read_delimited
 from rumline_gate.tables.documents import read_documents, sheet_from_documents, sheet_from_records
 from rumline_gate.tables.files import read_text, source_name
@@ -54,6 +54,7 @@ class _Inputs:
     knows_tools: bool
     sheets: list[Sheet] = field(default_factory=list)
     reports: list[Run] = field(default_factory=list)
+    failed_reports: dict[Path, FailedRunError] = field(default_factory=dict)
     records: dict[Path, list[Result]] = field(default_factory=dict)
     results: dict[Path, list[Result]] = field(default_factory=dict)
     notices: list[str] = field(default_factory=list)
@@ -95,7 +96,7 @@ class _Inputs:
 
     def table(self) -> Table:
         kinds = {
-            "the Lighthouse reports": lighthouse.results_of(self.reports, self.notices),
+            "the Lighthouse reports": lighthouse.results_of(self.reports, self.failed_reports, self.notices),
             "the pair records": dict(sorted(self.records.items(), key=lambda record: record[1][0].time)),
             "the benchmark results": self.results,
         }
@@ -128,6 +129,8 @@ class _Inputs:
                 return False
         except NotMeasuredError as error:
             self.skipped.append(str(error))
+            if isinstance(error, FailedRunError) and error.url:
+                self.failed_reports[path] = error
         self.files[os.path.realpath(path)] = path
         return True
 

@@ -1,14 +1,16 @@
 """Lighthouse's reports: the metrics that the score weighs, and the score."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from math import nan
 from pathlib import Path
 
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_gate.formats.pages import page_name
 from rumline_gate.formats.result import Result
 from rumline_gate.lighthouse import scoring
-from rumline_gate.lighthouse.reader import NotAReportError, Run, read_run, without_copies
+from rumline_gate.lighthouse.reader import FailedRunError, NotAReportError, Run, read_run, without_copies
 
 SCORE = "score"
 _VERSION = re.compile(r'"lighthouseVersion"\s*:\s*"([0-9]{1,4})')
@@ -48,14 +50,30 @@ def refuse_other_shapes(text: str, source: str) -> None:
         )
 
 
-def results_of(runs: Sequence[Run], notices: list[str]) -> dict[Path, list[Result]]:
+def results_of(
+    runs: Sequence[Run], failures: Mapping[Path, FailedRunError], notices: list[str]
+) -> dict[Path, list[Result]]:
     runs = without_copies(runs, notices)
     several_devices = len({run.form_factor for run in runs}) > 1
     if len({(run.form_factor, run.scoring, run.throttling) for run in runs}) > 1 + several_devices:
         notices.append(
             "the Lighthouse reports differ in scoring or throttling, which moves figures by itself"
         )
-    return {run.path: _results(run, several_devices) for run in sorted(runs, key=lambda run: run.fetch_time)}
+    # A load that timed out has empty values, so that its build is no better for it.
+    examples = {page_name(run.url): run for run in runs}
+    failed = [
+        replace(
+            example,
+            path=path,
+            fetch_time=error.fetch_time,
+            values=dict.fromkeys(example.values, nan),
+            score=nan,
+        )
+        for path, error in failures.items()
+        if (example := examples.get(page_name(error.url))) and error.fetch_time and not several_devices
+    ]
+    ordered = sorted([*runs, *failed], key=lambda run: run.fetch_time)
+    return {run.path: _results(run, several_devices) for run in ordered}
 
 
 def _results(run: Run, several_devices: bool) -> list[Result]:

@@ -27,11 +27,14 @@ class NotAReportError(InputError):
 
 
 class FailedRunError(NotMeasuredError):
-    """A run that gave no performance score. `name` is its report's, if it left one."""
+    """A run that gave no performance score. `name` is its report's, if it left one.
 
-    def __init__(self, cause: str, name: str = "") -> None:
+    `url` and `fetch_time` are given where the page itself failed to load or to paint.
+    """
+
+    def __init__(self, cause: str, name: str = "", url: str = "", fetch_time: str = "") -> None:
         super().__init__(f"{name}: {cause}" if name else cause)
-        self.cause = cause
+        self.cause, self.url, self.fetch_time = cause, url, fetch_time
 
 
 @dataclass(frozen=True)
@@ -170,10 +173,12 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
             f"{name} is from Lighthouse version {major} ({quoted(version)}), which scores other metrics; "
             f"version {OLDEST_MAJOR} or later is needed"
         )
+    url = printable(str(report.get("requestedUrl") or report.get("finalUrl") or ""))
+    fetch_time = printable(str(report.get("fetchTime") or ""))
     failure = _table(report.get("runtimeError"))
     if failure.get("code", "NO_ERROR") != "NO_ERROR":
         cause = printable(f"{failure['code']}: {failure.get('message', '')}"[:300])
-        raise FailedRunError(f"the run failed with {cause}", name)
+        raise FailedRunError(f"the run failed with {cause}", name, url, fetch_time)
     if report.get("gatherMode", "navigation") != "navigation":
         raise FailedRunError(f"it is a {quoted(report['gatherMode'])} report, not one of a page load", name)
     performance = report["categories"].get("performance")
@@ -191,7 +196,9 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
         value = _number(audit.get("numericValue"))
         if value is None or value < 0:
             cause = f" ({quoted(audit['errorMessage'], 200)})" if audit.get("errorMessage") else ""
-            raise FailedRunError(f"the run has no usable value for {quoted(metric)}{cause}", name)
+            raise FailedRunError(
+                f"the run has no usable value for {quoted(metric)}{cause}", name, url, fetch_time
+            )
         options = _table(audit.get("scoringOptions"))
         known = control_points(metric, major, form_factor) or (None, None)
         p10, median = map(_number, (options.get("p10"), options.get("median")) if options else known)
@@ -205,8 +212,8 @@ def _run(path: Path, name: str, report: dict[str, Any]) -> Run:
     throttling = settings.get("throttlingMethod")
     return Run(
         path=path,
-        url=printable(str(report.get("requestedUrl") or report.get("finalUrl") or "")),
-        fetch_time=printable(str(report.get("fetchTime") or "")),
+        url=url,
+        fetch_time=fetch_time,
         version=printable(version),
         form_factor=form_factor,
         throttling=printable(throttling) if throttling else None,

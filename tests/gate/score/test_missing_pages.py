@@ -4,6 +4,7 @@ import pytest
 from rumline import build_score
 from rumline_gate.stats.completion import complete
 from testkit.gate.imputation import Scenario, measure
+from testkit.lighthouse.reports import report, save
 
 REFERENCE = list(range(100, 200, 10))
 
@@ -107,3 +108,12 @@ def test_a_build_is_no_better_for_pages_that_timed_out(missing, timeout_ms):
 def test_a_page_that_fails_as_often_in_the_reference_leaves_the_score_alone():
     rows = [{"build": build, "page": "a", "loadtime": [*REFERENCE, None, None, None]} for build in "ab"]
     assert [score.score for score in build_score(rows, "a").scores] == [0.5, 0.5]
+
+
+def test_a_page_on_which_lighthouse_gave_up_counts_as_slowest(tmp_path):
+    for build in range(5):
+        for page in ("home", "cart"):
+            hung = {"runtimeError": {"code": "PAGE_HUNG"}} if (build, page) == (4, "cart") else {}
+            save(tmp_path / f"{build}/{page}.json", report(url=f"http://shop/{page}", second=build, **hung))
+    last = build_score(tmp_path, "0").scores[-1]
+    assert (last.build, last.score, last.imputed) == ("4", 0.75, ())
