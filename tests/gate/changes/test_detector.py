@@ -197,3 +197,13 @@ def test_known_changes_in_real_ci_series_are_found():
     assert wanted == 17
     assert hits >= 14
     assert reported <= 40
+
+
+def test_a_split_into_two_modes_is_no_change_of_level(rng):
+    found = [change for _ in range(20) for change in find_changes(CASES["split"](rng)[100:260])]
+    assert [change.kind for change in found] == ["mixed"] * 20
+
+
+def test_a_jump_is_not_placed_at_an_odd_point_just_before_it(rng):
+    values = levels(rng, (200, 40), (194, 1), (100, 10))
+    assert kinds(values) == [(41, "improvement")]

@@ -66,6 +66,8 @@ def _confirmed(values: Floats, index: int, last: Jump | None) -> Jump | None:
         return None
     # From here on, 0 is the old level and 1 the new one.
     window, split = (values[low : index + _MAX_WAIT] - level) / shift, index - low
+    if window[split] < 1 / 2:  # the last point of the old level, and the jump is at the next
+        return None
     old = winsorised(window[:split])
     # The last few points count by themselves, or a staircase's second step would seem to rise from its foot.
     old_top = max(old.max(), np.median(window[split - MIN_SIDE : split]))

@@ -40,7 +40,9 @@ def compare(before: Floats, after: Floats) -> Difference:
     pooled = np.concatenate([before, after])
     lower, middle, upper = (_rise_at(quantile(pooled, share), before, after) for share in (_LOW, 0.5, _HIGH))
     apart = quantile(before, _HIGH) < quantile(after, _LOW) or quantile(after, _HIGH) < quantile(before, _LOW)
-    if apart or min(lower, middle, upper) > _CLEAR or max(lower, middle, upper) < -_CLEAR:
+    # A few outliers can hold the upper flank still, so it has a say only if the lower side has two modes.
+    flanks = (lower, middle, upper)[: 1 + len(_modes(before if middle > 0 else after))]
+    if apart or min(flanks) > _CLEAR or max(flanks) < -_CLEAR:
         return level_difference(before, after)
     if modal := _compare_modes(before, after):
         return modal

@@ -55,9 +55,9 @@ class Candidate:
 def scan(values: Floats) -> Iterator[tuple[Candidate, Difference]]:
     """The changes of a series with no missing values, in order: its jumps, and what lies between them."""
     jumps = find_jumps(values)
-    jump, level = next(jumps, None), None
+    jump, level, expected = next(jumps, None), None, None
     start = horizon = 0
-    while candidate := _next_candidate(values, start, level, jump):
+    while candidate := _next_candidate(values, start, expected, jump):
         low, last = candidate.low, candidate.high - 1  # the new side has at least a point
         old, new = values[low : min(candidate.index, last)], values[min(candidate.end, last) : last + 1]
         ramp = candidate.ramp
@@ -65,7 +65,9 @@ def scan(values: Floats) -> Iterator[tuple[Candidate, Difference]]:
         difference, level = continued(level, found, old, new, candidate.index - start)
         start, horizon = candidate.end, max(horizon, candidate.horizon)
         # A spread, a tail or a mode shows only in many points. In a few, it is steps that came and went.
-        if difference.moves_level or min(len(old), len(new)) >= STABLE_POINTS:
+        scattered = not difference.moves_level and min(len(old), len(new)) >= STABLE_POINTS
+        expected = None if scattered else level  # a run within one of two modes has not left the level
+        if difference.moves_level or scattered:
             yield replace(candidate, horizon=horizon, noise=level.stable_noise), difference
         while jump and jump.index <= start:
             jump = next(jumps, None)
