@@ -39,6 +39,8 @@ _SHORTER_HEAD = 0.4
 _MIN_DURATION_MS = 90 * SECOND_MS  # beacons are some seconds on their way
 _CANDIDATES = 3
 _MIN_RETURNED = 5
+_NIGHT_FACTOR = 4
+_SILENT_CHANGE = -0.95
 _MAX_EVENTS = 30_000
 _COUNTED_EVENTS = 4000  # enough to know a number of visitors within some percent
 
@@ -153,10 +155,8 @@ class MissingVisitors:
         audience = audience.with_all_who_are_missing(before, head)
         # A surge that has just ended is in the later half of the time before.
         earlier_half = TimeRange(before.start_ms, before.start_ms + before.length_ms // 2)
-        seen, usual = (
-            audience.visitors(head),
-            min(audience.visitors(before), 2 * audience.visitors(earlier_half)),
-        )
+        seen = audience.visitors(head)
+        usual = min(audience.visitors(before), 2 * audience.visitors(earlier_half))
         if not _are_missing(seen / self._design_effect, usual / self._design_effect):
             return None
         if (earlier := audience.usual_visitors(before, head)) == math.inf:
@@ -167,7 +167,7 @@ class MissingVisitors:
         usual = min(usual, earlier)
         if not _are_missing(seen / self._design_effect, usual / self._design_effect):
             return None
-        finding = _finding(audience.where, seen, usual, head, events.sample_rate)
+        finding = _finding(audience.where, seen, usual, head, audience.sample_rate)
         return Impact.of(finding, before, head.start_ms, span.end_ms - 1, finding.visitors)
 
 
@@ -185,20 +185,24 @@ def follow_missing(
         first_seen_ms = np.minimum.reduceat(events.times_ms, np.flatnonzero(changes(events.visitors)))
         end_ms = _arrivals_rise_ms(first_seen_ms, span)
         since = TimeRange(end_ms, span.end_ms)
-        if since.length_ms >= quiet_ms and (seen := audience.visitors(since)) >= _MIN_RETURNED:
-            before = TimeRange(impact.started_ms - since.length_ms, impact.started_ms)
-            if seen >= _BACK_SHARE * min(audience.visitors(before), audience.usual_visitors(before, since)):
-                return _reviewed(audience, replace(impact, hit_until_ms=end_ms, resolution="recovered"))
-            end_ms = span.end_ms - quiet_ms
+        few = (seen := audience.visitors(since)) < _MIN_RETURNED
+        # The impact's base is a time in which dozens came, but at night they take longer.
+        if since.length_ms < max(quiet_ms, few * _NIGHT_FACTOR * impact.base.length_ms):
+            return impact
+        before = TimeRange(impact.started_ms - since.length_ms, impact.started_ms)
+        if not few and seen >= _BACK_SHARE * min(
+            audience.visitors(before), audience.usual_visitors(before, since)
+        ):
+            return _reviewed(audience, replace(impact, hit_until_ms=end_ms, resolution="recovered"))
+        end_ms = span.end_ms - quiet_ms
     if end_ms - impact.hit_until_ms < REVIEW_MS:
         return impact
     impact = _reviewed(audience, replace(impact, hit_until_ms=end_ms))
     # While a whole app is silent, nothing says that it is well.
-    if not impact.where and not events:
-        return (
-            replace(impact, resolution="no-traffic") if now_ms - impact.found_ms > SWITCHED_OFF_MS else impact
-        )
-    return replace(impact, resolution="lasting") if now_ms - impact.found_ms >= LASTING_MS else impact
+    silent = not impact.where and impact.finding.change < _SILENT_CHANGE
+    if now_ms - impact.found_ms < (SWITCHED_OFF_MS if silent else LASTING_MS):
+        return impact
+    return replace(impact, resolution="no-traffic" if silent else "lasting")
 
 
 class _Audience:
@@ -206,6 +210,7 @@ class _Audience:
 
     def __init__(self, traffic: Traffic, measure: Measure, where: Where, outages: Collection[Impact]) -> None:
         self._traffic, self._measure, self.where = traffic, measure, where
+        self.sample_rate = 1.0  # the least of its counts so far
         # What lasted longer may have been the night.
         self._outages = [i for i in outages if i.ended_ms and i.ended_ms - i.started_ms < LASTING_MS]
 
@@ -214,7 +219,10 @@ class _Audience:
 
     def visitors(self, span: TimeRange) -> float:
         events = self.read(span, _COUNTED_EVENTS)
-        return (int(events.visitor_numbers[-1]) + 1) / events.sample_rate if events else 0
+        if not events:
+            return 0
+        self.sample_rate = min(self.sample_rate, events.sample_rate)
+        return (int(events.visitor_numbers[-1]) + 1) / events.sample_rate
 
     def with_all_who_are_missing(self, before: TimeRange, head: TimeRange) -> "_Audience":
         """A label stays only if those who lack it are still coming."""
@@ -250,7 +258,7 @@ def _reviewed(audience: _Audience, impact: Impact) -> Impact:
     usual = audience.visitors(before) if usual == math.inf else usual
     if (seen := audience.visitors(head)) >= usual:
         return impact
-    finding = _finding(impact.where, seen, usual, head, 0.5 if impact.finding.sampled else 1)
+    finding = _finding(impact.where, seen, usual, head, audience.sample_rate)
     return replace(impact, finding=finding, visitors=finding.visitors, peak=min(impact.peak, finding.change))
 
 
