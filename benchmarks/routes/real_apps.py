@@ -49,6 +49,7 @@ def main() -> None:
                 )
                 print("\n".join(map(describe, visited)), flush=True)
                 results += visited
+            print("Dropped:", {drop["reason"]: drop["count"] for drop in service.api("status")["dropped"]})
     delayed = [result for result in results if result.truth_ms is not None]
     right, named = sum(result.right for result in results), sum(result.names_culprit for result in delayed)
     print(f"{right} of {len(results)} waits are right. The culprit is first in {named} of {len(delayed)}.")

@@ -22,6 +22,8 @@ class Wait:
     target: str = ""
     # The culprit is the document, so the time counts from the start of the navigation.
     whole_wait: bool = False
+    # A script posts a form and then navigates. That is an interaction and a load, which add up to the wait.
+    posted: bool = False
     prepare: Callable | None = None  # is given the page ahead of the wait, to fill in a form
 
 

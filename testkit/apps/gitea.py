@@ -81,9 +81,7 @@ def gitea(program, directory, titles):
             "/markup",
             prepare=write("Soundings **agree** with the last survey."),
         ),
-        click(
-            "load", "#comment-button", "Soundings agree", "/issues/1(#|$)", target="/issues/", whole_wait=True
-        ),
+        click("load", "#comment-button", "Soundings agree", "/comments", whole_wait=True, posted=True),
         load(f"{REPOSITORY}/src/branch/main/{first}.md", ending(first), STYLES),
         open_file(second, ending(second)),
         open_file(third, ending(third)),

@@ -20,13 +20,17 @@ READING_S = 2.5
 # It shares nothing with Rumline: it knows the words that it is waiting for, and looks for them in each frame.
 TRUTH = """
     let inputMs;
-    const onInput = (event) => (inputMs = event.timeStamp);
+    const onInput = (event) => {
+        inputMs = event.timeStamp;
+        sessionStorage.inputAt = performance.timeOrigin + inputMs;
+    };
     for (const type of ["click", "keydown"]) addEventListener(type, onInput, true);
     window.look = () => requestAnimationFrame(() => {
         if (!awaited) return;
-        const {body} = document, [words, fromNavigation] = awaited;
+        const {body} = document, [words, fromNavigation, posted] = awaited;
         if (!(body?.textContent.includes(words) && body.innerText.includes(words))) return look();
         const {domLoading, navigationStart} = performance.timing, channel = new MessageChannel();
+        if (posted) inputMs = sessionStorage.inputAt - performance.timeOrigin;
         const startMs = inputMs ?? (fromNavigation ? 0 : domLoading - navigationStart);
         channel.port1.onmessage = () => drawnAfter(performance.now() - startMs);
         channel.port2.postMessage(0);
@@ -47,11 +51,11 @@ class Result:
     @property
     def right(self):
         outcome = "ok" if self.wait.words else "error"
-        if [(event["kind"], event["outcome"]) for event in self.events] != [(self.wait.kind, outcome)]:
+        expected = [("interaction", "ok")] * self.wait.posted + [(self.wait.kind, outcome)]
+        if [(event["kind"], event["outcome"]) for event in self.events] != expected:
             return False
-        return self.truth_ms is None or abs(self.ms_of(self.events[0]) - self.truth_ms) <= max(
-            100, self.truth_ms / 10
-        )
+        measured_ms = sum(map(self.ms_of, self.events))
+        return self.truth_ms is None or abs(measured_ms - self.truth_ms) <= max(100, self.truth_ms / 10)
 
     @property
     def first_target(self):
@@ -100,7 +104,7 @@ def visit(browser, service, app, label, tag=None, fault_of=culprit_fault):
         for wait in app.waits:
             if wait.prepare:
                 wait.prepare(page)
-            awaited = json.dumps([wait.words, wait.whole_wait] if wait.words else None)
+            awaited = json.dumps([wait.words, wait.whole_wait, wait.posted] if wait.words else None)
             if wait.kind == "load":
                 page.add_init_script(f"window.awaited = {awaited}")
             else:
@@ -150,10 +154,10 @@ def true_apdex(results):
 
 def apdex_in_metrics(service, label):
     """Once the metrics have caught up with the API."""
-    stored = service.events(label)
     labels = {"app": label, "window": "1h"}
     eventually(
-        lambda: service.metric("rumline_app_outcome_events", **labels) == stored,
+        lambda: service.metric("rumline_app_outcome_events", **labels) == service.events(label),
         "APDEX in the metrics",
+        timeout_s=120,
     )
     return service.metric("rumline_app_apdex_score", **labels)
