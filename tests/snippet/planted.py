@@ -27,6 +27,11 @@ APP = f"""
     const insert = (tag, src) => new Promise((onload) =>
         document.body.append(Object.assign(document.createElement(tag), {{src, onload}})));
     const draw = () => document.body.insertAdjacentHTML("beforeend", `<p>${{"Message ".repeat(300)}}</p>`);
+    // The user's next input spares the test the wait for more content.
+    const painted = async () => {{
+        await firstPaint(); await frames(); await sleep(150);
+        dispatchEvent(new KeyboardEvent("keydown"));
+    }};
     const longFrameReported = async () => {{
         const isLong = (frame) => frame.duration >= PLANTED_MS;
         while (!performance.getEntriesByType("long-animation-frame").some(isLong)) await sleep(20);
@@ -71,7 +76,7 @@ def _files():
 
 def play(site, script, head="", body="<h1>Inbox</h1>", load="auto", **reply):
     """The event named /page. Our scripts are inline: on a busy machine, any file can be the slowest."""
-    options = f'data-app="mail" data-name="/page" data-load="{load}"'
+    options = f'data-app="mail" data-name="/page" data-load="{load}" data-vitals="off"'
     site.replies["/"] = Reply(
         f"<!doctype html><script>{site.replies['/driver.js'].body}{APP}</script>"
         f"<script {options}>{(STATIC / AUTO).read_text()}</script>"
@@ -97,7 +102,7 @@ class Fault:
         """The event that has the fault."""
         site.replies |= _files()
         script = {
-            "load": "{}; await firstPaint();",
+            "load": "{}; await painted();",
             "manual load": "{}; rumline.load.end();",
             "transition": "await firstPaint(); const t = rumline.start('/page'); {}; t.end();",
             # Leaving spares the wait for the page to be quiet.

@@ -23,7 +23,7 @@ def described(target):
 def test_the_first_target_is_the_planted_fault(site, name):
     fault = FAULTS[name]
     event = fault.play(site)
-    targets = event.get("attribution", [])
+    targets = [target for target in event["attribution"] if target["type"] != "document"]
     assert event["outcome"] == "ok"
     assert "decoy" not in str(targets)
     assert sum(target["ms"] for target in targets) <= event["total"] + len(targets)
@@ -53,7 +53,7 @@ def test_a_delay_shows_in_its_stage_as_the_browser_timed_it(site, stage, head):
     site.replies["/file.js"] = Reply(delay_s=0.5)
     event = play(
         site,
-        "await firstPaint(); return performance.getEntries().find((e) => /file/.test(e.name)).duration;",
+        "await painted(); return performance.getEntries().find((e) => /file/.test(e.name)).duration;",
         head,
     )
     stages = event["stages"]
@@ -65,7 +65,7 @@ def test_a_delay_shows_in_its_stage_as_the_browser_timed_it(site, stage, head):
 @pytest.mark.parametrize("site", ["chromium", "webkit"], indirect=True)
 def test_a_document_that_is_slow_to_arrive_is_the_stage_document(site):
     script = (
-        "await firstPaint(); return performance.getEntriesByType('navigation')[0].responseEnd - domLoading();"
+        "await painted(); return performance.getEntriesByType('navigation')[0].responseEnd - domLoading();"
     )
     event = play(site, script, body="", tail="<h1>Inbox</h1>", tail_delay_s=1)
     assert event["stages"].get("document") == pytest.approx(site.note("done"), abs=5), json.dumps(event)
@@ -163,7 +163,7 @@ def test_a_trace_comes_from_a_call_the_document_or_the_request_that_was_waited_f
         called.trace("{TRACES[2]}"); called.end(); fetched.end();
         rumline.start("none").end();
         """,
-        head=f'<meta name="traceparent" content="{traceparent(TRACES[3])}">' + site.tag(file=AUTO),
+        head=f'<meta name="traceparent" content="{traceparent(TRACES[3])}">' + site.tag(file=AUTO, load="paint"),
         headers=header(TRACES[0]),
     )
     assert [site.event(name).get("trace") for name in ("/", "fetched", "called", "none")] == [
@@ -177,7 +177,7 @@ def test_a_trace_comes_from_a_call_the_document_or_the_request_that_was_waited_f
 @one_browser
 def test_a_load_takes_its_trace_from_the_meta_tag(site):
     meta = f'<meta name="traceparent" content="{traceparent(TRACES[0])}">'
-    site.run("await firstPaint();", head=site.tag(file=AUTO) + meta)
+    site.run("await firstPaint();", head=site.tag(file=AUTO, load="paint") + meta)
     assert site.event("/")["trace"] == traceparent(TRACES[0])
 
 
