@@ -1,6 +1,6 @@
 """Size and main-thread cost beside Faro and Sentry, on a page with 500 resources.
 
-python -m benchmarks.snippet_cost [--rounds N]
+python -m benchmarks.snippet_cost [--rounds N] [--peers PEER ...]
 
 It installs the two SDKs from npm into a temporary directory. Times are the CPU time of JavaScript
 on the main thread: the browser's own work for 500 downloads varies by more than a script costs.
@@ -33,7 +33,7 @@ FARO = """
     initializeFaro({url: "/beacon", app: {name: "cost"}, instrumentations});
 """
 PEERS = {
-    "Faro": FARO % ("", ""),
+    "Faro with vitals": FARO % ("", ""),
     "Faro with tracing": FARO
     % ('import {TracingInstrumentation} from "@grafana/faro-web-tracing";', "new TracingInstrumentation()"),
     "Sentry with tracing": """
@@ -45,18 +45,17 @@ PEERS = {
 SCRIPT_EVENTS = ("EvaluateScript", "FunctionCall", "RunMicrotasks")
 IMAGES, REQUESTS = 400, 100
 # Long enough for each of them to send what it has measured.
-SENT_AFTER_MS = 3000
+SENT_AFTER_MS = 7500
 
-PAGE = f"""<!doctype html><script src="/monitor.js" data-app="cost" data-load="manual"></script>
+PAGE = f"""<!doctype html><script src="/monitor.js" data-app="cost"></script>
 <h1>Catalogue</h1>{"".join(f'<img src="/{n}.svg" width=8 height=8>' for n in range(IMAGES))}
 <script>
     const requests = Array.from({{length: {REQUESTS}}}, async (_, n) => (await fetch("/api/" + n)).text());
     const loaded = Promise.all([...requests, new Promise((done) => onload = done)]);
-    loaded.then(() => window.rumline?.load.end());
 </script>"""
 
 
-def bundled_peers() -> dict[str, str]:
+def bundled_peers(names: list[str]) -> dict[str, str]:
     with TemporaryDirectory() as directory:
         Path(directory, "package.json").write_text("{}")
         subprocess.run(
@@ -64,8 +63,8 @@ def bundled_peers() -> dict[str, str]:
         )
         esbuild = [str(PACKAGE / "node_modules/.bin/esbuild"), "--bundle", "--minify", "--target=es2021"]
         return {
-            name: subprocess.check_output(esbuild, input=source, cwd=directory, text=True)
-            for name, source in PEERS.items()
+            name: subprocess.check_output(esbuild, input=PEERS[name], cwd=directory, text=True)
+            for name in names
         }
 
 
@@ -101,9 +100,11 @@ def script_times_ms(browser: Browser, script: str) -> list[float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rounds", type=int, default=5)
-    rounds = parser.parse_args().rounds
+    parser.add_argument("--peers", nargs="+", choices=PEERS, default=list(PEERS))
+    arguments = parser.parse_args()
+    rounds = arguments.rounds
     ours = {name: (STATIC / name).read_text() for name in ("rumline.js", "rumline-auto.js")}
-    scripts = {"no script": "", **ours, **bundled_peers()}
+    scripts = {"no script": "", **ours, **bundled_peers(arguments.peers)}
     runs: dict[str, list[list[float]]] = {name: [] for name in scripts}
     with launch_chromium() as browser:
         for _ in range(rounds):

@@ -1,4 +1,4 @@
-"""The main thread's CPU time in Chromium, with and without the route-change add-on.
+"""The main thread's CPU time in Chromium, for route changes, with and without /rumline-auto.js.
 
 python -m benchmarks.routes.main_thread [--changes N] [PAGE ...]
 """
@@ -14,11 +14,11 @@ from playwright.sync_api import Browser
 from rumline_core.chromium import launch_chromium
 from testkit.snippet.site import STATIC, Reply, Server
 
-# The add-on decides 2 to 3.25 s after the content, and the snippet sends 1 s later.
+# The script decides 2 to 2.75 s after the content, and sends 1.2 s later.
 WATCH_MS = 5000
 
 PAGE = """<!doctype html><meta charset=utf-8>
-<script src="/rumline.js" data-app="cost" data-load="off"></script>{add_on}
+{tag}
 <nav><a id=link href="/next">Next</a></nav><div id=feed></div><main id=out><h1>Home</h1></main>
 <script>
   const cells = (n) => [`Order ${{n}}`, "Ada Lovelace", "Shipped", (n * 1.37).toFixed(2)];
@@ -70,11 +70,11 @@ PAGES = {
 class Tab:
     """One of the pages, on a site of its own."""
 
-    def __init__(self, stack: ExitStack, browser: Browser, name: str, with_add_on: bool) -> None:
+    def __init__(self, stack: ExitStack, browser: Browser, name: str, with_tag: bool) -> None:
         setup, draw = PAGES[name]
-        add_on = '<script src="/rumline-spa.js"></script>' if with_add_on else ""
-        self._html = PAGE.format(add_on=add_on, setup=setup, draw=draw)
-        self.with_add_on = with_add_on
+        tag = '<script src="/rumline-auto.js" data-app="cost"></script>' if with_tag else ""
+        self._html = PAGE.format(tag=tag, setup=setup, draw=draw)
+        self.with_tag = with_tag
         self.outcomes: list[str] = []
         self.spent_ms: list[float] = []
         self._clicked_at_ms: float | None = None
@@ -86,14 +86,15 @@ class Tab:
     def _respond(self, request: Any, body: bytes) -> Reply:
         if request.path == "/beacon":
             beacon = json.loads(body)
-            self.outcomes += [*(event["outcome"] for event in beacon["events"]), *beacon.get("dropped", ())]
+            changes = [event for event in beacon["events"] if event["kind"] != "load"]
+            self.outcomes += [*(event["outcome"] for event in changes), *beacon.get("dropped", ())]
             return Reply(status=204)
         if request.path.endswith(".js"):
             return Reply((STATIC / request.path[1:]).read_text())
         return Reply("{}", delay_s=0.2) if request.path == "/api" else Reply(self._html)
 
     def note_time(self) -> None:
-        """That since the last call. A loop may get fewer turns with the add-on, so it is for one turn."""
+        """That since the last call. A loop may get fewer turns with the script, so it is for one turn."""
         metrics = self._session.send("Performance.getMetrics")["metrics"]
         task_ms = 1000 * next(metric["value"] for metric in metrics if metric["name"] == "TaskDuration")
         turns = self.page.evaluate("() => { const done = window.turns; turns = 0; return done; }")
@@ -103,10 +104,10 @@ class Tab:
 
 
 def measure(browser: Browser, name: str, changes: int) -> list[Tab]:
-    """Tabs with and without the add-on take turns, so that both meet the same machine."""
+    """Tabs with and without the script take turns, so that both meet the same machine."""
     pairs = 1 if name.startswith("mutating") else 4
     with ExitStack() as stack:
-        tabs = [Tab(stack, browser, name, with_add_on) for with_add_on in (False, True) * pairs]
+        tabs = [Tab(stack, browser, name, with_tag) for with_tag in (False, True) * pairs]
         for change in range(changes + 1):
             for tab in tabs:
                 tab.note_time()
@@ -116,14 +117,14 @@ def measure(browser: Browser, name: str, changes: int) -> list[Tab]:
         for tab in tabs:
             # On a busy machine the last event may still be waiting.
             tab.page.keyboard.press("Shift")
-            tab.page.evaluate("rumline.flush()")
-            assert tab.outcomes == ["ok"] * changes * tab.with_add_on, tab.outcomes
+            tab.page.evaluate("window.rumline?.flush()")
+            assert tab.outcomes == ["ok"] * changes * tab.with_tag, tab.outcomes
     return tabs
 
 
 def comparison(tabs: list[Tab], changes: slice) -> str:
     before_ms, after_ms = (
-        median(ms for tab in tabs if tab.with_add_on == side for ms in tab.spent_ms[changes])
+        median(ms for tab in tabs if tab.with_tag == side for ms in tab.spent_ms[changes])
         for side in (False, True)
     )
     return f"{before_ms:.2f} ms without, {after_ms:.2f} ms with, {after_ms / before_ms - 1:+.1%}"
@@ -137,7 +138,7 @@ def main() -> None:
     with launch_chromium() as browser:
         for name in arguments.pages:
             tabs = measure(browser, name, arguments.changes)
-            # The first also pays for compiling the add-on.
+            # The first also pays for compiling the script.
             print(f"{name}\n  first change:  {comparison(tabs, slice(1))}")
             print(f"  later changes: {comparison(tabs, slice(1, None))}", flush=True)
 

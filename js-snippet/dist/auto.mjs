@@ -132,7 +132,7 @@ var observeEntries = (type, action) => supports(type) && new PerformanceObserver
 });
 
 // src/cache.ts
-var VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state|varnish)[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
+var VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state)[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
 var cacheOf = (entry) => {
   const verdict = entry.serverTiming?.map(({ name, description }) => VERDICT.exec(`${name} ${description}`)).filter(Boolean).pop();
   if (entry.transferSize == 0 && entry.decodedBodySize && !entry.workerStart) return "browser";
@@ -513,18 +513,6 @@ var initModule = (watch2, options2) => {
   }, flush: () => Promise.resolve() };
 };
 
-// src/waits/activity.ts
-var ROUNDING_MS = 2;
-var AT_ONCE_MS = 50;
-var REACTION_MS = 200;
-var finishedMs = (activity) => activity._entry?.responseEnd || activity._answeredMs;
-var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms < Math.max(request._answeredMs, finishedMs(request)) + REACTION_MS;
-var isPoll = (request) => request._idleTurns > 1;
-var byStart = (activities) => [...activities].sort((a, b) => a._startMs - b._startMs);
-var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(new URL(address).hostname)?.[0];
-var isThirdParty = (activity) => siteOf(activity.name) != siteOf(location.href);
-var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
-
 // src/waits/patch.ts
 var patch = (host, name, after) => {
   const original = host[name];
@@ -643,6 +631,18 @@ var prepareObserving = () => {
   patch(Element.prototype, "attachShadow", (root, host) => void shadowRoots.set(host, root));
   patch(HTMLCanvasElement.prototype, "getContext", (_, canvas) => drawn(canvas));
 };
+
+// src/waits/activity.ts
+var ROUNDING_MS = 2;
+var AT_ONCE_MS = 50;
+var REACTION_MS = 200;
+var finishedMs = (activity) => activity._entry?.responseEnd || activity._answeredMs;
+var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms < Math.max(request._answeredMs, finishedMs(request)) + REACTION_MS;
+var isPoll = (request) => request._idleTurns > 1;
+var byStart = (activities) => [...activities].sort((a, b) => a._startMs - b._startMs);
+var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(new URL(address).hostname)?.[0];
+var isThirdParty = (activity) => siteOf(activity.name) != siteOf(location.href);
+var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
 
 // src/waits/graphql.ts
 var DEFINITION = /^\s*(?:query|mutation) (\w+) ?[({]/m;
@@ -844,8 +844,8 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const failed = failedRequest(made);
   const faultMs = failed?._answeredMs || facts._thrownMs || 0;
   const isPending = facts._isArriving || // Many a message on a socket has no answer.
-  made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
-  failed && (nowMs2 < faultMs + REACTION_MS || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
+  made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or shortly before the page goes.
+  failed && (nowMs2 < faultMs + UNSEEN_WAIT_MS || reactedMs > 0 && faultMs > reactedMs);
   const pieces = content._pieces.filter(
     ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) => !isInteraction || addressedMs || made.some(
       (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_RENDER_MS)
@@ -980,7 +980,7 @@ var contentReader = (existingMs) => {
       }
       if (context._drawnMs || restyledMs > startMs) {
         notePlaceholder(placeholderElement(element, style));
-        found._hasForm ||= !context._isBeside && /password|email|textarea/.test(element.type);
+        found._hasForm ||= !context._isBeside && /password|email/.test(element.type);
       }
       if (box) {
         const visiblePx = Math.max(0, Math.min(box.bottom, heightPx) - Math.max(box.top, 0));
@@ -1034,7 +1034,8 @@ var criticalPath = (startMs, endMs, certain, possible) => {
   for (let untilMs = endMs; untilMs > startMs; ) {
     const earlier = all.filter((activity2) => activity2._startMs < untilMs);
     const causes = earlier.filter((activity2) => hasJustArrived(activity2, untilMs));
-    const activity = causes.find((cause) => certain.includes(cause) || !(cause._isBackground || isDoubtful(cause, untilMs))) || causes[0] || earlier.find((other) => certain.includes(other));
+    const lastCertain = earlier.find((other) => certain.includes(other));
+    const activity = causes.find((cause) => certain.includes(cause)) || lastCertain && finishedMs(lastCertain) > untilMs && lastCertain || causes.find((cause) => !cause._isBackground && !isDoubtful(cause, untilMs)) || causes[0] || lastCertain;
     if (!activity) break;
     path.push({
       _activity: activity,
@@ -1170,7 +1171,7 @@ var watch = (options2) => {
   };
   const onInput = (event) => {
     const { type, detail } = event;
-    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && event.timeStamp - lastInputMs < AT_ONCE_MS) return;
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity) return;
     const next = newTrigger(event);
     const watched = watchedInput();
     const found = progress();
@@ -1337,7 +1338,7 @@ var targetsOf = (path, totalMs, stageOf, savedMs2) => {
         type,
         target,
         ms: ms + (earlier?.ms || 0),
-        stage: earlier?.ms > ms ? earlier.stage : stageOf(step),
+        stage: earlier && earlier.ms > ms ? earlier.stage : stageOf(step),
         third_party: isThirdParty(step._activity)
       };
       unexplainedMs -= ms;
@@ -1378,8 +1379,8 @@ var explain = (event, { _start: start2, _end: end, _stages: stages, _ending: end
   const blocking = isLoad ? blockingDownloads(page, endMs) : [];
   const waitedFor = ending?._waitedFor;
   const possible = waitedFor ? [] : isLoad && !marked[0] ? paintCauses(blocking, endMs) : downloads;
-  const beforeMarks = marked.flatMap(
-    (stage) => possible.find((download) => stage._to != end && !download._isBackground && hasJustArrived(download, stage._to._pageMs)) || []
+  const beforeMarks = possible.filter(
+    (download) => !download._isBackground && marked.some((stage) => hasJustArrived(download, Math.min(stage._to._pageMs, endMs)))
   );
   const certain = [...runs, ...blocking, ...waitedFor || beforeMarks];
   const path = criticalPath(startMs, endMs, certain, isLoad ? [page, ...possible] : possible);
@@ -1644,7 +1645,7 @@ var controlName = (control) => {
   if (given || control.closest("tr,li")) return given;
   for (const attribute of ["data-testid", "id", "name"]) {
     const value = control.getAttribute(attribute);
-    if (value && isAuthored(value) && !/\d/.test(value) && !repeatsText(value, document.body)) {
+    if (value && isAuthored(value) && !/\d|\b[A-Z]/.test(value) && !repeatsText(value, document.body)) {
       return attribute == "id" ? "#" + value : `[${attribute}=${value}]`;
     }
   }
@@ -1662,7 +1663,7 @@ var interactionNamer = (control) => {
 var LARGE_PX = 15e3;
 var drawnBeforeScriptMs = (found, paints, downloads2, arrivedMs) => {
   const shown = paints.filter(({ element }) => found.some((piece) => element?.contains(piece._text || null)));
-  const paint = shown.find(({ size }) => size > LARGE_PX) || shown.pop() || paints.find(({ element, size }) => !element && size > LARGE_PX);
+  const paint = paints.find((text2) => text2.size > LARGE_PX && (!text2.element || shown.includes(text2))) || shown.pop();
   const answersMs = downloads2.filter((download) => download._kind == "request").map(finishedMs);
   return paint?.startTime || (paints[0] ? Math.max(0, ...answersMs.filter((ms) => ms < arrivedMs)) : 0);
 };

@@ -11,18 +11,6 @@ var listen = (type, action) => addEventListener(type, guard(action), true);
 // src/shared.ts
 var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 
-// src/waits/activity.ts
-var ROUNDING_MS = 2;
-var AT_ONCE_MS = 50;
-var REACTION_MS = 200;
-var finishedMs = (activity) => activity._entry?.responseEnd || activity._answeredMs;
-var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms < Math.max(request._answeredMs, finishedMs(request)) + REACTION_MS;
-var isPoll = (request) => request._idleTurns > 1;
-var byStart = (activities) => [...activities].sort((a, b) => a._startMs - b._startMs);
-var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(new URL(address).hostname)?.[0];
-var isThirdParty = (activity) => siteOf(activity.name) != siteOf(location.href);
-var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
-
 // src/waits/patch.ts
 var patch = (host, name, after) => {
   const original = host[name];
@@ -148,6 +136,18 @@ var observeEntries = (type, action) => supports(type) && new PerformanceObserver
   type,
   buffered: true
 });
+
+// src/waits/activity.ts
+var ROUNDING_MS = 2;
+var AT_ONCE_MS = 50;
+var REACTION_MS = 200;
+var finishedMs = (activity) => activity._entry?.responseEnd || activity._answeredMs;
+var precedes = (request, ms) => request._answeredMs <= ms + ROUNDING_MS && ms < Math.max(request._answeredMs, finishedMs(request)) + REACTION_MS;
+var isPoll = (request) => request._idleTurns > 1;
+var byStart = (activities) => [...activities].sort((a, b) => a._startMs - b._startMs);
+var siteOf = (address) => /[^.]+(\.com?|\.\d+\.\d+)?\.?[^.]*$/.exec(new URL(address).hostname)?.[0];
+var isThirdParty = (activity) => siteOf(activity.name) != siteOf(location.href);
+var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
 
 // src/waits/graphql.ts
 var DEFINITION = /^\s*(?:query|mutation) (\w+) ?[({]/m;
@@ -349,8 +349,8 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const failed = failedRequest(made);
   const faultMs = failed?._answeredMs || facts._thrownMs || 0;
   const isPending = facts._isArriving || // Many a message on a socket has no answer.
-  made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
-  failed && (nowMs2 < faultMs + REACTION_MS || faultMs > reactedMs && faultMs < reactedMs + REACTION_MS);
+  made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or shortly before the page goes.
+  failed && (nowMs2 < faultMs + UNSEEN_WAIT_MS || reactedMs > 0 && faultMs > reactedMs);
   const pieces = content._pieces.filter(
     ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) => !isInteraction || addressedMs || made.some(
       (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_RENDER_MS)
@@ -485,7 +485,7 @@ var contentReader = (existingMs) => {
       }
       if (context._drawnMs || restyledMs > startMs) {
         notePlaceholder(placeholderElement(element, style));
-        found._hasForm ||= !context._isBeside && /password|email|textarea/.test(element.type);
+        found._hasForm ||= !context._isBeside && /password|email/.test(element.type);
       }
       if (box) {
         const visiblePx = Math.max(0, Math.min(box.bottom, heightPx) - Math.max(box.top, 0));
@@ -539,7 +539,8 @@ var criticalPath = (startMs, endMs, certain, possible) => {
   for (let untilMs = endMs; untilMs > startMs; ) {
     const earlier = all.filter((activity2) => activity2._startMs < untilMs);
     const causes = earlier.filter((activity2) => hasJustArrived(activity2, untilMs));
-    const activity = causes.find((cause) => certain.includes(cause) || !(cause._isBackground || isDoubtful(cause, untilMs))) || causes[0] || earlier.find((other) => certain.includes(other));
+    const lastCertain = earlier.find((other) => certain.includes(other));
+    const activity = causes.find((cause) => certain.includes(cause)) || lastCertain && finishedMs(lastCertain) > untilMs && lastCertain || causes.find((cause) => !cause._isBackground && !isDoubtful(cause, untilMs)) || causes[0] || lastCertain;
     if (!activity) break;
     path.push({
       _activity: activity,
@@ -675,7 +676,7 @@ var watch = (options) => {
   };
   const onInput = (event) => {
     const { type, detail } = event;
-    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && event.timeStamp - lastInputMs < AT_ONCE_MS) return;
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity) return;
     const next = newTrigger(event);
     const watched = watchedInput();
     const found = progress();

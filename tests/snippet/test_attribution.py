@@ -163,7 +163,8 @@ def test_a_trace_comes_from_a_call_the_document_or_the_request_that_was_waited_f
         called.trace("{TRACES[2]}"); called.end(); fetched.end();
         rumline.start("none").end();
         """,
-        head=f'<meta name="traceparent" content="{traceparent(TRACES[3])}">' + site.tag(file=AUTO, load="paint"),
+        head=f'<meta name="traceparent" content="{traceparent(TRACES[3])}">'
+        + site.tag(file=AUTO, load="paint"),
         headers=header(TRACES[0]),
     )
     assert [site.event(name).get("trace") for name in ("/", "fetched", "called", "none")] == [

@@ -54,7 +54,7 @@ def test_old_prototype_js_leaves_a_beacon_as_it_is(site, file):
         "await firstPaint(); const t = rumline.start('a'); await (await fetch('/api')).text();"
         "t.stage('data'); t.end(); rumline.vital({id: 'v6-1', name: 'LCP', value: 1});",
         before=OLD_PROTOTYPE,
-        head=site.tag(file=file, tags="plan=pro"),
+        head=site.tag(file=file, tags="plan=pro", vitals="off"),
     )
     event = site.event("a")
     assert event["stages"]["data"] >= 198

@@ -68,11 +68,12 @@ def test_a_route_change_is_reported_under_its_pattern_as_chromium_saw_it(stack, 
         page = context.new_page()
         page.add_init_script(TRUTH)
         page.goto(stack.url)
+        page.wait_for_function("window.rumline")
         for turn in range(CLICKS):
             with page.expect_console_message(lambda line: line.text.startswith("drawn ")) as drawn:
                 page.click(f"[href='{paths[turn % 2]}']")
             truths_ms.append(float(drawn.value.text.split()[1]))
-            # The user's next input spares the test the add-on's wait for more content.
+            # The user's next input spares the test the wait for more content.
             page.keyboard.press("Shift")
             with page.expect_request(lambda request: '"transition"' in (request.post_data or "")) as beacon:
                 page.evaluate("() => { window.flushing ||= setInterval(rumline.flush, 100); }")

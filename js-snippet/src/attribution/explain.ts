@@ -39,8 +39,9 @@ export const explain = (event: BeaconEvent, { _start: start, _end: end, _stages:
   // The watcher of waits knows what the content needed. Otherwise the app's calls tell, or the first paint.
   const waitedFor = ending?._waitedFor;
   const possible = waitedFor ? [] : isLoad && !marked[0] ? paintCauses(blocking, endMs) : downloads;
-  const beforeMarks = marked.flatMap(
-    (stage) => possible.find((download) => stage._to != end && !download._isBackground && hasJustArrived(download, stage._to._pageMs)) || [],
+  const beforeMarks = possible.filter(
+    (download) =>
+      !download._isBackground && marked.some((stage) => hasJustArrived(download, Math.min(stage._to._pageMs, endMs))),
   );
   const certain = [...runs, ...blocking, ...(waitedFor || beforeMarks)];
   const path = criticalPath(startMs, endMs, certain, isLoad ? [page, ...possible] : possible);

@@ -34,7 +34,7 @@ export const targetsOf = (
         type,
         target,
         ms: ms + (earlier?.ms || 0),
-        stage: (earlier?.ms as number) > ms ? earlier!.stage : stageOf(step),
+        stage: earlier && earlier.ms > ms ? earlier.stage : stageOf(step),
         third_party: isThirdParty(step._activity),
       };
       unexplainedMs -= ms;

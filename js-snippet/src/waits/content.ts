@@ -162,7 +162,7 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
       }
       if (context._drawnMs || restyledMs > startMs) {
         notePlaceholder(placeholderElement(element, style));
-        found._hasForm ||= !context._isBeside && /password|email|textarea/.test((element as Partial<HTMLInputElement>).type!);
+        found._hasForm ||= !context._isBeside && /password|email/.test((element as Partial<HTMLInputElement>).type!);
       }
 
       if (box) {

@@ -35,10 +35,13 @@ export const criticalPath = (startMs: number, endMs: number, certain: Activity[]
   for (let untilMs = endMs; untilMs > startMs; ) {
     const earlier = all.filter((activity) => activity._startMs < untilMs);
     const causes = earlier.filter((activity) => hasJustArrived(activity, untilMs));
+    const lastCertain = earlier.find((other) => certain.includes(other));
     const activity =
-      causes.find((cause) => certain.includes(cause) || !(cause._isBackground || isDoubtful(cause, untilMs))) ||
+      causes.find((cause) => certain.includes(cause)) ||
+      (lastCertain && finishedMs(lastCertain) > untilMs && lastCertain) ||
+      causes.find((cause) => !cause._isBackground && !isDoubtful(cause, untilMs)) ||
       causes[0] ||
-      earlier.find((other) => certain.includes(other));
+      lastCertain;
     if (!activity) break;
     path.push({
       _activity: activity,

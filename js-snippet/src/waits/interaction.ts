@@ -10,7 +10,8 @@ const controlName = (control: Element): string | null | undefined => {
   if (given || control.closest("tr,li")) return given;
   for (const attribute of ["data-testid", "id", "name"]) {
     const value = control.getAttribute(attribute);
-    if (value && isAuthored(value) && !/\d/.test(value) && !repeatsText(value, document.body)) {
+    // With a digit it may be a record's, and with a capital a person's.
+    if (value && isAuthored(value) && !/\d|\b[A-Z]/.test(value) && !repeatsText(value, document.body)) {
       return attribute == "id" ? "#" + value : `[${attribute}=${value}]`;
     }
   }

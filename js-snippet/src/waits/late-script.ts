@@ -16,8 +16,7 @@ const LARGE_PX = 15000;
 export const drawnBeforeScriptMs = (found: Piece[], paints: LargestText[], downloads: Activity[], arrivedMs: number): number => {
   const shown = paints.filter(({ element }) => found.some((piece) => element?.contains(piece._text || null)));
   // A large text that is gone was drawn again as it was, as in hydration.
-  const paint =
-    shown.find(({ size }) => size > LARGE_PX) || shown.pop() || paints.find(({ element, size }) => !element && size > LARGE_PX);
+  const paint = paints.find((text) => text.size > LARGE_PX && (!text.element || shown.includes(text))) || shown.pop();
   // Otherwise a menu or a placeholder was painted first, and smaller texts followed when the last answer came.
   const answersMs = downloads.filter((download) => download._kind == "request").map(finishedMs);
   return paint?.startTime || (paints[0] ? Math.max(0, ...answersMs.filter((ms) => ms < arrivedMs)) : 0);

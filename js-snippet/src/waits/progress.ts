@@ -86,8 +86,8 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
     facts._isArriving ||
     // Many a message on a socket has no answer.
     made.some((request) => request._answeredMs == Infinity && !request._isSocket) ||
-    // Browsers cut requests off as the user leaves: when the navigation begins, or just before the page goes.
-    (failed && (nowMs < faultMs + REACTION_MS || (faultMs > reactedMs && faultMs < reactedMs + REACTION_MS)));
+    // Browsers cut requests off as the user leaves: when the navigation begins, or shortly before the page goes.
+    (failed && (nowMs < faultMs + UNSEEN_WAIT_MS || (reactedMs > 0 && faultMs > reactedMs)));
 
   // The content. What an interaction draws at once, as a menu, nobody waited for. Its answer may be anywhere.
   const pieces = content._pieces.filter(

@@ -3,7 +3,7 @@ import type { RouteOptions, Routes, Rumline } from "../api";
 import { guard, listen } from "../guard";
 import { shared } from "../shared";
 import type { WaitMeasurement, WaitStart } from "../wait-api";
-import { AT_ONCE_MS, type Activity } from "./activity";
+import type { Activity } from "./activity";
 import { onNavigation, routeOf, watchAddress } from "./address";
 import { nowMs } from "./frames";
 import { changed, prepareObserving } from "./mutations";
@@ -63,7 +63,7 @@ export const watch = (options: WatchOptions): void => {
   const onInput = (event: UIEvent): void => {
     const { type, detail } = event;
     // A router that acts as the button goes down has taken this click already. And a key causes an edit or a click.
-    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && event.timeStamp - lastInputMs < AT_ONCE_MS) return;
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity) return;
     const next = newTrigger(event as never);
     const watched = watchedInput();
     const found = progress();

@@ -31,9 +31,12 @@ button#go::after {{ content: ""; position: fixed; inset: 0; z-index: 9 }}</style
 <script>{{
   {TELL}
   let timer;
-  const leaveLater = () => {{
+  // On a busy machine, the page or the script may need longer.
+  let isAwaited = WILL_DRAW;
+  const leaveLater = (_, afterMs = {LEAVE_AFTER_MS}) => {{
+    const leave = () => (isAwaited || !window.rumline ? leaveLater(_, 500) : location.replace("/left"));
     clearTimeout(timer);
-    timer = setTimeout(() => location.replace("/left"), {LEAVE_AFTER_MS});
+    timer = setTimeout(leave, afterMs);
   }};
   if (IS_LOAD) leaveLater();
   else addEventListener("load", () => setTimeout(() => tell({{ready: true}}), {IDLE_BEFORE_INPUT_MS}));
@@ -45,6 +48,7 @@ button#go::after {{ content: ""; position: fixed; inset: 0; z-index: 9 }}</style
   }}).observe({{type: "paint", buffered: true}});
   Object.defineProperty(window, "truth", {{async set(truth_ms) {{
     await frame(); await frame();
+    isAwaited = false;
     tell({{truth_ms, frame_ms: performance.now() - t0}});
   }}}});
 }}</script>"""
@@ -128,7 +132,8 @@ def read_cases(file):
 
 
 def _site(case, kind, script_delay_s):
-    monitor = MONITOR.replace("IS_LOAD", str(int(kind == "load")))
+    will_draw = case.outcome == "ok" and "draw" in case.script + case.streamed
+    monitor = MONITOR.replace("IS_LOAD", str(int(kind == "load"))).replace("WILL_DRAW", str(int(will_draw)))
     page = (HERE / "page.html").read_text().replace("<!--MONITOR-->", monitor)
     page, tail = page.replace("<!--BODY-->", case.body).replace("/*SCRIPT*/", case.script), case.streamed
     for name, part in PARTS.items():

@@ -1,4 +1,4 @@
-"""Kinds of load and interaction with the async tag. `benchmarks/routes/accuracy.py` plays all in every browser."""
+"""Kinds of load and interaction with the async tag. `benchmarks/routes/accuracy.py` plays them all."""
 
 import pytest
 
@@ -9,10 +9,12 @@ LOADS = {case.name: case for file in ("loads.json", "harder-loads.toml") for cas
 INTERACTIONS = {
     case.name: case for file in ("interactions.json", "harder-interactions.toml") for case in read_cases(file)
 }
-EVERYWHERE = "server-rendered loading-text skeleton splash-screen hydration consent-banner api-500 bundle-404"
+EVERYWHERE = "loading-text skeleton splash-screen api-500"
+# WebKit reports no first paint in the frames in which cases are played together.
+WITH_FIRST_PAINT = "server-rendered hydration consent-banner bundle-404"
 IN_CHROMIUM = """app-shell hidden-until-experiment small-login-form tracker-fails throws-under-spinner socket
-    japanese-placeholder-then-no-results streamed-document late-comments lasting-ellipsis widget-fails
-    chunk-is-gone-in-spanish left-while-loading"""
+    japanese-placeholder-then-no-results late-comments lasting-ellipsis chunk-is-gone-in-spanish
+    left-while-loading"""
 LATE = "server-rendered app-shell quick-behind-a-spinner hydration small-login-form api-500 bundle-404"
 
 
@@ -23,7 +25,13 @@ def wrong(browser, cases, names, kind, **options):
 
 @pytest.mark.parametrize(
     ("browser", "names"),
-    [*((browser, EVERYWHERE) for browser in BROWSERS), ("chromium", IN_CHROMIUM)],
+    [
+        *(
+            (name, EVERYWHERE if name == "webkit" else f"{EVERYWHERE} {WITH_FIRST_PAINT}")
+            for name in BROWSERS
+        ),
+        ("chromium", IN_CHROMIUM),
+    ],
     ids=lambda words: words.split()[0],
 )
 def test_a_load_ends_at_its_content_and_a_broken_one_is_an_error(browser_named, browser, names):

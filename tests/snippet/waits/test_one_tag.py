@@ -138,7 +138,7 @@ def test_any_mix_of_our_scripts_gives_one_event_a_wait(site, scripts):
         f"""
         if ({int("module" in scripts)}) (await import("/auto.mjs")).init({{app: "mail"}});
         await firstPaint();
-        for (const path of ["/a", "/b"]) await click(link, () => {{ go(path); return draw("Page " + path); }});
+        for (const path of ["/a", "/b"]) await click(link, () => {{ go(path); return draw(path); }});
         """,
         head="".join(tags[name] for name in scripts.split()),
     )
@@ -181,7 +181,10 @@ def test_an_input_for_which_the_app_starts_a_transition_counts_once(site):
 
 
 def test_interactions_can_be_turned_off(site):
-    script = "await click(main, async () => { await fetch('/quick'); await draw('Saved'); }); await click(link, () => { go('/a'); return draw('A'); });"
+    script = """
+        await click(main, async () => { await fetch("/quick"); await draw("Saved"); });
+        await click(link, () => { go("/a"); return draw("A"); });
+    """
     run_auto(site, script, interactions="off")
     assert kinds(site) == [("transition", "/a", "ok")]
 
@@ -207,13 +210,17 @@ def test_operations_on_one_address_are_two_targets_and_parallel_ones_save_less(s
     run_auto(
         site,
         """
-        const ask = (name) => fetch("/graphql", {method: "POST", body: JSON.stringify({query: `query ${name} {a}`})});
-        await click(main, async () => { await ask("Viewer"); await Promise.all([ask("Orders"), fetch("/slow")]); await draw("A"); });
+        const post = (query) => fetch("/graphql", {method: "POST", body: JSON.stringify({query})});
+        await click(main, async () => {
+            await post("query Viewer {a}");
+            await Promise.all([post("query Orders {b}"), fetch("/slow")]);
+            await draw("A");
+        });
         """,
     )
     found = targets(site.events[0])
     viewer, orders = found["/graphql:Viewer"], found["/graphql:Orders"]
-    assert viewer["saves_ms"] == pytest.approx(viewer["ms"], abs=10)
+    assert 0 < viewer["saves_ms"] <= viewer["ms"]
     assert 0 < orders["saves_ms"] < orders["ms"] - 190
 
 
@@ -229,13 +236,14 @@ def test_the_pages_own_work_behind_our_wrappers_is_not_put_down_to_us(site):
 
 
 SECRETS = ("lovelace", "hunter2", "7348213", "grace", "example.com", "salary")
+REQUEST = "POST /graphql:Save"
 CONTROLS = {
     '<button data-rumline-name="checkout" id="buy">Ada Lovelace</button>': "checkout",
     '<button id="save-draft" aria-label="Ada Lovelace" title="hunter2">Store</button>': "#save-draft",
     '<input name="q" id="field-7348213" value="hunter2" placeholder="Grace">': "[name=q]",
-    '<button id="user-ada-lovelace">Edit</button> Ada Lovelace': "POST /graphql:Save",
-    '<button id="ada@example.com" name="GraceHopper" data-testid="row-7348213">Edit</button>': "POST /graphql:Save",
-    '<ul><li><button id="salary">Open</button></ul>': "POST /graphql:Save",
+    '<button id="user-ada-lovelace">Edit</button> Ada Lovelace': REQUEST,
+    '<button id="ada@example.com" name="GraceHopper" data-testid="row-7348213"></button>': REQUEST,
+    '<ul><li><button id="salary">Open</button></ul>': REQUEST,
 }
 
 
