@@ -6,7 +6,7 @@ scores are in a file that the workers share and a restart keeps.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Collection, Hashable
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +30,7 @@ class Places:
         self._path = path
         self._places = places
         self._on_displaced = on_displaced
-        self._holders: Scores = {}
+        self._holders: set[str] = set()
         self._contenders: Scores = {}
         self._score_to_beat = 0.0
         self._unsaved = defaultdict[str, int](int)
@@ -39,16 +39,26 @@ class Places:
 
     def admit(self, value: str, sender: Hashable | None, now_ms: int) -> bool:
         """Each use by the sender None counts."""
-        if sender is None:
-            self._unsaved[value] += 1
-        elif (value, sender) not in self._counted:
-            self._counted.add((value, sender))
-            self._unsaved[value] += 1
+        self._count((value,), sender)
         if value in self._holders:
             return True
         if abs(now_ms - self._saved_ms) > SECOND_MS or self._may_win(value, now_ms):
             self._save(value, now_ms)
         return value in self._holders
+
+    def hold_all(self, values: Collection[str], sender: Hashable | None) -> bool:
+        """Whether all have a place already. Only then are they counted."""
+        if held := self._holders.issuperset(values):
+            self._count(values, sender)
+        return held
+
+    def _count(self, values: Collection[str], sender: Hashable | None) -> None:
+        for value in values:
+            if sender is None:
+                self._unsaved[value] += 1
+            elif (value, sender) not in self._counted:
+                self._counted.add((value, sender))
+                self._unsaved[value] += 1
 
     def save(self, now_ms: int) -> None:
         """Call this every second or so. It is how workers learn of each other's scores and contests."""
@@ -78,7 +88,11 @@ class Places:
             ranked = sorted(contenders, key=lambda value: _score(contenders, value, now_ms))
             contenders = {value: contenders[value] for value in ranked[-_MAX_CONTENDERS:]}
             write_file(self._path, [holders, contenders])
-        self._holders, self._contenders, self._score_to_beat = holders, contenders, _to_beat(holders, now_ms)
+        self._holders, self._contenders, self._score_to_beat = (
+            set(holders),
+            contenders,
+            _to_beat(holders, now_ms),
+        )
         self._unsaved.clear()
         self._saved_ms = now_ms
         if abs(now_ms - self._cleared_ms) > SENDER_COUNTS_AGAIN_MS or len(self._counted) > _MAX_SENDERS:

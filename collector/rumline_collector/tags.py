@@ -46,6 +46,13 @@ class Tags:
             self._cleared_ms = now_ms
             self._admitted.clear()
         admitted, tags = self._admitted[app], {}
+        try:  # nearly every beacon repeats the tags of earlier ones
+            if admitted.issuperset(sent.items()) and (
+                app in self._listed or self.key_places[app].hold_all(sent, sender)
+            ):
+                return sent
+        except TypeError:  # a value that is a list or an object
+            pass
         for key, value in sent.items():
             known = type(value) is str and (key, value) in admitted
             if not known and (value is None or value == ""):

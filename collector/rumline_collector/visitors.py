@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from hashlib import blake2s
+from hashlib import blake2b
 
 from rumline_collector.counters import SharedCounters
 from rumline_collector.formats.beacon import Beacon
@@ -38,7 +38,7 @@ class Visitors:
                 return 0
             text = f"{len(beacon.app)} {beacon.app}@{address} ".encode() + agent
         key = self._keys[now_ms // DAY_MS % 2]
-        return int.from_bytes(blake2s(text, key=key, digest_size=4).digest()) or 1
+        return int.from_bytes(blake2b(text, key=key, digest_size=4).digest()) or 1
 
     def review(self, now_ms: int) -> Iterator[tuple[str, str]]:
         """Each app whose beacons mostly come from a few addresses, with what to say. Call it every second."""
