@@ -11,8 +11,11 @@ from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 
 MAX_EVENTS = 120_000  # in one reading; beyond that, visitors are sampled
 
-# The chance that one measure of one segment stands out by luck on one horizon, in a month of separate heads.
+# The chance that one measure of one segment stands out by luck on one horizon in a month.
 _CHANCE_A_MONTH = 0.01
+_MIN_APART_MS = 5 * MINUTE_MS  # searches overlap, so every second one counts, and none closer than this
+# People's times are skewed, so the mean of a few is far out more often than a normal one would be.
+_SKEW_VISITORS = 2
 # Audiences overlap, and few have the visitors to stand out, so they count as this many separate segments.
 _AUDIENCES = 15
 _AUDIENCES_ON_PAGES = 250
@@ -51,10 +54,12 @@ class Horizon:
         segments = (
             1 if not where else _AUDIENCES_ON_PAGES if "name" in where and len(where) > 1 else _AUDIENCES
         )
-        return -NormalDist().inv_cdf(_CHANCE_A_MONTH * self.head_ms / (30 * DAY_MS) / segments)
+        searches = 30 * DAY_MS / max(_MIN_APART_MS, 2 * self.every_ms)
+        return -NormalDist().inv_cdf(_CHANCE_A_MONTH / searches / segments)
 
     def z(self, shift: Shift, allowed: float = 0) -> float:
-        return shift.z(allowed, on_scale_of(shift.measure, self.spread))
+        z = shift.z(allowed, on_scale_of(shift.measure, self.spread))
+        return z / (1 + _SKEW_VISITORS / shift.visitors)
 
     def is_clear(self, shift: Shift, allowed: float = 0) -> bool:
         """Whether a shift is beyond both chance and the least rise, once `allowed` is taken off."""
