@@ -58,13 +58,13 @@ class Horizon:
         return -NormalDist().inv_cdf(_CHANCE_A_MONTH / searches / segments)
 
     def z(self, shift: Shift, allowed: float = 0) -> float:
-        z = shift.z(allowed, on_scale_of(shift.measure, self.spread))
-        return z / (1 + _SKEW_VISITORS / shift.visitors)
+        return shift.z(allowed, on_scale_of(shift.measure, self.spread))
 
     def is_clear(self, shift: Shift, allowed: float = 0) -> bool:
         """Whether a shift is beyond both chance and the least rise, once `allowed` is taken off."""
         large = shift.effect - allowed >= shift.least_effect(self.tolerance)
-        return large and self.z(shift, allowed) >= self.needed_z(shift.where)
+        needed_z = self.needed_z(shift.where) * (1 + _SKEW_VISITORS / shift.visitors)
+        return large and self.z(shift, allowed) >= needed_z
 
 
 MINUTES = Horizon(5 * MINUTE_MS, HOUR_MS, every_ms=0, tolerance=0.27, spread=0.045)
