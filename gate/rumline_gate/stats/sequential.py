@@ -1,4 +1,4 @@
-"""The pair gate's stopping rule: paired samples, looked at a few times, until the answer is clear.
+"""The pair gate's stopping rule: paired samples, tested a few times, until the answer is clear.
 
 Pairs lie along the last axis. Leading axes are independent runs, so a simulation takes one call.
 """
@@ -17,11 +17,11 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 Counts = NDArray[np.int64]
 
-_LOOKS = (10, 12, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 800, 1000)
-MIN_PAIRS, MAX_PAIRS = _LOOKS[0], _LOOKS[-1]
+_TESTS_AT_PAIRS = (10, 12, 20, 30, 40, 60, 80, 100, 150, 200, 300, 400, 600, 800, 1000)
+MIN_PAIRS, MAX_PAIRS = _TESTS_AT_PAIRS[0], _TESTS_AT_PAIRS[-1]
 
-# With this chance of error on each side at each look, the eight looks up to 100 pairs give a 95% interval.
-_ERROR_A_LOOK, _CALIBRATED_LOOKS = 0.0035, 8
+# With this chance of error on each side at each test, the eight tests up to 100 pairs give a 95% interval.
+_ERROR_PER_TEST, _CALIBRATED_TESTS = 0.0035, 8
 _MIN_SCALE = 0.005
 _MAX_CLOCK_STEP = 0.1
 _ROUNDING = 1e-9
@@ -73,24 +73,24 @@ class InterimTest:
 
 @dataclass(frozen=True)
 class RuleOutcome:
-    """The looks taken, each for every metric, and how each run ended."""
+    """The tests made, each for every metric, and how each run ended."""
 
     looks: Sequence[Sequence[InterimTest]]
-    last: Counts  # the index of the look at which the run stopped
+    last: Counts  # the index of the test at which the run stopped
     fails: Flags
     passes: Flags
     clear: Flags  # it stopped by the rule, and not for want of pairs
 
 
 def schedule(max_pairs: int) -> tuple[int, ...]:
-    """The numbers of pairs at which the rule looks."""
-    return (*(pairs for pairs in _LOOKS if pairs < max_pairs), max_pairs)
+    """The numbers of pairs at which the rule tests."""
+    return (*(pairs for pairs in _TESTS_AT_PAIRS if pairs < max_pairs), max_pairs)
 
 
 def follow_rule(metrics: Sequence[Pairs], max_pairs: int) -> RuleOutcome:
     """One failing metric fails the run, and a pass needs them all.
 
-    Pairs that end between two looks get a last look there. It stands in for the next one, so it
+    Pairs that end between two tests get a last test there. It stands in for the next one, so it
     adds no chance of error.
     """
     available = max(metric.base.shape[-1] for metric in metrics)
@@ -102,10 +102,10 @@ def follow_rule(metrics: Sequence[Pairs], max_pairs: int) -> RuleOutcome:
         looks = [interim_test(metric, pairs, max_pairs, among=len(metrics)) for metric in metrics]
         taken.append(looks)
         last = np.where(clear, last, index)
-        fails = np.where(clear, fails, np.any([look.fails for look in looks], axis=0))
-        passes = np.where(clear, passes, np.all([look.passes for look in looks], axis=0))
+        fails = np.where(clear, fails, np.any([test.fails for test in looks], axis=0))
+        passes = np.where(clear, passes, np.all([test.passes for test in looks], axis=0))
         # The estimate ignores a few slow samples by design, so a pass waits until they are explained.
-        in_doubt = np.any([look.tail_in_doubt for look in looks], axis=0)
+        in_doubt = np.any([test.tail_in_doubt for test in looks], axis=0)
         clear = clear | fails | (passes & ~in_doubt)
         if np.all(clear):
             break
@@ -135,7 +135,7 @@ def interim_test(metric: Pairs, pairs: int, max_pairs: int, *, among: int = 1) -
         differences, min_scale=np.where(np.isfinite(step), np.clip(step, smallest, largest), smallest)
     )
 
-    error = _ERROR_A_LOOK * min(1, _CALIBRATED_LOOKS / len(schedule(max_pairs)))
+    error = _ERROR_PER_TEST * min(1, _CALIBRATED_TESTS / len(schedule(max_pairs)))
     freedom = np.maximum(fit.unclipped - 1, 1)
     low = fit.location + t_quantile(freedom, error / among) * fit.standard_error
     high = fit.location - t_quantile(freedom, error) * fit.standard_error

@@ -72,11 +72,11 @@ def _contradictions(metric: MetricResult, pairs: Pairs, result: GateResult) -> I
     for size in dict.fromkeys((total - used, min(total - used, MIN_PAIRS))):
         starts = np.unique([*range(used, total - size, size // 2), total - size])
         base, head = (sliding_window_view(side, size)[starts] for side in (pairs.base, pairs.head))
-        look = interim_test(
+        test = interim_test(
             replace(pairs, base=base, head=head), size, result.max_pairs, among=gated * len(starts)
         )
-        for at in np.flatnonzero(look.beyond):
-            yield f"pairs {starts[at] + 1} to {starts[at] + size} changed by {metric.amount(look.change[at])}"
+        for at in np.flatnonzero(test.beyond):
+            yield f"pairs {starts[at] + 1} to {starts[at] + size} changed by {metric.amount(test.change[at])}"
     change = float(interim_test(pairs, total, result.max_pairs).change)
     if (-change if pairs.higher_is_better else change) > pairs.tolerance:
         yield f"all {total} changed by {metric.amount(change)}"

@@ -39,7 +39,7 @@ class Judgement:
     tail_warning: bool  # the head has more very slow samples than chance explains
     slow_heads: int
     slow_bases: int
-    looks: tuple[Interval, ...]  # the interval at each look, up to the last
+    looks: tuple[Interval, ...]  # the interval at each test, up to the last
 
 
 def judge_pairs(
@@ -80,9 +80,9 @@ def judge_together(metrics: Sequence[Pairs], max_pairs: int) -> tuple[list[Judge
 
 
 def judgement_of(looks: Sequence[InterimTest]) -> Judgement:
-    # A metric with fewer pairs than the others repeats its last look.
+    # A metric with fewer pairs than the others repeats its last test.
     intervals = {
-        look.pairs: Interval(look.pairs, *map(float, (look.change, look.low, look.high))) for look in looks
+        test.pairs: Interval(test.pairs, *map(float, (test.change, test.low, test.high))) for test in looks
     }
     last = looks[-1]
     return Judgement(

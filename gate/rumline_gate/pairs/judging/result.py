@@ -84,7 +84,7 @@ class MetricResult:
             "tail_warning": judgement.tail_warning,
             "stage_of": self.series.stage_of,
             "slowed_stage": self.slowed_stage,
-            "looks": [asdict(look) for look in judgement.looks if math.isfinite(look.high)],
+            "looks": [asdict(test) for test in judgement.looks if math.isfinite(test.high)],
         }
 
 

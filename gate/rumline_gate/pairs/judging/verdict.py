@@ -81,13 +81,13 @@ def _rank(metric: MetricResult) -> tuple[int, bool, bool, float]:
 
 
 def narrowing(metric: MetricResult, result: GateResult) -> list[InterimTest]:
-    """A gated metric's interval as its pairs came, also between the looks. Only for showing."""
+    """A gated metric's interval as its pairs came, also between the tests. Only for showing."""
     (pairs,) = gated_pairs([metric.series], result.tolerance)
     among = sum(other.series.gated for other in result.metrics)
     last = metric.pairs_shown
     counts = [*range(_FIRST_SHOWN_PAIRS, last, 1 + last // 60), last]
     looks = (interim_test(pairs, count, result.max_pairs, among=among) for count in counts)
-    return [look for look in looks if np.isfinite(look.high)]
+    return [test for test in looks if np.isfinite(test.high)]
 
 
 def _result(series: Series, judgement: Judgement, absolute: bool, base: Floats, head: Floats) -> MetricResult:
@@ -104,10 +104,10 @@ def _describe(series: Series, pairs: int, max_pairs: int, stages: int) -> Metric
         return None
     absolute = bool(series.stage_of or series.absolute_tolerance or min(base.min(), head.min()) <= 0)
     scale = (series.absolute_tolerance or _CLOCK_STEP_MS) if absolute else 0
-    look = interim_test(
+    test = interim_test(
         Pairs(base, head, scale, absolute), pairs, max_pairs, among=stages if series.stage_of else 1
     )
-    return _result(series, replace(judgement_of([look]), tail_warning=False), absolute, base, head)
+    return _result(series, replace(judgement_of([test]), tail_warning=False), absolute, base, head)
 
 
 def has_slowed(stage: MetricResult) -> bool:

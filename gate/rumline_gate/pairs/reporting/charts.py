@@ -44,7 +44,7 @@ def interval_chart(metric: MetricResult, result: GateResult) -> Plot:
     trail = [
         point(at.pairs, float(at.change), float(at.low), float(at.high)) for at in narrowing(metric, result)
     ]
-    looks = [point(look.pairs, look.change, look.low, look.high) for look in metric.judgement.looks]
+    looks = [point(test.pairs, test.change, test.low, test.high) for test in metric.judgement.looks]
     limit = factor * (metric.series.absolute_tolerance or result.tolerance)
     within, beyond = ("over", "under") if metric.series.higher_is_better else ("under", "over")
     return Plot(
