@@ -21,6 +21,7 @@ READING_S = 2.5
 TRUTH = """
     let inputMs;
     const onInput = (event) => {
+        if (!event.isTrusted) return;
         inputMs = event.timeStamp;
         sessionStorage.inputAt = performance.timeOrigin + inputMs;
     };
