@@ -43,7 +43,9 @@ var isToken = (stem) => {
 };
 var segmentName = (segment) => {
   segment = guard(decodeURI)(segment.replace(/%(25)+(?=[\da-f]{2})/gi, "%")) || segment;
-  const [, bundle = "", stem, extension = ""] = /^([a-z]+[.-](?=.*\.(?:js|css)$))?(.*?)(\.[a-z]{2,4})?$/s.exec(segment);
+  const [, bundle = "", stem, extension = ""] = /^([a-z]+[.-](?=.*\.(?:js|css)$))?(.*?)(\.[a-z]{2,4})?$/s.exec(
+    segment
+  );
   if (/@|%40/.test(segment)) return ":id";
   return ID.test(stem) || isToken(stem) ? bundle + ":id" + extension : segment;
 };
@@ -126,7 +128,9 @@ var watchDialogs = () => {
 
 // src/entries.ts
 var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
-var observeEntries = (type, action) => supports(type) && new PerformanceObserver((list) => list.getEntries().map(guard(action))).observe({
+var observeEntries = (type, action) => supports(type) && new PerformanceObserver(
+  (list) => list.getEntries().map(guard(action))
+).observe({
   type,
   buffered: true
 });
@@ -391,7 +395,8 @@ var measureFirstLoad = (watcher, defaultEnd) => {
   const loadEnd = options.load == "manual" || options.load == "paint" ? options.load : defaultEnd;
   let settleWatcher;
   const endIfPainted = guard(() => {
-    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic()) load._finish("ok", sinceNavigation(firstPaintMs()));
+    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic())
+      load._finish("ok", sinceNavigation(firstPaintMs()));
   });
   const settle = guard(() => {
     endIfPainted();
@@ -418,7 +423,10 @@ var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 // src/report.ts
 var report = (name, marks, outcome = "ok") => {
   const called = callTime();
-  const mark = (key) => ({ _wallMs: marks[key], _pageMs: marks[key] - called._wallMs + called._pageMs });
+  const mark = (key) => ({
+    _wallMs: marks[key],
+    _pageMs: marks[key] - called._wallMs + called._pageMs
+  });
   const stages = [];
   for (const key in marks) {
     const stage = key.slice(0, -6);
@@ -602,7 +610,8 @@ var onMutations = guard((records) => {
         const times = rewrittenAt.get(place) || [];
         if (times[0] != changedMs) rewrittenAt.set(place, [changedMs, ...times].slice(0, 4));
       }
-      for (const node of isText || record2.addedNodes[MAX_CHANGES] ? [target] : record2.addedNodes) drawnAt.set(node, changedMs);
+      for (const node of isText || record2.addedNodes[MAX_CHANGES] ? [target] : record2.addedNodes)
+        drawnAt.set(node, changedMs);
     }
   }
 });
@@ -712,24 +721,44 @@ var watchNetwork = (ignored, onRequest) => {
   });
   patch(WebSocket.prototype, "send", (_, socket, body) => {
     const answer = begin2(socket.url, { method: "SEND", body }, true);
-    const awaitMessage = (left) => left && socket.addEventListener("message", guard(() => (answer(), awaitMessage(left - 1))), { once: true, capture: true });
+    const awaitMessage = (left) => left && socket.addEventListener(
+      "message",
+      guard(() => (answer(), awaitMessage(left - 1))),
+      { once: true, capture: true }
+    );
     awaitMessage(SOCKET_ANSWERS);
   });
   listen("error", (event) => {
     const tag2 = event.target;
-    const script = { name: tag2.src, _kind: "scripts", _startMs: nowMs(), _answeredMs: changed(), _hasFailed: true };
+    const script = {
+      name: tag2.src,
+      _kind: "scripts",
+      _startMs: nowMs(),
+      _answeredMs: changed(),
+      _hasFailed: true
+    };
     if (tag2.localName == "script" && !(tag2.async && isThirdParty(script))) remember(script);
   });
   observeEntries("resource", (entry) => {
     const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
     const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
     const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
-    const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+    const untimed = downloads.filter(
+      (call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd
+    );
     const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
     if (known) known._entry = entry;
     else {
       const isBackground = kind == "resources" || isRumline(name);
-      remember({ name, _kind: kind, _startMs: startTime, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, _entry: entry });
+      remember({
+        name,
+        _kind: kind,
+        _startMs: startTime,
+        _answeredMs: responseEnd,
+        _hasFailed: hasFailed,
+        _isBackground: isBackground,
+        _entry: entry
+      });
     }
     if (/css|img/.test(initiatorType) || hasFailed) changed();
   });
@@ -761,7 +790,9 @@ var placeholdersGoneMs = (main, content) => {
 // src/waits/failure.ts
 var ERROR_TEXT = /went wrong|(application|unexpected) error|failed to load/i;
 var failedRequest = (requests) => requests.find(
-  (request) => request._hasFailed && !requests.some((retry) => retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs)
+  (request) => request._hasFailed && !requests.some(
+    (retry) => retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs
+  )
 );
 var errorShownMs = (pieces, requests, failedMs, isSurely) => {
   const after = pieces.filter((piece) => piece._drawnMs >= failedMs - ROUNDING_MS);
@@ -815,7 +846,10 @@ var requestsOf = (trigger, downloads2) => {
 };
 var workedUntilMs = (trigger, downloads2) => Math.max(
   trigger._handledMs,
-  ...requestsOf(trigger, downloads2.filter((request) => request._answeredMs < Infinity)).map((request) => finishedMs(request) + REACTION_MS)
+  ...requestsOf(
+    trigger,
+    downloads2.filter((request) => request._answeredMs < Infinity)
+  ).map((request) => finishedMs(request) + REACTION_MS)
 );
 
 // src/waits/progress.ts
@@ -867,7 +901,8 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const isEmpty = !isConvincing && (isBlank || placeholder || isLoad && weightOf(main) < FEW_WORDS_SHARE);
   let failedMs = !isServed && saysError(main) ? contentMs : 0;
   if (faultMs && !failedMs) {
-    if (reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS || failed?.name == location.href) failedMs = faultMs;
+    if (reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS || failed?.name == location.href)
+      failedMs = faultMs;
     else if (isEmpty) failedMs = !isPending && (placeholder || !isInteraction) ? faultMs : 0;
     else if (!isServed && (failed ? !(isLoad && content._hasForm) : !isComplete)) {
       const drawn2 = (main[0] ? main : pieces).filter((piece) => piece._drawnMs > servedMs);
@@ -924,7 +959,8 @@ var contentReader = (existingMs) => {
       const firstMs = firstDrawn.get(repeat + label);
       const isRepeated = firstMs < startMs;
       repeats.set(label, repeat);
-      if (firstMs == void 0 && piece._drawnMs <= Math.max(lastReadMs, existingMs)) piece._drawnMs = unseenMs || piece._drawnMs;
+      if (firstMs == void 0 && piece._drawnMs <= Math.max(lastReadMs, existingMs))
+        piece._drawnMs = unseenMs || piece._drawnMs;
       if (context._hasTicker && !(firstMs >= startMs)) found._hasTicker = true;
       else {
         if (piece._drawnMs < Infinity) firstDrawn.set(repeat + label, firstMs ?? piece._drawnMs);
@@ -975,7 +1011,10 @@ var contentReader = (existingMs) => {
       context._restyledMs = Math.max(context._restyledMs, restyledMs);
       if (isHidden(element, style, box)) return hidden.add(element), 0;
       if (hidden.delete(element)) {
-        context._drawnMs = Math.max(context._drawnMs, context._restyledMs > lastReadMs ? context._restyledMs : lastChangedMs);
+        context._drawnMs = Math.max(
+          context._drawnMs,
+          context._restyledMs > lastReadMs ? context._restyledMs : lastChangedMs
+        );
         drawnAt.set(element, context._drawnMs);
       }
       if (context._drawnMs || restyledMs > startMs) {
@@ -1171,7 +1210,8 @@ var watch = (options2) => {
   };
   const onInput = (event) => {
     const { type, detail } = event;
-    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity) return;
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity)
+      return;
     const next = newTrigger(event);
     const watched = watchedInput();
     const found = progress();
@@ -1213,7 +1253,8 @@ var watch = (options2) => {
   const onRoute = (isReplaced) => {
     const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
     input = overlapping = void 0;
-    if (wait?._kind == 2 /* Load */ && !cause && !progress()?._isSubstantial) return wait._measurement.rename(options2.name);
+    if (wait?._kind == 2 /* Load */ && !cause && !progress()?._isSubstantial)
+      return wait._measurement.rename(options2.name);
     if (!isReplaced && !watchedInput()) interrupt();
     if (cause) {
       if (cause != wait?._trigger) beginInteraction(cause);
@@ -1273,7 +1314,9 @@ var paintCauses = (blocking, paintMs) => {
 var awaitedActivities = (startMs, onPath, others) => {
   const awaited = [...onPath];
   for (const other of byStart(others)) {
-    const isRelated = other._startMs < startMs + AT_ONCE_MS || awaited.some((known) => Math.abs(other._startMs - known._startMs) < AT_ONCE_MS || precedes(known, other._startMs));
+    const isRelated = other._startMs < startMs + AT_ONCE_MS || awaited.some(
+      (known) => Math.abs(other._startMs - known._startMs) < AT_ONCE_MS || precedes(known, other._startMs)
+    );
     if (isRelated) awaited.push(other);
   }
   return byStart(awaited);
@@ -1344,7 +1387,9 @@ var targetsOf = (path, totalMs, stageOf, savedMs2) => {
       unexplainedMs -= ms;
     }
   }
-  return Object.values(targets).filter(({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED)).sort((a, b) => b.ms - a.ms).slice(0, MAX_TARGETS).map((target) => {
+  return Object.values(targets).filter(
+    ({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED)
+  ).sort((a, b) => b.ms - a.ms).slice(0, MAX_TARGETS).map((target) => {
     const gainMs = savedMs2((activity) => typeOf(activity) == target.type && nameOf(activity) == target.target);
     return { ...target, saves_ms: Math.min(Math.round(gainMs), target.ms) };
   });
@@ -1690,7 +1735,9 @@ var watchLoad = (load, startMs) => {
       _isAutomatic: load._isAutomatic,
       _read() {
         const content = read3(startMs);
-        const found = content._pieces.filter((piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay);
+        const found = content._pieces.filter(
+          (piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay
+        );
         const drawnMs = drawnBeforeScriptMs(found, paints, downloads, arrivedMs);
         if (drawnMs > firstPaintMs() + FRAME_MS) for (const piece of found) piece._drawnMs = drawnMs;
         this._isArriving = !navigation().domContentLoadedEventStart;
@@ -1725,7 +1772,11 @@ var flushWhenExplained = async () => {
 var watchEverything = (options2, replayEarlyCalls) => {
   const running = shared().rumline;
   if (!running || !shared().routes) {
-    guard(watch)({ ...options2, _core: () => shared().rumline, _interactionNamer: options2.interactions != "off" && interactionNamer });
+    guard(watch)({
+      ...options2,
+      _core: () => shared().rumline,
+      _interactionNamer: options2.interactions != "off" && interactionNamer
+    });
   }
   setExplainer(holdForExplaining);
   const onStart = (rumline) => {

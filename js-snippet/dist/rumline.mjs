@@ -43,7 +43,9 @@ var isToken = (stem) => {
 };
 var segmentName = (segment) => {
   segment = guard(decodeURI)(segment.replace(/%(25)+(?=[\da-f]{2})/gi, "%")) || segment;
-  const [, bundle = "", stem, extension = ""] = /^([a-z]+[.-](?=.*\.(?:js|css)$))?(.*?)(\.[a-z]{2,4})?$/s.exec(segment);
+  const [, bundle = "", stem, extension = ""] = /^([a-z]+[.-](?=.*\.(?:js|css)$))?(.*?)(\.[a-z]{2,4})?$/s.exec(
+    segment
+  );
   if (/@|%40/.test(segment)) return ":id";
   return ID.test(stem) || isToken(stem) ? bundle + ":id" + extension : segment;
 };
@@ -122,7 +124,9 @@ var watchDialogs = () => {
 
 // src/entries.ts
 var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
-var observeEntries = (type, action) => supports(type) && new PerformanceObserver((list) => list.getEntries().map(guard(action))).observe({
+var observeEntries = (type, action) => supports(type) && new PerformanceObserver(
+  (list) => list.getEntries().map(guard(action))
+).observe({
   type,
   buffered: true
 });
@@ -380,7 +384,8 @@ var measureFirstLoad = (watcher, defaultEnd) => {
   const loadEnd = options.load == "manual" || options.load == "paint" ? options.load : defaultEnd;
   let settleWatcher;
   const endIfPainted = guard(() => {
-    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic()) load._finish("ok", sinceNavigation(firstPaintMs()));
+    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic())
+      load._finish("ok", sinceNavigation(firstPaintMs()));
   });
   const settle = guard(() => {
     endIfPainted();
@@ -407,7 +412,10 @@ var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 // src/report.ts
 var report = (name, marks, outcome = "ok") => {
   const called = callTime();
-  const mark = (key) => ({ _wallMs: marks[key], _pageMs: marks[key] - called._wallMs + called._pageMs });
+  const mark = (key) => ({
+    _wallMs: marks[key],
+    _pageMs: marks[key] - called._wallMs + called._pageMs
+  });
   const stages = [];
   for (const key in marks) {
     const stage = key.slice(0, -6);

@@ -100,7 +100,8 @@ var onMutations = guard((records) => {
         const times = rewrittenAt.get(place) || [];
         if (times[0] != changedMs) rewrittenAt.set(place, [changedMs, ...times].slice(0, 4));
       }
-      for (const node of isText || record.addedNodes[MAX_CHANGES] ? [target] : record.addedNodes) drawnAt.set(node, changedMs);
+      for (const node of isText || record.addedNodes[MAX_CHANGES] ? [target] : record.addedNodes)
+        drawnAt.set(node, changedMs);
     }
   }
 });
@@ -132,7 +133,9 @@ var prepareObserving = () => {
 
 // src/entries.ts
 var supports = (entryType) => PerformanceObserver.supportedEntryTypes.includes(entryType);
-var observeEntries = (type, action) => supports(type) && new PerformanceObserver((list) => list.getEntries().map(guard(action))).observe({
+var observeEntries = (type, action) => supports(type) && new PerformanceObserver(
+  (list) => list.getEntries().map(guard(action))
+).observe({
   type,
   buffered: true
 });
@@ -217,24 +220,44 @@ var watchNetwork = (ignored, onRequest) => {
   });
   patch(WebSocket.prototype, "send", (_, socket, body) => {
     const answer = begin2(socket.url, { method: "SEND", body }, true);
-    const awaitMessage = (left) => left && socket.addEventListener("message", guard(() => (answer(), awaitMessage(left - 1))), { once: true, capture: true });
+    const awaitMessage = (left) => left && socket.addEventListener(
+      "message",
+      guard(() => (answer(), awaitMessage(left - 1))),
+      { once: true, capture: true }
+    );
     awaitMessage(SOCKET_ANSWERS);
   });
   listen("error", (event) => {
     const tag = event.target;
-    const script = { name: tag.src, _kind: "scripts", _startMs: nowMs(), _answeredMs: changed(), _hasFailed: true };
+    const script = {
+      name: tag.src,
+      _kind: "scripts",
+      _startMs: nowMs(),
+      _answeredMs: changed(),
+      _hasFailed: true
+    };
     if (tag.localName == "script" && !(tag.async && isThirdParty(script))) remember(script);
   });
   observeEntries("resource", (entry) => {
     const { name, startTime, responseEnd, initiatorType, responseStatus } = entry;
     const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
     const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
-    const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+    const untimed = downloads.filter(
+      (call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd
+    );
     const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
     if (known) known._entry = entry;
     else {
       const isBackground = kind == "resources" || isRumline(name);
-      remember({ name, _kind: kind, _startMs: startTime, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, _entry: entry });
+      remember({
+        name,
+        _kind: kind,
+        _startMs: startTime,
+        _answeredMs: responseEnd,
+        _hasFailed: hasFailed,
+        _isBackground: isBackground,
+        _entry: entry
+      });
     }
     if (/css|img/.test(initiatorType) || hasFailed) changed();
   });
@@ -266,7 +289,9 @@ var placeholdersGoneMs = (main, content) => {
 // src/waits/failure.ts
 var ERROR_TEXT = /went wrong|(application|unexpected) error|failed to load/i;
 var failedRequest = (requests) => requests.find(
-  (request) => request._hasFailed && !requests.some((retry) => retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs)
+  (request) => request._hasFailed && !requests.some(
+    (retry) => retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs
+  )
 );
 var errorShownMs = (pieces, requests, failedMs, isSurely) => {
   const after = pieces.filter((piece) => piece._drawnMs >= failedMs - ROUNDING_MS);
@@ -320,7 +345,10 @@ var requestsOf = (trigger, downloads2) => {
 };
 var workedUntilMs = (trigger, downloads2) => Math.max(
   trigger._handledMs,
-  ...requestsOf(trigger, downloads2.filter((request) => request._answeredMs < Infinity)).map((request) => finishedMs(request) + REACTION_MS)
+  ...requestsOf(
+    trigger,
+    downloads2.filter((request) => request._answeredMs < Infinity)
+  ).map((request) => finishedMs(request) + REACTION_MS)
 );
 
 // src/waits/progress.ts
@@ -372,7 +400,8 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const isEmpty = !isConvincing && (isBlank || placeholder || isLoad && weightOf(main) < FEW_WORDS_SHARE);
   let failedMs = !isServed && saysError(main) ? contentMs : 0;
   if (faultMs && !failedMs) {
-    if (reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS || failed?.name == location.href) failedMs = faultMs;
+    if (reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS || failed?.name == location.href)
+      failedMs = faultMs;
     else if (isEmpty) failedMs = !isPending && (placeholder || !isInteraction) ? faultMs : 0;
     else if (!isServed && (failed ? !(isLoad && content._hasForm) : !isComplete)) {
       const drawn2 = (main[0] ? main : pieces).filter((piece) => piece._drawnMs > servedMs);
@@ -429,7 +458,8 @@ var contentReader = (existingMs) => {
       const firstMs = firstDrawn.get(repeat + label);
       const isRepeated = firstMs < startMs;
       repeats.set(label, repeat);
-      if (firstMs == void 0 && piece._drawnMs <= Math.max(lastReadMs, existingMs)) piece._drawnMs = unseenMs || piece._drawnMs;
+      if (firstMs == void 0 && piece._drawnMs <= Math.max(lastReadMs, existingMs))
+        piece._drawnMs = unseenMs || piece._drawnMs;
       if (context._hasTicker && !(firstMs >= startMs)) found._hasTicker = true;
       else {
         if (piece._drawnMs < Infinity) firstDrawn.set(repeat + label, firstMs ?? piece._drawnMs);
@@ -480,7 +510,10 @@ var contentReader = (existingMs) => {
       context._restyledMs = Math.max(context._restyledMs, restyledMs);
       if (isHidden(element, style, box)) return hidden.add(element), 0;
       if (hidden.delete(element)) {
-        context._drawnMs = Math.max(context._drawnMs, context._restyledMs > lastReadMs ? context._restyledMs : lastChangedMs);
+        context._drawnMs = Math.max(
+          context._drawnMs,
+          context._restyledMs > lastReadMs ? context._restyledMs : lastChangedMs
+        );
         drawnAt.set(element, context._drawnMs);
       }
       if (context._drawnMs || restyledMs > startMs) {
@@ -676,7 +709,8 @@ var watch = (options) => {
   };
   const onInput = (event) => {
     const { type, detail } = event;
-    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity) return;
+    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity)
+      return;
     const next = newTrigger(event);
     const watched = watchedInput();
     const found = progress();
@@ -718,7 +752,8 @@ var watch = (options) => {
   const onRoute = (isReplaced) => {
     const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
     input = overlapping = void 0;
-    if (wait?._kind == 2 /* Load */ && !cause && !progress()?._isSubstantial) return wait._measurement.rename(options.name);
+    if (wait?._kind == 2 /* Load */ && !cause && !progress()?._isSubstantial)
+      return wait._measurement.rename(options.name);
     if (!isReplaced && !watchedInput()) interrupt();
     if (cause) {
       if (cause != wait?._trigger) beginInteraction(cause);

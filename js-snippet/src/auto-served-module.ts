@@ -3,4 +3,5 @@ import type { AutoOptions, Rumline } from "./api";
 import { initModule, servedFrom } from "./init";
 import { watchEverything } from "./auto";
 
-export const init = (options?: AutoOptions): Rumline => initModule(watchEverything, servedFrom(import.meta.url, options));
+export const init = (options?: AutoOptions): Rumline =>
+  initModule(watchEverything, servedFrom(import.meta.url, options));

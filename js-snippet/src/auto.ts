@@ -42,7 +42,11 @@ export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumlin
   const running = shared().rumline;
   // Beside a core that is running already, this script can still add route changes and interactions.
   if (!running || !shared().routes) {
-    guard(watch)({ ...options, _core: () => shared().rumline, _interactionNamer: options.interactions != "off" && interactionNamer });
+    guard(watch)({
+      ...options,
+      _core: () => shared().rumline,
+      _interactionNamer: options.interactions != "off" && interactionNamer,
+    });
   }
   setExplainer(holdForExplaining);
   const onStart = (rumline: Rumline): void => {

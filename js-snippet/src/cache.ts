@@ -9,7 +9,10 @@ const VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state)[ -](?:(hit|stale
 
 export const cacheOf = (entry: Partial<PerformanceNavigationTiming>): Cache => {
   // A CDN adds its verdict after whatever the server has said of a cache of its own.
-  const verdict = entry.serverTiming?.map(({ name, description }) => VERDICT.exec(`${name} ${description}`)).filter(Boolean).pop();
+  const verdict = entry.serverTiming
+    ?.map(({ name, description }) => VERDICT.exec(`${name} ${description}`))
+    .filter(Boolean)
+    .pop();
   // A service worker hides the size of the transfer, also when it goes to the network.
   if (entry.transferSize == 0 && entry.decodedBodySize && !entry.workerStart) return "browser";
   return verdict ? (verdict[1] ? "hit" : "miss") : "unknown";

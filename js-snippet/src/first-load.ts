@@ -16,7 +16,8 @@ export const measureFirstLoad = (watcher: LoadWatcher, defaultEnd: LoadEnd): Ope
   let settleWatcher: (() => unknown) | undefined;
 
   const endIfPainted = guard(() => {
-    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic()) load._finish("ok", sinceNavigation(firstPaintMs()));
+    if (loadEnd == "paint" && firstPaintMs() && load._isAutomatic())
+      load._finish("ok", sinceNavigation(firstPaintMs()));
   });
   const settle = guard(() => {
     endIfPainted();

@@ -1,5 +1,9 @@
 // Which ids and classes are safe to store.
-const wordsOf = (name: string): string[] => name.replace(/([a-z])([A-Z])/g, "$1-$2").toLowerCase().split(/[-_]+/);
+const wordsOf = (name: string): string[] =>
+  name
+    .replace(/([a-z])([A-Z])/g, "$1-$2")
+    .toLowerCase()
+    .split(/[-_]+/);
 
 /** Whether a programmer wrote this id or class, as in `hero` or `col-6`. One that is made from data may name a person. */
 export const isAuthored = (name: string): boolean => {

@@ -28,7 +28,13 @@ const MAX_TIMEOUT_MS = 590000;
 export const open = new Map<Finish, WaitStart["settle"]>();
 
 /** Opens a measurement, or an inert one if there is no start. A load has `loadEnd` unless the app takes it over. */
-export const measure = (start?: Mark | false, kind?: Kind, name?: string, given?: WaitStart, loadEnd?: LoadEnd): Opened => {
+export const measure = (
+  start?: Mark | false,
+  kind?: Kind,
+  name?: string,
+  given?: WaitStart,
+  loadEnd?: LoadEnd,
+): Opened => {
   const stages: Stage[] = [];
   let previous = start as Mark;
   let ended = !start;

@@ -12,19 +12,16 @@ const isToken = (stem: string): boolean => {
   const changes = count(/[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)/);
   const rarities = count(/[jkqvwxzJKQVWXZ]|[A-Z][^a-z]/);
   const syllables = count(/[aeiouAEIOU][cdlmnrstCDLMNRST]|\W|[aeio][a-z]/);
-  return (
-    changes > 1 &&
-    2 * changes + rarities - syllables > 5 &&
-    /^(?=.*([A-Z].*[A-Z]|\w{9}))[!-~]{11,}$/.test(stem)
-  );
+  return changes > 1 && 2 * changes + rarities - syllables > 5 && /^(?=.*([A-Z].*[A-Z]|\w{9}))[!-~]{11,}$/.test(stem);
 };
 
 const segmentName = (segment: string): string => {
   // Escapes of escapes are undone too, or the collector would decode the name once more.
   segment = guard(decodeURI)(segment.replace(/%(25)+(?=[\da-f]{2})/gi, "%")) || segment;
   // A bundle's name tells which script it is, and only its hash is an id.
-  const [, bundle = "", stem, extension = ""] =
-    /^([a-z]+[.-](?=.*\.(?:js|css)$))?(.*?)(\.[a-z]{2,4})?$/s.exec(segment)!;
+  const [, bundle = "", stem, extension = ""] = /^([a-z]+[.-](?=.*\.(?:js|css)$))?(.*?)(\.[a-z]{2,4})?$/s.exec(
+    segment,
+  )!;
   if (/@|%40/.test(segment)) return ":id";
   return ID.test(stem!) || isToken(stem!) ? bundle + ":id" + extension : segment;
 };

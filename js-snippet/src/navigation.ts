@@ -9,8 +9,7 @@ interface Navigation extends PerformanceNavigationTiming {
   finalResponseHeadersStart?: number;
 }
 
-export const navigation = (): Partial<Navigation> =>
-  guard(() => performance.getEntriesByType("navigation")[0])() || {};
+export const navigation = (): Partial<Navigation> => guard(() => performance.getEntriesByType("navigation")[0])() || {};
 
 /** With Early Hints, `responseStart` is the interim response and not the document's. */
 const finalResponseMs = (entry: Partial<Navigation>): number | undefined =>

@@ -25,10 +25,15 @@ const start = guard((name?: string, given?: WaitStart) => {
 });
 
 /** Starts to measure this page. `replayEarlyCalls` runs before the first load can end by itself. */
-export const watchPage = (options: Options, replayEarlyCalls: ((rumline: Rumline) => void) | undefined, watcher: LoadWatcher, defaultEnd: LoadEnd): Rumline => {
+export const watchPage = (
+  options: Options,
+  replayEarlyCalls: ((rumline: Rumline) => void) | undefined,
+  watcher: LoadWatcher,
+  defaultEnd: LoadEnd,
+): Rumline => {
   const running = shared().rumline;
   // A second tag, or a tag beside the module, would count every load twice.
-  if (running) return replayEarlyCalls?.(running), running;
+  if (running) return (replayEarlyCalls?.(running), running);
   beginPageView(options);
   for (const key in options.tags) tag(key, options.tags[key]);
   whenActive(() =>

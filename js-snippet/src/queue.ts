@@ -16,7 +16,15 @@ const standIn = (methods: string, target: StandIn = {}): StandIn => {
     target[method] = (...args: unknown[]) => {
       const result = method == "start" && standIn(MEASUREMENT_METHODS);
       if (calls.length < MAX_CALLS) {
-        calls.push([target, method, args, now(), method == "end" && nextFrame().then(now), result, location.pathname + location.hash]);
+        calls.push([
+          target,
+          method,
+          args,
+          now(),
+          method == "end" && nextFrame().then(now),
+          result,
+          location.pathname + location.hash,
+        ]);
       }
       return result || Promise.resolve();
     };

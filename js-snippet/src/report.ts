@@ -7,7 +7,10 @@ import { shared } from "./shared";
 
 export const report = (name: string, marks: Marks, outcome: Outcome = "ok"): void => {
   const called = callTime();
-  const mark = (key: string): Mark => ({ _wallMs: marks[key]!, _pageMs: marks[key]! - called._wallMs + called._pageMs });
+  const mark = (key: string): Mark => ({
+    _wallMs: marks[key]!,
+    _pageMs: marks[key]! - called._wallMs + called._pageMs,
+  });
   const stages: Stage[] = [];
   for (const key in marks) {
     const stage = key.slice(0, -6);

@@ -10,7 +10,11 @@ const fileOf = (activity) => activity.name.split("/").pop();
 /** Each step of the path as its file, its time and what the event would gain without that file. */
 const explained = (endMs, activities) => {
   const path = criticalPath(0, endMs, activities, []);
-  const awaited = awaitedActivities(0, path.map((step) => step._activity), activities);
+  const awaited = awaitedActivities(
+    0,
+    path.map((step) => step._activity),
+    activities,
+  );
   return path.map(({ _activity: activity, _startMs: fromMs, _endMs: toMs }) => [
     fileOf(activity),
     toMs - fromMs,
@@ -19,7 +23,10 @@ const explained = (endMs, activities) => {
 };
 
 test("each link of a chain saves its whole time", () => {
-  assert.deepEqual(explained(1020, [request("a", 0, 300), request("b", 310, 1000)]), [["b", 690, 690], ["a", 300, 300]]);
+  assert.deepEqual(explained(1020, [request("a", 0, 300), request("b", 310, 1000)]), [
+    ["b", 690, 690],
+    ["a", 300, 300],
+  ]);
 });
 
 test("of parallel requests the last has the time, and saves only its lead over the next", () => {
@@ -52,5 +59,8 @@ test("a download that is merely possible is named only if the page went on right
 test("another site's script gives way to the page's own request", () => {
   const tracker = request("https://ads.example/t.js", 0, 1010, { _kind: "scripts" });
   const path = criticalPath(0, 1020, [], [tracker, request("a", 0, 1000)]);
-  assert.deepEqual(path.map((step) => fileOf(step._activity)), ["a"]);
+  assert.deepEqual(
+    path.map((step) => fileOf(step._activity)),
+    ["a"],
+  );
 });

@@ -25,7 +25,8 @@ test("a bundle has the same name in every release, and chunks are told apart", (
 });
 
 test("a GraphQL operation is known by its name alone", () => {
-  const named = (body, query = "") => operationOf(new URL("https://shop.example/graphql" + query), JSON.stringify(body));
+  const named = (body, query = "") =>
+    operationOf(new URL("https://shop.example/graphql" + query), JSON.stringify(body));
   assert.equal(named({ variables: { operationName: "Ada" }, operationName: "Orders" }), "Orders");
   assert.equal(named({ query: "fragment A on B {c}\n  mutation Save($id: ID) {d}" }), "Save");
   assert.equal(named([{ operationName: "First" }, { operationName: "Second" }]), "First");

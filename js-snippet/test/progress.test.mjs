@@ -14,8 +14,20 @@ const FAILED = { _hasFailed: true };
 /** The state after five seconds, as "ok 900", "error 400", "loading" or "nothing". */
 const state = (kind, pieces, downloads = [], content = {}, facts = {}) => {
   const found = assess(
-    { _kind: kind, _trigger: { _startMs: 1, _handledMs: 16, _control: {} }, _servedMs: kind == Kind.Load ? 50 : 0, ...facts },
-    { _pieces: pieces, _touchesMs: [], _placeholder: Placeholder.None, _placeholderGoneMs: 0, _uncoveredMs: 0, ...content },
+    {
+      _kind: kind,
+      _trigger: { _startMs: 1, _handledMs: 16, _control: {} },
+      _servedMs: kind == Kind.Load ? 50 : 0,
+      ...facts,
+    },
+    {
+      _pieces: pieces,
+      _touchesMs: [],
+      _placeholder: Placeholder.None,
+      _placeholderGoneMs: 0,
+      _uncoveredMs: 0,
+      ...content,
+    },
     downloads,
     5000,
   );
@@ -49,7 +61,10 @@ test("a failure is an error only if the user gets no content or a message", () =
 });
 
 test("a request that was tried again, or cut off by leaving, has not failed", () => {
-  assert.equal(state(Kind.Route, [piece(910, WORD)], [request("api", 30, 400, FAILED), request("api", 500, 900)]), "ok 910");
+  assert.equal(
+    state(Kind.Route, [piece(910, WORD)], [request("api", 30, 400, FAILED), request("api", 500, 900)]),
+    "ok 910",
+  );
   assert.equal(state(Kind.Load, [SHELL], [request("api", 30, 400, FAILED)], {}, { _reactedMs: 390 }), "loading");
 });
 

@@ -27,7 +27,10 @@ const addLoadStages = ({ stages, total }: BeaconEvent, path: Step[]): void => {
   add("render", restMs);
 };
 
-export const explain = (event: BeaconEvent, { _start: start, _end: end, _stages: stages, _ending: ending }: Finished): void => {
+export const explain = (
+  event: BeaconEvent,
+  { _start: start, _end: end, _stages: stages, _ending: ending }: Finished,
+): void => {
   const isLoad = event.kind == "load";
   const startMs = Math.max(start._pageMs, activationMs());
   const marked = stages.filter((stage) => !stage._isAdded);
@@ -54,7 +57,8 @@ export const explain = (event: BeaconEvent, { _start: start, _end: end, _stages:
     return marked.find((stage) => stage._from._pageMs < middleMs && middleMs <= stage._to._pageMs)?._name;
   };
   const beside = (waitedFor ? downloads : possible).filter(
-    (download) => finishedMs(download) > startMs && !download._isBackground && !isPoll(download) && !isDoubtful(download, endMs),
+    (download) =>
+      finishedMs(download) > startMs && !download._isBackground && !isPoll(download) && !isDoubtful(download, endMs),
   );
   const awaited = awaitedActivities(startMs, [...path.map((step) => step._activity), ...blocking], beside);
 

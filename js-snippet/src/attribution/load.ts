@@ -32,8 +32,11 @@ export const blockingDownloads = (page: Activity, endMs: number): Activity[] => 
  */
 export const paintCauses = (blocking: Activity[], paintMs: number): Activity[] => {
   const hasText = document.body.innerText.trim();
-  const isDrawnByScript = paintMs > Math.max(navigation().domInteractive || paintMs, ...blocking.map(finishedMs)) + REACTION_MS;
-  return downloads.filter((download) =>
-    (download._isBackground ? !hasText : isDrawnByScript) || /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name),
+  const isDrawnByScript =
+    paintMs > Math.max(navigation().domInteractive || paintMs, ...blocking.map(finishedMs)) + REACTION_MS;
+  return downloads.filter(
+    (download) =>
+      (download._isBackground ? !hasText : isDrawnByScript) ||
+      /^css.*\.(css|woff)/.test(download._entry?.initiatorType + download.name),
   );
 };

@@ -11,7 +11,9 @@ export const awaitedActivities = (startMs: number, onPath: Activity[], others: A
   for (const other of byStart(others)) {
     const isRelated =
       other._startMs < startMs + AT_ONCE_MS ||
-      awaited.some((known) => Math.abs(other._startMs - known._startMs) < AT_ONCE_MS || precedes(known, other._startMs));
+      awaited.some(
+        (known) => Math.abs(other._startMs - known._startMs) < AT_ONCE_MS || precedes(known, other._startMs),
+      );
     if (isRelated) awaited.push(other);
   }
   return byStart(awaited);
@@ -21,11 +23,20 @@ export const awaitedActivities = (startMs: number, onPath: Activity[], others: A
  * Plays the event again with some activities taking no time. Whatever began, and the end itself, waits for all
  * that had finished by then, and follows the last of that as closely as it did.
  */
-export const savedMs = (startMs: number, endMs: number, awaited: Activity[], isRemoved: (activity: Activity) => boolean): number => {
+export const savedMs = (
+  startMs: number,
+  endMs: number,
+  awaited: Activity[],
+  isRemoved: (activity: Activity) => boolean,
+): number => {
   const played = [{ _endMs: startMs, _newEndMs: startMs }];
   const newTimeOf = (ms: number): number => {
     const finished = played.filter((activity) => activity._endMs <= ms + ROUNDING_MS);
-    return Math.max(...finished.map((activity) => activity._newEndMs)) + ms - Math.max(...finished.map((activity) => activity._endMs));
+    return (
+      Math.max(...finished.map((activity) => activity._newEndMs)) +
+      ms -
+      Math.max(...finished.map((activity) => activity._endMs))
+    );
   };
   for (const activity of awaited) {
     const fromMs = Math.max(activity._startMs, startMs);

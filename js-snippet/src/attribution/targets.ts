@@ -10,10 +10,12 @@ const MIN_SHARE_OF_TOTAL = 0.05;
 /** Where scripts cannot be seen, a short wait beside a long one of unknown cause would be taken for the culprit. */
 const MIN_SHARE_OF_UNEXPLAINED = 0.5;
 
-const typeOf = ({ _kind: kind }: Activity): Target["type"] => (kind == "execution" ? "script" : kind == "request" ? kind : "resource");
+const typeOf = ({ _kind: kind }: Activity): Target["type"] =>
+  kind == "execution" ? "script" : kind == "request" ? kind : "resource";
 
 /** Empty for data: and blob:, a browser extension, or a script with no address. */
-const nameOf = (activity: Activity): string => (/^(http|ws)/.test(activity.name) ? new URL(activity.name).host + targetPath(activity) : "");
+const nameOf = (activity: Activity): string =>
+  /^(http|ws)/.test(activity.name) ? new URL(activity.name).host + targetPath(activity) : "";
 
 /** The few that took the time, longest first. `savedMs` tells what the event would gain without some activities. */
 export const targetsOf = (
@@ -41,7 +43,9 @@ export const targetsOf = (
     }
   }
   return Object.values(targets)
-    .filter(({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED))
+    .filter(
+      ({ ms }) => ms > totalMs * MIN_SHARE_OF_TOTAL && (seesScripts() || ms > unexplainedMs * MIN_SHARE_OF_UNEXPLAINED),
+    )
     .sort((a, b) => b.ms - a.ms)
     .slice(0, MAX_TARGETS)
     .map((target) => {

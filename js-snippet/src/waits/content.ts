@@ -1,6 +1,25 @@
 // Weighing content: which of the text and pictures in the viewport are new, how large, and since when.
-import { Placeholder, findMain, isBeside, isCover, isHidden, isOverlay, placeholderElement, placeholderText, saysLittle } from "./layout";
-import { drawnAt, floodedMs, isTicking, lastChangedMs, observeRoot, restyledAt, rewrittenAt, shadowRoots } from "./mutations";
+import {
+  Placeholder,
+  findMain,
+  isBeside,
+  isCover,
+  isHidden,
+  isOverlay,
+  placeholderElement,
+  placeholderText,
+  saysLittle,
+} from "./layout";
+import {
+  drawnAt,
+  floodedMs,
+  isTicking,
+  lastChangedMs,
+  observeRoot,
+  restyledAt,
+  rewrittenAt,
+  shadowRoots,
+} from "./mutations";
 import { downloads } from "./network";
 
 export interface Piece {
@@ -96,7 +115,8 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
       const firstMs = firstDrawn.get(repeat + label);
       const isRepeated = firstMs! < startMs;
       repeats.set(label, repeat);
-      if (firstMs == undefined && piece._drawnMs <= Math.max(lastReadMs, existingMs)) piece._drawnMs = unseenMs || piece._drawnMs;
+      if (firstMs == undefined && piece._drawnMs <= Math.max(lastReadMs, existingMs))
+        piece._drawnMs = unseenMs || piece._drawnMs;
       if (context._hasTicker && !(firstMs! >= startMs)) found._hasTicker = true;
       else {
         if (piece._drawnMs < Infinity) firstDrawn.set(repeat + label, firstMs ?? piece._drawnMs);
@@ -154,10 +174,13 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
       const touchedMs = Math.max(restyledMs, rewrittenAt.get(element)?.[0] || 0);
       if (touchedMs > startMs && !hidden.has(element)) found._touchesMs.push(touchedMs);
       context._restyledMs = Math.max(context._restyledMs, restyledMs);
-      if (isHidden(element, style, box)) return hidden.add(element), 0;
+      if (isHidden(element, style, box)) return (hidden.add(element), 0);
       if (hidden.delete(element)) {
         // The change that revealed it is taken to be one of an attribute, on it or around it, or else the last of all.
-        context._drawnMs = Math.max(context._drawnMs, context._restyledMs > lastReadMs ? context._restyledMs : lastChangedMs);
+        context._drawnMs = Math.max(
+          context._drawnMs,
+          context._restyledMs > lastReadMs ? context._restyledMs : lastChangedMs,
+        );
         drawnAt.set(element, context._drawnMs);
       }
       if (context._drawnMs || restyledMs > startMs) {
@@ -204,7 +227,8 @@ export const contentReader = (existingMs: number): ((startMs: number) => Content
     if (found._cover) notePlaceholder(Placeholder.Possible);
     // What was taken for one may be the app's own root, which has more to say by now.
     else if (last?._cover && saysLittle(last._cover)) found._uncoveredMs = lastChangedMs;
-    found._placeholderGoneMs = found._placeholder < (last?._placeholder as Placeholder) ? lastChangedMs : last?._placeholderGoneMs || 0;
+    found._placeholderGoneMs =
+      found._placeholder < (last?._placeholder as Placeholder) ? lastChangedMs : last?._placeholderGoneMs || 0;
     lastReadMs = lastChangedMs;
     return found;
   };

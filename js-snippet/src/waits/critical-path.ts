@@ -32,7 +32,7 @@ export const criticalPath = (startMs: number, endMs: number, certain: Activity[]
   const all = [...certain, ...possible]
     .filter((activity) => activity._answeredMs < endMs + ROUNDING_MS && finishedMs(activity) > startMs)
     .sort((a, b) => finishedMs(b) - finishedMs(a));
-  for (let untilMs = endMs; untilMs > startMs; ) {
+  for (let untilMs = endMs; untilMs > startMs;) {
     const earlier = all.filter((activity) => activity._startMs < untilMs);
     const causes = earlier.filter((activity) => hasJustArrived(activity, untilMs));
     const lastCertain = earlier.find((other) => certain.includes(other));

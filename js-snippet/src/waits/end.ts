@@ -20,7 +20,9 @@ export const latestMs = (pieces: Piece[]): number => Math.max(0, ...pieces.map((
 /** When most of them were there; 0 if there are none. */
 export const mostlyDrawnMs = (pieces: Piece[], factorOf: (piece: Piece) => number): number => {
   let total = 0;
-  const runningTotals = pieces.sort((a, b) => a._drawnMs - b._drawnMs).map((piece) => (total += factorOf(piece) * piece._weight));
+  const runningTotals = pieces
+    .sort((a, b) => a._drawnMs - b._drawnMs)
+    .map((piece) => (total += factorOf(piece) * piece._weight));
   return pieces.find((_, index) => runningTotals[index]! > total * CONTENT_SHARE)?._drawnMs || 0;
 };
 

@@ -11,7 +11,10 @@ export const failedRequest = (requests: Activity[]): Activity | undefined =>
   requests.find(
     (request) =>
       request._hasFailed &&
-      !requests.some((retry) => retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs),
+      !requests.some(
+        (retry) =>
+          retry.name == request.name && retry._pollKey == request._pollKey && retry._startMs > request._answeredMs,
+      ),
   );
 
 /**

@@ -13,7 +13,12 @@ export interface LargestText {
 const LARGE_PX = 15000;
 
 /** When the main content was drawn that the script found; 0 if nothing says that it was after the first paint. */
-export const drawnBeforeScriptMs = (found: Piece[], paints: LargestText[], downloads: Activity[], arrivedMs: number): number => {
+export const drawnBeforeScriptMs = (
+  found: Piece[],
+  paints: LargestText[],
+  downloads: Activity[],
+  arrivedMs: number,
+): number => {
   const shown = paints.filter(({ element }) => found.some((piece) => element?.contains(piece._text || null)));
   // A large text that is gone was drawn again as it was, as in hydration.
   const paint = paints.find((text) => text.size > LARGE_PX && (!text.element || shown.includes(text))) || shown.pop();

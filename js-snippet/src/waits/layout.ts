@@ -49,12 +49,18 @@ export const isOverlay = (element: Element, style: CSSStyleDeclaration, viewport
 
 /** A splash screen: it hides all else and says little. */
 export const isCover = (element: Element, style: CSSStyleDeclaration, viewportShare: number): boolean =>
-  viewportShare > 0.9 && style.position == "fixed" && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
+  viewportShare > 0.9 &&
+  style.position == "fixed" &&
+  !(+style.zIndex < 0) &&
+  style.backgroundColor.startsWith("rgb(") &&
+  saysLittle(element);
 
 /** By its markup or, whatever it is called, by an endless animation. */
 export const placeholderElement = (element: Element, style: CSSStyleDeclaration): Placeholder =>
   element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") ||
-  (element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element))
+  (element.matches("[class*=spinner i],[class*=skeleton i]") &&
+    element.getBoundingClientRect().height &&
+    saysLittle(element))
     ? Placeholder.Certain
     : style.animationIterationCount == "infinite"
       ? Placeholder.Possible

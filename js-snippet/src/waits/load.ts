@@ -39,7 +39,9 @@ export const watchLoad: LoadWatcher = (load, startMs) => {
 
       _read() {
         const content = read(startMs);
-        const found = content._pieces.filter((piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay);
+        const found = content._pieces.filter(
+          (piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay,
+        );
         const drawnMs = drawnBeforeScriptMs(found, paints, downloads, arrivedMs);
         if (drawnMs > firstPaintMs() + FRAME_MS) for (const piece of found) piece._drawnMs = drawnMs;
         this._isArriving = !navigation().domContentLoadedEventStart;
@@ -49,7 +51,11 @@ export const watchLoad: LoadWatcher = (load, startMs) => {
 
       // There is no first paint for content that fades in, so the frames must do.
       _paintedAfter: (changedMs) =>
-        firstPaintMs() && changedMs < firstPaintMs() + FRAME_MS ? firstPaintMs() : changedMs < arrivedMs ? changedMs : paintedAfter(changedMs),
+        firstPaintMs() && changedMs < firstPaintMs() + FRAME_MS
+          ? firstPaintMs()
+          : changedMs < arrivedMs
+            ? changedMs
+            : paintedAfter(changedMs),
     });
   });
   return () => wait?._kind == Kind.Load && finish(undefined, true);

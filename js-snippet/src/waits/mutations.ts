@@ -66,7 +66,8 @@ const onMutations = guard((records: MutationRecord[]) => {
         const times = rewrittenAt.get(place) || [];
         if (times[0] != changedMs) rewrittenAt.set(place, [changedMs, ...times].slice(0, 4));
       }
-      for (const node of isText || record.addedNodes[MAX_CHANGES] ? [target] : record.addedNodes) drawnAt.set(node, changedMs);
+      for (const node of isText || record.addedNodes[MAX_CHANGES] ? [target] : record.addedNodes)
+        drawnAt.set(node, changedMs);
     }
   }
 });

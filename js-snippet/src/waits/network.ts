@@ -29,7 +29,8 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
     const url = new URL(address, document.baseURI);
     const operation = guard(operationOf)(url, options.body);
     // Numbers in the query are cursors and times.
-    const pollKey = url.href.replace(/=\d+/g, "") + (operation || (options.body as string | undefined)?.slice?.(0, 100));
+    const pollKey =
+      url.href.replace(/=\d+/g, "") + (operation || (options.body as string | undefined)?.slice?.(0, 100));
     const last = downloads.find((download) => download._pollKey == pollKey && download._answeredMs < Infinity);
     let request: Activity = {
       name: url.href,
@@ -90,14 +91,25 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
   patch(WebSocket.prototype, "send", (_, socket: WebSocket, body: string) => {
     const answer = begin(socket.url, { method: "SEND", body }, true);
     const awaitMessage = (left: number): unknown =>
-      left && socket.addEventListener("message", guard(() => (answer(), awaitMessage(left - 1))), { once: true, capture: true });
+      left &&
+      socket.addEventListener(
+        "message",
+        guard(() => (answer(), awaitMessage(left - 1))),
+        { once: true, capture: true },
+      );
     awaitMessage(SOCKET_ANSWERS);
   });
 
   // Safari tells a page no status. An async script of another site may be a tracker that the user blocks.
   listen("error", (event) => {
     const tag = event.target as HTMLScriptElement;
-    const script: Activity = { name: tag.src, _kind: "scripts", _startMs: nowMs(), _answeredMs: changed(), _hasFailed: true };
+    const script: Activity = {
+      name: tag.src,
+      _kind: "scripts",
+      _startMs: nowMs(),
+      _answeredMs: changed(),
+      _hasFailed: true,
+    };
     if (tag.localName == "script" && !(tag.async && isThirdParty(script))) remember(script);
   });
 
@@ -117,13 +129,23 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
       kind == "scripts"
         ? responseStatus >= 400 || /html/.test(entry.contentType) || (responseStatus == 0 && name.startsWith(origin))
         : responseStatus >= 500;
-    const untimed = downloads.filter((call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd);
+    const untimed = downloads.filter(
+      (call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd,
+    );
     // Of several, it is one that has had its answer. But after a long task, the entry can come first.
     const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
     if (known) known._entry = entry;
     else {
       const isBackground = kind == "resources" || isRumline(name);
-      remember({ name, _kind: kind, _startMs: startTime, _answeredMs: responseEnd, _hasFailed: hasFailed, _isBackground: isBackground, _entry: entry });
+      remember({
+        name,
+        _kind: kind,
+        _startMs: startTime,
+        _answeredMs: responseEnd,
+        _hasFailed: hasFailed,
+        _isBackground: isBackground,
+        _entry: entry,
+      });
     }
     // A style's image has no event of its own, and another's can come before this entry.
     if (/css|img/.test(initiatorType) || hasFailed) changed();

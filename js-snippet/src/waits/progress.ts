@@ -70,7 +70,9 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
   const polls = recent.filter((request) =>
     isLoad
       ? request._idleTurns! > LOAD_TURNS
-      : isPoll(request) && Math.abs(request._startMs - startMs) > AT_ONCE_MS && Math.abs(request._startMs - addressedMs) > AT_ONCE_MS,
+      : isPoll(request) &&
+        Math.abs(request._startMs - startMs) > AT_ONCE_MS &&
+        Math.abs(request._startMs - addressedMs) > AT_ONCE_MS,
   );
   const needed = recent.filter((request) =>
     request._isBackground ? content._pieces.some((piece) => piece._url == request.name) : !polls.includes(request),
@@ -118,7 +120,9 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
   }
   contentMs &&= Math.max(contentMs, placeholdersGoneMs(main, content));
 
-  const isBlank = !contentMs || (isLoad && weightOf(pieces) < RICH_SHARE && pieces.every((piece) => piece._isBeside && !piece._isOverlay));
+  const isBlank =
+    !contentMs ||
+    (isLoad && weightOf(pieces) < RICH_SHARE && pieces.every((piece) => piece._isBeside && !piece._isOverlay));
   const isComplete = isSubstantial || (isLoad && content._hasForm);
   // Little content is the real thing if it came in answer to a request: "No results".
   const isConvincing = isComplete || (!isBlank && !placeholder && contentMs > servedMs && isAnswer(contentMs));
@@ -127,7 +131,8 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
   // The outcome. An interaction that shows nothing has left the page as it was, and its request may have been a tracker's.
   let failedMs = !isServed && saysError(main) ? contentMs : 0;
   if (faultMs && !failedMs) {
-    if ((reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS) || failed?.name == location.href) failedMs = faultMs;
+    if ((reactedMs >= faultMs && reactedMs < faultMs + REACTION_MS) || failed?.name == location.href)
+      failedMs = faultMs;
     else if (isEmpty) failedMs = !isPending && (placeholder || !isInteraction) ? faultMs : 0;
     else if (!isServed && (failed ? !(isLoad && content._hasForm) : !isComplete)) {
       const drawn = (main[0] ? main : pieces).filter((piece) => piece._drawnMs > servedMs);

@@ -3,7 +3,8 @@ import { pathName } from "../names";
 import type { Activity } from "./activity";
 
 /** A file's name and its bundler's hash: eight characters of base64 that are not a word, or more that have a digit. */
-const HASHED = /^(.*\/)([\w.-]+[.-])?((?![A-Z]?[a-z-]+\.)[\w-]{8}|(?=[a-z]*\d)[\da-z]{9,})((?:\.chunk|\.min)?\.(?:m?js|css))$/;
+const HASHED =
+  /^(.*\/)([\w.-]+[.-])?((?![A-Z]?[a-z-]+\.)[\w-]{8}|(?=[a-z]*\d)[\da-z]{9,})((?:\.chunk|\.min)?\.(?:m?js|css))$/;
 
 export const targetPath = (activity: Pick<Activity, "name" | "_operation">): string => {
   const path = new URL(activity.name).pathname;

@@ -25,14 +25,18 @@ export const newTrigger = (event?: MouseEvent & KeyboardEvent & InputEvent): Tri
   // Another button or a held key opens a menu or a tab, and `href="#"` leads to no other route.
   const link = path.find(
     (node) =>
-      node.localName == "a" && routeOf(node) != routeOf(location) && !(isTyping || event!.button || event!.ctrlKey || event!.metaKey),
+      node.localName == "a" &&
+      routeOf(node) != routeOf(location) &&
+      !(isTyping || event!.button || event!.ctrlKey || event!.metaKey),
   );
   const trigger = {
     _startMs: event?.timeStamp || nowMs(),
     _handledMs: Infinity,
     _control:
       path.find((node) => node.matches("a,button,input")) ||
-      (/key|input/.test(event?.type as string) ? path[0] || document.body : path.find((node) => getComputedStyle(node).cursor == "pointer")),
+      (/key|input/.test(event?.type as string)
+        ? path[0] || document.body
+        : path.find((node) => getComputedStyle(node).cursor == "pointer")),
     _isTyping: isTyping,
     _linkRoute: link && routeOf(link),
   };
@@ -58,5 +62,8 @@ export const requestsOf = (trigger: Trigger, downloads: Activity[]): Activity[] 
 export const workedUntilMs = (trigger: Trigger, downloads: Activity[]): number =>
   Math.max(
     trigger._handledMs,
-    ...requestsOf(trigger, downloads.filter((request) => request._answeredMs < Infinity)).map((request) => finishedMs(request) + REACTION_MS),
+    ...requestsOf(
+      trigger,
+      downloads.filter((request) => request._answeredMs < Infinity),
+    ).map((request) => finishedMs(request) + REACTION_MS),
   );

@@ -39,7 +39,8 @@ const read = (): Content => wait!._read(wait!._trigger._startMs);
 
 /** After most inputs nothing follows. Then there is nothing to report, and the page is left alone. */
 const isActive = (): unknown =>
-  wait?._measurement && (wait._kind != Kind.Interaction || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
+  wait?._measurement &&
+  (wait._kind != Kind.Interaction || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
 
 export const progress = (): Progress | undefined => {
   if (isActive()) {
@@ -82,7 +83,8 @@ export const finish = (found = progress(), isCutShort?: boolean): void => {
   if (measurement && wait!._isAutomatic?.() != false) {
     // Beside a link that leads to another document, a page may tell a tracker of the click.
     const isNoWait =
-      wait!._kind == Kind.Interaction && (found?._isLoading ? wait!._trigger._linkRoute && isCutShort && self.event : !found?._endMs);
+      wait!._kind == Kind.Interaction &&
+      (found?._isLoading ? wait!._trigger._linkRoute && isCutShort && self.event : !found?._endMs);
     if (!found || isNoWait || isTimedByApp(wait!, found._endMs)) measurement.discard?.();
     else report(wait!, measurement, found, isCutShort);
   }
@@ -104,7 +106,9 @@ const check = guard(() => {
   const isOver =
     wait!._kind != Kind.Interaction || found?._endMs || found?._isLoading
       ? found?._isFinal != false
-      : nowMs() > workedUntilMs(trigger, downloads) + (trigger._control && !trigger._isTyping ? AFTER_CLICK_MS : UNSEEN_WAIT_MS) &&
+      : nowMs() >
+          workedUntilMs(trigger, downloads) +
+            (trigger._control && !trigger._isTyping ? AFTER_CLICK_MS : UNSEEN_WAIT_MS) &&
         !found?._made.some((request) => request._answeredMs == Infinity);
   if (isOver) finish(found);
 });

@@ -25,7 +25,8 @@ const BEACONS = "/beacon$";
 
 /** Whether the address that has just changed is this input's doing. A link to it holds through any wait. */
 const ledHere = (input: Trigger): boolean =>
-  input._linkRoute == routeOf(location) || nowMs() < workedUntilMs(input, downloads) + (input._control ? UNSEEN_WAIT_MS : 0);
+  input._linkRoute == routeOf(location) ||
+  nowMs() < workedUntilMs(input, downloads) + (input._control ? UNSEEN_WAIT_MS : 0);
 
 /** The trigger of the interaction that is being watched, if any. */
 const watchedInput = (): Trigger | undefined => (wait?._kind == Kind.Interaction ? wait._trigger : undefined);
@@ -40,14 +41,19 @@ export const watch = (options: WatchOptions): void => {
   let lastInputMs = -Infinity;
 
   const start = (trigger: Trigger, isInteraction: boolean, settle: () => void): WaitMeasurement | undefined =>
-    shared().routes == routes ? options._core()?.start("", { startTime: trigger._startMs, isInteraction, settle } as WaitStart) : undefined;
+    shared().routes == routes
+      ? options._core()?.start("", { startTime: trigger._startMs, isInteraction, settle } as WaitStart)
+      : undefined;
 
   /** Gives the wait a new measurement, from its trigger. */
   const measure = (): void => {
     const current = wait!;
     const isInteraction = current._kind == Kind.Interaction;
     current._measurement?.discard?.();
-    current._name = isInteraction && options._interactionNamer && (current._name || options._interactionNamer(current._trigger._control));
+    current._name =
+      isInteraction &&
+      options._interactionNamer &&
+      (current._name || options._interactionNamer(current._trigger._control));
     current._measurement = (isInteraction ? current._name : options.routes != "off")
       ? // A measurement that was left open when the page was hidden can ask during a later wait.
         start(current._trigger, isInteraction, () => current == wait && finish(undefined, true))
@@ -63,17 +69,26 @@ export const watch = (options: WatchOptions): void => {
   const onInput = (event: UIEvent): void => {
     const { type, detail } = event;
     // A router that acts as the button goes down has taken this click already. And a key causes an edit or a click.
-    if (type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity) return;
+    if (
+      type == "click" && detail ? !input : /click|input/.test(type) && event.isTrusted && input?._handledMs == Infinity
+    )
+      return;
     const next = newTrigger(event as never);
     const watched = watchedInput();
     const found = progress();
-    const awaitsLink = input?._linkRoute && !found?._endMs && nowMs() < workedUntilMs(input, downloads) + AFTER_CLICK_MS;
+    const awaitsLink =
+      input?._linkRoute && !found?._endMs && nowMs() < workedUntilMs(input, downloads) + AFTER_CLICK_MS;
     const awaitsInput = watched && (found?._isLoading || awaitsLink);
     const isSameControl = watched && watched._control == next._control;
     lastInputMs = next._startMs;
 
     // A run of keys in one field, with the Enter that ends it, is one interaction. It runs from the last of them.
-    if (isSameControl && watched._isTyping && /key|input/.test(type) && (awaitsInput || lastInputMs < watched._startMs + UNSEEN_WAIT_MS)) {
+    if (
+      isSameControl &&
+      watched._isTyping &&
+      /key|input/.test(type) &&
+      (awaitsInput || lastInputMs < watched._startMs + UNSEEN_WAIT_MS)
+    ) {
       wait!._trigger = input = next;
       wait!._addressedMs = 0;
       changed();
@@ -115,7 +130,8 @@ export const watch = (options: WatchOptions): void => {
     const cause = [input, watchedInput()].find((trigger) => trigger && ledHere(trigger));
     input = overlapping = undefined;
     // An app that moves on by itself before it has shown anything is still loading.
-    if (wait?._kind == Kind.Load && !cause && !progress()?._isSubstantial) return wait._measurement!.rename(options.name);
+    if (wait?._kind == Kind.Load && !cause && !progress()?._isSubstantial)
+      return wait._measurement!.rename(options.name);
     if (!isReplaced && !watchedInput()) interrupt();
     if (cause) {
       if (cause != wait?._trigger) beginInteraction(cause);
