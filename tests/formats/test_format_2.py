@@ -8,6 +8,7 @@ The figures here are those that the release which wrote the archive gives for it
 
 import tarfile
 import time
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import pytest
@@ -27,8 +28,14 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def webhook():
-    with running_webhook(WEBHOOK_PORT) as webhook:
-        yield webhook
+    """The port is fixed, so this waits for any other run of these tests on the machine."""
+
+    def listen():
+        with suppress(OSError):
+            return stack.enter_context(running_webhook(WEBHOOK_PORT))
+
+    with ExitStack() as stack:
+        yield eventually(listen, f"port {WEBHOOK_PORT} to be free", timeout_s=300)
 
 
 @pytest.fixture(scope="module")
