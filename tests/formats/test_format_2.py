@@ -62,8 +62,16 @@ def vitals(service, app):
     return {metric: (vital["count"], vital["p75"]) for metric, vital in found.items()}
 
 
+def wait_for_a_search(service):
+    def searched_s():
+        return service.metric("rumline_watch_last_run_timestamp_seconds") or 0
+
+    before_s = searched_s()
+    eventually(lambda: searched_s() > before_s, "a search for incidents", timeout_s=180)
+
+
 def test_the_open_incident_is_still_open_and_the_other_is_still_resolved(service):
-    eventually(lambda: service.metric("rumline_watch_last_run_timestamp_seconds"), "a search for incidents")
+    wait_for_a_search(service)
     [shop], [blog] = (service.api("incidents", app=app)["incidents"] for app in ("shop", "blog"))
     assert (shop["id"], shop["status"], shop["opened"]) == (OPEN, "open", "2026-12-31T14:23:34.172Z")
     assert (blog["id"], blog["resolution"]) == (RESOLVED, "recovered")
@@ -97,11 +105,7 @@ def test_only_the_messages_that_were_owed_are_sent(service, webhook):
         return [message["status"] for message in webhook.taken if message.get("id") == OPEN]
 
     eventually(about_the_open_incident, "the message to /untold")
-    searched_s = service.metric("rumline_watch_last_run_timestamp_seconds") or 0
-    eventually(
-        lambda: (service.metric("rumline_watch_last_run_timestamp_seconds") or 0) > searched_s,
-        "another search",
-    )
+    wait_for_a_search(service)
     assert about_the_open_incident() == ["open"]
     sent = [(message.get("id"), message.get("status")) for message in webhook.taken]
     assert len(sent) == len(set(sent))
