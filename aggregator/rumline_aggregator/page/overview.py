@@ -53,6 +53,7 @@ def read_overview(page: PageRequest) -> Values:
     summaries = [overall, names, series, whole_wait, *(split.summary for split in audiences if split.summary)]
     worsening = read_worsening(page, releases, min(timeline.points, default=query.start_ms))
     slower = worsening.slower_names if worsening else {}
+    gains = read_opportunities(engine, query, TargetSelection(grouping="mixed"), limit=1, with_visitors=False)
     return {
         "incidents": incidents,
         "broken_budgets": count_broken(context, page.app) if page.window else 0,
@@ -62,7 +63,7 @@ def read_overview(page: PageRequest) -> Values:
         "whole_wait": next(iter(whole_wait.groups), None),
         "slow": count_events(engine, overall, "slow"),
         "visitors": count_visitors(engine, query).get(()),
-        "gains": read_opportunities(engine, query, TargetSelection(grouping="mixed"), limit=1).summary,
+        "gains": gains.summary,
         "vitals": vitals_to_fix(page, 1),
         "content_from_ms": content_from_ms,
         "tag_names": tag_names(split.dimension for split in audiences),

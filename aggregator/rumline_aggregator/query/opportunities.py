@@ -41,8 +41,8 @@ class Opportunity:
     high: float
     saved_ms: float  # the mean over the events that name it
     events: int
-    visitors: int
-    helped_visitors: int
+    visitors: int | None  # None unless they were asked for; the sentence does not need them
+    helped_visitors: int | None
     names: Sequence[str]  # the pages that gain most
     upper_bound: bool  # some events gave no saves_ms
     small_sample: bool
@@ -109,6 +109,7 @@ def read_opportunities(
     *,
     t_ms: float | None = None,
     limit: int = 20,
+    with_visitors: bool = True,
 ) -> Opportunities:
     """With documents in the selection, it is the whole wait that is scored."""
     query = replace(query, whole_wait=selection.with_documents)
@@ -130,9 +131,11 @@ def read_opportunities(
     if plan.sampled and not plan.notes:  # the same events, so the score should be the one shown elsewhere
         scores = (group.apdex.score for group in engine.timings(query, t_ms=t_ms, max_stages=0).groups)
         apdex = next(filter(None, scores), apdex)
-    # A sample of events cannot tell how many visitors they have, so a sample of whole visitors does.
-    whole_visitors = engine.plan_visitors(query, _MAX_VISITOR_ROWS) if plan.sampled else plan
-    per_event = _visitors_per_event(engine, whole_visitors, selection, speedup, targets) if targets else {}
+    per_event = {}
+    if targets and with_visitors:
+        # A sample of events cannot tell how many visitors they have, so a sample of whole visitors does.
+        whole_visitors = engine.plan_visitors(query, _MAX_VISITOR_ROWS) if plan.sampled else plan
+        per_event = _visitors_per_event(engine, whole_visitors, selection, speedup, targets)
     found = []
     for target in targets:
         gained = sums.get(target.key, VisitorSums())
@@ -143,7 +146,7 @@ def read_opportunities(
         # A target that the sample of visitors lacks is so rare that each of its events is another visitor's.
         rates = per_event.get(target.key, (1, bool(target.saved_ms)))
         events = target.events * plan.weight
-        visitors, helped = (round(rate * events) for rate in rates)
+        visitors, helped = (round(rate * events) if with_visitors else None for rate in rates)
         opportunity = Opportunity(
             type=kind,
             target=name,
