@@ -21,7 +21,7 @@ from rumline_core.store import Store
 from testkit.admin import serving_admin
 
 DAYS = 3
-GIVING_UP_S = 120
+GIVING_UP_S = 60
 
 
 def read(http: httpx.Client, path: str) -> tuple[list[float], float | None]:
