@@ -32,6 +32,8 @@ def read(http: httpx.Client, path: str) -> tuple[list[float], float | None]:
         attempts_s.append(answer.elapsed.total_seconds())
         if answer.status_code == 200:
             return attempts_s, time.monotonic() - began_s
+        if answer.status_code == 422:  # a statement met limits.query_seconds
+            break
         assert "Rumline is busy" in answer.text, answer.text
         time.sleep(int(answer.headers["refresh"]))
     return attempts_s, None
@@ -46,7 +48,7 @@ def open_at_once(http: httpx.Client, paths: list[str]) -> str:
     attempts_s = [seconds for reader in readers for seconds in reader.result()[0]]
     served_s = [seconds for reader in readers if (seconds := reader.result()[1]) is not None]
     return (
-        f"each request ended within {max(attempts_s):.1f} s, {len(attempts_s) - len(served_s)} of them busy; "
+        f"each request ended within {max(attempts_s):.1f} s, {len(attempts_s) - len(served_s)} of them refused; "
         f"{len(served_s)} of {len(paths)} pages were there within {max(served_s, default=0):.1f} s; "
         f"the status took at most {max(status_s):.2f} s"
     )
