@@ -71,7 +71,7 @@ def main() -> None:
     with (
         Store(settings) as store,
         serving_admin(Context(settings, store, lambda: end_ms)) as url,
-        httpx.Client(base_url=url, timeout=120, trust_env=False) as http,
+        httpx.Client(base_url=url, timeout=120, trust_env=False, headers={"connection": "close"}) as http,
     ):
         http.get("/api/status").raise_for_status()
         for name, paths in cases.items():
