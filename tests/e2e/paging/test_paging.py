@@ -1,7 +1,8 @@
 """From a failing request of a real app, with only the tag, to the pager.
 
-Chromium loads docsify with and without the fault. What the tag then sends is stored again for each of an hour's
-visitors, and the test moves the clock. benchmarks/paging.py gives each visitor a real load, through real services.
+Chromium loads docsify with and without the fault. What the tag then sends is stored again for each of an
+hour's visitors, and the test moves the clock. benchmarks/paging.py gives each visitor a real load, and runs
+real services.
 """
 
 import json
