@@ -10,7 +10,7 @@ from testkit.command import eventually, free_ports
 
 
 @contextmanager
-def running_nginx(directory, server_block):
+def running_nginx(directory, server_block, other_servers=""):
     program = shutil.which("nginx", path=os.environ["PATH"] + ":/usr/sbin")
     assert program, "nginx is not installed (Debian: apt-get install nginx)"
     [port] = free_ports(1)
@@ -24,6 +24,7 @@ def running_nginx(directory, server_block):
             access_log access.log;
             {" ".join(f"{kind}_temp_path {kind};" for kind in kinds)}
             server {{ listen 127.0.0.1:{port}; {server_block} }}
+            {other_servers}
         }}
     """)
 

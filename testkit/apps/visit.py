@@ -12,7 +12,7 @@ from testkit.command import eventually
 
 CONFIG = 'keep_bots = true\nrefresh = 1\nworkers = 1\nwindows = ["1h"]\n'
 # The apps may name other hosts, for fonts or avatars.
-LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
 CULPRIT_S, OTHERS_S = 1.5, 0.03
 # The user reads what has come, and does not hurry the script with the next click.
 READING_S = 2.5
@@ -86,7 +86,7 @@ def culprit_fault(wait, request):
     return Fault(CULPRIT_S) if wait.words else Fault(OTHERS_S, status=500)
 
 
-def visit(browser, service, app, label, tag=None, fault_of=culprit_fault):
+def visit(browser, service, app, label, tag=None, fault_of=culprit_fault, reading_s=READING_S):
     """Plays the app's waits as the app `label`. `fault_of` gives the Fault for a wait and a request."""
     wait, truths_ms, starts_s, drawn = None, [], [], []
     with (
@@ -116,7 +116,7 @@ def visit(browser, service, app, label, tag=None, fault_of=culprit_fault):
             if wait.words:
                 eventually(lambda: page.wait_for_timeout(100) or drawn, f"{wait.words!r} in {app.name}")
             truths_ms.append(drawn[0] if wait.words else None)
-            page.wait_for_timeout(READING_S * 1000 * (1 if wait.words else 2))
+            page.wait_for_timeout(reading_s * 1000 * (1 if wait.words else 2))
         page.goto("about:blank")
     events = _stored(service, label)
     return [
