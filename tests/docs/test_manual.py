@@ -3,6 +3,7 @@
 import re
 import shlex
 import tomllib
+from itertools import takewhile
 
 import pytest
 from typer.main import get_command
@@ -58,7 +59,9 @@ def commands(page):
     for text in blocks(page, "sh"):
         for line in text.replace("\\\n", " ").splitlines():
             if found := re.match(r"\s*(?:\w+=\S+ )*rumline (.*)", line):
-                yield shlex.split(re.split(r" [|>&;]", found[1])[0], comments=True)
+                words = shlex.shlex(found[1], posix=True, punctuation_chars=True)
+                words.whitespace_split = True
+                yield list(takewhile(lambda word: word[0] not in "|>&;", words))
 
 
 def test_the_commands_have_these_flags_and_arguments():
