@@ -78,7 +78,7 @@ def split_by_person(seed, views_a_day, where=None, **factors):
 def canary_verdicts(seed, views_per_s, share, every_min=1, **factors):
     """The minute and the verdict of each poll, for two hours, of a canary with `share` of the visitors."""
     start_ms = DAY_MS + seed % 24 * HOUR_MS
-    views = visitors.Population(seed, views_per_s, rhythm=False).draw(start_ms, start_ms + 2 * HOUR_MS)
+    views = visitors.Population(seed, views_per_s, seasonal=False).draw(start_ms, start_ms + 2 * HOUR_MS)
     chosen = views["visitor_luck"] < share
     sides = sample_of(views[~chosen]), sample_of(views[chosen], **factors)
     for minute in range(every_min, 121, every_min):

@@ -78,9 +78,9 @@ _CACHED_VIEWS = 8_000_000
 class Population:
     pages = PAGES
 
-    def __init__(self, seed, views_per_s, rhythm=True):
+    def __init__(self, seed, views_per_s, seasonal=True):
         """`views_per_s` is the mean over a day. The same seed gives the same page views for any range."""
-        self._seed, self._views_per_s, self._depth = seed, views_per_s, _NIGHT_DEPTH * rhythm
+        self._seed, self._views_per_s, self._depth = seed, views_per_s, _NIGHT_DEPTH * seasonal
         rng = np.random.default_rng(seed)
         self._audience_effects = rng.normal(0, 0.2, len(AUDIENCES))
         self._page_effects = rng.normal(0, 0.11, len(PAGES))

@@ -13,10 +13,9 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
-from benchmarks.server.wide_traffic import cpu_s, widen
-
 from benchmarks.server.scale import median_s
 from benchmarks.server.traffic import APP, add_events
+from benchmarks.server.wide_traffic import cpu_s, widen
 from rumline_aggregator.api.explain import ExplainParameters, explain
 from rumline_aggregator.api.timings import SummaryParameters, summary
 from rumline_aggregator.context import Context

@@ -67,7 +67,7 @@ def print_sample_accuracy(engine: Engine, month: Query) -> None:
             note_error("in a split", group.apdex.score, truth.figures(dict(group.key)))
 
     print(f"Of {QUESTIONS} sampled questions, the 95% interval covered the truth in: {dict(covered)}")
-    for way, own in errors.items():
+    for way, found in errors.items():
         print(
-            f"  {len(own)} segments of about 1%, {way}: APDEX off by at most {max(own, default=np.nan):.4f}"
+            f"  {len(found)} segments near 1%, {way}: APDEX off by up to {max(found, default=np.nan):.4f}"
         )

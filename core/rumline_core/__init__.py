@@ -1,3 +1,3 @@
 """Internal: settings, the event model, statistics and the store."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"

@@ -1,4 +1,4 @@
-"""The docs' links, settings and commands, so that none can go stale. tests/e2e/test_guide.py follows the guide."""
+"""The links, settings and commands of the docs. tests/e2e/test_guide.py follows the guide."""
 
 import re
 import shlex

@@ -119,7 +119,7 @@ def test_one_message_names_tag_stage_and_request_and_one_says_that_it_is_over(ch
             [incident] = shop.service.api("incidents", app="shop")["incidents"]
             assert (incident["status"], incident["resolution"]) == ("resolved", "recovered")
             assert SECRET not in shop.service.log.read_text() + json.dumps(shop.service.api("status"))
-    assert [(own["id"], own["status"]) for own in webhook.taken] == [
+    assert [(message["id"], message["status"]) for message in webhook.taken] == [
         (incident["id"], "open"),
         (incident["id"], "resolved"),
     ]

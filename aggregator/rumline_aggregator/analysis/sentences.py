@@ -48,7 +48,7 @@ _NEEDS_ARTICLE = re.compile(r"^(United|Netherlands|Philippines)|(Islands|Republi
 
 def audience(where: Where, quote: Quote = str) -> str:
     """Such as "on iOS in Brazil"."""
-    dimensions = sorted(where, key=lambda own: (_ORDER.index(own) if own in _ORDER else len(_ORDER), own))
+    dimensions = sorted(where, key=lambda name: (_ORDER.index(name) if name in _ORDER else len(_ORDER), name))
     return " ".join(_phrase(dimension, where[dimension], quote) for dimension in dimensions) or "for everyone"
 
 

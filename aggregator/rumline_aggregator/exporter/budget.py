@@ -18,13 +18,13 @@ def spend(gauges: Gauges, max_series: int) -> None:
     full = False
     for detail in sorted(gauges.details, key=lambda detail: -detail.share):
         if not full:
-            own = Gauges()
-            detail.write(own)
-            full = gauges.count + own.count > room
+            written = Gauges()
+            detail.write(written)
+            full = gauges.count + written.count > room
         if full:
             left_out[detail.app, detail.label] += 1
         else:
-            gauges.extend(own)
+            gauges.extend(written)
     for (app, label), count in left_out.items():
         description = "Values of the label that have events but no series, because of limits.series."
         gauges.add("left_out_values", description, {"app": app, "label": label}, count)

@@ -24,7 +24,9 @@ def read_in_batches(
         conditions = (
             [f"{key_hash} % {batches} = {batch}" for batch in range(batches)] if batches > 1 else ["1"]
         )
-        return [row for own in conditions for row in store.query(sql(own), parameters, spill=spill)]
+        return [
+            row for condition in conditions for row in store.query(sql(condition), parameters, spill=spill)
+        ]
 
     for batches in _BATCHES:
         with suppress(QueryMemoryError):

@@ -14,7 +14,7 @@ Span = tuple[int, int]
 class Coverage:
     rollups: list[Period] = field(default_factory=list)
     raw: list[Span] = field(default_factory=list)
-    stragglers: list[Span] = field(default_factory=list)  # read beside the minutes, which lack them
+    late_events: list[Span] = field(default_factory=list)  # read beside the minutes, which lack them
     lacking: list[Period] = field(default_factory=list)  # expired, and rolled up without the grouping
     sample: list[Span] = field(default_factory=list)
 
@@ -46,7 +46,7 @@ def cover(
             if period:
                 (coverage.rollups if period.holds(grouping) else coverage.lacking).append(period)
             if tier_ms == MINUTE_MS:
-                _append(coverage.stragglers, *part)
+                _append(coverage.late_events, *part)
 
     for span in spans:
         fill(*span, tiers_ms)

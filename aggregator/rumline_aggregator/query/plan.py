@@ -61,7 +61,7 @@ class Plan:
         """
         query, coverage = self.query, self.coverage
         spans = [between(*span) for span in coverage.raw]
-        spans += [f"(straggler = 1 AND {between(*span)})" for span in coverage.stragglers]
+        spans += [f"(straggler = 1 AND {between(*span)})" for span in coverage.late_events]
         tables = {query.dataset.table: spans}
         if coverage.sample:
             tables[query.dataset.sample] = [between(*span) for span in coverage.sample]
@@ -72,8 +72,8 @@ class Plan:
         tags = [name for name in query.group_by if name.startswith(TAG_PREFIX)]
         columns = ", ".join(["*", *(f"{query.value_sql(name)} AS {query.column(name)}" for name in tags)])
         selects = (
-            f"SELECT {columns} FROM {table} FINAL WHERE {where} AND ({' OR '.join(own) or 0})"
-            for table, own in tables.items()
+            f"SELECT {columns} FROM {table} FINAL WHERE {where} AND ({' OR '.join(conditions) or 0})"
+            for table, conditions in tables.items()
         )
         return f"({' UNION ALL '.join(selects)})"
 
@@ -94,8 +94,8 @@ class Plan:
             unknown = dict.fromkeys(grouping.columns, f"toLowCardinality('{UNKNOWN}')")
             sets.append((replace(base, columns=unknown | dict(base.columns)), coverage.lacking, "1"))
         return [
-            (own.columns, f"{self._latest_rollups(own, periods, bind)} AND {condition}")
-            for own, periods, condition in sets
+            (grouping.columns, f"{self._latest_rollups(grouping, periods, bind)} AND {condition}")
+            for grouping, periods, condition in sets
             if periods
         ]
 
@@ -116,9 +116,9 @@ class Plan:
     def _latest_rollups(self, grouping: Grouping, periods: Sequence[Period], bind: Bindings) -> str:
         tiers = []
         for tier_ms in self.query.dataset.tiers_ms:
-            if own := [period for period in periods if period.tier_ms == tier_ms]:
-                starts = bind([period.start_ms // 1000 for period in own], "Array(UInt32)")
-                versions = bind([period.rolled for period in own], "Array(UInt64)")
+            if of_tier := [period for period in periods if period.tier_ms == tier_ms]:
+                starts = bind([period.start_ms // 1000 for period in of_tier], "Array(UInt32)")
+                versions = bind([period.rolled for period in of_tier], "Array(UInt64)")
                 # An earlier rollup may have left rows under keys that the latest does not have.
                 tiers.append(
                     f"(tier = {tier_ms // 1000} AND start IN {starts} "

@@ -82,7 +82,7 @@ def _possible_groups(query: Query) -> int | None:
         for name in query.group_by
     ]
     points = (query.end_ms - 1) // query.step_ms - query.start_ms // query.step_ms + 1 if query.step_ms else 1
-    return None if None in values else points * prod(len(own or ()) for own in values)
+    return None if None in values else points * prod(len(possible or ()) for possible in values)
 
 
 def _located(read: Read, raw: Plan) -> Plan | None:

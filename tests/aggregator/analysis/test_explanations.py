@@ -15,7 +15,7 @@ from testkit.samples import AUDIENCE_LABELS, sample_of
 from testkit.visitors import AUDIENCES, Population
 
 START_MS = DAY_MS + HOUR_MS  # of the range, which is ten minutes long
-VIEWS = Population(3, 4, rhythm=False).draw(DAY_MS, START_MS + 10 * MINUTE_MS)
+VIEWS = Population(3, 4, seasonal=False).draw(DAY_MS, START_MS + 10 * MINUTE_MS)
 LATE = VIEWS["time_ms"] >= START_MS
 STAGES = ["request", "render", "paint"]
 

@@ -6,7 +6,7 @@ from rumline_aggregator.analysis.strata import Stratified, match, sequential_tai
 
 
 def side(values, strata=None, visitors=None):
-    """Unless they are given, there is one stratum, and each value has a visitor of its own."""
+    """Unless they are given, there is one stratum, and each value has a visitor of its stratum."""
     strata = np.zeros(len(values), int) if strata is None else np.array(strata)
     return Stratified(
         np.array(values, float), strata, np.arange(len(values)) if visitors is None else visitors
@@ -54,7 +54,7 @@ def test_intervals_cover_a_true_change_under_a_shifting_mix():
     runs, covered = 400, np.zeros(3)
     for _ in range(runs):
         strata = [rng.choice(3, 400, p=mix) for mix in ((0.7, 0.2, 0.1), (0.2, 0.3, 0.5))]
-        base, head = (rng.normal(own, 1 + own) for own in strata)
+        base, head = (rng.normal(stratum, 1 + stratum) for stratum in strata)
         times = matched(base, head + 0.5, *strata)
         errors = matched(
             rng.random(400) < 0.02 * (1 + strata[0]), rng.random(400) < 0.02 * (2 + strata[1]), *strata

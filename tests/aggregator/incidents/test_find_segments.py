@@ -5,8 +5,8 @@ import sys
 import numpy as np
 import pytest
 
-from benchmarks.incidents.segments import score
 from rumline import find_segments
+from testkit.labelled_incidents import score
 from testkit.shared import DATA, needs_shared
 
 SHARES = {

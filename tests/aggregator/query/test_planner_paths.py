@@ -81,14 +81,14 @@ def fill(store, dataset, dice):
     for number in range(1500):
         labels = {name: draw(dice, name) for name in VALUES}
         hour_ms = dice.choice(HOURS_MS) if number < 1450 else HOURS_MS[1]
-        # Each row has a millisecond of its own, by which its id is found.
+        # Each row has a millisecond of its beacon, by which its id is found.
         time_ms = hour_ms + dice.randrange(29) * MINUTE_MS + 10 * number
         late_ms = dice.choice([0, 0, 0, MINUTE_MS])
         drawn = draw_event if dataset is TIMINGS else draw_vital
-        own = [drawn(dice, labels["name"], late_ms + 9 - place) for place in range(5)]
+        beacon = [drawn(dice, labels["name"], late_ms + 9 - place) for place in range(5)]
         # The ids decide which rows are in a sample.
-        own = [one._replace(id=f"{number}.{place}") for place, one in enumerate(own)]
-        for place, one in enumerate(own):
+        beacon = [one._replace(id=f"{number}.{place}") for place, one in enumerate(beacon)]
+        for place, one in enumerate(beacon):
             kind = {"kind": one.kind} if dataset is TIMINGS else {}
             rows[time_ms + place] = Row(time_ms + place, labels | kind, one)
         tags = {
@@ -98,9 +98,9 @@ def fill(store, dataset, dice):
         shared |= {"app": "paths", "tags": tags, "visit": f"v{number}"}
         received_ms = time_ms + late_ms + 9
         if dataset is TIMINGS:
-            lines.append(record(own, received_ms, **shared))
+            lines.append(record(beacon, received_ms, **shared))
         else:
-            lines.append(vitals_record(envelope(**shared), received_ms * 10**6, own))
+            lines.append(vitals_record(envelope(**shared), received_ms * 10**6, beacon))
     put(store, *lines[:1450])
     roll_all(store, NOW_MS, dataset)
     put(store, *lines[1450:1460])

@@ -20,7 +20,7 @@ from testkit.visits import CART, Trouble, put_visits
 
 END_MS = now_ms() // HOUR_MS * HOUR_MS
 IOS_IN_BRAZIL = {"country": "BR", "os": "ios"}
-# Each has an hour of its own, in this order, after two hours of the release "base".
+# Each has an hour of its entry, in this order, after two hours of the release "base".
 RELEASES = {
     "same": [],
     "audience": [Trouble(IOS_IN_BRAZIL, request_ms=1000)],
@@ -73,15 +73,15 @@ def explained(api, release, **more):
 
 def gist(findings):
     return [
-        (own["measure"], own["where"], own["stage"], own["target"] and own["target"]["target"])
-        for own in findings
+        (entry["measure"], entry["where"], entry["stage"], entry["target"] and entry["target"]["target"])
+        for entry in findings
     ]
 
 
 def test_an_identical_release_passes_every_check(api):
     answer = api("compare", base="1", head="same", tolerance="15%")
     assert (answer["verdict"], answer["segments"], answer["notes"]) == ("pass", [], [])
-    assert {name: own["verdict"] for name, own in answer["measures"].items()} == dict.fromkeys(
+    assert {name: entry["verdict"] for name, entry in answer["measures"].items()} == dict.fromkeys(
         ("network", "LCP", "INP", "CLS"), "pass"
     )
 
@@ -93,7 +93,9 @@ def test_a_release_that_hurts_one_audience_fails_and_names_it(api):
         [("time", IOS_IN_BRAZIL, "request", CART)],
     )
     assert answer["reason"].startswith("On iOS in Brazil, pages are 3.")
-    assert {(own["stage"], own["target"]["target"]) for own in answer["culprits"]} == {("request", CART)}
+    assert {(entry["stage"], entry["target"]["target"]) for entry in answer["culprits"]} == {
+        ("request", CART)
+    }
 
 
 def test_worse_vitals_fail_unless_the_checks_leave_them_out(api, command):
@@ -147,11 +149,11 @@ def test_two_causes_are_two_findings(api):
 
 def test_trouble_for_everyone_does_not_hide_worse_trouble_for_some(api):
     answer = explained(api, "everyone")
-    assert sorted(gist(answer["findings"]), key=lambda own: len(own[1])) == [
+    assert sorted(gist(answer["findings"]), key=lambda entry: len(entry[1])) == [
         ("time", {}, "request", CART),
         ("time", {"os": "macos"}, "render", None),
     ]
-    assert {own["name"] for own in answer["names"]} == {"/", "/cart", "/search"}
+    assert {entry["name"] for entry in answer["names"]} == {"/", "/cart", "/search"}
 
 
 def test_explain_keeps_to_its_filters(api):
@@ -210,7 +212,9 @@ def test_a_name_that_is_new_is_shown_with_its_own_figures(api, command, store):
         record([event(100)] * 50, app="grown", release="1"),
         record([event(100)] * 2000 + [event(5000, "/new")] * 600, app="grown", release="2"),
     )
-    new = next(own for own in api("compare", "grown", base="1", head="2")["names"] if own["name"] == "/new")
+    new = next(
+        entry for entry in api("compare", "grown", base="1", head="2")["names"] if entry["name"] == "/new"
+    )
     assert new["own"] == {"base": None, "head": {"typical_ms": 5000, "p95_ms": 5000, "apdex": 0, "errors": 0}}
     output = command("compare", "--app", "grown", "--base", "1", "--head", "2")[1]
     assert ["/new", "600", "5,000", "ms"] in [line.split()[:4] for line in output.splitlines()]

@@ -24,7 +24,7 @@ pytestmark = pytest.mark.slow
 END_MS = now_ms() // HOUR_MS * HOUR_MS
 DEPLOYED_MS = END_MS - 2 * HOUR_MS
 # The same page views, whatever the time of day.
-VIEWS = Population(1, 0.5, rhythm=False).draw(24 * HOUR_MS, 28 * HOUR_MS)
+VIEWS = Population(1, 0.5, seasonal=False).draw(24 * HOUR_MS, 28 * HOUR_MS)
 VIEWS["time_ms"] += END_MS - 28 * HOUR_MS
 AFTER = VIEWS["time_ms"] >= DEPLOYED_MS
 

@@ -38,8 +38,12 @@ def slower(tmp_path):
 def test_gate_check_pushes_its_verdict_once_however_often_it_runs(push, slower, server, app):
     finished, stored = push("gate", "check", slower)
     assert (finished.code, stored["tool"], stored["verdict"]) == (1, "gate", "fail"), finished.err
-    (figure,), own = stored["figures"], finished.json["metrics"]["lcp"]
-    assert (figure["value"], figure["low"], figure["high"]) == (own["change"], own["low"], own["high"])
+    (figure,), printed = stored["figures"], finished.json["metrics"]["lcp"]
+    assert (figure["value"], figure["low"], figure["high"]) == (
+        printed["change"],
+        printed["low"],
+        printed["high"],
+    )
     assert "has this result already" in push("gate", "check", slower)[0].err
     assert server.listed(app=app) == [stored]
 

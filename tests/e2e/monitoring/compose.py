@@ -123,8 +123,8 @@ class LocalStack:
 
     def _local(self, name, text):
         def address(match):
-            own = match[1] in ("localhost", "0.0.0.0", "127.0.0.1")
-            return f"127.0.0.1:{self._ports[name if own else match[1], match[2]]}"
+            is_local = match[1] in ("localhost", "0.0.0.0", "127.0.0.1")
+            return f"127.0.0.1:{self._ports[name if is_local else match[1], match[2]]}"
 
         mounts = ["/run/secrets", *(volume["target"] for volume in self._services[name].get("volumes", ()))]
         path = rf"(?:^|(?<=[= ]))(?={'|'.join(map(re.escape, mounts))})"

@@ -288,9 +288,9 @@ def test_a_name_rebound_to_loopback_cannot_read_the_admin_port(service):
 
 def test_status_and_metrics_give_the_share_of_route_changes_that_was_unmeasured(service):
     assert service.api("status")["route_changes"]["unmeasured_share"] is None
-    change, own = {"name": "/inbox", "total": 5, "route": True}, {"name": "send", "total": 5}
+    change, by_app = {"name": "/inbox", "total": 5, "route": True}, {"name": "send", "total": 5}
     dropped = {"unmeasured": 1, "dialog": 2, "no_paint": 3, "from_a_newer_snippet": 4}
-    answer = service.send(change, change, change, own, app="bots", dropped=dropped)
+    answer = service.send(change, change, change, by_app, app="bots", dropped=dropped)
     assert answer.headers["rumline-dropped"] == "unmeasured=1, dialog=2, no_paint=3"
     assert service.api("status")["route_changes"] == {
         "measured": 3,

@@ -17,14 +17,14 @@ def priority(thread):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux gives each thread a priority")
 def test_the_embedded_engine_gives_way_to_workers_and_to_their_replacements(tmp_path):
-    own = priority(0)
-    lowered = (min(19, own[0] + NICER_BY), os.SCHED_BATCH)
+    usual = priority(0)
+    lowered = (min(19, usual[0] + NICER_BY), os.SCHED_BATCH)
     with running_service(tmp_path, embedded=True) as service:
         [first] = service.workers()
-        assert priority(first.pid) == own
+        assert priority(first.pid) == usual
         first.kill()
         [second] = eventually(lambda: [w for w in service.workers() if w != first], "a new worker")
-        assert priority(second.pid) == own
+        assert priority(second.pid) == usual
 
         service.send({"name": "open", "total": 100})
         service.wait_for(1)
@@ -35,4 +35,4 @@ def test_the_embedded_engine_gives_way_to_workers_and_to_their_replacements(tmp_
             priorities = [priority(thread.id) for thread in parent.threads()]
         finally:
             parent.resume()
-        assert [other for other in priorities if other != lowered] == [own]
+        assert [other for other in priorities if other != lowered] == [usual]

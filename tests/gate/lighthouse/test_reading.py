@@ -16,12 +16,12 @@ def test_every_real_report_gives_lighthouses_own_score_and_sub_scores(rumline):
     files = [file for file in REAL.iterdir() if "5-6-0" not in file.name and "error" not in file.name]
     assert len(files) >= 12
     for file in files:
-        own = json.loads(file.read_text())
+        report = json.loads(file.read_text())
         result = rumline("lighthouse", "score", file, "--json").json
-        assert result["score"] == round(100 * own["categories"]["performance"]["score"]), file.name
+        assert result["score"] == round(100 * report["categories"]["performance"]["score"]), file.name
         assert (result["runs"], result["low"], result["high"]) == (1, None, None)
         for metric, found in result["metrics"].items():
-            assert found["points"] / found["most_points"] == pytest.approx(own["audits"][metric]["score"])
+            assert found["points"] / found["most_points"] == pytest.approx(report["audits"][metric]["score"])
 
 
 @needs_shared

@@ -44,11 +44,11 @@ def test_real_lighthouse_finds_the_blocking_page_and_its_scores_are_reproduced(t
     assert (result.code, result.json["verdict"]) == (3, "inconclusive"), result.err
     assert result.json["head"]["metrics"][TBT]["value"] > 400
     for side, folder in (("base", "1"), ("head", "2")):
-        own = json.loads(max((tmp_path / folder).iterdir()).read_text())
+        report = json.loads(max((tmp_path / folder).iterdir()).read_text())
         assert result.json[side]["form_factor"] == "desktop"
         for metric, found in result.json[side]["metrics"].items():
-            assert found["points"] / found["most_points"] == pytest.approx(own["audits"][metric]["score"])
-        assert result.json[side]["score"] == round(100 * own["categories"]["performance"]["score"])
+            assert found["points"] / found["most_points"] == pytest.approx(report["audits"][metric]["score"])
+        assert result.json[side]["score"] == round(100 * report["categories"]["performance"]["score"])
 
 
 def test_a_clear_regression_stops_at_five_runs_and_its_reports_can_be_compared_again(
