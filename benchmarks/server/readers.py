@@ -48,7 +48,8 @@ def open_at_once(http: httpx.Client, paths: list[str]) -> str:
     attempts_s = [seconds for reader in readers for seconds in reader.result()[0]]
     served_s = [seconds for reader in readers if (seconds := reader.result()[1]) is not None]
     return (
-        f"each request ended within {max(attempts_s):.1f} s, {len(attempts_s) - len(served_s)} of them refused; "
+        f"each request ended within {max(attempts_s):.1f} s, "
+        f"{len(attempts_s) - len(served_s)} of them refused; "
         f"{len(served_s)} of {len(paths)} pages were there within {max(served_s, default=0):.1f} s; "
         f"the status took at most {max(status_s):.2f} s"
     )

@@ -66,7 +66,8 @@ def main() -> None:
         wide = costs(Path(other), arguments.events, arguments.hours, wide=True)
     for work, narrow_s in narrow.items():
         print(
-            f"{work}: {narrow_s:.1f} s of CPU narrow, {wide[work]:.1f} s wide: {wide[work] / narrow_s:.1f} times"
+            f"{work}: {narrow_s:.1f} s of CPU narrow, "
+            f"{wide[work]:.1f} s wide: {wide[work] / narrow_s:.1f} times"
         )
 
 
