@@ -813,7 +813,7 @@ var findMain = () => [...document.querySelectorAll("main,[role=main]")].find((ma
   const box = main.getBoundingClientRect();
   return box.width && box.top < innerHeight / 2;
 });
-var isBeside = (element, box, main) => element.matches("nav,aside,footer") || (main && !main.contains(element) ? !element.contains(main) : box.height < BAR_PX ? !main && element.localName == "header" : box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
+var isBeside = (element, box, main) => element.matches("nav,aside,footer") || (main && !main.contains(element) ? !element.contains(main) : box.height < BAR_PX ? !main && element.localName == "header" : box.width > 0 && box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
 var isOverlay = (element, style, viewportShare) => element.matches("dialog,[role=dialog]") || style.position == "fixed" && viewportShare < 0.5;
 var isCover = (element, style, viewportShare) => viewportShare > 0.9 && style.position == "fixed" && !(+style.zIndex < 0) && style.backgroundColor.startsWith("rgb(") && saysLittle(element);
 var placeholderElement = (element, style) => element.matches("[aria-busy=true],[role=progressbar]:not([aria-valuenow])") || element.matches("[class*=spinner i],[class*=skeleton i]") && element.getBoundingClientRect().height && saysLittle(element) ? 2 /* Certain */ : style.animationIterationCount == "infinite" ? 1 /* Possible */ : 0 /* None */;
@@ -879,7 +879,7 @@ var assess = (facts, content, downloads2, nowMs2) => {
   const faultMs = failed?._answeredMs || facts._thrownMs || 0;
   const isPending = facts._isArriving || // Many a message on a socket has no answer.
   made.some((request) => request._answeredMs == Infinity && !request._isSocket) || // Browsers cut requests off as the user leaves: when the navigation begins, or shortly before the page goes.
-  failed && (nowMs2 < faultMs + UNSEEN_WAIT_MS || reactedMs > 0 && faultMs > reactedMs);
+  failed && (nowMs2 < faultMs + UNSEEN_WAIT_MS || reactedMs && faultMs > reactedMs);
   const pieces = content._pieces.filter(
     ({ _drawnMs: drawnMs, _isRepeated: isRepeated }) => !isInteraction || addressedMs || made.some(
       (request) => request._answeredMs <= drawnMs + ROUNDING_MS && drawnMs < finishedMs(request) + (isRepeated ? UNSEEN_WAIT_MS : MAX_RENDER_MS)
@@ -910,7 +910,7 @@ var assess = (facts, content, downloads2, nowMs2) => {
     }
   }
   const endMs = Math.max(contentMs, failedMs);
-  const isLoading = endMs == Infinity || !failedMs && (isConvincing ? isPending && placeholder > 0 /* None */ && !isServed : isPending || placeholder == 2 /* Certain */ || isLoad && isBlank);
+  const isLoading = endMs == Infinity || !failedMs && (isConvincing ? isPending && placeholder && !isServed : isPending || placeholder == 2 /* Certain */ || isLoad && isBlank && !isAnswer(contentMs));
   const changedMs = Math.max(addressedMs, endMs) + (isLoad ? LOAD_PATIENCE_MS : 0);
   const isInDoubt = !isConvincing || placeholder || content._awaitsImage || // Its body may still be arriving.
   made.some((request) => !request._entry && !request._hasFailed);
@@ -1225,7 +1225,7 @@ var watch = (options2) => {
       changed();
       measure2();
     } else if (!awaitsInput || next._control && !isSameControl) {
-      interrupt(next._control || watched);
+      if (!found || event.isTrusted || type != "click") interrupt(next._control || watched);
       if (!(next._isTyping && (awaitsInput || awaitsLink))) input = next;
       if (type != "mousedown") {
         if (wait) overlapping = next;
@@ -1741,7 +1741,7 @@ var watchLoad = (load, startMs) => {
         const drawnMs = drawnBeforeScriptMs(found, paints, downloads, arrivedMs);
         if (drawnMs > firstPaintMs() + FRAME_MS) for (const piece of found) piece._drawnMs = drawnMs;
         this._isArriving = !navigation().domContentLoadedEventStart;
-        this._servedMs = Math.min(firstPaintMs() || Infinity, navigation().domInteractive || Infinity) + FRAME_MS;
+        this._servedMs = (navigation().domInteractive || Infinity) + FRAME_MS;
         return content;
       },
       // There is no first paint for content that fades in, so the frames must do.

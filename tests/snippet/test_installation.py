@@ -137,7 +137,7 @@ def test_a_module_tag_works_and_options_are_read_from_the_query_too(site, file):
     source = f"{site.collector_url}/{file}?app=shop&release=2%2B1&tags=plan%3Dpro&name=overruled"
     site.run(
         "while (!window.rumline) await sleep(10); await firstPaint();",
-        head=f'<script type="module" src="{source}" data-name="inbox"></script>',
+        head=f'<script type="module" src="{source}&load=paint&vitals=off" data-name="inbox"></script>',
     )
     site.event("inbox")
     [body] = site.accepted

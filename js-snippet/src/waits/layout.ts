@@ -34,14 +34,17 @@ export const findMain = (): Element | undefined =>
     return box.width && box.top < innerHeight / 2;
   });
 
-/** Whether it is part of the frame around the content: by its landmark, or as a narrow column at the window's edge. */
+/**
+ * Whether it is part of the frame around the content: by its landmark, or as a narrow column at the window's edge.
+ * A box with no width is no column: virtual lists overflow from one.
+ */
 export const isBeside = (element: Element, box: DOMRect, main?: Element): boolean =>
   element.matches("nav,aside,footer") ||
   (main && !main.contains(element)
     ? !element.contains(main)
     : box.height < BAR_PX
       ? !main && element.localName == "header"
-      : box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
+      : box.width > 0 && box.width < innerWidth / 4 && (box.left < EDGE_PX || box.right > innerWidth - EDGE_PX));
 
 /** A dialog, a banner or a toast. */
 export const isOverlay = (element: Element, style: CSSStyleDeclaration, viewportShare: number): boolean =>

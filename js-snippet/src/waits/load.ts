@@ -45,7 +45,7 @@ export const watchLoad: LoadWatcher = (load, startMs) => {
         const drawnMs = drawnBeforeScriptMs(found, paints, downloads, arrivedMs);
         if (drawnMs > firstPaintMs() + FRAME_MS) for (const piece of found) piece._drawnMs = drawnMs;
         this._isArriving = !navigation().domContentLoadedEventStart;
-        this._servedMs = Math.min(firstPaintMs() || Infinity, navigation().domInteractive || Infinity) + FRAME_MS;
+        this._servedMs = (navigation().domInteractive || Infinity) + FRAME_MS;
         return content;
       },
 

@@ -33,7 +33,7 @@ export interface Progress {
   _endMs: number;
   _hasFailed: boolean;
   /** The user is still waiting. */
-  _isLoading?: boolean;
+  _isLoading: unknown;
   _isSubstantial: boolean;
   /** Nothing more is likely to come. */
   _isFinal: boolean;
@@ -89,7 +89,7 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
     // Many a message on a socket has no answer.
     made.some((request) => request._answeredMs == Infinity && !request._isSocket) ||
     // Browsers cut requests off as the user leaves: when the navigation begins, or shortly before the page goes.
-    (failed && (nowMs < faultMs + UNSEEN_WAIT_MS || (reactedMs > 0 && faultMs > reactedMs)));
+    (failed && (nowMs < faultMs + UNSEEN_WAIT_MS || (reactedMs && faultMs > reactedMs)));
 
   // The content. What an interaction draws at once, as a menu, nobody waited for. Its answer may be anywhere.
   const pieces = content._pieces.filter(
@@ -145,8 +145,8 @@ export const assess = (facts: Facts, content: Content, downloads: Activity[], no
     endMs == Infinity ||
     (!failedMs &&
       (isConvincing
-        ? isPending && placeholder > Placeholder.None && !isServed
-        : isPending || placeholder == Placeholder.Certain || (isLoad && isBlank)));
+        ? isPending && placeholder && !isServed
+        : isPending || placeholder == Placeholder.Certain || (isLoad && isBlank && !isAnswer(contentMs))));
   const changedMs = Math.max(addressedMs, endMs) + (isLoad ? LOAD_PATIENCE_MS : 0);
   const isInDoubt =
     !isConvincing ||
