@@ -153,11 +153,17 @@ class MissingVisitors:
             return None
         before = TimeRange(onset_ms - head.length_ms, onset_ms)
         audience = audience.with_all_who_are_missing(before, head)
+
+        def are_missing(seen: float, usual: float) -> bool:
+            """Only the visitors who were read are evidence."""
+            scale = audience.sample_rate / self._design_effect
+            return _are_missing(seen * scale, usual * scale)
+
         # A surge that has just ended is in the later half of the time before.
         earlier_half = TimeRange(before.start_ms, before.start_ms + before.length_ms // 2)
         seen = audience.visitors(head)
         usual = min(audience.visitors(before), 2 * audience.visitors(earlier_half))
-        if not _are_missing(seen / self._design_effect, usual / self._design_effect):
+        if not are_missing(seen, usual):
             return None
         if (earlier := audience.usual_visitors(before, head)) == math.inf:
             # On an app's first day, the earlier base has to tell whether a surge has just ended.
@@ -165,7 +171,7 @@ class MissingVisitors:
             spans = (TimeRange(start_ms, start_ms + head.length_ms) for start_ms in starts_ms)
             earlier = min((audience.visitors(s) for s in spans if not audience.was_out(s)), default=math.inf)
         usual = min(usual, earlier)
-        if not _are_missing(seen / self._design_effect, usual / self._design_effect):
+        if not are_missing(seen, usual):
             return None
         finding = _finding(audience.where, seen, usual, head, audience.sample_rate)
         return Impact.of(finding, before, head.start_ms, span.end_ms - 1, finding.visitors)
