@@ -14,7 +14,7 @@ from playwright.sync_api import Browser
 from rumline_core.chromium import launch_chromium
 from testkit.snippet.site import STATIC, Reply, Server
 
-# The script decides 2 to 2.75 s after the content, and sends 1.2 s later.
+# The script decides 2 to 3 s after the content, and sends 1.2 s later.
 WATCH_MS = 5000
 
 PAGE = """<!doctype html><meta charset=utf-8>

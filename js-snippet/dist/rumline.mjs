@@ -132,7 +132,7 @@ var observeEntries = (type, action) => supports(type) && new PerformanceObserver
 });
 
 // src/cache.ts
-var VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state)[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
+var VERDICT = /^(?:cf|cdn-|x-)?cache(?:status)?[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
 var cacheOf = (entry) => {
   const verdict = entry.serverTiming?.map(({ name, description }) => VERDICT.exec(`${name} ${description}`)).filter(Boolean).pop();
   if (entry.transferSize == 0 && entry.decodedBodySize && !entry.workerStart) return "browser";

@@ -22,7 +22,7 @@ var patch = (host, name, after) => {
 
 // src/waits/address.ts
 var routeOf = (address) => address.pathname + (/^#!?\/[^?#]+/.exec(address.hash)?.[0] || "");
-var currentQuery = () => location.search + location.hash.split("?")[1];
+var currentQuery = () => location.href.split("?")[1];
 var onNavigation = (type, action) => self.navigation?.addEventListener(type, guard(action));
 var watchAddress = (onRoute, onQuery) => {
   let route = routeOf(location);
@@ -66,6 +66,7 @@ var restyledAt = /* @__PURE__ */ new WeakMap();
 var rewrittenAt;
 var shadowRoots = /* @__PURE__ */ new WeakMap();
 var lastChangedMs = 0;
+var mutatedMs = 0;
 var floodedMs = 0;
 var changesInFrame = 0;
 var observer;
@@ -85,7 +86,7 @@ var beginFrame = () => {
   changesInFrame = 0;
 };
 var onMutations = guard((records) => {
-  const changedMs = changed();
+  const changedMs = mutatedMs = changed();
   for (const record of records) {
     if (++changesInFrame > MAX_CHANGES) {
       floodedMs = changedMs;
@@ -156,7 +157,7 @@ var isRumline = (address) => /\/rumline[^/]*\.m?js/.test(address);
 var DEFINITION = /^\s*(?:query|mutation) (\w+) ?[({]/m;
 var operationOf = (url, body) => {
   const sent = /"(query|operationName)"/.test(body) ? [JSON.parse(body)].flat()[0] : Object.fromEntries(url.searchParams);
-  return /^[a-z_]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query)?.[1] || "")?.[0];
+  return /^[a-z]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query)?.[1] || "")?.[0];
 };
 
 // src/waits/network.ts
@@ -246,8 +247,10 @@ var watchNetwork = (ignored, onRequest) => {
       (call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd
     );
     const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
-    if (known) known._entry = entry;
-    else {
+    if (known) {
+      known._startMs = startTime;
+      known._entry = entry;
+    } else {
       const isBackground = kind == "resources" || isRumline(name);
       remember({
         name,
@@ -435,11 +438,11 @@ var PICTURES = /^(img|video|canvas|iframe|path|rect)$/;
 var contentReader = (existingMs) => {
   const hidden = /* @__PURE__ */ new WeakSet();
   const firstDrawn = /* @__PURE__ */ new Map();
-  let lastReadMs = -1;
+  let lastReadMs2 = -1;
   let content;
   return (startMs) => {
     const last = content;
-    if (lastReadMs == lastChangedMs && !last._hasTicker && !last._placeholder) return last;
+    if (lastReadMs2 == lastChangedMs && !last._hasTicker && !last._placeholder) return last;
     const heightPx = innerHeight;
     const viewportPx = innerWidth * heightPx;
     const found = content = {
@@ -451,14 +454,14 @@ var contentReader = (existingMs) => {
     };
     const repeats = /* @__PURE__ */ new Map();
     const main = findMain();
-    const unseenMs = floodedMs > Math.max(lastReadMs, startMs) && (last || existingMs) ? floodedMs : 0;
+    const unseenMs = floodedMs > Math.max(lastReadMs2, startMs) && (last || existingMs) ? floodedMs : 0;
     const notePlaceholder = (placeholder) => found._placeholder = Math.max(found._placeholder, placeholder);
     const add = (label, piece, context) => {
       const repeat = (repeats.get(label) || 0) + 1;
       const firstMs = firstDrawn.get(repeat + label);
       const isRepeated = firstMs < startMs;
       repeats.set(label, repeat);
-      if (firstMs == void 0 && piece._drawnMs <= Math.max(lastReadMs, existingMs))
+      if (firstMs == void 0 && piece._drawnMs <= Math.max(lastReadMs2, existingMs))
         piece._drawnMs = unseenMs || piece._drawnMs;
       if (context._hasTicker && !(firstMs >= startMs)) found._hasTicker = true;
       else {
@@ -512,7 +515,7 @@ var contentReader = (existingMs) => {
       if (hidden.delete(element)) {
         context._drawnMs = Math.max(
           context._drawnMs,
-          context._restyledMs > lastReadMs ? context._restyledMs : lastChangedMs
+          context._restyledMs > lastReadMs2 ? context._restyledMs : lastChangedMs
         );
         drawnAt.set(element, context._drawnMs);
       }
@@ -557,7 +560,7 @@ var contentReader = (existingMs) => {
     if (found._cover) notePlaceholder(1 /* Possible */);
     else if (last?._cover && saysLittle(last._cover)) found._uncoveredMs = lastChangedMs;
     found._placeholderGoneMs = found._placeholder < last?._placeholder ? lastChangedMs : last?._placeholderGoneMs || 0;
-    lastReadMs = lastChangedMs;
+    lastReadMs2 = lastChangedMs;
     return found;
   };
 };
@@ -610,10 +613,11 @@ var addStages = (add, path, untilChangeMs, paintMs) => {
 // src/waits/wait.ts
 var READ_INTERVAL_MS = 250;
 var READS_IN_ADVANCE = 4;
-var CHECK_INTERVAL_MS = 750;
+var CHECK_INTERVAL_MS = 1e3;
 var AFTER_CLICK_MS = 1e4;
 var wait;
 var nextReadMs = 0;
+var lastReadMs = 0;
 var timer;
 var read = () => wait._read(wait._trigger._startMs);
 var isActive = () => wait?._measurement && (wait._kind != 0 /* Interaction */ || wait._addressedMs || requestsOf(wait._trigger, downloads)[0]);
@@ -658,8 +662,9 @@ var finish = (found = progress(), isCutShort) => {
   stopObserving();
 };
 var onPainted2 = () => {
-  if (nowMs() > nextReadMs && isActive()) {
+  if (nowMs() > nextReadMs && mutatedMs >= lastReadMs && isActive()) {
     nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS) + READ_INTERVAL_MS;
+    lastReadMs = nowMs();
     read();
   }
 };
@@ -672,7 +677,7 @@ var check = guard(() => {
 var begin = (given) => {
   finish();
   wait = { _read: contentReader(0), _paintedAfter: paintedAfter, ...given };
-  nextReadMs = 0;
+  nextReadMs = lastReadMs = 0;
   startObserving(onPainted2);
   if (given._kind == 2 /* Load */) changed();
   else read();

@@ -5,7 +5,7 @@ export type Cache = "browser" | "hit" | "miss" | "unknown";
  * How CDNs give their verdict in Server-Timing: in a name such as `cdn-cache-hit`, or in its description. A copy
  * that was refreshed or revalidated made the user wait for the server.
  */
-const VERDICT = /^(?:(?:cf|cdn-|x-)?cache(?:status)?|hit-state)[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
+const VERDICT = /^(?:cf|cdn-|x-)?cache(?:status)?[ -](?:(hit|stale)|miss|expired|bypass|dynamic|re)/i;
 
 export const cacheOf = (entry: Partial<PerformanceNavigationTiming>): Cache => {
   // A CDN adds its verdict after whatever the server has said of a cache of its own.

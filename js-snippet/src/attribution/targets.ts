@@ -30,13 +30,12 @@ export const targetsOf = (
     const type = typeOf(step._activity);
     const target = nameOf(step._activity);
     const ms = Math.round(step._endMs - step._startMs);
-    const earlier = targets[type + target];
     if (target) {
       targets[type + target] = {
         type,
         target,
-        ms: ms + (earlier?.ms || 0),
-        stage: earlier && earlier.ms > ms ? earlier.stage : stageOf(step),
+        ms: ms + (targets[type + target]?.ms || 0),
+        stage: stageOf(step),
         third_party: isThirdParty(step._activity),
       };
       unexplainedMs -= ms;

@@ -11,7 +11,8 @@ interface NavigationEvent {
 export const routeOf = (address: { pathname: string; hash: string }): string =>
   address.pathname + (/^#!?\/[^?#]+/.exec(address.hash)?.[0] || "");
 
-const currentQuery = (): string => location.search + location.hash.split("?")[1];
+/** The query, or a hash router's own. */
+const currentQuery = (): string | undefined => location.href.split("?")[1];
 
 /** Listens to the Navigation API, in the browsers that have it. */
 export const onNavigation = (type: string, action: (event: NavigationEvent) => unknown): unknown =>

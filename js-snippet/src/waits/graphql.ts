@@ -8,5 +8,5 @@ export const operationOf = (url: URL, body?: unknown): string | undefined => {
       ? [JSON.parse(body as string)].flat()[0]
       : Object.fromEntries(url.searchParams)
   ) as Record<string, string>;
-  return /^[a-z_]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query!)?.[1] || "")?.[0];
+  return /^[a-z]\w{0,63}$/i.exec(sent.operationName || DEFINITION.exec(sent.query!)?.[1] || "")?.[0];
 };

@@ -18,6 +18,8 @@ export let rewrittenAt: WeakMap<Node, number[]>;
 export const shadowRoots = new WeakMap<Element, ShadowRoot>();
 
 export let lastChangedMs = 0;
+/** The last change to the DOM itself, as opposed to an image that loaded or a scroll. */
+export let mutatedMs = 0;
 /** When there last were too many changes to follow. */
 export let floodedMs = 0;
 let changesInFrame = 0;
@@ -51,7 +53,7 @@ const beginFrame = (): void => {
 };
 
 const onMutations = guard((records: MutationRecord[]) => {
-  const changedMs = changed();
+  const changedMs = (mutatedMs = changed());
   for (const record of records) {
     if (++changesInFrame > MAX_CHANGES) {
       floodedMs = changedMs;

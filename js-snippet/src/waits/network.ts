@@ -134,8 +134,10 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
     );
     // Of several, it is one that has had its answer. But after a long task, the entry can come first.
     const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
-    if (known) known._entry = entry;
-    else {
+    if (known) {
+      known._startMs = startTime;
+      known._entry = entry;
+    } else {
       const isBackground = kind == "resources" || isRumline(name);
       remember({
         name,

@@ -6,7 +6,7 @@ import { AT_ONCE_MS, type Activity, ROUNDING_MS } from "./activity";
 import { type Content, contentReader } from "./content";
 import { criticalPath, isDoubtful } from "./critical-path";
 import { nowMs, paintedAfter } from "./frames";
-import { changed, startObserving, stopObserving } from "./mutations";
+import { changed, mutatedMs, startObserving, stopObserving } from "./mutations";
 import { downloads } from "./network";
 import { type Facts, Kind, type Progress, assess } from "./progress";
 import { addStages } from "./stages";
@@ -27,12 +27,13 @@ export interface Wait extends Facts {
 /** The viewport is read after each frame that changed it, but on average no more often than this. */
 const READ_INTERVAL_MS = 250;
 const READS_IN_ADVANCE = 4;
-const CHECK_INTERVAL_MS = 750;
+const CHECK_INTERVAL_MS = 1000;
 /** How long the page is watched after a click on a control that seems to do nothing. It may be importing code. */
 export const AFTER_CLICK_MS = 10000;
 
 export let wait: Wait | undefined;
 let nextReadMs = 0;
+let lastReadMs = 0;
 let timer: number | undefined;
 
 const read = (): Content => wait!._read(wait!._trigger._startMs);
@@ -94,8 +95,10 @@ export const finish = (found = progress(), isCutShort?: boolean): void => {
 };
 
 const onPainted = (): void => {
-  if (nowMs() > nextReadMs && isActive()) {
+  // An image has its own time, so it needs no reading to date it.
+  if (nowMs() > nextReadMs && mutatedMs >= lastReadMs && isActive()) {
     nextReadMs = Math.max(nextReadMs, nowMs() - READS_IN_ADVANCE * READ_INTERVAL_MS) + READ_INTERVAL_MS;
+    lastReadMs = nowMs();
     read();
   }
 };
@@ -117,7 +120,7 @@ const check = guard(() => {
 export const begin = (given: Facts & Partial<Wait>): void => {
   finish();
   wait = { _read: contentReader(0), _paintedAfter: paintedAfter, ...given };
-  nextReadMs = 0;
+  nextReadMs = lastReadMs = 0;
   startObserving(onPainted);
   // Before the first frame, asking for a layout would draw the page without its styles.
   if (given._kind == Kind.Load) changed();
