@@ -729,7 +729,7 @@ var watch = (options) => {
       changed();
       measure();
     } else if (!awaitsInput || next._control && !isSameControl) {
-      if (!found || event.isTrusted || type != "click") interrupt(next._control || watched);
+      if (!found || event.isTrusted || next._linkRoute || type != "click") interrupt(next._control || watched);
       if (!(next._isTyping && (awaitsInput || awaitsLink))) input = next;
       if (type != "mousedown") {
         if (wait) overlapping = next;

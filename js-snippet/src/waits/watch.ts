@@ -95,7 +95,7 @@ export const watch = (options: WatchOptions): void => {
       measure();
     } else if (!awaitsInput || (next._control && !isSameControl)) {
       // A waiting user's second click ends nothing, and neither does an app that clicks a tab while it draws.
-      if (!found || event.isTrusted || type != "click") interrupt(next._control || watched);
+      if (!found || event.isTrusted || next._linkRoute || type != "click") interrupt(next._control || watched);
       // A key that is pressed while a router loads does not take the place of the click.
       if (!(next._isTyping && (awaitsInput || awaitsLink))) input = next;
       if (type != "mousedown") {

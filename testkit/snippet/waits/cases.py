@@ -46,6 +46,11 @@ button#go::after {{ content: ""; position: fixed; inset: 0; z-index: 9 }}</style
     const [paint] = list.getEntriesByName("first-contentful-paint");
     if (paint) tell({{paint_ms: paint.startTime - t0}});
   }}).observe({{type: "paint", buffered: true}});
+  // A busy machine may paint the start of a document before it has parsed the content.
+  addEventListener("DOMContentLoaded", async () => {{
+    await frame(); await frame();
+    tell({{parsed_ms: performance.now() - t0}});
+  }});
   Object.defineProperty(window, "truth", {{async set(truth_ms) {{
     await frame(); await frame();
     isAwaited = false;
@@ -159,7 +164,7 @@ def play(browser, cases, kind, script_delay_s=0):
                 case,
                 [event for event in site.events if (event["kind"] == "load") == (kind == "load")],
                 site.told.get("truth_ms", site.told.get("paint_ms") if kind == "load" else None),
-                site.told.get("frame_ms"),
+                site.told.get("frame_ms", site.told.get("parsed_ms")),
             )
             for case, site in zip(cases, sites, strict=True)
         ]
