@@ -19,7 +19,7 @@ HERO = (
 )
 
 PAGE = f"""<!doctype html>
-<script src="COLLECTOR/rumline-auto.js" data-app="shop" data-tags="plan=pro"></script>
+<script src="COLLECTOR/rumline-auto.js" data-app="shop" data-tags="plan=pro" data-vitals="off"></script>
 <script src="/library.js"></script>
 <button id="order-7348213" title="hunter2">Ada Lovelace</button><div id="banner"></div>
 <img class="hero" src="/users/7348213/hero.svg?signature=hunter2" alt="Ada Lovelace" width="400" height="300">
