@@ -68,6 +68,4 @@ def print_sample_accuracy(engine: Engine, month: Query) -> None:
 
     print(f"Of {QUESTIONS} sampled questions, the 95% interval covered the truth in: {dict(covered)}")
     for way, found in errors.items():
-        print(
-            f"  {len(found)} segments near 1%, {way}: APDEX off by up to {max(found, default=np.nan):.4f}"
-        )
+        print(f"  {len(found)} segments near 1%, {way}: APDEX off by up to {max(found, default=np.nan):.4f}")
