@@ -88,7 +88,9 @@ def experiment(service: Any, installed: Path, directory: Path, planted: Planted)
         before = play(browser, service, app, planted, label, fixed=False)
         after = play(browser, service, app, planted, f"{label}-fixed", fixed=True)
     if not all(result.events for result in before):
-        raise SystemExit(f"{planted.name}: events are missing; dropped were {service.api('status')['dropped']}")
+        raise SystemExit(
+            f"{planted.name}: events are missing; dropped were {service.api('status')['dropped']}"
+        )
     thresholds_ms = [factor * (2000 if planted.kind == "load" else 500) for factor in T_FACTORS]
     measured = gain_between(
         *([result.truth_ms for result in side] for side in (before, after)), thresholds_ms

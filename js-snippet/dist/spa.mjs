@@ -244,7 +244,7 @@ var watchNetwork = (ignored, onRequest) => {
     const kind = /^(fetch|xml)/.test(initiatorType) ? "request" : /^script|\.m?js\b/.test(initiatorType + name) ? "scripts" : /\.css\b/.test(name) ? "styles" : "resources";
     const hasFailed = kind == "scripts" ? responseStatus >= 400 || /html/.test(entry.contentType) || responseStatus == 0 && name.startsWith(origin) : responseStatus >= 500;
     const untimed = downloads.filter(
-      (call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd
+      (call) => call.name == name && call._pollKey && !call._entry && call._startMs < responseEnd + AT_ONCE_MS
     );
     const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];
     if (known) {

@@ -135,7 +135,8 @@ FAULTS = {
         "resource /slow.js",
         "scripts",
         head=_script("/decoy.js", "async") + _style("/decoy.css", 'media="print"') + _script("/slow.js"),
-        body='<h1>Inbox</h1><img src="/decoy.svg">',
+        # An image in view would be content, which the load does wait for.
+        body='<h1>Inbox</h1><img src="/decoy.svg" style="position: absolute; top: 200vh">',
     ),
     "a third party's blocking script": Fault(
         "load", "resource /slow.js", "scripts", head=_script("ELSEWHERE/slow.js"), third_party=True

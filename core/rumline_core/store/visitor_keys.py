@@ -23,7 +23,9 @@ def read_keys(store: Store) -> list[DayKey]:
 
 def write_keys(store: Store, keys: Iterable[DayKey]) -> None:
     """They go as data and not in the statement, which a server logs."""
-    store.insert("visitor_keys", _COLUMNS, list(keys))
+    # One at a time: this engine refuses a statement that reaches a server's table twice, through two shards.
+    for key in keys:
+        store.insert("visitor_keys", _COLUMNS, [key])
 
 
 def destroy_keys(store: Store, now_ms: int) -> None:

@@ -1,7 +1,7 @@
 // Keeps the page's recent downloads. They give a wait its stages and its outcome, never its end.
 import { observeEntries } from "../entries";
 import { guard, listen } from "../guard";
-import { type Activity, isRumline, isThirdParty } from "./activity";
+import { AT_ONCE_MS, type Activity, isRumline, isThirdParty } from "./activity";
 import { nowMs } from "./frames";
 import { operationOf } from "./graphql";
 import { changed } from "./mutations";
@@ -129,8 +129,9 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
       kind == "scripts"
         ? responseStatus >= 400 || /html/.test(entry.contentType) || (responseStatus == 0 && name.startsWith(origin))
         : responseStatus >= 500;
+    // A call is dated after it was made, which on a busy machine can be after a quick answer.
     const untimed = downloads.filter(
-      (call) => call.name == name && call._pollKey && !call._entry && call._startMs <= responseEnd,
+      (call) => call.name == name && call._pollKey && !call._entry && call._startMs < responseEnd + AT_ONCE_MS,
     );
     // Of several, it is one that has had its answer. But after a long task, the entry can come first.
     const known = untimed.find((call) => call._answeredMs < Infinity) || untimed[0];

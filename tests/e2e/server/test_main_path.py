@@ -291,7 +291,7 @@ def test_status_and_metrics_give_the_share_of_route_changes_that_was_unmeasured(
     change, by_app = {"name": "/inbox", "total": 5, "route": True}, {"name": "send", "total": 5}
     dropped = {"unmeasured": 1, "dialog": 2, "no_paint": 3, "from_a_newer_snippet": 4}
     answer = service.send(change, change, change, by_app, app="bots", dropped=dropped)
-    assert answer.headers["rumline-dropped"] == "unmeasured=1, dialog=2, no_paint=3"
+    assert answer.headers["rumline-dropped"] == "dialog=2, no_paint=3, unmeasured=1"
     assert service.api("status")["route_changes"] == {
         "measured": 3,
         "unmeasured": 1,

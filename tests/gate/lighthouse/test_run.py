@@ -11,6 +11,7 @@ import pytest
 from testkit.command import RUMLINE, eventually
 from testkit.lighthouse.pages import LIGHTHOUSE, serving_pages
 from testkit.lighthouse.reports import TBT
+from testkit.shared import ROOT
 
 # The stand-in never connects to it.
 SITE = "http://127.0.0.1"
@@ -22,7 +23,7 @@ def calls(tmp_path, monkeypatch):
     log = tmp_path / "calls"
     log.touch()
     monkeypatch.setenv("STAND_IN_LOG", str(log))
-    stand_in = [sys.executable, "-S", str(Path(__file__).with_name("stand_in.py"))]
+    stand_in = [sys.executable, "-S", str(ROOT / "testkit/lighthouse/stand_in.py")]
     monkeypatch.setenv("RUMLINE_LIGHTHOUSE", shlex.join(stand_in))
     return lambda: [json.loads(line) for line in log.read_text().splitlines()]
 
