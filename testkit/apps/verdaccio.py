@@ -49,7 +49,7 @@ def verdaccio(installed, directory, titles):
         load(f"/-/web/detail/{first}", ending(first), README),
         typing("interaction", "header input", second, f"All about {second}", SEARCH),
         load(f"/-/web/detail/{second}", ending(second), "/data/sidebar/"),
-        load(f"/-/web/detail/{second}", "", "/data/sidebar/"),
+        load("/", "", PACKAGES),
         load("/", f"All about {first}", r"/static/(main|vendors)\..*js"),
     ]
     [port] = free_ports(1)

@@ -85,8 +85,8 @@ def test_the_report(shop):
 
     lines = [" ".join(line.split()) for line in report().splitlines()]
     assert "LCP 4,001 ms* poor 8 38% 25% 38%" in lines
-    assert "/order/:id 9,000 ms* !! -" in lines
-    assert r"<b>[red]x</b>\x1b[2J - 0.200* !" in lines
+    assert "/order/:id 9,000 ms* !! –" in lines
+    assert r"<b>[red]x</b>\x1b[2J – 0.200* !" in lines
     document = json.loads(report("--json", "--by", "device"))
     assert (document["overall"], document["vitals"]["LCP"]["count"]) == (None, 8)
     assert [group["key"] for group in document["vital_groups"]] == [{"device": "other"}, {"device": "mobile"}]

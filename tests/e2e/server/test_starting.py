@@ -55,7 +55,7 @@ def test_a_part_on_its_own_needs_a_server(tmp_path, command):
     assert "--clickhouse" in refusal(command, cwd=tmp_path)
 
 
-@pytest.mark.parametrize("newer", ["format", "spool/1700000000000-ab.v3.segment"])
+@pytest.mark.parametrize("newer", ["format", "spool/1700000000000-ab.v4.segment"])
 def test_data_of_a_newer_version_is_refused_and_left_alone(tmp_path, newer):
     path = tmp_path / "rumline-data" / newer
     path.parent.mkdir(parents=True)
