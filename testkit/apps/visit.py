@@ -61,12 +61,9 @@ class Result:
     @property
     def first_target(self):
         """The document's wait lies before a load's own time, so it counts only for the whole wait."""
-        targets = [
-            target
-            for event in self.events[:1]
-            for target in event["attribution"]
-            if self.wait.whole_wait or target["type"] != "document"
-        ]
+        targets = [target for event in self.events[:1] for target in event["attribution"]]
+        if self.wait.whole_wait and self.events:
+            targets.append({"target": self.events[-1]["document"], "ms": self.events[-1]["document_ms"]})
         return max(targets, key=lambda target: target["ms"])["target"] if targets else ""
 
     @property

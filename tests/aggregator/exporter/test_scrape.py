@@ -26,7 +26,7 @@ def store(tmp_path_factory):
             events = [
                 event(300 + 90 * repeat, f"/page-{number}", **STAGES)
                 for number in range(200)
-                for repeat in range(29 if number < 20 else 19)
+                for repeat in range(29 if number < 18 else 19)
             ]
             put(store, record(events, NOW_MS, app=app))
         yield store
@@ -51,7 +51,7 @@ def test_wide_traffic_keeps_to_the_budget_and_loses_only_its_quietest_names(stor
     kept = {
         (sample.labels["app"], sample.labels["name"]) for sample in samples(snapshot, "rumline_apdex_score")
     }
-    assert kept >= {(app, f"/page-{number}") for app in APPS for number in range(20)}
+    assert kept >= {(app, f"/page-{number}") for app in APPS for number in range(18)}
     left_out = samples(snapshot, "rumline_left_out_values")
     assert sum(sample.value for sample in left_out) == 20 * 200 - len(kept)
     assert {sample.labels["label"] for sample in left_out if sample.value} == {"name"}

@@ -41,7 +41,7 @@ def server(store):
     """Each question is worked on until `release` is set, except one that is SQL."""
     state = SimpleNamespace(begun=[], release=threading.Event())
 
-    def answer(context, given):
+    def answer(context, given) -> str:
         state.begun.append(given.question)
         if given.question.startswith("SELECT"):
             return store.query(given.question, in_background=True)
