@@ -1301,7 +1301,7 @@ var documentDownload = () => ({
   _entry: navigation()
 });
 var blockingDownloads = (page, endMs) => {
-  const blockingUrls = [...document.querySelectorAll("script[src],link[rel=stylesheet]")].filter((tag2) => !tag2.async && !tag2.defer && tag2.type != "module" && tag2.media != "print").map((tag2) => tag2.src || tag2.href);
+  const blockingUrls = [...document.querySelectorAll("script[src],link[rel*=styles]")].filter((tag2) => !tag2.async && !tag2.defer && tag2.type != "module" && tag2.media != "print").map((tag2) => tag2.src || tag2.href);
   const blocking = downloads.filter(
     (download) => download._startMs < (navigation().domInteractive || endMs) && blockingUrls.includes(download.name)
   );

@@ -17,7 +17,7 @@ export const documentDownload = (): Activity => ({
 /** The document, and the style sheets and scripts that blocked it, if they ended in time to have held up the content. */
 export const blockingDownloads = (page: Activity, endMs: number): Activity[] => {
   // By the tags, since only Chromium says what blocked rendering, and not of a script that blocks what follows it.
-  const blockingUrls = [...document.querySelectorAll<Markup>("script[src],link[rel=stylesheet]")]
+  const blockingUrls = [...document.querySelectorAll<Markup>("script[src],link[rel*=styles]")]
     .filter((tag) => !tag.async && !tag.defer && tag.type != "module" && tag.media != "print")
     .map((tag) => tag.src || tag.href);
   const blocking = downloads.filter(
