@@ -8,7 +8,7 @@ WORDS = ending("the survey")
 _PAGE = """<!doctype html><html><head><link rel="icon" href="data:,">{head}</head>
 <body><header>Surveys</header><main id="out">{body}</main><script>
 const other = `//localhost:${{location.port}}`;
-const get = (url) => fetch(url, {{mode: "no-cors"}}).then((answer) => answer.text());
+const get = (url) => fetch(url).then((answer) => answer.text());
 const draw = () => (out.innerHTML = `{content}`);
 {script}
 </script></body></html>"""

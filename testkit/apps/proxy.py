@@ -46,6 +46,10 @@ def _serving(handler):
 
 def static_site(directory):
     class Files(SimpleHTTPRequestHandler):
+        def end_headers(self):
+            self.send_header("Access-Control-Allow-Origin", "*")
+            super().end_headers()
+
         def log_message(self, *_):
             pass
 
