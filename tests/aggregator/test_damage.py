@@ -21,6 +21,8 @@ from testkit.command import eventually
 from testkit.service import run_rumline, running_service
 from testkit.store import event, put, record, roll_all
 
+pytestmark = pytest.mark.slow
+
 NOW_MS = now_ms()
 EXPIRED_MS, ROLLED_MS, LARGE_MS = (NOW_MS // DAY_MS * DAY_MS - days * DAY_MS + HOUR_MS for days in (40, 3, 2))
 COUNTS = {EXPIRED_MS: 10, ROLLED_MS: 600, LARGE_MS: 40_000}

@@ -11,6 +11,8 @@ from rumline.service import listen
 from rumline_core.server import ThreadedServer
 from rumline_core.settings.model import DEFAULT_T_MS
 
+pytestmark = pytest.mark.slow
+
 COLLECTOR = "http://127.0.0.1:8470"
 SLOW_AUDIENCE = threading.Event()
 

@@ -12,6 +12,8 @@ from rumline_core.errors import InputError, NotMeasuredError
 from testkit.command import RUMLINE, free_ports
 from testkit.service import running_service
 
+pytestmark = pytest.mark.slow
+
 NOW_MS = 1_790_000_001_234
 
 

@@ -13,6 +13,8 @@ from rumline_collector.records import EVENTS, read_records
 from testkit.intake import open_intake
 from testkit.store import event, put, record
 
+pytestmark = pytest.mark.slow
+
 texts = st.text(st.characters(codec=None, exclude_categories=()), max_size=8) | st.just("\ud800")
 numbers = st.integers(0, 5000) | st.floats() | st.sampled_from([10**30, 10**400, -1, 2**63])
 anything = st.recursive(

@@ -64,6 +64,7 @@ def commands(page):
                 yield list(takewhile(lambda word: word[0] not in "|>&;", words))
 
 
+@pytest.mark.slow
 def test_the_commands_have_these_flags_and_arguments():
     found = [(page.name, words) for page in PAGES for words in commands(page)]
     wrong = []

@@ -7,8 +7,12 @@ vital of 1 December. Its spool has one new event, a repeated id, a newer value o
 import tarfile
 from pathlib import Path
 
+import pytest
+
 from testkit.command import eventually
 from testkit.service import running_service
+
+pytestmark = pytest.mark.slow
 
 OCTOBER = {"from": "2026-10-01", "to": "2026-10-02"}
 DECEMBER = {"from": "2026-12-01", "to": "2026-12-02"}

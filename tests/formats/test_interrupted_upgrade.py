@@ -13,6 +13,8 @@ from rumline_core.store import Store, StoreError, schema
 from testkit.store import event, new_database, put, record
 from testkit.topologies import cluster_front
 
+pytestmark = pytest.mark.slow
+
 RELEASED = 3
 # The kill comes from another thread, while the engine is at work on the chosen statement.
 KILLED_AT = """

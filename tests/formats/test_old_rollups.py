@@ -4,6 +4,8 @@ import tarfile
 from dataclasses import replace
 from pathlib import Path
 
+import pytest
+
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
 from rumline_core.clock import DAY_MS, parse_time_ms
@@ -11,6 +13,8 @@ from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
 from rumline_core.settings import Limits, Settings
 from rumline_core.store import Store
 from testkit.store import roll_all
+
+pytestmark = pytest.mark.slow
 
 EXPIRED_MS, KEPT_MS = (parse_time_ms(day, "a day") for day in ("2026-10-01", "2026-12-01"))
 NOW_MS = KEPT_MS + 2 * DAY_MS

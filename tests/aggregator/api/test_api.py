@@ -23,6 +23,8 @@ from testkit.admin import serving_admin
 from testkit.in_process import rumline  # noqa: F401
 from testkit.store import envelope, event, put, record
 
+pytestmark = pytest.mark.slow
+
 NOW_MS = now_ms() - 1000
 TRACE = "4f1c2a9be07d43c58a6d0b7e5c913f20"
 CART = Target("request", "api.example.com/cart/:id", 2400, "request", False)

@@ -13,6 +13,8 @@ from rumline_core.clock import now_ms
 from rumline_core.settings import Limits, Settings
 from testkit.store import event, open_store, put, record
 
+pytestmark = pytest.mark.slow
+
 APPS = [f"app-{number}" for number in range(20)]
 STAGES = {f"stage-{number}": 10 + number for number in range(16)}
 NOW_MS = now_ms()

@@ -11,6 +11,8 @@ from rumline_core.settings import Limits, Settings
 from rumline_core.store import QueryLimitError
 from testkit.store import event, put, record
 
+pytestmark = pytest.mark.slow
+
 
 def test_figures_that_are_not_refreshed_go(store, app):
     put(store, record([event(100)], app=app))

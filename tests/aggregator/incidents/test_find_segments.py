@@ -39,6 +39,7 @@ def cell(labels, *counts):
     }
 
 
+@pytest.mark.slow
 @needs_shared
 def test_the_real_incidents():
     found = score(DATA / "incidents")

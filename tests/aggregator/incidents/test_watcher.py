@@ -27,6 +27,8 @@ from testkit.store import event, put, record
 from testkit.topologies import open_two_shards
 from testkit.visits import CART, Trouble, put_visits
 
+pytestmark = pytest.mark.slow
+
 PRO = {"tag.plan": "pro"}
 SLOW = Trouble(PRO, request_ms=1500)
 _DAYS_AGO = itertools.count(60, -2)

@@ -74,6 +74,7 @@ def test_a_chat_service_shows_the_incident_and_links_to_it(services, name):
     assert LINK in json.dumps(services[name].taken)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", URLS)
 def test_the_longest_messages_are_within_every_limit(services, name):
     text = "𝔸" * 200
@@ -83,6 +84,7 @@ def test_the_longest_messages_are_within_every_limit(services, name):
     assert len(services[name].taken) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", URLS)
 def test_visitors_text_stays_text_in_every_service(services, name):
     for text in HOSTILE:

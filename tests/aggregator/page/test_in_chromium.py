@@ -48,7 +48,7 @@ def welcome(tab, url, store):
     return shown
 
 
-pytestmark = pytest.mark.usefixtures("welcome")
+pytestmark = [pytest.mark.usefixtures("welcome"), pytest.mark.slow]
 
 
 def test_with_no_data_it_shows_the_tag_and_what_was_dropped(welcome):

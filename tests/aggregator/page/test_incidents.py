@@ -10,6 +10,8 @@ from testkit.store import event, put, record
 from testkit.webhook import running_webhook
 from tests.aggregator.page.browsing import NOW_MS, column, overflows, plotted, watched_page
 
+pytestmark = pytest.mark.slow
+
 HOSTILE = "<img src=x>"
 ONSET_MS = NOW_MS - 20 * MINUTE_MS
 BUDGETS = [

@@ -19,6 +19,8 @@ from testkit.admin import serving_admin
 from testkit.store import event, put, record
 from tests.aggregator.page.browsing import NOW_MS, column, overflows, query, watched_page
 
+pytestmark = pytest.mark.slow
+
 TRACE = "4f1c2a9be07d43c58a6d0b7e5c913f20"
 CART = "api.example.com/<img src=x>/cart"
 RELEASED_MS = NOW_MS - 3 * HOUR_MS

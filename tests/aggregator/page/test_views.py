@@ -8,6 +8,8 @@ from rumline_core.model.events import Target
 from testkit.store import event, put, record
 from tests.aggregator.page.browsing import NOW_MS, column, vitals
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module", autouse=True)
 def shop(store):

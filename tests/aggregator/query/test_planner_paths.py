@@ -17,6 +17,8 @@ from rumline_core.settings import Limits, Settings
 from testkit import reference
 from testkit.store import envelope, event, put, record, roll_all
 
+pytestmark = pytest.mark.slow
+
 TODAY_MS = now_ms() // DAY_MS * DAY_MS
 NOW_MS = TODAY_MS + HOUR_MS + 30 * MINUTE_MS
 # The first is in a day that is rolled up, and the second gets late rows. Today's first hour is rolled up, and

@@ -15,6 +15,8 @@ from rumline_core.settings import Settings
 from testkit import reference
 from testkit.store import event, put, record
 
+pytestmark = pytest.mark.slow
+
 NOW_MS = now_ms()
 
 

@@ -18,6 +18,8 @@ from testkit.admin import serving_admin
 from testkit.store import envelope, event, put, record
 from testkit.visits import CART, Trouble, put_visits
 
+pytestmark = pytest.mark.slow
+
 END_MS = now_ms() // HOUR_MS * HOUR_MS
 IOS_IN_BRAZIL = {"country": "BR", "os": "ios"}
 # Each has an hour of its entry, in this order, after two hours of the release "base".

@@ -23,6 +23,8 @@ from testkit.releases import AUDIENCES, STAGES, judged, releases
 from testkit.service import run_rumline
 from testkit.store import event, put, record
 
+pytestmark = pytest.mark.slow
+
 NOW_MS = now_ms()
 ODD = "[red]<b>'\\ {p0:String} \x1b[2J 名前"
 

@@ -28,10 +28,12 @@ def judged(*names, **criteria):
     return releases.judged(dict(names), **criteria)
 
 
+@pytest.mark.slow
 def test_one_slowed_name_in_twenty_fails_and_is_named_first():
     assert outcomes(SEEDS, one={"rise": 0.25})["named"] == len(SEEDS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [{}, {"phones": 0.7}])
 def test_the_same_code_does_not_fail_whatever_the_devices(every):
     counts = outcomes(SEEDS, every=every)

@@ -11,6 +11,8 @@ from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Settings
 from testkit.store import event, put, record, roll_all
 
+pytestmark = pytest.mark.slow
+
 NOW_MS = now_ms()
 
 

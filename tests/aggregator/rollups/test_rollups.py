@@ -24,6 +24,8 @@ from rumline_core.store import QueryLimitError, QueryMemoryError, StoreError
 from rumline_core.store.periods import MINUTES_KEPT_MS, read_periods, write_periods
 from testkit.store import event, put, record, roll_all
 
+pytestmark = pytest.mark.slow
+
 TODAY_MS = now_ms() // DAY_MS * DAY_MS
 NOW_MS = TODAY_MS + 2 * HOUR_MS + 30 * MINUTE_MS + 20_000
 ROLLED = Settings(limits=Limits(exact_events=0))

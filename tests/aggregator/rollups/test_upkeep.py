@@ -1,5 +1,7 @@
 """The check of the store and retention, on one engine and through two shards."""
 
+import pytest
+
 from rumline_aggregator.integrity import Integrity
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
@@ -15,6 +17,8 @@ from rumline_core.store.periods import read_periods
 from rumline_core.store.trusted_time import read_clock, write_clock
 from testkit.command import eventually
 from testkit.store import envelope, event, put, record, roll_all
+
+pytestmark = pytest.mark.slow
 
 NOW_MS = now_ms()
 

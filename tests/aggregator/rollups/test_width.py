@@ -11,6 +11,8 @@ from rumline_core.model.dimensions import OTHER
 from rumline_core.settings import Settings
 from testkit.store import event, put, record, roll_all
 
+pytestmark = pytest.mark.slow
+
 HOUR_START_MS = now_ms() // HOUR_MS * HOUR_MS - 2 * HOUR_MS
 
 

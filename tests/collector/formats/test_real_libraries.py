@@ -7,6 +7,8 @@ import pytest
 
 from testkit.command import eventually
 
+pytestmark = pytest.mark.slow
+
 MODULES = Path(__file__).parent / "node_modules"
 BODY = """
 <h1>Inbox</h1>

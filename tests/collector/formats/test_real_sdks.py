@@ -10,6 +10,8 @@ import pytest
 from testkit.command import eventually
 from testkit.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 PAGE = """<!doctype html>
 <script src="{collector}/rumline.js" data-app="{app}-native"></script>
 <script>const COLLECTOR = "{collector}", APP = "{app}";</script>

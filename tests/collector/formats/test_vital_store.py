@@ -29,6 +29,8 @@ from rumline_core.store.periods import read_periods
 from testkit.clickhouse import clickhouse_server
 from testkit.store import envelope, roll_all
 
+pytestmark = pytest.mark.slow
+
 MIDNIGHT = parse_time_ms("2026-03-10T00:00:00Z", "a time")
 NOW = MIDNIGHT + 3 * DAY_MS
 FROM_ROLLUPS = {"exact_events": 0}

@@ -10,6 +10,8 @@ from rumline.main import app as command
 from testkit.command import eventually
 from testkit.prometheus import promtool
 
+pytestmark = pytest.mark.slow
+
 PHONE = "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 Chrome/140.0.0.0 Mobile Safari/537.36"
 AWKWARD = "<b>[red]x</b>\x1b[2J"
 

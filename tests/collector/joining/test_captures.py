@@ -17,7 +17,7 @@ from testkit.shared import DATA, needs_shared
 from testkit.store import put
 from tests.collector.joining.collectors import open_collector
 
-pytestmark = needs_shared
+pytestmark = [needs_shared, pytest.mark.slow]
 
 CAPTURES = (
     *("faro", "faro-gzip-navigation-retry", "otlp-json", "otlp-protobuf"),

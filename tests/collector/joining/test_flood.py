@@ -19,6 +19,8 @@ from testkit.command import eventually
 from testkit.intake import open_intake
 from testkit.sdk_payloads import orphan_spans, otlp, span
 
+pytestmark = pytest.mark.slow
+
 ROUTE, ORPHANS = orphan_spans("shop", 2000)
 BEACON = {"app": "shop", "events": [{"name": "open", "total": 5}]}
 

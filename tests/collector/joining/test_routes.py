@@ -185,6 +185,7 @@ def with_odd_values(value, dice):
     return [with_odd_values(content, dice) for content in value] if type(value) is list else value
 
 
+@pytest.mark.slow
 def test_no_bytes_fail_and_all_that_is_joined_is_stored(collector, store):
     intake = collector.intake
 
@@ -239,6 +240,7 @@ with open_intake(sys.argv[1]) as intake:
 """
 
 
+@pytest.mark.slow
 def test_a_gzip_bomb_and_deep_nesting_are_refused_under_a_memory_cap(tmp_path):
     run = subprocess.run(
         [sys.executable, "-c", HUGE_BODIES, tmp_path], cwd=ROOT, capture_output=True, text=True, check=False

@@ -1,8 +1,12 @@
 """Joining in a running service, through a kill."""
 
+import pytest
+
 from testkit.command import eventually
 from testkit.sdk_payloads import SITE, action, document, faro, first_paint, navigation, otlp, traced
 from testkit.service import running_service
+
+pytestmark = pytest.mark.slow
 
 
 def post(service, *requests):

@@ -12,6 +12,8 @@ from rumline_core.clock_watch import ClockWatch
 from rumline_core.store.learnt_routes import read_learnt_routes
 from testkit.intake import open_intake
 
+pytestmark = pytest.mark.slow
+
 FIXED_PAGES = ["/", "/about", "/tarifs", "/explore/repos", "/user/settings/keys", "/hilfe/konto/issues"]
 
 

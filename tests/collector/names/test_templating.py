@@ -13,6 +13,8 @@ from rumline_collector.formats.names import Names
 from rumline_core.settings import Settings
 from testkit.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 
 def lines(name):
     text = (Path(__file__).parent / name).read_text(encoding="utf-8")

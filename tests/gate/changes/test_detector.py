@@ -30,6 +30,7 @@ def test_noise_is_no_change(rng, noise):
     assert [find_changes(NOISES[noise](rng, 1000)) for _ in range(5)] == [[]] * 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("case", "kind", "runs", "share"),
     [
@@ -55,6 +56,7 @@ def test_a_step_is_provisional_at_once_and_confirmed_later(rng):
     assert late.magnitude == pytest.approx(0.03, abs=0.006)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("factor", "points"), [(2, 8), (0.5, 8), (1.2, 12)])
 def test_a_large_step_is_confirmed_within_a_few_points_and_so_is_its_end(rng, factor, points):
     waits = np.array([points_to_confirm(rng, factor) for _ in range(20)])
@@ -103,6 +105,7 @@ def test_a_staircase_is_one_drift_with_a_range(rng, history, future):
         assert abs(drift.end - (history + 45)) <= 5
 
 
+@pytest.mark.slow
 @settings(max_examples=15, deadline=None, derandomize=True, database=None)
 @given(
     seed=st.integers(0, 10**6),
@@ -126,6 +129,7 @@ def test_the_confirmed_changes_of_a_prefix_are_those_of_the_whole(seed, stretche
         assert confirmed == whole[: len(confirmed)]
 
 
+@pytest.mark.slow
 def test_a_change_is_final_from_the_very_point_at_which_it_is_confirmed(rng):
     values = levels(rng, (100, 40), (110, 14), (95, 50))
     whole = find_changes(values)

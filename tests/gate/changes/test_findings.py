@@ -24,6 +24,7 @@ def trunk(rng, levels, **fields):
     return [{"commit": f"c{at}", "value": rng.normal(level), **fields} for at, level in enumerate(levels)]
 
 
+@pytest.mark.slow
 def test_several_faint_series_name_the_exact_commit(rng):
     # Too few runs for a rate, which the benchmark gives.
     off = [commits_off(*simulated.several_series(rng)) for _ in range(7)]
@@ -31,6 +32,7 @@ def test_several_faint_series_name_the_exact_commit(rng):
     assert max(off) <= 3
 
 
+@pytest.mark.slow
 def test_runs_on_stale_branches_count_at_their_merge_base(rng):
     assert np.mean([commits_off(*simulated.stale_branches(rng)) <= 2 for _ in range(4)]) >= 0.85
 

@@ -158,6 +158,7 @@ def action_history(tool, benches, suite="Benchmark"):
     return {"lastUpdate": 1767261600000, "repoUrl": "https://example.test/shop", "entries": {suite: entries}}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("form", ["window.BENCHMARK_DATA = {}", "window.BENCHMARK_DATA={};\r\n", "\ufeff{}"])
 def test_the_actions_history_with_or_without_its_first_words(form):
     Path("bench").mkdir()

@@ -69,6 +69,7 @@ def test_a_regression_fails_only_while_some_of_it_is_left(stretches, code):
     assert run()[0] == code
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "row"),
     [
@@ -163,6 +164,7 @@ def test_a_regression_names_only_the_series_that_got_worse():
     assert Path("out.html").read_text().partition("<figure")[2].count("c60 (2026-03-16)") >= 4
 
 
+@pytest.mark.slow
 def test_the_page_of_a_long_history_of_many_series_is_small():
     columns = np.array(levels((100, 500), (130, 500)))[:, None] * np.arange(1, 31)
     write(",".join(f"suite/benchmark {at}x" for at in range(30)), columns.round(2).tolist())
@@ -182,12 +184,14 @@ def test_a_falling_rate_scores_as_slower():
     assert "higher is better in 'parse'" in result.warnings[0]
 
 
+@pytest.mark.slow
 def test_many_series_of_one_point_are_inconclusive():
     write("series,commit,value", [(f"s{at}", "c1", at) for at in range(20_000)])
     code, result = run()
     assert (code, result["verdict"], len(result["series"])) == (3, "inconclusive", 20_000)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "code"),
     [("performance_score", 3), ("Throughput", 3), ("msg/s", 3), ("value", 0), ("score_ms", 0)],

@@ -84,6 +84,7 @@ def test_one_page_a_side_is_compared_whatever_its_path(rumline):
     assert (ran.code, "for /new;" in ran.out.splitlines()[0]) == (1, True)
 
 
+@pytest.mark.slow
 def test_the_chance_of_a_false_fail_does_not_grow_with_the_pages():
     """With no tolerance and 80% intervals, a page alone fails by chance one time in ten."""
     pages = {f"http://h/{page}": 1 for page in range(60)}

@@ -11,6 +11,7 @@ from testkit.shared import DATA, needs_shared
 REAL = DATA / "lighthouse"
 
 
+@pytest.mark.slow
 @needs_shared
 def test_every_real_report_gives_lighthouses_own_score_and_sub_scores(rumline):
     files = [file for file in REAL.iterdir() if "5-6-0" not in file.name and "error" not in file.name]
@@ -106,6 +107,7 @@ def with_value(metric, value):
     return document
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("document", "reason"),
     [
@@ -130,6 +132,7 @@ def test_a_failed_run_is_skipped_with_a_warning_and_alone_is_not_measured(
     assert reason in alone.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "reason"),
     [

@@ -13,6 +13,8 @@ from testkit.lighthouse.pages import LIGHTHOUSE, serving_pages
 from testkit.lighthouse.reports import TBT
 from testkit.shared import ROOT
 
+pytestmark = pytest.mark.slow
+
 # The stand-in never connects to it.
 SITE = "http://127.0.0.1"
 

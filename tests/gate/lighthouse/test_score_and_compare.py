@@ -47,6 +47,7 @@ def test_each_verdict_has_its_reason_and_exit_code(base, rumline, head, flags, v
     assert reason in result.json["reason"]
 
 
+@pytest.mark.slow
 def test_the_shares_add_up_name_the_metric_and_mirror_when_the_sides_swap(base, rumline):
     head = save_runs(base.parent / "head", 9, lcp=4000 / 3000)
     result = rumline("lighthouse", "compare", base, head, "--json").json
@@ -68,6 +69,7 @@ def test_a_side_whose_runs_all_failed_is_not_measured_in_every_report(base, tmp_
     assert "NOT MEASURED" in (tmp_path / "r.html").read_text()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("other", "reasons"),
     [

@@ -36,6 +36,7 @@ def test_the_latest_release_is_the_highest_in_this_history(tmp_path):
     assert latest_release(tmp_path, "web-*") == "web-3.1"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("tags", "pattern", "base"),
     [

@@ -14,6 +14,8 @@ from testkit.command import RUMLINE, eventually
 from testkit.gate.pages import serving_pages
 from testkit.repository import commit, git, mail_app, slow_the_template
 
+pytestmark = pytest.mark.slow
+
 # The tolerance is wide, so that a busy machine gives the same verdicts. benchmarks/gate_browser.py
 # makes these runs at 8%.
 SETTINGS = """

@@ -17,6 +17,8 @@ from rumline_gate.pairs.record import Refusal, Series
 from rumline_gate.pairs.reporting.report import gate_report
 from testkit.gate.pages import serving_pages
 
+pytestmark = pytest.mark.slow
+
 SNIPPET = files("rumline_collector").joinpath("static/rumline.js").read_text()
 TAG = '<script src="/rumline.js" data-app="a" data-endpoint="/custom"></script>'
 WORK = "<script>for (let i = 0, x = 0; i < 1e7; i++) self.x = x += i ** 0.5</script>"

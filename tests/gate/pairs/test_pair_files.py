@@ -30,6 +30,7 @@ def test_throughput_that_halves_fails(gate):
     assert (ran.code, ran.json["metrics"]["value"]["change"]) == (1, pytest.approx(-0.49, abs=0.01))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("header", "row", "flags"),
     [
@@ -152,6 +153,7 @@ def test_the_charts_of_a_withheld_pass_show_the_pairs_that_contradict_it(gate):
     assert ">100<" in interval
 
 
+@pytest.mark.slow
 def test_the_remainder_of_unchanged_code_leaves_a_pass_alone():
     dice, verdicts = np.random.default_rng(2), []
     for _ in range(100):

@@ -15,11 +15,13 @@ from testkit.shared import DATA, needs_shared
 RUNS = 1500
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("noise", simulation.SYNTHETIC)
 def test_the_error_rates_hold_in_each_kind_of_noise(noise):
     assert simulation.misses(simulation.study(simulation.SYNTHETIC[noise], RUNS, seed=1)) == []
 
 
+@pytest.mark.slow
 @needs_shared
 def test_the_error_rates_hold_in_recorded_noise_where_a_median_of_5_fails_unchanged_code():
     rates = simulation.study(simulation.recorded(DATA / "pairs/unchanged.csv", "lcp"), RUNS, seed=1)
@@ -27,6 +29,7 @@ def test_the_error_rates_hold_in_recorded_noise_where_a_median_of_5_fails_unchan
     assert rates["same"].median_of_5_fails > 0.05
 
 
+@pytest.mark.slow
 def test_six_metrics_at_the_tolerance_fail_no_more_often_than_one():
     rng = np.random.default_rng(1)
     sides = [simulation.normal(rng, (2, RUNS, 100)) for _ in range(6)]

@@ -19,6 +19,8 @@ from rumline_gate.pairs.record import Refusal
 from testkit.command import RUMLINE, eventually
 from testkit.repository import commit, git
 
+pytestmark = pytest.mark.slow
+
 PRINT_COST = ("--base-cmd", "cat cost", "--head-cmd", "cat cost", "--printed")
 
 

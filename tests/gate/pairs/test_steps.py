@@ -16,6 +16,8 @@ from testkit.gate.pages import serving_pages
 from testkit.repository import commit
 from testkit.shared import SHARED, needs_shared
 
+pytestmark = pytest.mark.slow
+
 PORT = free_port()
 QUICK = {"settle_ms": 0, "viewport": [400, 300]}
 # The page tells by its own clock when it changed, and when the second frame after that began.

@@ -20,6 +20,7 @@ def history(absent, builds=8):
     ]
 
 
+@pytest.mark.slow
 def test_imputing_halves_the_error_and_knows_its_size():
     figures = measure(Scenario(), seeds=range(3))
     assert figures["imputed"] <= figures["averaged"] / 2

@@ -158,6 +158,7 @@ def test_a_fault_names_the_line_in_the_file(read):
         table.require("value").quantities().measured()
 
 
+@pytest.mark.slow
 @given(
     pages=st.lists(st.text("abЖ ,;|\t\"'=#-", max_size=8).map("/{}/".format), min_size=1, max_size=6),
     delimiter=st.sampled_from(",;\t|"),

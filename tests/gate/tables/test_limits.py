@@ -11,6 +11,8 @@ from rumline_core.errors import InputError
 from rumline_gate.tables.delimited import MAX_LINES
 from rumline_gate.tables.files import MAX_FILE_BYTES
 
+pytestmark = pytest.mark.slow
+
 
 def cap_memory():
     resource.setrlimit(resource.RLIMIT_AS, (2 << 30, 2 << 30))

@@ -106,6 +106,7 @@ def test_pair_records_give_the_heads_samples(tmp_path):
         read_table(tmp_path)
 
 
+@pytest.mark.slow
 @needs_shared
 def test_the_real_tables_are_read_as_they_are():
     paths = [path for path in DATA.rglob("*.csv") if path.parent.name != "rtt" or path.stem == "17783"]
