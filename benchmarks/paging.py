@@ -40,7 +40,7 @@ EXPECTED = {
 }
 COUNTRIES = ("BR", "DE", "US")
 CONFIG = f"""
-refresh = 2
+refresh = 10
 notify = ["{URLS["pagerduty"]}"]
 trusted_proxies = ["127.0.0.1"]
 country_header = "CF-IPCountry"
@@ -55,7 +55,8 @@ class Edge:
     """Stands before the collectors as a CDN would, and says where the present visitor is."""
 
     def __init__(self):
-        self.services, self.visitor, self.country, self.loads = {}, 0, "", 0
+        self.services, self.visitor, self.country = {}, 0, ""
+        self.loads = self.unmeasured = 0
 
     def service(self, app):
         return self.services["restarted" if app == "restarted" else "steady"]
@@ -71,6 +72,7 @@ class Edge:
             service = self.service(app)
             service.http.post(f"{service.url}/beacon", json=beacon | {"app": app}, headers=headers)
         self.loads += sum(event.get("kind") == "load" for event in beacon.get("events", []))
+        self.unmeasured += beacon.get("unmeasured", {}).get("load", 0)
         return Reply(status=204)
 
 
@@ -112,9 +114,12 @@ class Run:
                 self.page.goto(self.url, wait_until="commit")
             if edge.country not in self.failing:
                 self.page.get_by_text(self.load.words).first.wait_for()
-            self.page.wait_for_timeout(400)
+            self.page.wait_for_timeout(700 if edge.country in self.failing else 250)
             self.page.goto("about:blank")
-            eventually(lambda edge=edge, loads=loads: edge.loads > loads, "the visitor's beacon")
+            # A load that could not be timed sends no event, and the visitor after it must not wait for one.
+            deadline_s = time.monotonic() + 2
+            while edge.loads == loads and time.monotonic() < deadline_s:
+                time.sleep(0.02)
         self.minute += 1
         print(
             f"minute {self.minute} after {time.monotonic() - self.began_s:.0f} s", end="\r", file=sys.stderr
@@ -190,7 +195,10 @@ def main():
         print(
             f"{name:16} {', '.join(story) or 'nothing':36} {'right' if story == EXPECTED[name] else 'WRONG'}"
         )
-    print(f"{run.edge.loads} page loads, {requests} requests to the pager")
+    print(
+        f"{next(run.visitors)} visitors sent {run.edge.loads} loads, and {run.edge.unmeasured} were unmeasured"
+    )
+    print(f"{requests} requests to the pager")
     raise SystemExit(stories != EXPECTED or requests != sum(map(len, EXPECTED.values())))
 
 
