@@ -195,9 +195,7 @@ def main():
         print(
             f"{name:16} {', '.join(story) or 'nothing':36} {'right' if story == EXPECTED[name] else 'WRONG'}"
         )
-    print(
-        f"{next(run.visitors)} visitors sent {run.edge.loads} loads, and {run.edge.unmeasured} were unmeasured"
-    )
+    print(f"{next(run.visitors)} visitors sent {run.edge.loads} loads; {run.edge.unmeasured} were unmeasured")
     print(f"{requests} requests to the pager")
     raise SystemExit(stories != EXPECTED or requests != sum(map(len, EXPECTED.values())))
 
