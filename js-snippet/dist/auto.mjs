@@ -1072,7 +1072,9 @@ var hasJustArrived = (activity, ms) => activity._answeredMs < ms + ROUNDING_MS &
 var isDoubtful = (activity, endMs) => activity._isSocket || finishedMs(activity) > endMs + AT_ONCE_MS || (activity._kind == "scripts" || activity._method == "POST") && isThirdParty(activity);
 var criticalPath = (startMs, endMs, certain, possible) => {
   const path = [];
-  const all = [...certain, ...possible].filter((activity) => activity._answeredMs < endMs + ROUNDING_MS && finishedMs(activity) > startMs).sort((a, b) => finishedMs(b) - finishedMs(a));
+  const all = [...certain, ...possible].filter(
+    (activity) => (activity._kind == "execution" || activity._answeredMs < endMs + ROUNDING_MS) && finishedMs(activity) > startMs
+  ).sort((a, b) => finishedMs(b) - finishedMs(a));
   for (let untilMs = endMs; untilMs > startMs; ) {
     const earlier = all.filter((activity2) => activity2._startMs < untilMs);
     const causes = earlier.filter((activity2) => hasJustArrived(activity2, untilMs));
@@ -1484,12 +1486,12 @@ var readLargestPaint = (paint, value, startMs, firstByteMs) => {
   const image = performance.getEntriesByName(paint.url, "resource").filter((entry) => entry.startTime <= paint.startTime).pop();
   const requestedMs = Math.max(firstByteMs, image ? (image.requestStart || image.startTime) - startMs : 0);
   const loadedMs = Math.min(value, Math.max(requestedMs, image ? image.responseEnd - startMs : 0));
-  const url = image && new URL(image.name);
   return {
     value,
     attribution: {
       target: selectorOf(paint.element),
-      url: url && url.origin + pathName(url.pathname),
+      // The collector replaces the ids in its path.
+      url: image?.name.replace(/[?#].*|;[^/?#]*/g, ""),
       timeToFirstByte: firstByteMs,
       resourceLoadDelay: requestedMs - firstByteMs,
       resourceLoadDuration: Math.max(0, loadedMs - requestedMs),

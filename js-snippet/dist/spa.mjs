@@ -571,7 +571,9 @@ var hasJustArrived = (activity, ms) => activity._answeredMs < ms + ROUNDING_MS &
 var isDoubtful = (activity, endMs) => activity._isSocket || finishedMs(activity) > endMs + AT_ONCE_MS || (activity._kind == "scripts" || activity._method == "POST") && isThirdParty(activity);
 var criticalPath = (startMs, endMs, certain, possible) => {
   const path = [];
-  const all = [...certain, ...possible].filter((activity) => activity._answeredMs < endMs + ROUNDING_MS && finishedMs(activity) > startMs).sort((a, b) => finishedMs(b) - finishedMs(a));
+  const all = [...certain, ...possible].filter(
+    (activity) => (activity._kind == "execution" || activity._answeredMs < endMs + ROUNDING_MS) && finishedMs(activity) > startMs
+  ).sort((a, b) => finishedMs(b) - finishedMs(a));
   for (let untilMs = endMs; untilMs > startMs; ) {
     const earlier = all.filter((activity2) => activity2._startMs < untilMs);
     const causes = earlier.filter((activity2) => hasJustArrived(activity2, untilMs));

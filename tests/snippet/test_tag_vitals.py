@@ -102,7 +102,7 @@ def test_each_vital_equals_the_librarys_with_its_element_and_phases_and_counts_o
     assert sent["/inbox", "INP"]["attribution"]["interactionTarget"] == "#main>button.save.wide"
     assert sent["/inbox", "INP"]["attribution"]["processingDuration"] >= 215
     largest_paint = sent["/inbox", "LCP"]["attribution"]
-    assert (largest_paint["target"], largest_paint["url"]) == ("#main>img.hero", f"{site.url}/hero/:id.svg")
+    assert (largest_paint["target"], largest_paint["url"]) == ("#main>img.hero", f"{site.url}/hero/48213.svg")
     assert "secret" not in str(site.beacons)
 
 

@@ -1,4 +1,3 @@
-import { pathName } from "../names";
 import type { LargestPaint, Reading } from "./entries";
 import { selectorOf } from "./selector";
 
@@ -10,12 +9,12 @@ export const readLargestPaint = (paint: LargestPaint, value: number, startMs: nu
   // Another origin's image has no `requestStart`, unless that origin allows it.
   const requestedMs = Math.max(firstByteMs, image ? (image.requestStart || image.startTime) - startMs : 0);
   const loadedMs = Math.min(value, Math.max(requestedMs, image ? image.responseEnd - startMs : 0));
-  const url = image && new URL(image.name);
   return {
     value,
     attribution: {
       target: selectorOf(paint.element),
-      url: url && url.origin + pathName(url.pathname),
+      // The collector replaces the ids in its path.
+      url: image?.name.replace(/[?#].*|;[^/?#]*/g, ""),
       timeToFirstByte: firstByteMs,
       resourceLoadDelay: requestedMs - firstByteMs,
       resourceLoadDuration: Math.max(0, loadedMs - requestedMs),

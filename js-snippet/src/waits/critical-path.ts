@@ -30,7 +30,11 @@ export const isDoubtful = (activity: Activity, endMs: number): unknown =>
 export const criticalPath = (startMs: number, endMs: number, certain: Activity[], possible: Activity[]): Step[] => {
   const path: Step[] = [];
   const all = [...certain, ...possible]
-    .filter((activity) => activity._answeredMs < endMs + ROUNDING_MS && finishedMs(activity) > startMs)
+    // The script that ends a wait runs on for a while after that.
+    .filter(
+      (activity) =>
+        (activity._kind == "execution" || activity._answeredMs < endMs + ROUNDING_MS) && finishedMs(activity) > startMs,
+    )
     .sort((a, b) => finishedMs(b) - finishedMs(a));
   for (let untilMs = endMs; untilMs > startMs;) {
     const earlier = all.filter((activity) => activity._startMs < untilMs);
