@@ -58,6 +58,11 @@ def span_status(attributes: Attributes) -> Any:
     return attributes.get("http.response.status_code", attributes.get("http.status_code"))
 
 
+def is_server_error(status: Any) -> bool:
+    """Senders give a status as a number or as text."""
+    return str(status).startswith("5")
+
+
 def says_hidden(attributes: Attributes) -> bool:
     """No convention names the attribute, so any of a page's visibility will do."""
     return any(value == "hidden" and "visibility" in key.lower() for key, value in attributes.items())
@@ -148,7 +153,7 @@ class Source:
         third_party = bool(entries) and is_third_party(url, page_url)
         answer = str(status or 0)
         # Blockers stop requests to third parties on pages that work.
-        failed = answer.startswith("5") or (errored and answer == "0" and not third_party)
+        failed = is_server_error(status) or (errored and answer == "0" and not third_party)
         return entries[0][1] if entries else "", third_party, failed
 
     def http_request(self, attributes: Attributes, page_url: str) -> tuple[str, bool, bool]:

@@ -14,7 +14,15 @@ from rumline_collector.formats.faro.payload import (
     UserAction,
     VitalContext,
 )
-from rumline_collector.formats.sdk import MAX_ITEMS, SdkChecks, Source, entry_navigation, parsed, sender_key
+from rumline_collector.formats.sdk import (
+    MAX_ITEMS,
+    SdkChecks,
+    Source,
+    entry_navigation,
+    is_server_error,
+    parsed,
+    sender_key,
+)
 from rumline_collector.formats.sdk_versions import FARO
 from rumline_collector.formats.urls import page_path
 from rumline_collector.joining.faro import (
@@ -166,7 +174,7 @@ class _Reader:
             ttfb_ms=timing.ttfb,
             dom_loading_ms=timing.dom_loading_ms if waited else 0,
             network=self.source.network(phases, timing.dom_loading_ms or 0) if waited else {},
-            failed=str(timing.response_status).startswith("5"),
+            failed=is_server_error(timing.response_status),
             trace=self._trace(item),
             navigation=entry_navigation(timing.type),
         )

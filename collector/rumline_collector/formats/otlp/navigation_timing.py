@@ -8,6 +8,7 @@ from rumline_collector.formats.otlp.messages import SentLog
 from rumline_collector.formats.sdk import (
     Source,
     entry_navigation,
+    is_server_error,
     says_hidden,
     sender_key,
     span_status,
@@ -46,7 +47,7 @@ def add_navigation_timing(source: Source, headers: Headers, log: SentLog) -> Non
         page=source.checks.page(source.app, url) if url else NO_PAGE,
         first_byte_at_ms=started_at_ms + marks_ms["responseStart"],
         network=network_phases(source, marks_ms, first_byte_ms),
-        failed=str(span_status(values)).startswith("5"),
+        failed=is_server_error(span_status(values)),
         logged=True,
     )
     add_fetch(source, fetch)

@@ -15,6 +15,7 @@ from rumline_collector.formats.sdk import (
     Attributes,
     SdkChecks,
     Source,
+    is_server_error,
     parsed,
     says_hidden,
     sender_key,
@@ -126,9 +127,7 @@ class _SpanReader:
         add_fetch(source, fetch)
 
     def _document_failed(self) -> bool:
-        return bool(_FAILED.get(self._span.status.code)) or str(span_status(self._span.values)).startswith(
-            "5"
-        )
+        return bool(_FAILED.get(self._span.status.code)) or is_server_error(span_status(self._span.values))
 
     def _page(self) -> str:
         url = span_url(self._span.values)
