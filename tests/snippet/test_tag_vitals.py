@@ -89,7 +89,8 @@ def test_each_vital_equals_the_librarys_with_its_element_and_phases_and_counts_o
         }
         const button = document.querySelector("button");
         button.focus();
-        for (const ms of [60, 220, 120]) {
+        // On a busy machine any of the three can be the slowest in all, so each is long.
+        for (const ms of [220, 380, 280]) {
             button.onkeydown = () => block(ms);
             await pressEnter();
         }
@@ -100,8 +101,7 @@ def test_each_vital_equals_the_librarys_with_its_element_and_phases_and_counts_o
     if site.browser.name == "webkit":
         return
     assert sent["/inbox", "INP"]["attribution"]["interactionTarget"] == "#main>button.save.wide"
-    # On a busy machine, any of the three presses can be the slowest in all.
-    assert sent["/inbox", "INP"]["attribution"]["processingDuration"] >= 55
+    assert sent["/inbox", "INP"]["attribution"]["processingDuration"] >= 215
     largest_paint = sent["/inbox", "LCP"]["attribution"]
     assert (largest_paint["target"], largest_paint["url"]) == ("#main>img.hero", f"{site.url}/hero/48213.svg")
     assert "secret" not in str(site.beacons)
