@@ -4,6 +4,7 @@ python -m benchmarks.routes.real_apps [--install-in DIRECTORY] [APP ...]
 """
 
 import argparse
+import json
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -42,7 +43,9 @@ def main() -> None:
         ):
             for name in arguments.apps:
                 with APPS[name](installed, directory / name, TITLES) as app:
-                    visited = visit(browser, service, app, name)
+                    options = json.dumps({"app": name, "endpoint": f"{service.url}/beacon"})
+                    tag = f"<script>rumlineOptions = {options}</script>" if name.endswith("-module") else None
+                    visited = visit(browser, service, app, name, tag)
                 published = apdex_in_metrics(service, name)
                 print(
                     f"{name}: APDEX {published:.2f} in /metrics, {true_apdex(visited):.2f} by the true times"

@@ -22,6 +22,7 @@ APPS = {
     "mailpit": lambda installed, *rest: mailpit(installed / "conda/bin/mailpit", *rest),
     "gitea": lambda installed, *rest: gitea(installed / "conda/bin/gitea", *rest),
     "nextjs": nextjs,
+    "nextjs-module": nextjs,
     "vitepress": vitepress,
     "docsify": lambda _, *rest: docsify(*rest),
     "verdaccio": verdaccio,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from testkit.apps.app import App, click, ending, load, server
 from testkit.command import free_ports
+from testkit.snippet.site import PACKAGE
 
 ORDERS = "/api/orders"
 NOTHING = "^$"  # the page waits for its own server
@@ -20,6 +21,9 @@ def nextjs(installed, _directory, _titles):
     program = installed / "node_modules/.bin/next"
     if not (installed / ".next/BUILD_ID").exists():
         shutil.copytree(Path(__file__).with_name("next_pages"), installed, dirs_exist_ok=True)
+        package = installed / "node_modules/rumline"
+        shutil.copytree(PACKAGE / "dist", package / "dist", dirs_exist_ok=True)
+        shutil.copy(PACKAGE / "package.json", package)
         subprocess.run([program, "build"], cwd=installed, env=env, check=True, capture_output=True)
 
     def follow(path, words, culprit, **more):
