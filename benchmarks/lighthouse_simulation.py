@@ -8,12 +8,12 @@ import sys
 import numpy as np
 from scipy.optimize import brentq
 
-from rumline_gate.lighthouse.gathering import Plan
+from rumline_gate.lighthouse.gathering import RunPlan
 from rumline_gate.lighthouse.intervals import score_intervals
 from testkit.lighthouse.simulation import NOISES, SCORING, coverage, draw, trials, true_score
 
 LEAST_COVERAGE = 0.93
-PLAN = Plan(["base", "head"], tolerance_points=3, confidence=0.95, min_runs=5, max_runs=30, seed=0)
+PLAN = RunPlan(["base", "head"], tolerance_points=3, confidence=0.95, min_runs=5, max_runs=30, seed=0)
 
 
 def fixed_runs(count: int) -> bool:
@@ -48,10 +48,12 @@ def stopping(count: int, spread: float) -> None:
         sides = [draw(generator, noise, (count, PLAN.max_runs), factor, spread) for factor in (1, slowdown)]
         low, high, used = np.full((3, count), np.nan)
         undecided = np.ones(count, dtype=bool)
-        for look in PLAN.looks:
-            base, head = (score_intervals(s[undecided, :look], SCORING, PLAN.rule.level).score for s in sides)
+        for runs_due in PLAN.schedule:
+            base, head = (
+                score_intervals(s[undecided, :runs_due], SCORING, PLAN.rule.level).score for s in sides
+            )
             difference = head - base
-            low[undecided], high[undecided], used[undecided] = difference.low, difference.high, look
+            low[undecided], high[undecided], used[undecided] = difference.low, difference.high, runs_due
             passed, failed = low >= -PLAN.tolerance_points, high < -PLAN.tolerance_points
             undecided = ~passed & ~failed
         shares = " | ".join(f"{np.mean(share):.1%}" for share in (passed, failed, undecided))

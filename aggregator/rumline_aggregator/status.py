@@ -13,7 +13,7 @@ from rumline_core import VERSION
 from rumline_core.clock import format_time
 from rumline_core.health import Health, Notice, merge_notices
 from rumline_core.model.dimensions import KINDS
-from rumline_core.model.drops import DROP_EXPLANATIONS, Drop
+from rumline_core.model.drops import DROP_EXPLANATIONS
 from rumline_core.reports.numbers import duration
 from rumline_core.routes import as_setting
 from rumline_core.store import StoreError, StoreSetupError
@@ -110,7 +110,7 @@ def status(context: Context, stored: StoreState | None = None) -> Status:
     reports = (*stored.collectors, *context.collectors(ask_store=False))
     collectors = list({health.collector: health for health in reports}.values())
     dropped = sum((Counter(health.dropped) for health in collectors), Counter[str]())
-    watch, waits = context.clock_watch, _waits(collectors, dropped[Drop.UNMEASURED])
+    watch, waits = context.clock_watch, _waits(collectors)
     return Status(
         version=VERSION,
         public_url=context.public_url,
@@ -150,12 +150,9 @@ def problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, 
             yield "clock", f"The clock of the collector {health.collector} has jumped by {off}."
 
 
-def _waits(collectors: list[Health], all_unmeasured: int) -> dict[str, MeasuredShare]:
+def _waits(collectors: list[Health]) -> dict[str, MeasuredShare]:
     measured = sum((Counter(health.waits_measured) for health in collectors), Counter[str]())
     unmeasured = sum((Counter(health.waits_unmeasured) for health in collectors), Counter[str]())
-    # A collector of an older release counts only route changes, and not by kind.
-    measured["transition"] = sum(health.route_changes_measured for health in collectors)
-    unmeasured["transition"] += max(0, all_unmeasured - unmeasured.total())
     return {kind: MeasuredShare.of(measured[kind], unmeasured[kind]) for kind in KINDS}
 
 

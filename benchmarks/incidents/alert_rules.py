@@ -3,7 +3,7 @@
 import numpy as np
 
 from rumline_aggregator.alerts.experience import BURNS
-from rumline_aggregator.alerts.rule import Policy
+from rumline_aggregator.alerts.rule import AlertPolicy
 from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_core.clock import HOUR_MS, MINUTE_MS, parse_span_ms
 from rumline_core.settings import Settings
@@ -18,7 +18,7 @@ def firing(site, span):
     """For each minute of the span, whether any rule fires at its end."""
     hours_ms = range(span.start_ms - _WARM_UP_MS, span.end_ms, HOUR_MS)
     sums = np.cumsum(np.hstack([_minutes(site, start_ms) for start_ms in hours_ms]), axis=1)
-    policy = Policy()
+    policy = AlertPolicy()
 
     def over(window):
         minutes = parse_span_ms(window, "a window") // MINUTE_MS

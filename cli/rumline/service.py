@@ -17,7 +17,7 @@ from rumline.admin import admin_app
 from rumline.guard import check_admin_exposure
 from rumline_aggregator.aggregator import Aggregator, admin_routes
 from rumline_aggregator.context import Context
-from rumline_aggregator.exporter.own_state import ClockMetrics, DamageMetrics
+from rumline_aggregator.exporter.clock_and_damage import ClockMetrics, DamageMetrics
 from rumline_aggregator.integrity import Integrity
 from rumline_collector.collector import Collector
 from rumline_collector.metrics import HealthMetrics

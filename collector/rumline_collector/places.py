@@ -16,7 +16,7 @@ from rumline_core.clock import HOUR_MS, MINUTE_MS, SECOND_MS
 HALF_LIFE_MS = 6 * HOUR_MS
 SENDER_COUNTS_AGAIN_MS = 10 * MINUTE_MS
 
-_LEAD = 2
+_TAKEOVER_FACTOR = 2
 _SAVE_INTERVAL_MS = MINUTE_MS
 _MAX_CONTENDERS = 100
 _MAX_SENDERS = 100_000  # that are remembered as counted
@@ -124,4 +124,4 @@ def _score(scores: Scores, value: str, now_ms: int) -> float:
 
 def _to_beat(holders: Scores, now_ms: int) -> float:
     """A holder counts as one sender at least, so that a single beacon never displaces it."""
-    return _LEAD * max(1, min((_score(holders, value, now_ms) for value in holders), default=0))
+    return _TAKEOVER_FACTOR * max(1, min((_score(holders, value, now_ms) for value in holders), default=0))

@@ -4,7 +4,7 @@ import numpy as np
 
 from rumline import find_changes
 from rumline_gate.changes.analysis import analyse
-from rumline_gate.changes.history import Layout, read_history
+from rumline_gate.changes.history import TableLayout, read_history
 from rumline_gate.formats.inputs import table_from_rows
 from testkit.changes import simulated
 
@@ -27,7 +27,7 @@ def points_to_confirm(rng, factor, length=20):
 
 def commits_off(rows, commits):
     """How far the first finding lies from the middle commit."""
-    history = read_history(table_from_rows(rows), Layout())
+    history = read_history(table_from_rows(rows), TableLayout())
     findings = analyse(history).findings
     named = commits.index(history.axis.commit(findings[0].slot)) if findings else np.inf
     return abs(named - len(commits) // 2)
@@ -38,7 +38,7 @@ def is_right_in_total(values, factor):
 
     A total within the tolerance of no change may have either verdict, unless it is no rise at all.
     """
-    history = read_history(table_from_rows({"value": value} for value in values.tolist()), Layout())
+    history = read_history(table_from_rows({"value": value} for value in values.tolist()), TableLayout())
     analysis = analyse(history)
     total = np.prod([1 + each.change.magnitude for each in analysis.changes])
     verdicts = ["fail"] if factor > 1 + TOLERANCE else ["pass", "fail"] if factor > 1.001 else ["pass"]

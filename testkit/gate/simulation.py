@@ -83,7 +83,7 @@ def simulate(noise, change, runs, seed, doubled=0.0):
     course = follow_rule([Pairs(base, head, TOLERANCE)], PAIRS)
 
     def at_stop(field):
-        return np.choose(course.last, [getattr(look, field) for (look,) in course.looks])
+        return np.choose(course.last, [getattr(test, field) for (test,) in course.tests])
 
     naive = np.median(head[:, :5], axis=1) > (1 + TOLERANCE) * np.median(base[:, :5], axis=1)
     return Rates(

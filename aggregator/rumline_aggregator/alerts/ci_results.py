@@ -1,13 +1,13 @@
 """The alerts on results that CI tools pushed."""
 
-from rumline_aggregator.alerts.rule import Alert, Policy, Rule
+from rumline_aggregator.alerts.rule import Alert, AlertPolicy, Rule
 from rumline_aggregator.exporter.promql import once
 
 _SUITE = ("app", "tool", "suite")
 _NAMED = "`rumline {{ $labels.tool }}` (app {{ $labels.app }}, suite {{ $labels.suite }})"
 
 
-def ci_rules(_: Policy) -> list[Rule]:
+def ci_rules(_: AlertPolicy) -> list[Rule]:
     failing = once('rumline_ci_verdict{verdict=~"fail|not-measured"}', *_SUITE, "verdict")
     still_open = "rumline_ci_open_regressions"
     return [

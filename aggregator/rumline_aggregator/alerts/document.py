@@ -9,10 +9,10 @@ from rumline_aggregator.alerts.ci_results import ci_rules
 from rumline_aggregator.alerts.experience import experience_rules
 from rumline_aggregator.alerts.on_call import on_call_rules
 from rumline_aggregator.alerts.pipeline import pipeline_rules
-from rumline_aggregator.alerts.rule import Policy, Recording, Rule
+from rumline_aggregator.alerts.rule import AlertPolicy, Recording, Rule
 from rumline_aggregator.alerts.vitals import vital_rules
 
-GROUPS: dict[str, Callable[[Policy], Sequence[Rule]]] = {
+GROUPS: dict[str, Callable[[AlertPolicy], Sequence[Rule]]] = {
     "rumline-experience": experience_rules,
     "rumline-vitals": vital_rules,
     "rumline-on-call": on_call_rules,
@@ -24,7 +24,7 @@ _HEADER = "# Written by `rumline rules`. Run it again instead of editing this fi
 _APP_PARAMETER = "{{ with $labels.app }}?var-app={{ . | urlquery }}{{ end }}"
 
 
-def rules_document(policy: Policy) -> dict[str, Any]:
+def rules_document(policy: AlertPolicy) -> dict[str, Any]:
     return {
         "groups": [
             {"name": name, "rules": [_entry(rule, policy) for rule in rules(policy)]}
@@ -33,12 +33,12 @@ def rules_document(policy: Policy) -> dict[str, Any]:
     }
 
 
-def rules_yaml(policy: Policy) -> str:
+def rules_yaml(policy: AlertPolicy) -> str:
     """ASCII, whatever the apps are called."""
     return _HEADER + yaml.dump(rules_document(policy), Dumper=_Dumper, sort_keys=False, width=1000)
 
 
-def _entry(rule: Rule, policy: Policy) -> dict[str, Any]:
+def _entry(rule: Rule, policy: AlertPolicy) -> dict[str, Any]:
     if isinstance(rule, Recording):
         labels = {"labels": dict(rule.labels)} if rule.labels else {}
         return {"record": rule.name, "expr": rule.promql, **labels}

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from rumline_aggregator.alerts.rule import Alert, Policy, Recording, Rule
+from rumline_aggregator.alerts.rule import Alert, AlertPolicy, Recording, Rule
 from rumline_aggregator.exporter.promql import Timings, once
 from rumline_core.clock import DAY_MS
 
@@ -39,7 +39,7 @@ BURNS = (
 )
 
 
-def experience_rules(policy: Policy) -> list[Rule]:
+def experience_rules(policy: AlertPolicy) -> list[Rule]:
     # An app's name is only ever a recording's label, which Prometheus reads as neither PromQL nor a template.
     configured = [
         Recording(_CONFIGURED_TARGET, f"vector({target!r})", {"app": app})
@@ -87,7 +87,7 @@ def experience_rules(policy: Policy) -> list[Rule]:
     ]
 
 
-def _burn_rules(burn: _Burn, policy: Policy) -> list[Rule]:
+def _burn_rules(burn: _Burn, policy: AlertPolicy) -> list[Rule]:
     usual, capped = f"1 - {burn.usual_factor} * (1 - {_TARGET})", f"{burn.share_of_target} * {_TARGET}"
     level = f'on (app) {_LEVEL}{{burn="{burn.speed}"}}'
     return [
@@ -108,7 +108,7 @@ def _burn_rules(burn: _Burn, policy: Policy) -> list[Rule]:
     ]
 
 
-def _whole_wait_rule(policy: Policy) -> Alert:
+def _whole_wait_rule(policy: AlertPolicy) -> Alert:
     """Also on loads alone: in an app of many transitions, a slow server hardly moves the app's score."""
 
     def too_low(level: str) -> str:
@@ -127,7 +127,7 @@ def _whole_wait_rule(policy: Policy) -> Alert:
     )
 
 
-def _silence_rules(policy: Policy) -> list[Rule]:
+def _silence_rules(policy: AlertPolicy) -> list[Rule]:
     """A quiet app may pause. One whose last event ended a busy hour has stopped; after a week, retired."""
     last_event = once("rumline_last_event_timestamp_seconds", "app")
     return [
@@ -150,7 +150,7 @@ def _app(window: str) -> Timings:
     return Timings("app", f'window="{window}"', by=("app",))
 
 
-def _busy(window: str, policy: Policy) -> str:
+def _busy(window: str, policy: AlertPolicy) -> str:
     return f"{_app(window).events()} >= {policy.min_events}"
 
 

@@ -1,10 +1,10 @@
 """The alerts on budgets, and on messages that do not arrive."""
 
-from rumline_aggregator.alerts.rule import Alert, Policy, Rule
+from rumline_aggregator.alerts.rule import Alert, AlertPolicy, Rule
 from rumline_aggregator.exporter.promql import once
 
 
-def on_call_rules(_policy: Policy) -> list[Rule]:
+def on_call_rules(_policy: AlertPolicy) -> list[Rule]:
     return [
         Alert(
             "RumlineBudgetBroken",

@@ -1,6 +1,6 @@
 """Alerts on Rumline itself. None depends on what the scrape jobs are called."""
 
-from rumline_aggregator.alerts.rule import Alert, Policy, Rule
+from rumline_aggregator.alerts.rule import Alert, AlertPolicy, Rule
 from rumline_core.model.drops import Drop
 
 _DASHBOARD = "rumline-pipeline"
@@ -13,7 +13,7 @@ _ORDINARY_DROPS = (
 _FIELD_DROPS = (Drop.BAD_NETWORK_PHASE, Drop.BAD_VISIT, Drop.BAD_TAG, Drop.BAD_TRACE, Drop.BAD_ATTRIBUTION)
 
 
-def pipeline_rules(policy: Policy) -> list[Rule]:
+def pipeline_rules(policy: AlertPolicy) -> list[Rule]:
     harmless = "|".join(_ORDINARY_DROPS + _FIELD_DROPS)
     drops = f'increase(rumline_events_dropped_total{{reason!~"{harmless}"}}[15m])'
     offered = f"sum({drops}) + sum(increase(rumline_events_accepted_total[15m]))"

@@ -9,7 +9,7 @@ from rumline_core.model.apdex import SMALL_SAMPLE
 
 
 @dataclass(frozen=True)
-class Policy:
+class AlertPolicy:
     targets: Mapping[str, float] = field(default_factory=dict)  # of the configured apps
     min_events: int = SMALL_SAMPLE
     slow_share: float = 0.1

@@ -1,12 +1,12 @@
 """The alert on Core Web Vitals."""
 
-from rumline_aggregator.alerts.rule import Alert, Policy, Rule
+from rumline_aggregator.alerts.rule import Alert, AlertPolicy, Rule
 from rumline_aggregator.exporter.promql import once
 from rumline_aggregator.exporter.vitals import VITAL_ALERT_WINDOW
 from rumline_core.model.vitals import CORE_VITALS, PERCENTILE
 
 
-def vital_rules(policy: Policy) -> list[Rule]:
+def vital_rules(policy: AlertPolicy) -> list[Rule]:
     """By device, as Google rates a site: a fast desktop majority would hide slow phones."""
     matchers = f'window="{VITAL_ALERT_WINDOW}", metric=~"{"|".join(CORE_VITALS)}"'
     by = ("app", "device", "metric")

@@ -11,8 +11,8 @@ from rumline_aggregator.page.audiences import read_audiences, tag_names
 from rumline_aggregator.page.charts import Timeline
 from rumline_aggregator.page.opportunities import vitals_to_fix
 from rumline_aggregator.page.status import read_nothing
-from rumline_aggregator.page.trouble import on_incident, read_worsening
 from rumline_aggregator.page.view import PageRequest, Values, View
+from rumline_aggregator.page.worsening import on_incident, read_worsening
 from rumline_aggregator.query.load_ends import first_content_end_ms
 from rumline_aggregator.query.opportunities import read_opportunities
 from rumline_aggregator.query.ranking import worst_first

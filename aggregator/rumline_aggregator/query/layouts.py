@@ -58,11 +58,11 @@ class Layout:
         return [*self.groupings, *(grouping.app_wide for grouping in summed)]
 
 
-def _own(*dimensions: str) -> dict[str, str]:
+def _same_columns(*dimensions: str) -> dict[str, str]:
     return {name: name for name in dimensions}
 
 
-_BASE = _own("kind", "name", "release")
+_BASE = _same_columns("kind", "name", "release")
 _AUDIENCES = [name for name in AUDIENCES if DIMENSIONS[name].rolled_up]
 
 LAYOUTS = {
@@ -76,15 +76,15 @@ LAYOUTS = {
         label="outcome",
         bucket_sql=duration_bucket_sql,
         read="part, label, events, sum_ms",
-        written=_own("part", "label", "events", "sum_ms"),
+        written=_same_columns("part", "label", "events", "sum_ms"),
         app_wide=True,
     ),
     WEB_VITALS: Layout(
         grouping_column="split",
         groupings=(
-            Grouping("page", _own("name", "release", "device")),
-            Grouping("browser", _own("browser", "device")),
-            Grouping("country", _own("country", "device")),
+            Grouping("page", _same_columns("name", "release", "device")),
+            Grouping("browser", _same_columns("browser", "device")),
+            Grouping("country", _same_columns("country", "device")),
             *(
                 Grouping(name, {name: "audience", "device": "device"})
                 for name in _AUDIENCES

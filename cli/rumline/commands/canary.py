@@ -6,8 +6,8 @@ from typing import Annotated, Any
 
 import typer
 
-from rumline.commands.compare import App, Base, Checks, Head, Tolerance, deliver_comparison
-from rumline.commands.options import DEFAULT_URL, AsJson, Filters, Url, with_filters
+from rumline.commands.compare import Base, Checks, Head, Tolerance, deliver_comparison
+from rumline.commands.options import DEFAULT_URL, App, AsJson, Filters, Url, with_filters
 from rumline.commands.outputs import Html, Markdown, Outputs
 from rumline.terminal import print_notice
 from rumline_core.clock import parse_span_ms

@@ -89,7 +89,7 @@ def changes(
     from rumline_gate.changes.analysis import Policy, analyse
     from rumline_gate.changes.directions import Directions
     from rumline_gate.changes.documents import changes_document
-    from rumline_gate.changes.history import Layout, read_history
+    from rumline_gate.changes.history import TableLayout, read_history
     from rumline_gate.changes.ledger import locked, read_ledger, write_ledger
     from rumline_gate.changes.report import changes_report, direction_warning
     from rumline_gate.formats.inputs import read_table
@@ -106,7 +106,7 @@ def changes(
         )
     inputs = [*table.files, *filter(None, [commits, ledger if dry_run else None])]
     outputs.check(inputs, {"--ledger": None if dry_run else ledger})
-    layout = Layout(
+    layout = TableLayout(
         values=value_column or (),
         series=series_column or (),
         commit=commit_column,

@@ -6,6 +6,7 @@ import typer
 
 from rumline.commands.options import (
     DEFAULT_URL,
+    App,
     AsJson,
     Browser,
     Country,
@@ -16,14 +17,13 @@ from rumline.commands.options import (
     Since,
     Until,
     Url,
-    with_filters,
+    selection,
 )
 from rumline.commands.outputs import Html, Markdown, Outputs
 from rumline_core.verdicts import EXIT_CODES
 
 Base = Annotated[str, typer.Option(metavar="RELEASE", help="The release to compare against.")]
 Head = Annotated[str, typer.Option(metavar="RELEASE", help="The release to judge.")]
-App = Annotated[str | None, typer.Option(help="The app. [default: the only one]")]
 Tolerance = Annotated[
     str | None, typer.Option(metavar="SHARE", help="The slowdown allowed, as 8% or 0.08. [default: 8%]")
 ]
@@ -72,8 +72,9 @@ def compare(
     outputs = Outputs(as_json, markdown, html=html)
     outputs.check()
     client = AdminClient(url)
-    question = {"name": name, "kind": kind, "browser": browser, "device": device, "country": country}
-    question = with_filters(question | {"window": window, "from": since, "to": until}, filters)
+    question = selection(
+        filters, window, since, until, name=name, kind=kind, browser=browser, device=device, country=country
+    )
     document = client.get(
         "/api/compare",
         app=only_app(client) if app is None else app,

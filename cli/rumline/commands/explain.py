@@ -4,13 +4,13 @@ from typing import Annotated
 
 import typer
 
-from rumline.commands.options import DEFAULT_URL, AsJson, Filters, Since, Until, Url, Window, with_filters
+from rumline.commands.options import DEFAULT_URL, App, AsJson, Filters, Since, Until, Url, Window, selection
 from rumline.commands.outputs import Html, Markdown, Outputs
 from rumline_core.errors import ExitCode
 
 
 def explain(
-    app: Annotated[str | None, typer.Option(help="The app. [default: the only one]")] = None,
+    app: App = None,
     window: Window = None,
     since: Since = None,
     until: Until = None,
@@ -38,8 +38,8 @@ def explain(
 
     outputs = Outputs(as_json, markdown, html=html)
     outputs.check()
-    question = {"window": window, "from": since, "to": until, "base_from": base_from, "base_to": base_to}
-    question, client = with_filters(question, filters), AdminClient(url)
+    question = selection(filters, window, since, until, base_from=base_from, base_to=base_to)
+    client = AdminClient(url)
     document = client.get("/api/explain", app=only_app(client) if app is None else app, **question)
     answer = ExplanationAnswer.model_validate(document)
     outputs.deliver(document, explanation_report(answer))

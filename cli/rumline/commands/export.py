@@ -8,6 +8,7 @@ import typer
 
 from rumline.commands.options import (
     DEFAULT_URL,
+    App,
     Filters,
     Kind,
     Name,
@@ -16,7 +17,7 @@ from rumline.commands.options import (
     Until,
     Url,
     Window,
-    with_filters,
+    selection,
 )
 from rumline.terminal import print_notice
 from rumline_core.errors import InputError
@@ -29,7 +30,7 @@ class Format(StrEnum):
 
 
 def export(
-    app: Annotated[str | None, typer.Option(help="The app. [default: the only one]")] = None,
+    app: App = None,
     name: Name = None,
     kind: Kind = None,
     release: Release = None,
@@ -62,8 +63,7 @@ def export(
     if bom and chosen != Format.CSV:
         raise InputError(f"--bom is for CSV, not for {chosen}")
     client = AdminClient(url)
-    question = {"name": name, "kind": kind, "release": release, "window": window, "from": since, "to": until}
-    question = with_filters(question, filters)
+    question = selection(filters, window, since, until, name=name, kind=kind, release=release)
     pages = client.stream(
         "/api/export", lambda note: print_notice(f"warning: {note}"), app=app or only_app(client), **question
     )

@@ -112,7 +112,7 @@ def run(
     from rumline_core.reports.files import write_file
     from rumline_gate.pairs.config import find_config, load_config
     from rumline_gate.pairs.judging.checking import expected_commit, judge_record
-    from rumline_gate.pairs.measuring.running import INTERRUPTED, Request, run_gate
+    from rumline_gate.pairs.measuring.running import INTERRUPTED, RunRequest, run_gate
 
     if (base_cmd, head_cmd) != (None, None) and not (base_cmd and head_cmd):
         raise InputError("--base-cmd and --head-cmd go together, and neither may be empty")
@@ -146,7 +146,7 @@ def run(
     outputs = Outputs(as_json, markdown, junit, html)
     outputs.check(inputs=[file] if file else [], others={"--record": record})
     named = expected_commit(commit) if commit is not None else None
-    request = Request(
+    request = RunRequest(
         settings,
         project=file.parent if file else Path(),
         base=base,

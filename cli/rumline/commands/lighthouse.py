@@ -13,7 +13,7 @@ from rumline.terminal import print_notice
 from rumline_core.errors import InputError
 
 if TYPE_CHECKING:
-    from rumline_gate.lighthouse.tasks import Result
+    from rumline_gate.lighthouse.tasks import TaskOutput
 
 lighthouse = typer.Typer(
     help="Lighthouse scores from several runs, with intervals.", no_args_is_help=True, rich_markup_mode=None
@@ -145,14 +145,14 @@ def run(
     import secrets
 
     from rumline_core.clock import parse_span_ms
-    from rumline_gate.lighthouse.gathering import Plan
+    from rumline_gate.lighthouse.gathering import RunPlan
     from rumline_gate.lighthouse.runner import Lighthouse
     from rumline_gate.lighthouse.tasks import run_and_compare, split_words
 
     urls, flags = split_words(words)
     if min_runs and min_runs > max_runs:
         raise InputError(f"--min-runs {min_runs} is above --max-runs {max_runs}")
-    plan = Plan(
+    plan = RunPlan(
         urls,
         tolerance,
         confidence,
@@ -168,7 +168,7 @@ def run(
     _deliver(lambda: run_and_compare(plan, tool, save, print_notice), [], outputs, target)
 
 
-def _deliver(task: Callable[[], "Result"], paths: list[Path], outputs: Outputs, push: Push) -> None:
+def _deliver(task: Callable[[], "TaskOutput"], paths: list[Path], outputs: Outputs, push: Push) -> None:
     from rumline_gate.lighthouse.reader import report_files
 
     outputs.check(file for path in paths for file in (report_files(path) if path.is_dir() else [path]))

@@ -7,6 +7,7 @@ import typer
 
 from rumline.commands.options import (
     DEFAULT_URL,
+    App,
     AsJson,
     Browser,
     Country,
@@ -19,7 +20,7 @@ from rumline.commands.options import (
     Until,
     Url,
     Window,
-    with_filters,
+    selection,
 )
 from rumline.commands.outputs import Html, Markdown, Outputs
 
@@ -31,7 +32,7 @@ class Grouping(StrEnum):
 
 
 def opportunities(
-    app: Annotated[str | None, typer.Option(help="The app. [default: the only one]")] = None,
+    app: App = None,
     speedup: Annotated[
         float, typer.Option(metavar="SHARE", help="The share of its time that a target loses; 1 removes it.")
     ] = 0.5,
@@ -66,19 +67,11 @@ def opportunities(
 
     outputs = Outputs(as_json, markdown, html=html)
     outputs.check()
-    question = {
-        "app": app,
-        "name": name,
-        "kind": kind,
-        "release": release,
-        "browser": browser,
-        "device": device,
-        "country": country,
-        "window": window,
-        "from": since,
-        "to": until,
-    }
-    reader = Reader(AdminClient(url), with_filters(question, filters))
+    audience = {"browser": browser, "device": device, "country": country}
+    question = selection(
+        filters, window, since, until, app=app, name=name, kind=kind, release=release, **audience
+    )
+    reader = Reader(AdminClient(url), question)
     asked = {"speedup": speedup, "limit": limit, "network": "include" if network else None}
     answer = reader.first(OpportunitiesAnswer, "opportunities", group=group.value, **asked)
     hosts = vitals = None

@@ -32,6 +32,7 @@ ClickHouse = Annotated[
 Cluster = Annotated[str | None, typer.Option(metavar="NAME", help="The ClickHouse cluster, if there is one.")]
 
 Url = Annotated[str, typer.Option(envvar="RUMLINE_URL", help="Rumline's admin port.")]
+App = Annotated[str | None, typer.Option(help="The app. [default: the only one]")]
 Name = Annotated[str | None, typer.Option(help="Only this page or transition.")]
 Kind = Annotated[str | None, typer.Option(help="Only this kind: load, transition, interaction or restore.")]
 Release = Annotated[str | None, typer.Option(help="Only this release.")]
@@ -51,6 +52,13 @@ Filters = Annotated[
         help="Only this value, such as os=ios or tag.plan=pro. A repeated key means any of its values.",
     ),
 ]
+
+
+def selection(
+    filters: list[str] | None, window: str | None, since: str | None, until: str | None, **flags: str | None
+) -> dict[str, Any]:
+    """The API's parameters for the flags that choose events."""
+    return with_filters(flags | {"window": window, "from": since, "to": until}, filters)
 
 
 def with_filters(question: dict[str, Any], filters: list[str] | None) -> dict[str, Any]:

@@ -6,6 +6,7 @@ import typer
 
 from rumline.commands.options import (
     DEFAULT_URL,
+    App,
     AsJson,
     Browser,
     Country,
@@ -18,13 +19,13 @@ from rumline.commands.options import (
     Until,
     Url,
     Window,
-    with_filters,
+    selection,
 )
 from rumline.commands.outputs import Html, Markdown, Outputs
 
 
 def report(
-    app: Annotated[str | None, typer.Option(help="The app. [default: the only one]")] = None,
+    app: App = None,
     name: Name = None,
     kind: Kind = None,
     release: Release = None,
@@ -51,17 +52,9 @@ def report(
 
     outputs = Outputs(as_json, markdown, html=html)
     outputs.check()
-    question = {
-        "app": app,
-        "name": name,
-        "kind": kind,
-        "release": release,
-        "browser": browser,
-        "device": device,
-        "country": country,
-        "window": window,
-        "from": since,
-        "to": until,
-    }
-    answer = read_report(AdminClient(url), with_filters(question, filters), by, t_ms)
+    audience = {"browser": browser, "device": device, "country": country}
+    question = selection(
+        filters, window, since, until, app=app, name=name, kind=kind, release=release, **audience
+    )
+    answer = read_report(AdminClient(url), question, by, t_ms)
     outputs.deliver(answer.as_json(), summary_report(answer))

@@ -7,12 +7,12 @@ import typer
 
 from rumline.commands.options import AsJson, Config
 from rumline.terminal import print_json
-from rumline_aggregator.alerts.rule import Policy
+from rumline_aggregator.alerts.rule import AlertPolicy
 from rumline_core.clock import DAY_MS, format_span, parse_span_ms
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
 
-_DEFAULT = Policy()
+_DEFAULT = AlertPolicy()
 _LONGEST_SPAN_MS = 7 * DAY_MS
 
 
@@ -50,7 +50,7 @@ def rules(
     from rumline_core.settings import load_settings
 
     settings = load_settings(config)
-    policy = Policy(
+    policy = AlertPolicy(
         targets={app: settings.target(app) for app in sorted(settings.apps)},
         min_events=min_events,
         slow_share=_share(slow_share, "--slow-share"),

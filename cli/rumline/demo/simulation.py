@@ -19,7 +19,7 @@ SLOWED_NAME, SLOWED_STAGE, SLOWED_BY_MS = "open-message", "template", 260
 # What the switch for one audience does: their requests take this many times as long.
 SLOWED_OS, SLOWED_OS_FACTOR = "ios", 8
 
-_FIRST_RELEASE_LEAD_MS = 13 * HOUR_MS
+_BETWEEN_RELEASES_MS = 13 * HOUR_MS
 _VISITS_A_STEP = 0.7
 # Each half hour has its own people, who make about three page views each.
 _STAY_MS = 30 * MINUTE_MS
@@ -128,7 +128,7 @@ def visits(
     for step in range(from_ms // STEP_MS + 1, to_ms // STEP_MS + 1):
         dice = random.Random(step)
         at_ms = step * STEP_MS
-        release = RELEASES[(at_ms >= last_release_ms - _FIRST_RELEASE_LEAD_MS) + (at_ms >= last_release_ms)]
+        release = RELEASES[(at_ms >= last_release_ms - _BETWEEN_RELEASES_MS) + (at_ms >= last_release_ms)]
         busyness = 1 + 0.45 * math.cos(2 * math.pi * (at_ms / HOUR_MS - 14) / 24)  # peaks at 14:00 UTC
         for _ in range(int(_VISITS_A_STEP * traffic * busyness + dice.random())):
             yield visit(dice, at_ms, release, slow_audience, traffic)

@@ -44,14 +44,14 @@ _USER_AGENTS = {
 
 
 @dataclass(frozen=True)
-class Delivery:
+class SentTraffic:
     app: str
     beacons: int
     events: int
     undelivered_beacons: int
 
 
-def send_traffic(collector_url: str, duration_s: float) -> Delivery:
+def send_traffic(collector_url: str, duration_s: float) -> SentTraffic:
     """Send two visits a second. The releases follow each other, each for a third of the time."""
     address = _beacon_address(collector_url)
     if not 0 < duration_s <= MAX_DURATION_S:
@@ -79,7 +79,7 @@ def send_traffic(collector_url: str, duration_s: float) -> Delivery:
         elapsed_s = time.monotonic() - started
     if not beacons:
         raise NotMeasuredError(f"no beacon reached {quoted(collector_url, 200)}: {trouble}")
-    return Delivery(SIMULATED_APP, beacons, events, undelivered)
+    return SentTraffic(SIMULATED_APP, beacons, events, undelivered)
 
 
 def _beacon_address(url: str) -> SplitResult:

@@ -14,7 +14,7 @@ _NOISE_FACTOR = 3.7
 
 
 @dataclass(frozen=True)
-class Check:
+class FigureCheck:
     scenario: str
     figure: str
     unit: str
@@ -35,7 +35,7 @@ class Check:
         return abs(abs(self.measured - self.expected) - self.tolerance) >= self.noise
 
 
-def check_slowed_stage(scenario: str, baseline: Group, slowed: Group) -> list[Check]:
+def check_slowed_stage(scenario: str, baseline: Group, slowed: Group) -> list[FigureCheck]:
     """The delay is in the total and in its own stage, and in no other."""
     expected_ms = dict.fromkeys(plan.TRANSITION_STAGES, 0) | {plan.SLOWED_STAGES[scenario]: plan.ADDED_MS}
     return [
@@ -47,7 +47,7 @@ def check_slowed_stage(scenario: str, baseline: Group, slowed: Group) -> list[Ch
     ]
 
 
-def check_first_byte(baseline: Group, slowed: Group) -> list[Check]:
+def check_first_byte(baseline: Group, slowed: Group) -> list[FigureCheck]:
     """The delay is in the wait for the server, and not in the first load."""
     scenario = plan.SLOW_FIRST_BYTE
     return [
@@ -56,7 +56,7 @@ def check_first_byte(baseline: Group, slowed: Group) -> list[Check]:
     ]
 
 
-def check_target(scenario: str, targets: Sequence[Group], clicks: int) -> Check:
+def check_target(scenario: str, targets: Sequence[Group], clicks: int) -> FigureCheck:
     """What was slowed is the first of /api/attribution's targets, in its stage, and the clicks name it."""
     kind, path = plan.TARGETS[scenario]
     naming = sum(
@@ -65,25 +65,25 @@ def check_target(scenario: str, targets: Sequence[Group], clicks: int) -> Check:
         if (first["type"], first["stage"]) == (kind, plan.SLOWED_STAGES[scenario])
         and first["target"].endswith(path)
     )
-    return Check(scenario, "first target", "events", clicks, naming, clicks // plan.CLICKS_FOR_ONE_MISS)
+    return FigureCheck(scenario, "first target", "events", clicks, naming, clicks // plan.CLICKS_FOR_ONE_MISS)
 
 
-def check_failures(failing: Group) -> list[Check]:
+def check_failures(failing: Group) -> list[FigureCheck]:
     half = plan.FAILING_CLICKS // 2
     return [
-        Check(plan.FAILING, "errors", "events", half, failing["outcomes"]["error"], 0),
-        Check(plan.FAILING, "frustrated", "events", half, failing["apdex"]["frustrated"], 0),
+        FigureCheck(plan.FAILING, "errors", "events", half, failing["outcomes"]["error"], 0),
+        FigureCheck(plan.FAILING, "frustrated", "events", half, failing["apdex"]["frustrated"], 0),
     ]
 
 
 def _check_change(
     scenario: str, figure: str, expected_ms: int, baseline: Group, slowed: Group, *path: str
-) -> Check:
+) -> FigureCheck:
     before, after = _median(baseline, path), _median(slowed, path)
     if before is None or after is None:
-        return Check(scenario, figure, "ms", expected_ms, None, plan.TOLERANCE_MS)
+        return FigureCheck(scenario, figure, "ms", expected_ms, None, plan.TOLERANCE_MS)
     noise_ms = round(math.hypot(before[1], after[1]), 1)
-    return Check(scenario, figure, "ms", expected_ms, after[0] - before[0], plan.TOLERANCE_MS, noise_ms)
+    return FigureCheck(scenario, figure, "ms", expected_ms, after[0] - before[0], plan.TOLERANCE_MS, noise_ms)
 
 
 def _median(group: Group, path: tuple[str, ...]) -> tuple[float, float] | None:

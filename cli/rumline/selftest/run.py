@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from rumline.demo.mail import APP, serving_mail
 from rumline.selftest import plan
 from rumline.selftest.checks import (
-    Check,
+    FigureCheck,
     Group,
     check_failures,
     check_first_byte,
@@ -30,7 +30,7 @@ _DELIVERY_LIMIT_S = 30
 @dataclass(frozen=True)
 class Selftest:
     browser: str
-    checks: list[Check]
+    checks: list[FigureCheck]
 
     @property
     def verdict(self) -> str:
@@ -68,8 +68,8 @@ def run_selftest(chromium: Path | None, progress: Callable[[str], None]) -> Self
             raise NotMeasuredError(f"the browser could not use the mail app: {cause}") from None
 
 
-def _play(visitor: Visitor, client: AdminClient, progress: Callable[[str], None]) -> list[Check]:
-    def clicks(rounds: int) -> list[Check]:
+def _play(visitor: Visitor, client: AdminClient, progress: Callable[[str], None]) -> list[FigureCheck]:
+    def clicks(rounds: int) -> list[FigureCheck]:
         visitor.play_clicks()
         baseline, *slowed = (
             _group(client, release, "transition", rounds * plan.CLICKS)
@@ -83,7 +83,7 @@ def _play(visitor: Visitor, client: AdminClient, progress: Callable[[str], None]
                 checks.append(check_target(scenario, found["targets"], group["count"]))
         return checks
 
-    def loads(rounds: int) -> list[Check]:
+    def loads(rounds: int) -> list[FigureCheck]:
         visitor.play_loads()
         baseline, slowed = (
             _group(client, plan.load_release(scenario), "load", rounds * plan.LOADS)
@@ -100,7 +100,9 @@ def _play(visitor: Visitor, client: AdminClient, progress: Callable[[str], None]
     return checks + check_failures(_group(client, plan.FAILING, "transition", plan.FAILING_CLICKS))
 
 
-def until_settled(play_round: Callable[[int], list[Check]], progress: Callable[[str], None]) -> list[Check]:
+def until_settled(
+    play_round: Callable[[int], list[FigureCheck]], progress: Callable[[str], None]
+) -> list[FigureCheck]:
     """A narrow pass gets more samples just as a narrow failure does, so this favours neither."""
     checks = play_round(1)
     for rounds in range(2, plan.MAX_ROUNDS + 1):

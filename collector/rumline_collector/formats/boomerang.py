@@ -15,7 +15,7 @@ Fields = dict[str, str]
 # By http.initiator. The others are requests, errors and interactions.
 _KINDS = {"": "load", "spa_hard": "load", "spa": "transition", "bfcache": "restore"}
 _NAVIGATIONS = {"0": "navigate", "1": "reload", "2": "back-forward"}  # by nt_nav_type
-_OWN_TIMERS = (
+_BUILT_IN_TIMERS = (
     "boomerang",
     "t_domloaded",
     "t_load",
@@ -24,7 +24,7 @@ _OWN_TIMERS = (
     "t_configfb",
     "t_configjs",
 )
-_OWN_TIMER_PREFIX = "boomr_"
+_BUILT_IN_TIMER_PREFIX = "boomr_"
 _PHASES = {
     "redirect": ("nt_red_st", "nt_red_end"),
     "dns": ("nt_dns_st", "nt_dns_end"),
@@ -113,7 +113,7 @@ def _stages(timers: str) -> dict[str, float | str]:
     stages = {}
     for timer in timers.split(","):
         name, _, duration = timer.rpartition("|")
-        if name and name not in _OWN_TIMERS and not name.startswith(_OWN_TIMER_PREFIX):
+        if name and name not in _BUILT_IN_TIMERS and not name.startswith(_BUILT_IN_TIMER_PREFIX):
             stages[name] = form_number(duration)
     return stages
 

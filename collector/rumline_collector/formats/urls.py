@@ -59,8 +59,8 @@ def page_origin(headers: dict[bytes, bytes]) -> str:
 
 def is_third_party(url: str, page_url: str) -> bool:
     """False where either host is not known."""
-    theirs, ours = _HOST.match(url), _HOST.match(page_url)
-    return bool(theirs and ours and _site(theirs[1]) != _site(ours[1]))
+    host, page_host = _HOST.match(url), _HOST.match(page_url)
+    return bool(host and page_host and _site(host[1]) != _site(page_host[1]))
 
 
 def _site(host: str) -> list[str]:

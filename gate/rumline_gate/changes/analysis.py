@@ -6,9 +6,9 @@ from dataclasses import dataclass
 
 from rumline_core.errors import NotMeasuredError
 from rumline_core.verdicts import Verdict
-from rumline_gate.changes.grouping import Finding, group
+from rumline_gate.changes.grouping import ChangeGroup, group
 from rumline_gate.changes.history import History, Series
-from rumline_gate.changes.ledger import Entry
+from rumline_gate.changes.ledger import LedgerEntry
 from rumline_gate.changes.tracking import Tracked, track
 from rumline_gate.stats.changes.detector import find_changes
 from rumline_gate.stats.changes.splits import MIN_SIDE
@@ -41,15 +41,15 @@ class Analysis:
     history: History
     policy: Policy
     changes: Sequence[Tracked]
-    findings: Sequence[Finding]
+    findings: Sequence[ChangeGroup]
     """Ranked: confirmed before provisional, then by confidence to two places, then by magnitude."""
-    absent: Sequence[Entry]
+    absent: Sequence[LedgerEntry]
     """What the ledger knows of series or commits that today's data lacks."""
 
     def is_new(self, tracked: Tracked) -> bool:
         return self.policy.is_due(tracked) and not tracked.entry.announced
 
-    def is_new_regression(self, finding: Finding) -> bool:
+    def is_new_regression(self, finding: ChangeGroup) -> bool:
         """A commit fails one run, though its series may be confirmed on different days."""
         announced = any(
             each.entry.announced
@@ -95,7 +95,7 @@ class Analysis:
     def too_short(self) -> list[Series]:
         return [series for series in self.history.series if series.too_short]
 
-    def ledger_entries(self) -> list[Entry]:
+    def ledger_entries(self) -> list[LedgerEntry]:
         """The ledger once this result has been delivered."""
         # What a provisional change takes back may yet turn out to be a regression that must fail a run.
         in_doubt = {each.series for each in self.changes if each.change.status == "provisional"}
@@ -113,7 +113,7 @@ class Analysis:
         return [*self.absent, *told]
 
 
-def analyse(history: History, entries: Sequence[Entry] = (), policy: Policy | None = None) -> Analysis:
+def analyse(history: History, entries: Sequence[LedgerEntry] = (), policy: Policy | None = None) -> Analysis:
     policy = policy or Policy()
     measured = [series for series in history.series if len(series.values)]
     if not measured:

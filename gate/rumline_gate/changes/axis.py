@@ -175,10 +175,10 @@ def _unabbreviated(keys: Sequence[str], listed: Sequence[str]) -> list[str]:
     longer: dict[str, str] = {}
     for at in reversed(range(len(hashes) - 1)):
         short, full = hashes[at], longer.get(hashes[at + 1], hashes[at + 1])
-        rival = (
+        is_ambiguous = (
             at + 2 < len(hashes) and hashes[at + 2].startswith(short) and not full.startswith(hashes[at + 2])
         )
-        if _is_same_hash(short, full) and not rival:
+        if _is_same_hash(short, full) and not is_ambiguous:
             longer[short] = full
     as_listed = {longer.get(commit, commit): commit for commit in listed}
     return [as_listed.get(full, full) for full in (longer.get(key, key) for key in keys)]

@@ -5,7 +5,7 @@ from typing import Any
 from rumline_core.clock import format_time
 from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
-from rumline_gate.changes.grouping import Finding
+from rumline_gate.changes.grouping import ChangeGroup
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.tracking import Tracked
 from rumline_gate.stats.changes.detector import Change
@@ -77,7 +77,7 @@ def _change(analysis: Analysis, tracked: Tracked) -> Document:
     }
 
 
-def _group(analysis: Analysis, finding: Finding, rank: int) -> Document:
+def _group(analysis: Analysis, finding: ChangeGroup, rank: int) -> Document:
     axis = analysis.history.axis
     suspects = slice(finding.first_suspect, finding.last_suspect + 1)
     affected = [each.series.name for each in finding.members] + [

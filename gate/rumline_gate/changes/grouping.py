@@ -39,7 +39,7 @@ class Support:
 
 
 @dataclass(frozen=True)
-class Finding:
+class ChangeGroup:
     members: Sequence[Tracked]
     supports: Sequence[Support]
     slot: int
@@ -72,7 +72,7 @@ class Finding:
         return confidence_of(max(change.evidence for change in self.changes))
 
 
-def group(changes: Changes) -> list[Finding]:
+def group(changes: Changes) -> list[ChangeGroup]:
     tracked = sorted(
         (each for of_series in changes.values() for each in of_series),
         key=lambda each: (each.change.kind == "drift", -each.change.evidence),
@@ -176,11 +176,11 @@ def _located(
     slots: np.ndarray,
     changes: Changes,
     moving: Moving,
-) -> Finding:
+) -> ChangeGroup:
     summed = np.sum([each.at(slots) for each in profiles], axis=0)
     if summed.max() < _SUPPORT:  # only the ledger remembers it
         slot = members[0].slot
-        return Finding(members, [], slot, slot, slot)
+        return ChangeGroup(members, [], slot, slot, slot)
     slot = int(slots[locate(summed)[1]])
     joined = {member.series for member in members}
     others = [series for series in moving.get(slot, ()) if series not in joined]
@@ -190,7 +190,7 @@ def _located(
     first, slot, last = (int(slots[at]) for at in locate(summed))
     if len(members) == 1 and not supports and first <= members[0].slot <= last:
         slot = members[0].slot  # one series must not name two commits
-    return Finding(members, supports, slot, first, last)
+    return ChangeGroup(members, supports, slot, first, last)
 
 
 def _supports(candidates: Sequence[Series], changes: Changes, slot: int) -> Iterator[Support]:
@@ -209,7 +209,7 @@ def _supports(candidates: Sequence[Series], changes: Changes, slot: int) -> Iter
             yield Support(series, change)
 
 
-def _group_drifts(seed: Tracked, near: Sequence[Tracked]) -> Finding:
+def _group_drifts(seed: Tracked, near: Sequence[Tracked]) -> ChangeGroup:
     def span(each: Tracked) -> tuple[int, int]:
         return each.slot, int(each.series.slots[each.change.end])
 
@@ -222,10 +222,10 @@ def _group_drifts(seed: Tracked, near: Sequence[Tracked]) -> Finding:
         if each.change.kind == "drift" and overlaps and all(each.series is not one.series for one in members):
             members.append(each)
     spans = [span(member) for member in members]
-    return Finding(members, [], low, min(spans)[0], max(last for _, last in spans))
+    return ChangeGroup(members, [], low, min(spans)[0], max(last for _, last in spans))
 
 
-def _faint_findings(changes: Changes, findings: Sequence[Finding], moving: Moving) -> list[Finding]:
+def _faint_findings(changes: Changes, findings: Sequence[ChangeGroup], moving: Moving) -> list[ChangeGroup]:
     """Shifts that no series shows by itself, and several show together."""
     if len(changes) < 2:
         return []
@@ -251,5 +251,5 @@ def _faint_findings(changes: Changes, findings: Sequence[Finding], moving: Movin
                 [_profile(each.series, changes, each.change.index).at(slots) for each in supports], 0
             )
             first, slot, last = (int(slots[at]) for at in locate(summed))
-            faint.append(Finding([], supports, slot, first, last))
+            faint.append(ChangeGroup([], supports, slot, first, last))
     return faint

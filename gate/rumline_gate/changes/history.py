@@ -29,7 +29,7 @@ _COUNTERS = frozenset({"index", "idx", "i", "n", "no", "#", "id", "row", "run", 
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """What the user says about the table. Whatever is not said is found by name."""
 
     values: Sequence[str] = ()
@@ -74,7 +74,7 @@ class History:
     notices: Sequence[str] = ()
 
 
-def read_history(table: Table, layout: Layout) -> History:
+def read_history(table: Table, layout: TableLayout) -> History:
     notices = list(table.notices)
     commit = table.find("commit", chosen=layout.commit, flag="--commit-column")
     timestamp = table.find("timestamp", chosen=layout.timestamp, flag="--timestamp-column")
@@ -127,7 +127,7 @@ def _is_unordered(commits: Sequence[str]) -> bool:
     return all(map(HASH.fullmatch, commits)) and not all(map(str.isdigit, commits))
 
 
-def _label_columns(table: Table, layout: Layout) -> list[Column]:
+def _label_columns(table: Table, layout: TableLayout) -> list[Column]:
     if layout.series:
         return [table.require("series", chosen=name, flag="--series-column") for name in layout.series]
     series = table.find("series", "name", flag="--series-column")
@@ -167,7 +167,7 @@ def _refuse_unknown_reports(table: Table, labels: Sequence[Column]) -> None:
     raise InputError(f"{nested[0].source}: {UNKNOWN_SHAPE}; or name its field with --value-column")
 
 
-def _value_columns(table: Table, layout: Layout, taken: Sequence[Column | None]) -> dict[str, Column]:
+def _value_columns(table: Table, layout: TableLayout, taken: Sequence[Column | None]) -> dict[str, Column]:
     if layout.values:
         columns = [table.require("value", chosen=name, flag="--value-column") for name in layout.values]
         return {"value" if name_key(column.name) == "value" else column.name: column for column in columns}

@@ -34,7 +34,7 @@ class Anchor(_Stored):
     """The point's value and the next few."""
 
 
-class Entry(_Stored):
+class LedgerEntry(_Stored):
     id: str
     series: str
     status: Status
@@ -59,10 +59,10 @@ class Entry(_Stored):
 class _Ledger(_Stored):
     format: Literal["rumline-change-ledger"]
     version: Literal[1]
-    changes: list[Entry]
+    changes: list[LedgerEntry]
 
 
-def read_ledger(path: Path) -> list[Entry]:
+def read_ledger(path: Path) -> list[LedgerEntry]:
     """No file is an empty ledger. A damaged one is an error: starting afresh would announce all again."""
     try:
         data = path.read_bytes()
@@ -92,7 +92,7 @@ def read_ledger(path: Path) -> list[Entry]:
         raise InputError(f"the ledger {path} is damaged at {place}: {fault['msg']}; {advice}") from None
 
 
-def write_ledger(path: Path, entries: Sequence[Entry]) -> None:
+def write_ledger(path: Path, entries: Sequence[LedgerEntry]) -> None:
     ordered = sorted(entries, key=lambda entry: (entry.series, entry.start.index, entry.id))
     document = {"format": FORMAT, "version": VERSION, "changes": [entry.model_dump() for entry in ordered]}
     write_file(path, orjson.dumps(document, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE).decode())

@@ -10,7 +10,7 @@ from rumline_gate.changes.analysis import Analysis
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.charts import series_chart
 from rumline_gate.changes.figures import figure, magnitude
-from rumline_gate.changes.grouping import Finding, Support
+from rumline_gate.changes.grouping import ChangeGroup, Support
 from rumline_gate.changes.history import Series
 from rumline_gate.changes.tracking import Tracked
 from rumline_gate.stats.changes.detector import Change
@@ -30,7 +30,7 @@ class _Row:
     """The series of a finding that moved in one direction. One commit can help some and harm others."""
 
     rank: int
-    finding: Finding
+    finding: ChangeGroup
     moves: Sequence[Tracked | Support]  # the one that speaks for them is first
     state: Text
 
@@ -98,7 +98,7 @@ def _rows(analysis: Analysis) -> Iterator[_Row]:
                 yield _Row(rank, finding, moves, _state(analysis, finding, members))
 
 
-def _state(analysis: Analysis, finding: Finding, members: Sequence[Tracked]) -> Text:
+def _state(analysis: Analysis, finding: ChangeGroup, members: Sequence[Tracked]) -> Text:
     confirmed = any(member.change.status == "confirmed" for member in members)
     regressions = [member for member in members if member.change.is_regression]
     if regressions and analysis.is_new_regression(finding):
@@ -163,7 +163,7 @@ def _kind(change: Change) -> Text:
     return Text(change.kind if said else f"{change.kind}, {change.direction}", _TONES[change.direction])
 
 
-def _suspects(axis: Axis, finding: Finding) -> str:
+def _suspects(axis: Axis, finding: ChangeGroup) -> str:
     first, last = finding.first_suspect, finding.last_suspect
     return "this one" if first == last else f"{last - first + 1}: {axis.label(first)} to {axis.label(last)}"
 

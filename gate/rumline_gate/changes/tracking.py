@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from rumline_gate.changes.axis import Axis
 from rumline_gate.changes.history import Series
-from rumline_gate.changes.ledger import Anchor, Entry
+from rumline_gate.changes.ledger import Anchor, LedgerEntry
 from rumline_gate.changes.standing import Standing, standings
 from rumline_gate.stats.changes.detector import Change, confidence_of
 
@@ -24,7 +24,7 @@ class Tracked:
     id: str
     series: Series
     change: Change
-    entry: Entry
+    entry: LedgerEntry
     """As the ledger had it, or a fresh one."""
     standing: Standing
     undone_by: str | None = None
@@ -40,8 +40,8 @@ class Tracked:
 
 
 def track(
-    series: Series, axis: Axis, found: Sequence[Change], entries: Sequence[Entry]
-) -> tuple[list[Tracked], list[Entry]]:
+    series: Series, axis: Axis, found: Sequence[Change], entries: Sequence[LedgerEntry]
+) -> tuple[list[Tracked], list[LedgerEntry]]:
     """The series' changes in order, and the entries whose place is no longer in the data."""
     recalled = [(entry, _recall(entry, series, axis)) for entry in entries]
     absent = [entry for entry, change in recalled if change is None and _is_kept(entry)]
@@ -91,7 +91,7 @@ def track(
     return tracked, absent
 
 
-def _is_kept(entry: Entry) -> bool:
+def _is_kept(entry: LedgerEntry) -> bool:
     return entry.status == "confirmed" or entry.announced
 
 
@@ -128,8 +128,8 @@ def _anchor(series: Series, axis: Axis, point: int) -> Anchor:
     )
 
 
-def _entry(entry_id: str, series: Series, axis: Axis, change: Change) -> Entry:
-    return Entry(
+def _entry(entry_id: str, series: Series, axis: Axis, change: Change) -> LedgerEntry:
+    return LedgerEntry(
         id=entry_id,
         series=series.name,
         status=change.status,
@@ -149,7 +149,7 @@ def _entry(entry_id: str, series: Series, axis: Axis, change: Change) -> Entry:
     )
 
 
-def _recall(entry: Entry, series: Series, axis: Axis) -> Change | None:
+def _recall(entry: LedgerEntry, series: Series, axis: Axis) -> Change | None:
     index = _find(entry.start, series, axis)
     if index is None:
         return None

@@ -1,1 +1,1 @@
-"""Which format a file has (`reading.py`), and a reader of `Result`s for each tool's own."""
+"""Telling which tool wrote a file, and a reader of `Result`s for each tool's format."""

@@ -5,7 +5,7 @@ from typing import Any
 
 from rumline_gate.lighthouse.comparison import Comparison, worst_first
 from rumline_gate.lighthouse.estimate import Estimate, Figure
-from rumline_gate.lighthouse.gathering import Gathered, Plan
+from rumline_gate.lighthouse.gathering import Gathered, RunPlan
 from rumline_gate.lighthouse.scoring import unit
 
 FORMAT = 1
@@ -36,12 +36,12 @@ def comparison_document(comparisons: Sequence[Comparison], warnings: Sequence[st
     }
 
 
-def run_document(plan: Plan, gathered: Gathered, warnings: Sequence[str]) -> Document:
+def run_document(plan: RunPlan, gathered: Gathered, warnings: Sequence[str]) -> Document:
     return {
         **comparison_document(gathered.comparisons, warnings),
         "urls": plan.urls,
         "seed": plan.seed,
-        "looks": plan.looks,
+        "looks": plan.schedule,
         "workers": plan.workers,
         "order": gathered.order,
     }

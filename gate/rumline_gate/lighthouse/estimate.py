@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_gate.lighthouse.intervals import Array, Interval, Intervals, score_intervals
+from rumline_gate.lighthouse.intervals import Array, BoundedValues, Intervals, score_intervals
 from rumline_gate.lighthouse.reader import Run
 
 
@@ -19,7 +19,7 @@ class Figure:
     high: float | None = None
 
     @classmethod
-    def of(cls, interval: Interval, at: int | tuple[()] = ()) -> "Figure":
+    def of(cls, interval: BoundedValues, at: int | tuple[()] = ()) -> "Figure":
         return cls(*(float(np.asarray(part)[at]) for part in (interval.value, interval.low, interval.high)))
 
 

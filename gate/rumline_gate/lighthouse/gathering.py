@@ -17,7 +17,7 @@ MAX_FAILURES_IN_A_ROW = 3
 
 
 @dataclass(frozen=True)
-class Plan:
+class RunPlan:
     urls: Sequence[str]  # the first is the base
     tolerance_points: float
     confidence: float
@@ -28,18 +28,18 @@ class Plan:
     budget_s: float | None = None
 
     @property
-    def looks(self) -> list[int]:
-        """The runs a side at which a verdict is asked for: few, since each look widens the interval."""
-        looks, runs = [], self.min_runs
+    def schedule(self) -> list[int]:
+        """The numbers of runs at which the sides are tested: few, since each test widens the interval."""
+        schedule, runs = [], self.min_runs
         while runs * 1.25 <= self.max_runs:
-            looks.append(runs)
+            schedule.append(runs)
             runs = (3 * runs + 1) // 2
-        first = [] if looks or self.min_runs >= self.max_runs else [self.min_runs]
-        return [*first, *looks, self.max_runs]
+        first = [] if schedule or self.min_runs >= self.max_runs else [self.min_runs]
+        return [*first, *schedule, self.max_runs]
 
     @property
     def rule(self) -> Rule:
-        return Rule(self.tolerance_points, self.confidence, len(self.looks) * (len(self.urls) - 1))
+        return Rule(self.tolerance_points, self.confidence, len(self.schedule) * (len(self.urls) - 1))
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class _Page:
 class Gathering:
     """The reports of the first URL go to `folder`/1, and so on. `tell` takes a line of progress."""
 
-    def __init__(self, plan: Plan, measure: Measure, folder: Path, tell: Callable[[str], None]) -> None:
+    def __init__(self, plan: RunPlan, measure: Measure, folder: Path, tell: Callable[[str], None]) -> None:
         self._plan, self._measure, self._tell = plan, measure, tell
         self._pages = [_Page(index, url, folder / str(index + 1)) for index, url in enumerate(plan.urls)]
         self._random = random.Random(plan.seed)
@@ -87,8 +87,8 @@ class Gathering:
             page.folder.mkdir(parents=True, exist_ok=True)
         with ThreadPoolExecutor(self._plan.workers) as pool:
             try:
-                for look in self._plan.looks:
-                    self._fill(pool, [base, *undecided], look)
+                for runs_due in self._plan.schedule:
+                    self._fill(pool, [base, *undecided], runs_due)
                     results |= {
                         head.index: replace(self._compare(base, head), page=head.url) for head in undecided
                     }
@@ -146,9 +146,9 @@ class Gathering:
             reason = "the time budget ran out before each side had a run"
         else:
             result = compare(base.labelled_runs, head.labelled_runs, plan.rule)
-            if min(len(base.runs), len(head.runs)) >= plan.looks[0]:
+            if min(len(base.runs), len(head.runs)) >= plan.schedule[0]:
                 return result
-            reason = f"the time budget ran out before each side had {plan.looks[0]} runs"
+            reason = f"the time budget ran out before each side had {plan.schedule[0]} runs"
             return replace(result, verdict="inconclusive", reason=reason)
         return Comparison(base.url, head.url, plan.rule, "not-measured", reason)
 

@@ -18,15 +18,15 @@ Array = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
-class Interval:
+class BoundedValues:
     value: Array
     low: Array
     high: Array
 
-    def __sub__(self, other: "Interval") -> "Interval":
+    def __sub__(self, other: "BoundedValues") -> "BoundedValues":
         """The difference of two independent estimates."""
         difference = self.value - other.value
-        return Interval(
+        return BoundedValues(
             difference,
             difference - np.hypot(self.value - self.low, other.high - other.value),
             difference + np.hypot(self.high - self.value, other.value - other.low),
@@ -35,9 +35,9 @@ class Interval:
 
 @dataclass(frozen=True)
 class Intervals:
-    values: Interval  # of each metric, in its own unit
-    points: Interval  # of each metric
-    score: Interval
+    values: BoundedValues  # of each metric, in its own unit
+    points: BoundedValues  # of each metric
+    score: BoundedValues
 
 
 def score_intervals(runs: Array, scoring: Scoring, confidence: float) -> Intervals:
@@ -52,12 +52,14 @@ def score_intervals(runs: Array, scoring: Scoring, confidence: float) -> Interva
     error = np.maximum(winsorised_error, fit.standard_error)
     margin = t_quantile(samples.shape[-1] - 1, (1 + confidence) / 2) * error
 
-    values = Interval(fit.location, np.maximum(fit.location - margin, 0), fit.location + margin)
-    points = Interval(scoring.points(values.value), scoring.points(values.high), scoring.points(values.low))
+    values = BoundedValues(fit.location, np.maximum(fit.location - margin, 0), fit.location + margin)
+    points = BoundedValues(
+        scoring.points(values.value), scoring.points(values.high), scoring.points(values.low)
+    )
     score = points.value.sum(axis=-1)
     down = _correlated_sum(points.value - points.low, residuals)
     up = _correlated_sum(points.high - points.value, residuals)
-    return Intervals(values, points, Interval(score, score - down, score + up))
+    return Intervals(values, points, BoundedValues(score, score - down, score + up))
 
 
 def _winsorise(samples: Array) -> tuple[Array, Array]:

@@ -23,7 +23,7 @@ from rumline_gate.lighthouse.scoring import short_name, unit
 
 _TITLE = "Rumline Lighthouse"
 _MAX_CHARTED_PAGES = 6  # the charts of one take 20 to 60 KB
-_LOOKS: Mapping[Verdict, tuple[Tone, Outcome]] = {
+_TONES_AND_OUTCOMES: Mapping[Verdict, tuple[Tone, Outcome]] = {
     "pass": ("good", "passed"),
     "fail": ("bad", "failure"),
     "inconclusive": ("warning", "skipped"),
@@ -93,7 +93,9 @@ def comparison_report(comparisons: Sequence[Comparison], warnings: Sequence[str]
             blocks.append(Details(comparison.page, [_headline(comparison), *page_blocks]))
     if note:
         blocks.append(Text(note, "muted"))
-    cases = [Case(_case_name(c, several), _LOOKS[c.verdict][1], _headline(c).text) for c in ranked]
+    cases = [
+        Case(_case_name(c, several), _TONES_AND_OUTCOMES[c.verdict][1], _headline(c).text) for c in ranked
+    ]
     return Report(_TITLE, _headline(ranked[0]), blocks, cases)
 
 
@@ -106,7 +108,7 @@ def _pages_table(comparisons: Sequence[Comparison]) -> Table:
     rows: list[list[str | Text]] = [
         [
             c.page,
-            Text(c.verdict.replace("-", " "), _LOOKS[c.verdict][0]),
+            Text(c.verdict.replace("-", " "), _TONES_AND_OUTCOMES[c.verdict][0]),
             *(_change(c.difference) if c.difference else [MISSING, MISSING]),
             *(number(side.score.value if side else None, 1) for side in (c.base, c.head)),
         ]
@@ -124,7 +126,7 @@ def _headline(comparison: Comparison) -> Text:
         text += f" for {comparison.page}; "
     elif comparison.page and comparison.page not in comparison.reason.split():
         text += f"for {comparison.page}, "
-    return Text(text + comparison.reason, _LOOKS[comparison.verdict][0])
+    return Text(text + comparison.reason, _TONES_AND_OUTCOMES[comparison.verdict][0])
 
 
 def _comparison_blocks(comparison: Comparison, charts: bool) -> Iterator[Block]:

@@ -20,7 +20,7 @@ from rumline_gate.lighthouse.reader import FailedRunError, Run, read_run
 
 ENVIRONMENT_VARIABLE = "RUMLINE_LIGHTHOUSE"
 
-_OWN_FLAGS = ("--output", "--output-path", "--outputPath", "--view")
+_RESERVED_FLAGS = ("--output", "--output-path", "--outputPath", "--view")
 _POLL_S = 0.05
 _GRACE_S = 3
 
@@ -56,7 +56,7 @@ class Lighthouse:
     @classmethod
     def find(cls, command: str | None, arguments: Sequence[str], timeout_s: float) -> "Lighthouse":
         for argument in arguments:
-            if (flag := argument.partition("=")[0]) in _OWN_FLAGS:
+            if (flag := argument.partition("=")[0]) in _RESERVED_FLAGS:
                 raise InputError(f"Lighthouse's {flag} cannot be used here; --save keeps the reports")
         found = find_lighthouse(command)
         return cls(found, arguments, find_chromium(os.environ.get("CHROME_PATH")), timeout_s)

@@ -18,7 +18,7 @@ from rumline_core.verdicts import EXIT_CODES
 from rumline_gate.lighthouse.comparison import LabelledRuns, Rule, compare_pages, worst_first
 from rumline_gate.lighthouse.documents import Document, comparison_document, run_document, score_document
 from rumline_gate.lighthouse.estimate import estimate
-from rumline_gate.lighthouse.gathering import Gathering, Plan
+from rumline_gate.lighthouse.gathering import Gathering, RunPlan
 from rumline_gate.lighthouse.likeness import doubts, pooling_doubts, require_one_scoring
 from rumline_gate.lighthouse.pages import by_page, select_page
 from rumline_gate.lighthouse.reader import Reports, read_runs
@@ -29,7 +29,7 @@ _CORES_A_WORKER = 2
 
 
 @dataclass(frozen=True)
-class Result:
+class TaskOutput:
     document: Document
     report: Report
     exit_code: ExitCode = ExitCode.OK
@@ -40,7 +40,7 @@ class Result:
         return re.sub(r"\?\S*[^\s;,]", "", self.report.headline.text)
 
 
-def score_reports(paths: Sequence[Path], page: str | None, confidence: float) -> Result:
+def score_reports(paths: Sequence[Path], page: str | None, confidence: float) -> TaskOutput:
     reports = _read(paths, page)
     if not reports.runs:
         raise NotMeasuredError(f"no run gave a score: {'; '.join(reports.warnings[:3])}")
@@ -48,10 +48,10 @@ def score_reports(paths: Sequence[Path], page: str | None, confidence: float) ->
     groups = {page: runs for page, (runs,) in by_page(reports.runs).items()}
     warnings = [*reports.warnings, *pooling_doubts(groups.values()), *doubts(reports.runs)]
     found = {page: estimate(runs, confidence) for page, runs in groups.items()}
-    return Result(score_document(found, warnings), score_report(found, warnings))
+    return TaskOutput(score_document(found, warnings), score_report(found, warnings))
 
 
-def compare_reports(base: Path, head: Path, page: str | None, rule: Rule) -> Result:
+def compare_reports(base: Path, head: Path, page: str | None, rule: Rule) -> TaskOutput:
     before, after = _read([base], page), _read([head], page)
     found, notes = compare_pages(
         LabelledRuns(_label(base), before.runs, before.failed_share),
@@ -64,10 +64,12 @@ def compare_reports(base: Path, head: Path, page: str | None, rule: Rule) -> Res
         found, warnings, f"The upper bounds allow for {pages} pages." if pages > 1 else ""
     )
     found = worst_first(found)
-    return Result(comparison_document(found, warnings), report, EXIT_CODES[found[0].verdict])
+    return TaskOutput(comparison_document(found, warnings), report, EXIT_CODES[found[0].verdict])
 
 
-def run_and_compare(plan: Plan, tool: Lighthouse, save: Path | None, notify: Callable[[str], None]) -> Result:
+def run_and_compare(
+    plan: RunPlan, tool: Lighthouse, save: Path | None, notify: Callable[[str], None]
+) -> TaskOutput:
     crowding = []
     if plan.workers > max(1, (cores := os.cpu_count() or 1) // _CORES_A_WORKER):
         crowding.append(f"{plan.workers} workers on {cores} cores slow each other, which lowers every score")
@@ -87,7 +89,7 @@ def run_and_compare(plan: Plan, tool: Lighthouse, save: Path | None, notify: Cal
     if plan.rule.questions > 1:
         note += f" The intervals allow for {plan.rule.questions} looks at the result."
     report = comparison_report(gathered.comparisons, warnings, note)
-    return Result(
+    return TaskOutput(
         run_document(plan, gathered, warnings),
         report,
         EXIT_CODES[worst_first(gathered.comparisons)[0].verdict],

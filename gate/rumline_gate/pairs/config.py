@@ -27,7 +27,7 @@ from rumline_core.settings.loading import read_toml
 from rumline_core.text import quoted
 from rumline_gate.pairs.judging.judgement import DEFAULT_MAX_PAIRS, DEFAULT_TOLERANCE
 from rumline_gate.pairs.metrics import STEP, matches
-from rumline_gate.pairs.record import Series
+from rumline_gate.pairs.record import RecordedMetric
 from rumline_gate.stats.sequential import MAX_PAIRS, MIN_PAIRS
 
 DEFAULT_FILE = Path("rumline-gate.toml")
@@ -201,7 +201,7 @@ class GateConfig(_Table):
         )
         return next(found, None)
 
-    def with_step_floor(self, series: Series) -> Series:
+    def with_step_floor(self, series: RecordedMetric) -> RecordedMetric:
         """A step whose tolerance is less than the floor is judged by its difference, against the floor."""
         # The first samples only, so that the choice is the same at every look.
         first = [value for value in series.base[:MIN_PAIRS] if value is not None]

@@ -51,21 +51,21 @@ class Machine(_Stored):
     cores: int | None = None
 
 
-class Rule(_Stored):
+class RecordedRule(_Stored):
     """The stopping rule's settings during the run."""
 
     tolerance: float = Field(ge=0, allow_inf_nan=False)
     max_pairs: int = Field(ge=1, le=1000)
 
 
-class Problem(_Stored):
+class RecordedProblem(_Stored):
     """What broke the run off."""
 
     code: str
     reason: str
 
 
-class Series(_Stored):
+class RecordedMetric(_Stored):
     """One metric of one scenario. Item i of each side is pair i; None is a sample that was not had."""
 
     scenario: str
@@ -118,7 +118,7 @@ class PairRecord(_Stored):
     harness: Harness
     fingerprint: str  # of the scenarios, or of the commands
     conditions: dict[str, Any] = {}  # throttling and the like
-    rule: Rule
+    rule: RecordedRule
     seed: int
     order: list[SideName]  # the side that went first in each pair
     base: RecordedBuild
@@ -126,9 +126,9 @@ class PairRecord(_Stored):
     browser: str | None = None
     machine: Machine = Machine()
     stopped: str = ""  # clear, max-pairs, budget or problem
-    problem: Problem | None = None
+    problem: RecordedProblem | None = None
     warnings: list[str] = []
-    series: list[Series] = []
+    series: list[RecordedMetric] = []
     transfers: list[Transfer] = []
 
     def to_json(self) -> str:

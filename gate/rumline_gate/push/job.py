@@ -8,7 +8,7 @@ from rumline_core.ci_results import LINK_LENGTH, LINK_PATTERN
 
 
 @dataclass(frozen=True)
-class Job:
+class CiJob:
     commit: str | None
     branch: str | None
     link: str | None
@@ -16,7 +16,7 @@ class Job:
     pull_request: bool
 
 
-def current_job(variables: Mapping[str, str]) -> Job:
+def current_job(variables: Mapping[str, str]) -> CiJob:
     def first(*names: str) -> str | None:
         return next(filter(None, map(variables.get, names)), None)
 
@@ -24,7 +24,7 @@ def current_job(variables: Mapping[str, str]) -> Job:
     link = "{}/{}/actions/runs/{}".format(*github) if all(github) else first("CI_JOB_URL")
     usable = link and len(link) <= LINK_LENGTH and re.fullmatch(LINK_PATTERN, link)
     event = variables.get("GITHUB_EVENT_NAME", "")
-    return Job(
+    return CiJob(
         commit=first("GITHUB_SHA", "CI_COMMIT_SHA"),
         branch=first("GITHUB_HEAD_REF", "GITHUB_REF_NAME", "CI_COMMIT_REF_NAME"),
         link=link if usable else None,

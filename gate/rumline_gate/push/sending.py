@@ -22,7 +22,7 @@ from rumline_core.ci_results import (
 from rumline_core.errors import InputError, NotMeasuredError, RumlineError
 from rumline_core.text import printable, quoted
 from rumline_gate.push.findings import FINDINGS, fitted
-from rumline_gate.push.job import Job, current_job
+from rumline_gate.push.job import CiJob, current_job
 
 PAUSES_S = (0.5, 2.0)
 # A server that refuses at once may be restarting. One that kept us waiting is not asked again.
@@ -50,7 +50,7 @@ def push_result(
 
 
 def _result(
-    app: str | None, suite: str | None, tool: Tool, document: Mapping[str, Any], headline: str, job: Job
+    app: str | None, suite: str | None, tool: Tool, document: Mapping[str, Any], headline: str, job: CiJob
 ) -> CiResult:
     findings = FINDINGS[tool](document)
     whole = orjson.dumps([document, job.attempt], option=orjson.OPT_SORT_KEYS | orjson.OPT_SERIALIZE_NUMPY)

@@ -75,7 +75,7 @@ class InterimTest:
 class RuleOutcome:
     """The tests made, each for every metric, and how each run ended."""
 
-    looks: Sequence[Sequence[InterimTest]]
+    tests: Sequence[Sequence[InterimTest]]
     last: Counts  # the index of the test at which the run stopped
     fails: Flags
     passes: Flags
@@ -99,13 +99,13 @@ def follow_rule(metrics: Sequence[Pairs], max_pairs: int) -> RuleOutcome:
     fails = passes = clear = np.zeros(runs, dtype=np.bool_)
     taken: list[list[InterimTest]] = []
     for index, pairs in enumerate(schedule(min(max_pairs, available))):
-        looks = [interim_test(metric, pairs, max_pairs, among=len(metrics)) for metric in metrics]
-        taken.append(looks)
+        tests = [interim_test(metric, pairs, max_pairs, among=len(metrics)) for metric in metrics]
+        taken.append(tests)
         last = np.where(clear, last, index)
-        fails = np.where(clear, fails, np.any([test.fails for test in looks], axis=0))
-        passes = np.where(clear, passes, np.all([test.passes for test in looks], axis=0))
+        fails = np.where(clear, fails, np.any([test.fails for test in tests], axis=0))
+        passes = np.where(clear, passes, np.all([test.passes for test in tests], axis=0))
         # The estimate ignores a few slow samples by design, so a pass waits until they are explained.
-        in_doubt = np.any([test.tail_in_doubt for test in looks], axis=0)
+        in_doubt = np.any([test.tail_in_doubt for test in tests], axis=0)
         clear = clear | fails | (passes & ~in_doubt)
         if np.all(clear):
             break

@@ -33,14 +33,14 @@ def read_numbers(
     cells = sheet.cells[column]
     filled = [cell for cell in dict.fromkeys(cells) if len(cell) > 4 or cell.lower() not in MISSING]
     mark = _decimal_mark(sheet, column, filled, spelling)
-    values, own_units = _read_plain(filled, mark) or _read_spelled(sheet, column, filled, mark)
+    values, cell_units = _read_plain(filled, mark) or _read_spelled(sheet, column, filled, mark)
     if not (finite := np.isfinite(values)).all():
         raise sheet.fault(column, filled[int(finite.argmin())], "is too large a number")
     number_of = dict(zip(filled, values, strict=True))
     header_unit = split_unit(sheet.names[column])[1] or ""
     units = np.full(len(cells), header_unit, dtype=object)
-    if any(own_units):
-        unit_of = dict(zip(filled, own_units, strict=True))
+    if any(cell_units):
+        unit_of = dict(zip(filled, cell_units, strict=True))
         units[:] = [unit_of.get(cell) or header_unit for cell in cells]
     return np.array([number_of.get(cell, np.nan) for cell in cells], dtype=np.float64), units
 

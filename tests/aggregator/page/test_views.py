@@ -59,7 +59,7 @@ def test_a_filter_that_matches_nothing_is_given_as_the_reason(page, path):
 
 
 def test_status_gives_the_share_of_route_changes_that_went_unmeasured(page, health):
-    health.update(route_changes_measured=75, dropped={"unmeasured": 25})
+    health.update(waits_measured={"transition": 75}, waits_unmeasured={"transition": 25})
     page.goto("/status")
     expect(page.locator("#route-changes")).to_contain_text("25.0% were unmeasured: 25 of 100")
 

@@ -5,7 +5,7 @@ import pytest
 
 from rumline_core.admin_client import AdminClient
 from rumline_core.errors import NotMeasuredError
-from rumline_gate.push.job import Job, current_job
+from rumline_gate.push.job import CiJob, current_job
 from testkit.lighthouse.reports import save_runs
 
 
@@ -175,12 +175,12 @@ def test_the_job_is_read_from_githubs_and_gitlabs_variables():
         "GITHUB_RUN_ATTEMPT": "2",
     }
     link = "https://git.example.com/team/mail/actions/runs/7"
-    assert current_job(github) == Job("abc", "main", link, "2", pull_request=False)
+    assert current_job(github) == CiJob("abc", "main", link, "2", pull_request=False)
     gitlab = {
         "CI_COMMIT_SHA": "def",
         "CI_COMMIT_REF_NAME": "fix",
         "CI_JOB_URL": link,
         "CI_MERGE_REQUEST_IID": "3",
     }
-    assert current_job(gitlab) == Job("def", "fix", link, None, pull_request=True)
-    assert current_job({"CI_JOB_URL": "javascript:1"}) == Job(None, None, None, None, pull_request=False)
+    assert current_job(gitlab) == CiJob("def", "fix", link, None, pull_request=True)
+    assert current_job({"CI_JOB_URL": "javascript:1"}) == CiJob(None, None, None, None, pull_request=False)

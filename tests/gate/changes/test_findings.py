@@ -5,7 +5,7 @@ import pytest
 
 from rumline_gate.changes.analysis import analyse
 from rumline_gate.changes.documents import changes_document
-from rumline_gate.changes.history import Layout, read_history
+from rumline_gate.changes.history import TableLayout, read_history
 from rumline_gate.formats.inputs import table_from_rows
 from testkit.changes import simulated
 from testkit.changes.measures import commits_off
@@ -17,7 +17,7 @@ def rng():
 
 
 def document(rows, **layout):
-    return changes_document(analyse(read_history(table_from_rows(rows), Layout(**layout))))
+    return changes_document(analyse(read_history(table_from_rows(rows), TableLayout(**layout))))
 
 
 def trunk(rng, levels, **fields):
@@ -64,7 +64,7 @@ def test_changes_at_different_commits_stay_apart_and_rank_by_size(rng):
 def test_a_table_sorted_by_series_gives_the_commits_in_order(rng):
     rows, commits = simulated.several_series(rng, side=20)
     by_series = sorted(rows, key=lambda row: row["series"])
-    assert read_history(table_from_rows(by_series), Layout()).axis.commits == commits
+    assert read_history(table_from_rows(by_series), TableLayout()).axis.commits == commits
 
 
 def test_a_slow_branch_is_not_a_change_of_the_trunk(rng):

@@ -10,7 +10,7 @@ import pytest
 
 import rumline
 from rumline_core.errors import InputError, NotMeasuredError
-from rumline_gate.changes.history import Layout, read_history
+from rumline_gate.changes.history import TableLayout, read_history
 from rumline_gate.formats.inputs import read_table
 from testkit.lighthouse.reports import report
 from tests.gate.changes.command import invoke, run
@@ -24,7 +24,7 @@ def sample(name):
 
 
 def points(path):
-    series = read_history(read_table(path), Layout()).series
+    series = read_history(read_table(path), TableLayout()).series
     return {each.name: (*each.values.tolist(), each.unit) for each in series}
 
 

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import pytest
 
-from rumline_gate.lighthouse.gathering import Gathering, Plan
+from rumline_gate.lighthouse.gathering import Gathering, RunPlan
 from rumline_gate.lighthouse.reader import FailedRunError, read_run
 from testkit.lighthouse.reports import noisy_values, report, save
 
 PAGES = {"base": {}, "same": {}, "slow": {"lcp": 2}, "noisy": {"noise": 0.5}, "flaky": {}}
-PLAN = Plan(["base", "same"], tolerance_points=3, confidence=0.95, min_runs=5, max_runs=12, seed=1)
+PLAN = RunPlan(["base", "same"], tolerance_points=3, confidence=0.95, min_runs=5, max_runs=12, seed=1)
 
 
 def gather(folder, before=lambda url: None, **changes):
@@ -24,18 +24,18 @@ def gather(folder, before=lambda url: None, **changes):
 
 
 @pytest.mark.parametrize(
-    ("least", "most", "looks"),
+    ("least", "most", "schedule"),
     [(5, 30, [5, 8, 12, 18, 30]), (5, 5, [5]), (5, 6, [5, 6]), (1, 1, [1]), (10, 16, [10, 16])],
 )
-def test_looks_run_from_the_least_to_the_most_runs(least, most, looks):
-    assert replace(PLAN, min_runs=least, max_runs=most).looks == looks
+def test_the_schedule_runs_from_the_least_to_the_most_runs(least, most, schedule):
+    assert replace(PLAN, min_runs=least, max_runs=most).schedule == schedule
 
 
 def test_each_url_is_run_only_until_its_answer_is_clear(tmp_path):
     gathered = gather(tmp_path, urls=["base", "same", "slow", "noisy"])
     assert [c.verdict for c in gathered.comparisons] == ["pass", "fail", "inconclusive"]
     assert Counter(gathered.order) == {0: 12, 1: 5, 2: 5, 3: 12}
-    # Three looks at each of three URLs.
+    # Three tests of each of three URLs.
     assert gathered.comparisons[0].base.confidence == pytest.approx(1 - 0.05 / 9)
 
 

@@ -13,7 +13,7 @@ from rumline_gate.pairs.judging.verdict import judge_series
 from rumline_gate.pairs.measuring.harness import Sample
 from rumline_gate.pairs.measuring.interruption import Interruption
 from rumline_gate.pairs.measuring.pairing import Pairing
-from rumline_gate.pairs.record import Refusal, Series
+from rumline_gate.pairs.record import RecordedMetric, Refusal
 from rumline_gate.pairs.reporting.report import gate_report
 from testkit.gate.pages import serving_pages
 
@@ -115,7 +115,9 @@ def test_a_page_that_never_falls_quiet_is_refused_with_the_request_named(play):
 
 def test_the_html_report_draws_offline_on_a_phone_and_keeps_text_as_text(chromium, sample, tmp_path):
     name = '</script><img src=x onerror="alert(1)">'
-    series = [Series(**one | {"scenario": name}) for one in sample["series"] if one["metric"] == "lcp"]
+    series = [
+        RecordedMetric(**one | {"scenario": name}) for one in sample["series"] if one["metric"] == "lcp"
+    ]
     file = tmp_path / "report.html"
     file.write_text(render_html(gate_report(judge_series(series, 0.08, 100))), encoding="utf-8")
     with chromium.new_context(viewport={"width": 375, "height": 700}, offline=True) as context:

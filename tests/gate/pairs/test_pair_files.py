@@ -9,7 +9,7 @@ import pytest
 import rumline
 from rumline_gate.pairs.judging.doubts import heeding_doubts
 from rumline_gate.pairs.judging.verdict import judge_series
-from rumline_gate.pairs.record import Series
+from rumline_gate.pairs.record import RecordedMetric
 from rumline_gate.push.findings import FINDINGS
 from testkit.shared import SHARED, needs_shared
 
@@ -158,7 +158,7 @@ def test_the_remainder_of_unchanged_code_leaves_a_pass_alone():
     dice, verdicts = np.random.default_rng(2), []
     for _ in range(100):
         base, head = dice.lognormal(5, 0.06, (2, 100)) * np.where(dice.random((2, 100)) < 0.04, 2, 1)
-        series = Series(scenario="", metric="m", gated=True, base=base.tolist(), head=head.tolist())
+        series = RecordedMetric(scenario="", metric="m", gated=True, base=base.tolist(), head=head.tolist())
         verdicts.append(heeding_doubts(judge_series([series], 0.08, 100)).verdict)
     assert verdicts == ["pass"] * 100
 

@@ -50,7 +50,7 @@ def test_the_simulation_runs_the_rule_that_users_get():
     assert {one.verdict for one in judged} == {"pass", "fail", "inconclusive"}
     assert [one.verdict == "fail" for one in judged] == course.fails.tolist()
     assert [one.verdict == "pass" for one in judged] == course.passes.tolist()
-    assert [one.pairs_used for one in judged] == [course.looks[at][0].pairs for at in course.last]
+    assert [one.pairs_used for one in judged] == [course.tests[at][0].pairs for at in course.last]
 
 
 def test_hubers_location_solves_its_equation():

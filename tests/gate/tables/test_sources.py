@@ -10,7 +10,14 @@ import pytest
 import rumline
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_gate.formats.inputs import read_table
-from rumline_gate.pairs.record import Harness, PairRecord, Problem, RecordedBuild, Rule, Series
+from rumline_gate.pairs.record import (
+    Harness,
+    PairRecord,
+    RecordedBuild,
+    RecordedMetric,
+    RecordedProblem,
+    RecordedRule,
+)
 from testkit.lighthouse.reports import FCP, failed_report, report, save
 from testkit.shared import DATA, needs_shared
 
@@ -20,12 +27,12 @@ def save_record(path, commit, day, lcp, **more):
         created=f"2026-03-{day:02d}T12:00:00Z",
         harness=Harness(name="browser", revision=1),
         fingerprint="f",
-        rule=Rule(tolerance=0.08, max_pairs=100),
+        rule=RecordedRule(tolerance=0.08, max_pairs=100),
         seed=1,
         order=["base"] * len(lcp),
         base=RecordedBuild(source="main"),
         head=RecordedBuild(source=".", commit=commit),
-        series=[Series(scenario="inbox", metric="lcp", base=[1.0] * len(lcp), head=lcp)],
+        series=[RecordedMetric(scenario="inbox", metric="lcp", base=[1.0] * len(lcp), head=lcp)],
         **more,
     )
     path.write_text(record.to_json())
@@ -93,7 +100,7 @@ def test_pair_records_give_the_heads_samples(tmp_path):
     save_record(tmp_path / "a.json", "bbbbbbb", 2, [300.0, None])
     save_record(tmp_path / "b.json", "aaaaaaa", 1, [100.0, 300.0])
     save_record(
-        tmp_path / "c.json", "ccccccc", 3, [1.0], problem=Problem(code="x", reason="the page crashed")
+        tmp_path / "c.json", "ccccccc", 3, [1.0], problem=RecordedProblem(code="x", reason="the page crashed")
     )
     table = read_table(tmp_path)
     assert table.require("series").texts() == ["inbox/lcp"] * 4

@@ -16,7 +16,7 @@ _REQUESTS = {"document": "document", "fetch": "fetch", "xhr": "fetch"}
 class FetchLog:
     def __init__(self, session: CDPSession, address: str, redact: Redaction) -> None:
         self.fetched: list[Fetched] = []
-        self._own_host, self._redact, self._routes = _host(address), redact, Routes()
+        self._app_host, self._redact, self._routes = _host(address), redact, Routes()
         self._open: dict[str, tuple[Fetched, float]] = {}
         session.on("Network.requestWillBeSent", self._began)
         for progress in ("responseReceived", "dataReceived"):
@@ -29,7 +29,7 @@ class FetchLog:
             return
         # No query, and no id in a request's path: either may be a secret.
         path = self._redact(urlsplit(url).path)
-        name = ("" if _host(url) == self._own_host else _host(url)) + (
+        name = ("" if _host(url) == self._app_host else _host(url)) + (
             path if kind in _FILES else self._routes.name(path)
         )
         self.fetched.append(Fetched(kind if kind in _FILES else _REQUESTS.get(kind, "other"), name))

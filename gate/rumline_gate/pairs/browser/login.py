@@ -80,17 +80,17 @@ def stored_login(path: Path, address: str, saved_at: str | None) -> Login:
         # The parser's own message could quote a token.
         raise Refusal("setup-failed", f"{path} is not the JSON of Playwright's storageState") from None
     side = urlsplit(address)
-    host, own_origin = side.hostname or "", f"{side.scheme}://{side.netloc.rpartition('@')[2]}"
+    host, side_origin = side.hostname or "", f"{side.scheme}://{side.netloc.rpartition('@')[2]}"
     sources = [urlsplit(saved_at).hostname or ""] if saved_at else _LOOPBACK if host in _LOOPBACK else []
     for cookie in state.cookies:
         if any(_is_sent(cookie, source) for source in sources):
             cookie.domain = f"[{host}]" if ":" in host else host
-    if all(origin.origin != own_origin for origin in state.origins):
+    if all(origin.origin != side_origin for origin in state.origins):
         moved = next((o for o in state.origins if urlsplit(o.origin).hostname in sources), None)
         if moved:
-            moved.origin = own_origin
+            moved.origin = side_origin
     if not any(_is_sent(c, host) for c in state.cookies) and all(
-        o.origin != own_origin for o in state.origins
+        o.origin != side_origin for o in state.origins
     ):
         known = listed([*(c.domain for c in state.cookies), *(o.origin for o in state.origins)]) or "any site"
         raise Refusal(

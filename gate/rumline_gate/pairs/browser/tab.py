@@ -20,7 +20,7 @@ from rumline_gate.pairs.browser.cpu_meter import CpuMeter
 from rumline_gate.pairs.browser.fetch_log import FetchLog
 from rumline_gate.pairs.browser.scripts import ScriptError, ScriptHost, play_javascript, play_python
 from rumline_gate.pairs.browser.step_timer import StepTimer, first_visible, is_between_documents
-from rumline_gate.pairs.browser.traffic import Traffic
+from rumline_gate.pairs.browser.traffic import TabTraffic
 from rumline_gate.pairs.browser.watchdog import Watchdog
 from rumline_gate.pairs.config import Actions, GateConfig, Step
 from rumline_gate.pairs.measuring.harness import Sample
@@ -67,7 +67,7 @@ class Tab:
         # Twice a step's time, so that a timeout that can name its step comes first.
         self._watchdog = Watchdog(page, 2 * protocol.timeout_ms, run.interruption)
         self._session = page.context.new_cdp_session(page)
-        self._traffic = Traffic(page, self._session, run.snippets, protocol.block, run.redact)
+        self._traffic = TabTraffic(page, self._session, run.snippets, protocol.block, run.redact)
         self._log = FetchLog(self._session, address, run.redact)
         self._timer = StepTimer(page, self._session)
         self._waits: set[str] = set()

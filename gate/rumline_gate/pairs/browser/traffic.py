@@ -25,7 +25,7 @@ _ENDLESS = ("eventsource", "websocket", "media")
 _CODE = ("script", "stylesheet")
 
 
-class Traffic:
+class TabTraffic:
     def __init__(
         self,
         page: Page,
@@ -97,7 +97,11 @@ class Traffic:
         what = f"{answer} for {self._redact(_path(request.url))}"
         if request.is_navigation_request() and request.frame == self._page.main_frame:
             self.error_page = self.error_page or what
-        elif request.resource_type in _CODE and self._is_own(request.url) and not self._snippet(request.url):
+        elif (
+            request.resource_type in _CODE
+            and self._is_same_host(request.url)
+            and not self._snippet(request.url)
+        ):
             self.missing_code.add(what)
         elif _path(request.url) != "/favicon.ico":
             self.errors.add(f"gets {what}")
@@ -110,8 +114,8 @@ class Traffic:
         url, request = paused["request"]["url"], {"requestId": paused["requestId"]}
         snippet = self._snippet(url)
         with suppress(Error):  # the tab may have closed
-            if (paused["resourceType"] == "Document" and self._is_own(url)) or (
-                snippet and self._is_own(url)
+            if (paused["resourceType"] == "Document" and self._is_same_host(url)) or (
+                snippet and self._is_same_host(url)
             ):
                 self._session.send("Fetch.continueRequest", request)
             elif snippet:
@@ -134,7 +138,7 @@ class Traffic:
     def _snippet(self, url: str) -> bytes | None:
         return self._snippets.get(_path(url).rpartition("/")[2])
 
-    def _is_own(self, url: str) -> bool:
+    def _is_same_host(self, url: str) -> bool:
         hosts = [urlsplit(address).netloc.rpartition("@")[2] for address in (url, self._page.url)]
         return self._page.url == "about:blank" or hosts[0] == hosts[1]
 

@@ -18,12 +18,12 @@ class Watchdog:
         self.fired = False
         self._page, self._timeout_s, self._interruption = page, timeout_ms / 1000, interruption
         self._reset_s = time.monotonic()
-        self._look()
+        self._check()
 
     def reset(self) -> None:
         self._reset_s = time.monotonic()
 
-    def _look(self) -> None:
+    def _check(self) -> None:
         if self._page.is_closed():
             return
         if time.monotonic() - self._reset_s > (4 * _EVERY_S if self._interruption.asked else self._timeout_s):
@@ -31,4 +31,4 @@ class Watchdog:
             # A call of the sync API needs a greenlet of its own, as Playwright gives each event handler.
             greenlet(self._page.close).switch()
         else:
-            asyncio.get_running_loop().call_later(_EVERY_S, self._look)
+            asyncio.get_running_loop().call_later(_EVERY_S, self._check)

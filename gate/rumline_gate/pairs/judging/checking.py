@@ -15,7 +15,7 @@ from rumline_gate.pairs.judging.result import GateResult, percent
 from rumline_gate.pairs.judging.verdict import judge_series
 from rumline_gate.pairs.measuring.harness import BROWSER, REVISIONS
 from rumline_gate.pairs.metrics import gated_keys, matches_any
-from rumline_gate.pairs.record import FORMAT, PairRecord, Refusal, Series, read_record
+from rumline_gate.pairs.record import FORMAT, PairRecord, RecordedMetric, Refusal, read_record
 from rumline_gate.pairs.transfers import explanation
 from rumline_gate.tables import Spelling
 
@@ -103,7 +103,7 @@ def judge_record(record: PairRecord, config: GateConfig) -> GateResult:
     return replace(result, reason=reason, warnings=tuple(warnings), record=record)
 
 
-def _chosen(series: Sequence[Series], config: GateConfig) -> list[Series]:
+def _chosen(series: Sequence[RecordedMetric], config: GateConfig) -> list[RecordedMetric]:
     """What the settings say about gating comes before what is stored."""
     gated = gated_keys(config.gate, [(one.scenario, one.metric) for one in series]) if config.gate else None
     limits_stated = "absolute_tolerance" in config.model_fields_set
@@ -174,7 +174,7 @@ def _is_table(path: Path) -> bool:
     return path.suffix.lower() != ".json" and not _JSON_START.match(start)
 
 
-def _judge(series: Sequence[Series], config: GateConfig, max_pairs: int) -> GateResult:
+def _judge(series: Sequence[RecordedMetric], config: GateConfig, max_pairs: int) -> GateResult:
     result = judge_series(series, config.tolerance, max_pairs)
     rows = max(len(one.base) for one in series)
     if result.verdict == "inconclusive" and rows > max_pairs:

@@ -76,15 +76,15 @@ def judge_pairs(
 def judge_together(metrics: Sequence[Pairs], max_pairs: int) -> tuple[list[Judgement], bool]:
     """A judgement for each metric, and whether the rule has stopped or would take more pairs."""
     course = follow_rule(metrics, max_pairs)
-    return [judgement_of(looks) for looks in zip(*course.looks, strict=True)], bool(course.clear)
+    return [judgement_of(tests) for tests in zip(*course.tests, strict=True)], bool(course.clear)
 
 
-def judgement_of(looks: Sequence[InterimTest]) -> Judgement:
+def judgement_of(tests: Sequence[InterimTest]) -> Judgement:
     # A metric with fewer pairs than the others repeats its last test.
     intervals = {
-        test.pairs: Interval(test.pairs, *map(float, (test.change, test.low, test.high))) for test in looks
+        test.pairs: Interval(test.pairs, *map(float, (test.change, test.low, test.high))) for test in tests
     }
-    last = looks[-1]
+    last = tests[-1]
     return Judgement(
         verdict="fail" if last.fails else "pass" if last.passes else "inconclusive",
         pairs_used=last.pairs,

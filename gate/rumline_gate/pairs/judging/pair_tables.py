@@ -8,7 +8,7 @@ from pathlib import Path
 from rumline_core.errors import InputError
 from rumline_core.text import quoted
 from rumline_gate.formats.inputs import read_table
-from rumline_gate.pairs.record import Refusal, Series
+from rumline_gate.pairs.record import RecordedMetric, Refusal
 from rumline_gate.tables import Spelling
 from rumline_gate.tables.names import split_unit
 from rumline_gate.tables.quantities import Measured
@@ -26,7 +26,7 @@ class PairColumns:
 
 def read_pairs(
     path: Path, spelling: Spelling, columns: PairColumns, notify: Callable[[str], None]
-) -> list[Series]:
+) -> list[RecordedMetric]:
     try:
         table = read_table(path, spelling)
         base_column = table.require("base", chosen=columns.base, flag="--base-column")
@@ -46,7 +46,7 @@ def read_pairs(
     return series
 
 
-def _series(name: str, base: Measured, head: Measured) -> Series:
+def _series(name: str, base: Measured, head: Measured) -> RecordedMetric:
     """Other units than times stay as written where they can: an absolute tolerance is given in them."""
     named = {base.unit, head.unit} - {""}
     if not (base.unit and head.unit) and any(factor_ms(unit) not in (None, 1) for unit in named):
@@ -63,7 +63,7 @@ def _series(name: str, base: Measured, head: Measured) -> Series:
     unit = base.unit or head.unit or split_unit(name)[1] or ""
     known = parse_unit(unit)
     before, after = ([None if math.isnan(x) else x for x in side.values.tolist()] for side in (base, head))
-    return Series(
+    return RecordedMetric(
         scenario="",
         metric=name,
         unit=unit,

@@ -9,7 +9,7 @@ from rumline_core.reports.numbers import number, signed, signed_percent
 from rumline_core.text import printable
 from rumline_core.verdicts import EXIT_CODES, Verdict
 from rumline_gate.pairs.judging.judgement import DEFAULT_MAX_PAIRS, Judgement
-from rumline_gate.pairs.record import PairRecord, Refusal, Series
+from rumline_gate.pairs.record import PairRecord, RecordedMetric, Refusal
 from rumline_gate.pairs.transfers import by_type, grown, slowed
 
 _ABOUT_THE_RUN = {
@@ -28,7 +28,7 @@ _ABOUT_THE_RUN = {
 
 @dataclass(frozen=True)
 class MetricResult:
-    series: Series
+    series: RecordedMetric
     judgement: Judgement  # its verdict counts only if the series is gated
     absolute: bool  # the change is a difference in the series' unit, and not a fraction of the base
     base_median: float

@@ -9,7 +9,7 @@ import numpy as np
 from rumline_gate.pairs.judging.judgement import Judgement, judge_together, judgement_of, sample_fault
 from rumline_gate.pairs.judging.result import GateResult, MetricResult, percent
 from rumline_gate.pairs.metrics import FIRST_LOAD, STAGE, STEP, TOTAL
-from rumline_gate.pairs.record import Refusal, Series
+from rumline_gate.pairs.record import RecordedMetric, Refusal
 from rumline_gate.stats.sequential import MIN_PAIRS, Floats, InterimTest, Pairs, interim_test
 
 _CLOCK_STEP_MS = 1.0  # the snippet's
@@ -18,7 +18,7 @@ _MIN_SHARE = 0.25
 _FIRST_SHOWN_PAIRS = 6  # with fewer, the interval is too wide to share a chart
 
 
-def gated_pairs(series: Sequence[Series], tolerance: float) -> list[Pairs]:
+def gated_pairs(series: Sequence[RecordedMetric], tolerance: float) -> list[Pairs]:
     """Raises Refusal unless every gated series can be judged."""
     metrics = []
     for one in series:
@@ -44,7 +44,7 @@ def gated_pairs(series: Sequence[Series], tolerance: float) -> list[Pairs]:
     return metrics
 
 
-def judge_series(series: Sequence[Series], tolerance: float, max_pairs: int) -> GateResult:
+def judge_series(series: Sequence[RecordedMetric], tolerance: float, max_pairs: int) -> GateResult:
     judgements, _ = judge_together(gated_pairs(series, tolerance), max_pairs)
     used = max(judgement.pairs_used for judgement in judgements)
     gated = [
@@ -86,16 +86,18 @@ def narrowing(metric: MetricResult, result: GateResult) -> list[InterimTest]:
     among = sum(other.series.gated for other in result.metrics)
     last = metric.pairs_shown
     counts = [*range(_FIRST_SHOWN_PAIRS, last, 1 + last // 60), last]
-    looks = (interim_test(pairs, count, result.max_pairs, among=among) for count in counts)
-    return [test for test in looks if np.isfinite(test.high)]
+    tests = (interim_test(pairs, count, result.max_pairs, among=among) for count in counts)
+    return [test for test in tests if np.isfinite(test.high)]
 
 
-def _result(series: Series, judgement: Judgement, absolute: bool, base: Floats, head: Floats) -> MetricResult:
+def _result(
+    series: RecordedMetric, judgement: Judgement, absolute: bool, base: Floats, head: Floats
+) -> MetricResult:
     base_median, head_median = (float(np.median(side[: judgement.pairs_used])) for side in (base, head))
     return MetricResult(series, judgement, absolute, base_median, head_median)
 
 
-def _describe(series: Series, pairs: int, max_pairs: int, stages: int) -> MetricResult | None:
+def _describe(series: RecordedMetric, pairs: int, max_pairs: int, stages: int) -> MetricResult | None:
     """A metric that decides nothing is shown from those pairs that have it."""
     count = min(pairs, len(series.base), len(series.head))
     both = np.array([series.base[:count], series.head[:count]], dtype=np.float64)
@@ -132,7 +134,7 @@ def _slowed_stage(metric: MetricResult, others: Sequence[MetricResult]) -> str |
     return max(suspects, key=lambda stage: stage.judgement.change).series.key if suspects else None
 
 
-def stage_name(stage: Series) -> tuple[str, str]:
+def stage_name(stage: RecordedMetric) -> tuple[str, str]:
     """The event's name and the stage's."""
     event = (stage.stage_of or "").removeprefix(TOTAL)
     return event, stage.metric.removeprefix(f"{STAGE}{event}:")

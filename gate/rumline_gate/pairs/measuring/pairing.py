@@ -13,7 +13,7 @@ from rumline_gate.pairs.judging.verdict import gated_pairs
 from rumline_gate.pairs.measuring.harness import Fetched, Sample, Sampler
 from rumline_gate.pairs.measuring.interruption import Interruption
 from rumline_gate.pairs.metrics import DEFAULT_GATE, TOTAL, gated_keys, matches_any
-from rumline_gate.pairs.record import Refusal, Series, SideName, Transfer
+from rumline_gate.pairs.record import RecordedMetric, Refusal, SideName, Transfer
 from rumline_gate.pairs.transfers import summarise
 from rumline_gate.stats.sequential import schedule
 from rumline_gate.tables.units import parse_unit
@@ -41,7 +41,7 @@ class Pairing:
 
     def __init__(self, config: GateConfig, scenarios: Sequence[str], seed: int) -> None:
         self.order: list[SideName] = []
-        self.series: list[Series] = []
+        self.series: list[RecordedMetric] = []
         self.warnings: list[str] = []
         self._retakes = 0
         self._sparse_pairs: Counter[str] = Counter()
@@ -147,7 +147,7 @@ class Pairing:
         for scenario, metric in found:
             base, head = warm[scenario]
             unit = parse_unit(base.unit)
-            series = Series(
+            series = RecordedMetric(
                 scenario=scenario,
                 metric=metric,
                 unit=base.unit,

@@ -26,10 +26,10 @@ from rumline_gate.pairs.record import (
     Harness,
     Machine,
     PairRecord,
-    Problem,
     RecordedBuild,
+    RecordedProblem,
+    RecordedRule,
     Refusal,
-    Rule,
     SideName,
 )
 
@@ -40,7 +40,7 @@ Progress = Callable[[int], AbstractContextManager[Callable[[int], None]]]
 
 
 @dataclass(frozen=True)
-class Request:
+class RunRequest:
     config: GateConfig
     project: Path  # the folder of the settings file, where builds run
     base: str | None = None
@@ -55,7 +55,7 @@ class Request:
     snippets: Mapping[str, bytes] = field(default_factory=dict)  # by file name
 
 
-def run_gate(request: Request, notify: Callable[[str], None], progress: Progress) -> PairRecord:
+def run_gate(request: RunRequest, notify: Callable[[str], None], progress: Progress) -> PairRecord:
     """A run that breaks off still gives a record, which says why. Only bad usage raises."""
     run = _Run(request, notify)
     stopped, problem = "problem", None
@@ -66,18 +66,20 @@ def run_gate(request: Request, notify: Callable[[str], None], progress: Progress
                 with progress(request.config.protocol.max_pairs) as advance:
                     stopped = run.pairing.take(sampler, interruption, advance)
         except Refusal as refusal:
-            problem = Problem(code=refusal.code, reason=printable(_shortened(run.redact(str(refusal)))))
+            problem = RecordedProblem(
+                code=refusal.code, reason=printable(_shortened(run.redact(str(refusal))))
+            )
         except (Exception, KeyboardInterrupt):
             # A signal to the whole job also ends Playwright's driver, and any call to it then fails.
             if not interruption.asked:
                 raise
     if interruption.asked:
-        problem = Problem(code=INTERRUPTED, reason="the run was interrupted")
+        problem = RecordedProblem(code=INTERRUPTED, reason="the run was interrupted")
     return run.record("problem" if problem else stopped, problem)
 
 
 class _Run:
-    def __init__(self, request: Request, notify: Callable[[str], None]) -> None:
+    def __init__(self, request: RunRequest, notify: Callable[[str], None]) -> None:
         self._request, self._notify = request, notify
         self._seed = secrets.randbits(32) if request.seed is None else request.seed
         self._sides: dict[SideName, RecordedBuild] = {
@@ -191,7 +193,7 @@ class _Run:
             builder.interruption,
         )
 
-    def record(self, stopped: str, problem: Problem | None) -> PairRecord:
+    def record(self, stopped: str, problem: RecordedProblem | None) -> PairRecord:
         request, config = self._request, self._request.config
         harness = COMMAND if request.commands else BROWSER
         return PairRecord(
@@ -201,7 +203,7 @@ class _Run:
             if request.commands
             else config.fingerprint(),
             conditions={} if request.commands else config.protocol.conditions(),
-            rule=Rule(tolerance=config.tolerance, max_pairs=config.protocol.max_pairs),
+            rule=RecordedRule(tolerance=config.tolerance, max_pairs=config.protocol.max_pairs),
             seed=self._seed,
             order=self.pairing.order,
             base=self._sides["base"],
@@ -222,7 +224,7 @@ def _shortened(reason: str) -> str:
     return f"{reason[:_KEPT_CHARACTERS]} … {reason[-_KEPT_CHARACTERS:]}"
 
 
-def _check_actions(request: Request) -> None:
+def _check_actions(request: RunRequest) -> None:
     """Before the builds. In CI a secret that the job may not see is an empty variable."""
     for name in request.config.secret_variables:
         if not os.environ.get(name):

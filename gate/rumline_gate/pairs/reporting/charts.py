@@ -44,14 +44,14 @@ def interval_chart(metric: MetricResult, result: GateResult) -> Plot:
     trail = [
         point(at.pairs, float(at.change), float(at.low), float(at.high)) for at in narrowing(metric, result)
     ]
-    looks = [point(test.pairs, test.change, test.low, test.high) for test in metric.judgement.looks]
+    tests = [point(test.pairs, test.change, test.low, test.high) for test in metric.judgement.looks]
     limit = factor * (metric.series.absolute_tolerance or result.tolerance)
     within, beyond = ("over", "under") if metric.series.higher_is_better else ("under", "over")
     return Plot(
         f"{metric.series.key}: the interval as the pairs came",
         [
             Series(trail, "95% interval", style="band"),
-            Series(looks, "change at each test", style="dots-and-line"),
+            Series(tests, "change at each test", style="dots-and-line"),
         ],
         Axis("pairs so far", include=[0]),
         Axis(f"change, {metric.series.unit if metric.absolute else '%'}", include=[0]),

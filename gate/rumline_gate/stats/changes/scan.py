@@ -16,7 +16,7 @@ from rumline_gate.stats.changes.kinds import Difference, compare
 from rumline_gate.stats.changes.levels import SETTLING_POINTS, Level, continued
 from rumline_gate.stats.changes.ramps import Ramp, fit_ramp
 from rumline_gate.stats.changes.splits import MIN_SIDE, STABLE_POINTS, THRESHOLD, Floats, screen
-from rumline_gate.stats.changes.steps import LONGEST_WINDOW, SCREEN, Step, best_step, first_split
+from rumline_gate.stats.changes.steps import LONGEST_WINDOW, SCREEN, LevelStep, best_step, first_split
 
 Window = tuple[int, int]  # (high, low), so that windows sort by their end
 WINDOWS = (64, 192, LONGEST_WINDOW)
@@ -98,7 +98,9 @@ def _next_candidate(values: Floats, start: int, level: Level | None, jump: Jump 
     return Candidate(low, index, index, high, index, index, jump.evidence, high, high, is_jump=True)
 
 
-def _first_alarm(values: Floats, start: int, windows: Iterator[Window]) -> tuple[Step, Ramp | None] | None:
+def _first_alarm(
+    values: Floats, start: int, windows: Iterator[Window]
+) -> tuple[LevelStep, Ramp | None] | None:
     for high, low in windows:
         step = best_step(values, start, low, high)
         if step and step.evidence >= THRESHOLD:
@@ -129,7 +131,7 @@ def _suspect_windows(values: Floats, start: int) -> Iterator[Window]:
         done, batch = until, min(2 * batch, _MAX_BATCH)
 
 
-def _settle(values: Floats, start: int, alarm: Step, trend: Ramp | None) -> Candidate:
+def _settle(values: Floats, start: int, alarm: LevelStep, trend: Ramp | None) -> Candidate:
     """Wait for more points, the longer the fainter the change, and then locate it once."""
     delay = alarm.high - alarm.index
     faint_wait = 0 if alarm.is_between_stable_stretches else 3 * (delay - SETTLING_POINTS)

@@ -22,7 +22,7 @@ _SHARP_POWER = 0.4  # of the product of two discounts: a little below their geom
 
 
 @dataclass(frozen=True)
-class Step:
+class LevelStep:
     """The best split of values[low:high]. Positions count from the start of the series."""
 
     low: int
@@ -36,7 +36,7 @@ class Step:
     is_between_stable_stretches: bool = False
 
 
-def best_step(values: Floats, start: int, low: int, high: int) -> Step | None:
+def best_step(values: Floats, start: int, low: int, high: int) -> LevelStep | None:
     """The best step in values[low:high], if it passes the screen. The regime began at `start`."""
     if high - low < 2 * MIN_SIDE:
         return None
@@ -63,7 +63,7 @@ def best_step(values: Floats, start: int, low: int, high: int) -> Step | None:
         discount = min(discount, (discount * _rank_correlation(before, after)) ** _SHARP_POWER)
     of_stretches = _stable_stretch_evidence(history, after) if ratio + _ONE_CUT_CREDIT >= THRESHOLD else 0.0
     evidence = max(ratio / discount, min(of_stretches, ratio + _ONE_CUT_CREDIT))
-    return Step(low, high, index, earliest, latest, evidence, ratio, of_stretches >= THRESHOLD)
+    return LevelStep(low, high, index, earliest, latest, evidence, ratio, of_stretches >= THRESHOLD)
 
 
 def first_split(start: int, low: int, high: int) -> int:
@@ -71,7 +71,7 @@ def first_split(start: int, low: int, high: int) -> int:
     return MIN_SIDE if low == start else max(MIN_SIDE, (high - low) // 4)
 
 
-def _large_step(values: Floats, low: int, high: int, first: int) -> Step | None:
+def _large_step(values: Floats, low: int, high: int, first: int) -> LevelStep | None:
     """A step that dwarfs the noise of its quieter side, though the other may overlap it, as under load.
 
     It is placed where the values cross the middle of their range. Ranks would place it at the first faint
@@ -91,7 +91,7 @@ def _large_step(values: Floats, low: int, high: int, first: int) -> Step | None:
     scale = max(quieter, noise.resolution(ordered) / 2)
     if abs(np.median(after) - np.median(before)) <= _LARGE_DEVIATIONS * scale:
         return None
-    return Step(low, high, low + split, low + earliest, low + latest, ratio + _ONE_CUT_CREDIT, ratio)
+    return LevelStep(low, high, low + split, low + earliest, low + latest, ratio + _ONE_CUT_CREDIT, ratio)
 
 
 def _stable_stretch_evidence(before: Floats, after: Floats) -> float:
