@@ -10,7 +10,7 @@ import psutil
 
 from rumline_core.clock import DAY_MS, now_ms
 from rumline_core.clock_watch import ClockState
-from rumline_core.data_dir import own_data_dir
+from rumline_core.data_dir import lock_data_dir
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from rumline_core.store.trusted_time import write_clock
@@ -106,7 +106,7 @@ def survive_faults(directory, faults, seed, longest_pause_s):
 
 def _age_wrong_clock(data_dir):
     """Leaves the store as if Rumline had run for five days already with a clock that is far ahead."""
-    with own_data_dir(data_dir), Store(Settings(data_dir=data_dir)) as store:
+    with lock_data_dir(data_dir), Store(Settings(data_dir=data_dir)) as store:
         write_clock(store, ClockState(now_ms(), _WRONG_DAYS * DAY_MS, held_ms=5 * DAY_MS))
 
 

@@ -12,7 +12,7 @@ from rumline.running import running_instance
 from rumline_aggregator.backup import Manifest, open_backup, restore_backup, stream_backup
 from rumline_core.admin_client import AdminClient
 from rumline_core.clock import now_ms
-from rumline_core.data_dir import is_data_dir, own_data_dir, sync_directory
+from rumline_core.data_dir import is_data_dir, lock_for_maintenance, sync_directory
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.settings import Settings
 from rumline_core.store import Store
@@ -27,7 +27,10 @@ def backup_chunks(settings: Settings) -> Iterator[bytes]:
         if client:
             yield from client.download("/api/backup")
             return
-    with nullcontext() if settings.clickhouse else own_data_dir(settings.data_dir), Store(settings) as store:
+    with (
+        nullcontext() if settings.clickhouse else lock_for_maintenance(settings.data_dir),
+        Store(settings) as store,
+    ):
         yield from stream_backup(store, settings.spool_dir, now_ms())
 
 
@@ -55,7 +58,7 @@ def write_backup(chunks: Iterator[bytes], file: Path) -> int:
 
 def restore_file(file: Path, settings: Settings) -> Manifest:
     data_dir = settings.data_dir
-    with open_backup(file) as (archive, manifest), own_data_dir(data_dir):
+    with open_backup(file) as (archive, manifest), lock_for_maintenance(data_dir):
         if settings.clickhouse:
             restore_backup(archive, manifest, settings, now_ms())
             return manifest

@@ -16,7 +16,7 @@ from rumline_collector.records import read_records
 from rumline_collector.senders import open_geoip
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
 from rumline_core.clock_watch import ClockState, ClockWatch
-from rumline_core.data_dir import is_data_dir, own_data_dir
+from rumline_core.data_dir import is_data_dir, lock_for_maintenance
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
 from rumline_core.model.datasets import DATASETS
@@ -49,7 +49,7 @@ def run_checks(settings: Settings, accept_clock: bool) -> list[Check]:
     checks = [_check_settings(settings)]
     if not has_data_dir and not settings.clickhouse:
         return [*checks, _check_new_data_dir(settings.data_dir)]
-    with own_data_dir(settings.data_dir) if has_data_dir else nullcontext(), Store(settings) as store:
+    with lock_for_maintenance(settings.data_dir) if has_data_dir else nullcontext(), Store(settings) as store:
         if has_data_dir:
             checks += [_check_disk(settings), *_check_spool(settings)]
         watch = ClockWatch()

@@ -23,7 +23,7 @@ from rumline_collector.collector import Collector
 from rumline_collector.metrics import HealthMetrics
 from rumline_core.background import Repeating
 from rumline_core.clock_watch import ClockWatch
-from rumline_core.data_dir import own_data_dir, record_admin_url
+from rumline_core.data_dir import lock_data_dir, record_admin_url
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
 from rumline_core.logs import log_to_stderr
@@ -79,7 +79,7 @@ class Service:
         with ExitStack() as stack:
             secret = None
             if self._collects:
-                stack.enter_context(own_data_dir(settings.data_dir))
+                stack.enter_context(lock_data_dir(settings.data_dir))
                 if not settings.clickhouse:
                     adjust_reserve(settings.data_dir)
                 if not settings.admin_token:

@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import pwd
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -22,7 +23,7 @@ def sync_directory(directory: Path) -> None:
 
 
 @contextmanager
-def own_data_dir(directory: Path) -> Iterator[None]:
+def lock_data_dir(directory: Path) -> Iterator[None]:
     try:
         directory.mkdir(parents=True, exist_ok=True)
         lock = (directory / "lock").open("a+")
@@ -49,6 +50,25 @@ def own_data_dir(directory: Path) -> Iterator[None]:
         yield
 
 
+@contextmanager
+def lock_for_maintenance(directory: Path) -> Iterator[None]:
+    """For a command that works on a stopped Rumline's data.
+
+    Root would leave files that the user who runs Rumline can neither merge nor delete.
+    """
+    if os.geteuid() == 0 and (owner := _owner(directory)) != 0:
+        try:
+            user = pwd.getpwuid(owner).pw_name
+        except KeyError:
+            user = str(owner)
+        raise InputError(
+            f"the data directory {directory} belongs to the user {user}, who could not use the files that "
+            f"root would leave there; run this command as that user, such as with `runuser -u {user} --`"
+        )
+    with lock_data_dir(directory):
+        yield
+
+
 def is_data_dir(directory: Path) -> bool:
     return (directory / "format").is_file()
 
@@ -67,6 +87,14 @@ def running_admin_url(directory: Path) -> str | None:
         except BlockingIOError:
             return lock.read() or None
     return None
+
+
+def _owner(directory: Path) -> int:
+    """The user who first ran Rumline there, or else the directory's. A new one will be this user's."""
+    for path in (directory / "format", directory):
+        with suppress(OSError):
+            return path.stat().st_uid
+    return os.geteuid()
 
 
 def _remove_empty_mutations(directory: Path) -> None:

@@ -13,7 +13,7 @@ from rumline_aggregator.query.query import Query
 from rumline_aggregator.rollups.retention import apply_retention, day_partition
 from rumline_core.clock import DAY_MS, HOUR_MS, now_ms
 from rumline_core.clock_watch import ClockWatch
-from rumline_core.data_dir import own_data_dir
+from rumline_core.data_dir import lock_data_dir
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Settings
 from rumline_core.store import DamageError, Store
@@ -33,7 +33,7 @@ EVERYTHING = sum(COUNTS.values()) + NOT_ROLLED
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     settings = Settings(data_dir=tmp_path_factory.mktemp("original"))
-    with own_data_dir(settings.data_dir), Store(settings) as store:
+    with lock_data_dir(settings.data_dir), Store(settings) as store:
         put(store, *(record([event(n % 999) for n in range(count)], ms) for ms, count in COUNTS.items()))
         roll_all(store, NOW_MS)
         while not apply_retention(store, settings, NOW_MS):
@@ -111,7 +111,7 @@ def test_a_copy_opens_whatever_became_of_its_links(original, tmp_path, links):
     copy = shutil.copytree(original, tmp_path / "copy", symlinks=links == "left out")
     for link in [path for path in copy.rglob("*") if path.is_symlink()]:
         link.unlink()
-    with own_data_dir(copy), checked(copy) as (store, said):
+    with lock_data_dir(copy), checked(copy) as (store, said):
         assert (said, summary(store)) == ("", (EVERYTHING, False))
 
 

@@ -27,6 +27,7 @@ def backup(
     from rumline.backup import backup_chunks, write_backup
     from rumline_core.admin_client import AdminClient
     from rumline_core.reports.files import check_targets
+    from rumline_core.reports.numbers import byte_size
     from rumline_core.settings import load_settings
 
     check_targets({"the backup": file})
@@ -41,7 +42,7 @@ def backup(
     if as_json:
         print_json({"file": str(file), "bytes": size})
     else:
-        print(f"Wrote {file} ({size / 1e6:,.1f} MB).")
+        print(f"Wrote {file} ({byte_size(size)}).")
 
 
 def restore(

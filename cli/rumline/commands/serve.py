@@ -80,11 +80,14 @@ def migrate(
     """Bring the store's tables up to date. The other commands also do this as they start."""
     from contextlib import nullcontext
 
-    from rumline_core.data_dir import own_data_dir
+    from rumline_core.data_dir import lock_for_maintenance
     from rumline_core.store import Store
 
     settings = _settings(config, data_dir=data_dir, clickhouse=clickhouse, cluster=cluster)
-    with nullcontext() if settings.clickhouse else own_data_dir(settings.data_dir), Store(settings) as store:
+    with (
+        nullcontext() if settings.clickhouse else lock_for_maintenance(settings.data_dir),
+        Store(settings) as store,
+    ):
         applied = store.migrate()
     if as_json:
         print_json({"store": store.label, "applied": applied})
