@@ -19,7 +19,7 @@ WAITING = 40
 BACKLOG_S = 3.0
 # A reader who has company is answered or refused by then. One who is alone waits for as long as it takes.
 PATIENCE_S = 7.0
-# Work that had begun when its readers were refused goes on, and waits this long for one to come back.
+# Work that had begun when a reader was refused goes on, and its answer is kept this long for that reader.
 RETURN_S = 10.0
 
 Result = TypeVar("Result")
@@ -37,6 +37,7 @@ class _Question:
     cancellation: Cancellation = field(default_factory=Cancellation)
     begun: bool = False
     readers: int = 0
+    kept_until_s: float = 0
     expiry: asyncio.TimerHandle | None = None
 
 
@@ -76,11 +77,11 @@ class QueryQueue:
         if question.expiry:
             question.expiry.cancel()
         leaving = asyncio.create_task(_disconnection(request))
-        refused = False
         try:
             while not (question.task.done() or leaving.done()):
                 if time.monotonic() - came_s >= PATIENCE_S and self._last_crowded_s >= came_s:
-                    refused = True
+                    if question.begun:
+                        question.kept_until_s = time.monotonic() + RETURN_S
                     raise BusyError
                 await asyncio.wait(
                     (question.task, leaving), timeout=0.25, return_when=asyncio.FIRST_COMPLETED
@@ -93,10 +94,8 @@ class QueryQueue:
         finally:
             leaving.cancel()
             question.readers -= 1
-            if question.task.done() or not (question.readers or (refused and question.begun)):
-                self._drop(key, question)
-            elif not question.readers:
-                question.expiry = asyncio.get_running_loop().call_later(RETURN_S, self._drop, key, question)
+            if not question.readers:
+                self._release(key, question)
 
     def _ask(self, key: Hashable, work: Callable[[], Response]) -> _Question:
         waiting = [question for question in self._questions.values() if not question.begun]
@@ -113,6 +112,13 @@ class QueryQueue:
         # Reading a failure keeps the event loop from logging one that no reader waited for.
         question.task.add_done_callback(lambda task: task.cancelled() or task.exception())
         return question
+
+    def _release(self, key: Hashable, question: _Question) -> None:
+        """Readers who were refused together come back one by one, and each should find the answer."""
+        if (kept_s := question.kept_until_s - time.monotonic()) > 0:
+            question.expiry = asyncio.get_running_loop().call_later(kept_s, self._drop, key, question)
+        else:
+            self._drop(key, question)
 
     def _drop(self, key: Hashable, question: _Question) -> None:
         if self._questions.get(key) is question:

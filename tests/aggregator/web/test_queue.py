@@ -109,7 +109,8 @@ def test_beyond_capacity_the_answer_is_busy_and_work_that_had_begun_is_kept(serv
     refusals = [answer.result() for answer in asked]
     assert {(refusal.status_code, refusal.headers["retry-after"]) for refusal in refusals} == {(503, "5")}
     monkeypatch.setattr("rumline_core.admin_client.time.sleep", lambda _: server.release.set())
-    assert AdminClient(server.url).get("/ask", question="a") == "a" * 1000
+    for _ in range(2):  # readers come back one by one
+        assert AdminClient(server.url).get("/ask", question="a") == "a" * 1000
     assert sorted(server.begun) == ["a", "b"]
 
 
