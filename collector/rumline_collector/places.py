@@ -75,9 +75,11 @@ class Places:
             holders, contenders = self._read(now_ms)
             if asking is not None:
                 self._unsaved[asking] += 0
-            for value, uses in self._unsaved.items():
+            # A deletion takes a value out of the file, and its earlier uses must not bring it back.
+            deleted = self._holders - {*holders, *contenders, asking}
+            for value in self._unsaved.keys() - deleted:
                 scores = holders if value in holders else contenders
-                scores[value] = now_ms, _score(scores, value, now_ms) + uses
+                scores[value] = now_ms, _score(scores, value, now_ms) + self._unsaved[value]
             weakest = min(holders, key=lambda value: _score(holders, value, now_ms), default="")
             if asking in contenders:
                 if len(holders) >= self._places and contenders[asking][1] > _to_beat(holders, now_ms):

@@ -1,10 +1,17 @@
 """Junk cannot lock a site out of the places for apps and tag keys, and a refusal says what was refused."""
 
+import httpx
 import orjson
+import pytest
 
+from rumline_collector.erasing import erase_registers
 from rumline_collector.places import HALF_LIFE_MS, Places
 from rumline_core.clock import now_ms
+from rumline_core.server import ThreadedServer
+from rumline_core.settings import Settings
+from testkit.admin import loopback_listener
 from testkit.intake import open_intake
+from testkit.nginx import running_nginx
 
 EVENT = {"name": "open", "total": 5}
 STRANGER = "198.51.100.66"
@@ -53,6 +60,15 @@ def test_a_holder_that_had_many_senders_gives_way_as_time_passes(tmp_path):
     assert displaced == [("new", "old")]
 
 
+def test_a_worker_does_not_write_a_deleted_app_back(tmp_path):
+    settings = Settings(data_dir=tmp_path)
+    places = Places(path := settings.spool_dir / "apps.json", 20, print)
+    assert all(places.admit(app, None, now_ms()) for app in ("shop", "preview", "preview"))
+    erase_registers(settings, "preview", with_app=True)
+    places.save(now_ms() + HALF_LIFE_MS)
+    assert ("shop" in path.read_text(), "preview" in path.read_text()) == (True, False)
+
+
 def test_places_that_an_older_release_gave_are_kept(tmp_path):
     (path := tmp_path / "apps.json").write_bytes(orjson.dumps({"mail": now_ms()}))
     places = Places(path, 1, print)
@@ -74,17 +90,31 @@ def test_a_refusal_names_the_app_or_origin_however_much_junk_follows(tmp_path):
     assert len(notices) == 8
 
 
+@pytest.mark.slow
 def test_visitors_behind_a_public_proxy_that_is_not_trusted_get_that_setting_named(tmp_path):
-    def flood(intake, forwarded):
-        headers = [{"x-forwarded-for": person} if forwarded else {} for person in people(30)]
-        answers = [intake.send(EVENT, peer=STRANGER, headers=sent) for sent in headers]
-        return {answer.text for answer in answers if answer.status == 429}, intake.notices("proxy")
+    def flood(path, **settings):
+        async def app(scope, receive, send):
+            # nginx is on loopback, which has no rate limit, so it is given a public address here.
+            await intake.app(scope | {"client": (STRANGER, 1)}, receive, send)
 
-    limits = {"requests_per_second": 1}
-    with open_intake(tmp_path, limits=limits) as intake:
-        assert flood(intake, forwarded=False) == ({"too many requests from this address\n"}, [])
-        [cause], [notice] = flood(intake, forwarded=True)
-        assert "trusted_proxies" in cause
-        assert "trusted_proxies" in notice
-    with open_intake(tmp_path, limits=limits, trusted_proxies=[STRANGER]) as intake:
-        assert flood(intake, forwarded=True) == (set(), [])
+        beacon = {"app": "shop", "events": [EVENT]}
+        with open_intake(tmp_path, limits={"requests_per_second": 1}, **settings) as intake:
+            with ThreadedServer(app, listener.dup()), httpx.Client(trust_env=False) as http:
+                answers = [
+                    http.post(f"{nginx}/{path}/beacon", json=beacon, headers={"x-person": person})
+                    for person in people(30)
+                ]
+            assert {answer.status_code for answer in answers} <= {204, 429}
+            return {answer.text for answer in answers if answer.status_code == 429}, intake.notices("proxy")
+
+    with loopback_listener() as (listener, url):
+        forwarding = "set_real_ip_from 127.0.0.1; real_ip_header X-Person;"
+        forwarding += "proxy_set_header X-Forwarded-For $remote_addr;"
+        block = f"location /stock/ {{ proxy_pass {url}/; }} "
+        block += f"location /forwarding/ {{ {forwarding} proxy_pass {url}/; }}"
+        with running_nginx(tmp_path, block) as nginx:
+            assert flood("stock") == ({"too many requests from this address\n"}, [])
+            [cause], [notice] = flood("forwarding")
+            assert "trusted_proxies" in cause
+            assert "trusted_proxies" in notice
+            assert flood("forwarding", trusted_proxies=[STRANGER]) == (set(), [])
