@@ -1,4 +1,4 @@
-"""DamageFinding damage in the store, rebuilding what can be rebuilt, and saying what cannot."""
+"""Finding damage in the store, rebuilding what can be rebuilt, and saying what cannot."""
 
 import logging
 import math

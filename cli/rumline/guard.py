@@ -77,7 +77,8 @@ class Guard:
         if needed is Access.OPEN:
             return None
         if request.method not in SAFE_METHODS and self._is_cross_site(request):
-            return _Refusal(403, "a page of another site cannot change anything here")
+            cure = "if it is Rumline's own page behind a proxy, set admin_url"
+            return _Refusal(403, f"a page of another site cannot change anything here; {cure}")
         granted = self._granted(request)
         if needed in granted:
             return None

@@ -25,7 +25,7 @@ def sync_directory(directory: Path) -> None:
 @contextmanager
 def lock_data_dir(directory: Path) -> Iterator[None]:
     try:
-        directory.mkdir(parents=True, exist_ok=True)
+        directory.mkdir(mode=0o700, parents=True, exist_ok=True)  # or its files would need no token
         lock = (directory / "lock").open("a+")
     except OSError as error:
         raise InputError(f"cannot use the data directory {directory}: {error.strerror}") from None
