@@ -26,7 +26,7 @@ from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.model.datasets import DATASETS
 from rumline_core.settings import Settings
 from rumline_core.store import Store
-from rumline_core.store.deletions import unfinished_deletions
+from rumline_core.store.deletions import count_deletions, unfinished_deletions
 from rumline_core.store.periods import write_periods
 from rumline_core.store.schema import migrations
 from rumline_core.store.tables import partitions, read_partition, stored_tables, write_rows
@@ -65,9 +65,10 @@ class _Buffer(io.RawIOBase):
 
 
 def stream_backup(store: Store, spool_dir: Path | None, now_ms: int) -> Generator[bytes, None, None]:
-    _refuse_during_deletion(store)
+    deletions = _finished_deletions(store)
+    [(schema_version,)] = store.query("SELECT max(version) FROM migrations")
     manifest = Manifest(
-        format=FORMAT, rumline=VERSION, schema_version=migrations()[-1].version, made=format_time(now_ms)
+        format=FORMAT, rumline=VERSION, schema_version=schema_version, made=format_time(now_ms)
     )
     buffer = _Buffer()
     with zipfile.ZipFile(cast(BinaryIO, buffer), "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
@@ -81,7 +82,8 @@ def stream_backup(store: Store, spool_dir: Path | None, now_ms: int) -> Generato
                     for chunk in read_partition(store, table, partition):
                         member.write(chunk)
                         yield buffer.take()
-        _refuse_during_deletion(store)
+        if _finished_deletions(store) != deletions:
+            raise NotMeasuredError("data was deleted or renamed while the backup was made; back up again")
     yield buffer.take()
 
 
@@ -131,9 +133,14 @@ def restore_backup(archive: zipfile.ZipFile, manifest: Manifest, settings: Setti
             write_periods(store, audit(store, dataset, now_ms, oldest_raw_ms, False), dataset.ledger)
 
 
-def _refuse_during_deletion(store: Store) -> None:
+def _finished_deletions(store: Store) -> int:
+    """A deletion between the copies of two tables would look like damage once they are restored."""
+    if "deletions" not in stored_tables(store):  # those of release 0.1
+        return 0
+    begun = count_deletions(store)
     if unfinished_deletions(store):
         raise NotMeasuredError("a deletion is under way or was cut off; back up when Rumline has finished it")
+    return begun
 
 
 def _in_order(store: Store) -> list[str]:

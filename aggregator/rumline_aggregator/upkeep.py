@@ -18,7 +18,7 @@ class Upkeep:
     without_watcher: Callable[[], AbstractContextManager[object]] = nullcontext
     record_parts: Callable[[], None] = lambda: None
     after_deletion: list[Callable[[], None]] = field(default_factory=list)  # each drops what it has cached
-    unfinished: bool = True  # the journal of deletions may have an entry
+    unfinished: bool = True  # the journal of deletions may have an unfinished entry
     _suspension: threading.Lock = field(default_factory=threading.Lock)
     _steps: list[threading.Lock] = field(default_factory=list)
 

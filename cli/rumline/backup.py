@@ -8,14 +8,14 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 
-from rumline.running import running_instance
+from rumline.running import admin_client, running_instance
 from rumline_aggregator.backup import Manifest, open_backup, restore_backup, stream_backup
-from rumline_core.admin_client import AdminClient
 from rumline_core.clock import now_ms
 from rumline_core.data_dir import is_data_dir, lock_for_maintenance, sync_directory
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.settings import Settings
 from rumline_core.store import Store
+from rumline_core.store.schema import NO_MIGRATIONS
 
 
 def backup_chunks(settings: Settings) -> Iterator[bytes]:
@@ -23,13 +23,15 @@ def backup_chunks(settings: Settings) -> Iterator[bytes]:
     if not settings.clickhouse:
         client = running_instance(settings)
         if not client and not is_data_dir(settings.data_dir):
-            client = AdminClient(settings.admin_address())
+            if "data_dir" in settings.model_fields_set:
+                raise InputError(f"{settings.data_dir} is not a data directory of Rumline")
+            client = admin_client(settings.admin_address(), settings)
         if client:
             yield from client.download("/api/backup")
             return
     with (
         nullcontext() if settings.clickhouse else lock_for_maintenance(settings.data_dir),
-        Store(settings) as store,
+        Store(settings, schema_version=NO_MIGRATIONS) as store,
     ):
         yield from stream_backup(store, settings.spool_dir, now_ms())
 

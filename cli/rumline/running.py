@@ -6,6 +6,9 @@ from rumline_core.settings import Settings
 
 
 def running_instance(settings: Settings) -> AdminClient | None:
-    if not (url := running_admin_url(settings.data_dir)):
-        return None
+    url = running_admin_url(settings.data_dir)
+    return admin_client(url, settings) if url else None
+
+
+def admin_client(url: str, settings: Settings) -> AdminClient:
     return AdminClient(url, settings.admin_token.get_secret_value() if settings.admin_token else None)

@@ -9,19 +9,6 @@ _PATHS_A_VALUE = 4  # that count towards MANY_PATHS, so a family has at least 50
 _MANY_LATER_VALUES = 30  # beyond the tabs and actions that follow a name in a path
 _MIN_VALUES = 5  # that share an ending, for it to be the family's and not a fixed page's
 
-# Where sites usually have fixed pages. Sites that put people's names at the root reserve the same words.
-FIXED_SEGMENTS = frozenset(
-    """
-    about account accounts admin api app apps articles auth billing blog business careers cart catalog
-    categories changelog checkout collections community contact create customers dashboard developers discover
-    docs documentation download downloads edit enterprise events explore faq features feed files forum guide
-    guides help home inbox index index.html install issues jobs join learn legal login logout marketplace me
-    messages milestones new news notifications orders org organizations orgs plans posts press pricing privacy
-    product products profile projects pulls register repo repos reports search security settings shop sign-in
-    sign-up signin signup status store support tags team terms topics trending upload user users welcome wiki
-    """.split()  # noqa: SIM905
-)
-
 Segment = TypeVar("Segment", bound=Hashable)
 
 

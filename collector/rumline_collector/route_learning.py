@@ -14,12 +14,20 @@ from zlib import crc32
 
 import orjson
 
-from rumline_collector.path_families import FIXED_SEGMENTS, find_families
+from rumline_collector.path_families import find_families
 from rumline_core.clock import DAY_MS, Clock
 from rumline_core.model.datasets import TIMINGS, Dataset
 from rumline_core.model.events import Envelope, Event
 from rumline_core.model.vitals import VitalReport
-from rumline_core.routes import ID, REST, path_segments, split_name
+from rumline_core.routes import (
+    FIXED_SEGMENTS,
+    ID,
+    LEARNT_PLACEHOLDER,
+    REST,
+    path_segments,
+    replace_path,
+    split_name,
+)
 from rumline_core.settings import Settings
 from rumline_core.settings.model import AppSettings
 from rumline_core.store import Store
@@ -30,8 +38,6 @@ from rumline_core.store.learnt_routes import (
     write_learnt_routes,
     write_seen_paths,
 )
-
-PLACEHOLDER = ":name"
 
 # A path that a pattern would match keeps its name if it has this many visitors in a day, and this many times
 # the views of its family's median path. That is how a fixed page differs from a person's.
@@ -184,8 +190,8 @@ class _AppRoutes:
         for pattern, wanted in self._families:
             if len(wanted) == len(segments):
                 pairs = list(zip(wanted, segments, strict=True))
-                if all(part in (PLACEHOLDER, segment) for part, segment in pairs):
-                    yield pattern, [segment for part, segment in pairs if part == PLACEHOLDER]
+                if all(part in (LEARNT_PLACEHOLDER, segment) for part, segment in pairs):
+                    yield pattern, [segment for part, segment in pairs if part == LEARNT_PLACEHOLDER]
 
     def _add(self, routes: list[LearntRoute]) -> None:
         if routes := routes[: max(0, _MAX_ROUTES - len(self._routes))]:
@@ -221,18 +227,14 @@ def _renamed(dataset: Dataset, row: bytes, patterns: dict[str, dict[str, str]]) 
         for measurement in record[-1] if record[0] in patterns else ():
             origin, path, control = split_name(measurement[_NAME])
             if pattern := patterns[record[0]].get(path):
-                measurement[_NAME] = origin + pattern + _replaced(control, path, pattern)
+                measurement[_NAME] = origin + pattern + replace_path(control, path, pattern)
                 for target in measurement[targets]:
-                    target[1] = _replaced(target[1], path, pattern)
+                    target[1] = replace_path(target[1], path, pattern)
                 if dataset is TIMINGS:
-                    measurement[_DOCUMENT][0] = _replaced(measurement[_DOCUMENT][0], path, pattern)
+                    measurement[_DOCUMENT][0] = replace_path(measurement[_DOCUMENT][0], path, pattern)
     except (ValueError, TypeError, LookupError):
         return row
     return orjson.dumps(record)
-
-
-def _replaced(text: str, path: str, pattern: str) -> str:
-    return f"{text}/".replace(f"{path.rstrip('/')}/", f"{pattern}/")[:-1]
 
 
 def _has_placeholder(path: str) -> bool:
@@ -243,7 +245,7 @@ def _has_placeholder(path: str) -> bool:
 def _is_usual(route: LearntRoute) -> bool:
     """Whether a path was kept for its words, which takes none of the room for busy ones."""
     pairs = zip(path_segments(route.kept_from), path_segments(route.route), strict=False)
-    return all(segment in FIXED_SEGMENTS for part, segment in pairs if part == PLACEHOLDER)
+    return all(segment in FIXED_SEGMENTS for part, segment in pairs if part == LEARNT_PLACEHOLDER)
 
 
 def _hashed(path: str) -> tuple[int, ...]:
@@ -264,7 +266,7 @@ def _pattern_of(path: str, families: Collection[tuple[int | None, ...]]) -> str:
         return ""
     family = max(matching, key=lambda family: [wanted is None for wanted in family])
     pairs = zip(family, path_segments(path), strict=True)
-    return "".join(f"/{PLACEHOLDER if wanted is None else segment}" for wanted, segment in pairs)
+    return "".join(f"/{LEARNT_PLACEHOLDER if wanted is None else segment}" for wanted, segment in pairs)
 
 
 _FIXED_HASHES = frozenset(crc32(segment.encode()) for segment in FIXED_SEGMENTS)

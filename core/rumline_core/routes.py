@@ -8,9 +8,23 @@ from typing import NamedTuple, Self
 from urllib.parse import unquote
 
 ID = ":id"
+LEARNT_PLACEHOLDER = ":name"
 REST = "*"
 CONTROL_MARK = " > "  # in an interaction's name, between the page and the control
 ORIGIN = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*")
+
+# Where sites usually have fixed pages. Sites that put people's names at the root reserve the same words.
+FIXED_SEGMENTS = frozenset(
+    """
+    about account accounts admin api app apps articles auth billing blog business careers cart catalog
+    categories changelog checkout collections community contact create customers dashboard developers discover
+    docs documentation download downloads edit enterprise events explore faq features feed files forum guide
+    guides help home inbox index index.html install issues jobs join learn legal login logout marketplace me
+    messages milestones new news notifications orders org organizations orgs plans posts press pricing privacy
+    product products profile projects pulls register repo repos reports search security settings shop sign-in
+    sign-up signin signup status store support tags team terms topics trending upload user users welcome wiki
+    """.split()  # noqa: SIM905
+)
 
 # js-snippet/src/names.ts applies the same rule, and both follow tests/collector/names/cases.tsv.
 _HASH_ROUTE = re.compile(r"/?#!?/")
@@ -109,8 +123,14 @@ class Routes:
         origin, path, control = split_name(name)
         for pattern, wanted in self._patterns if path else ():
             if _matches(wanted, path_segments(path)):
-                return origin + pattern + control
+                return origin + pattern + replace_path(control, path, pattern)
         return name
+
+
+def replace_path(text: str, path: str, pattern: str) -> str:
+    """Wherever a control or a target repeats its page's path in whole segments."""
+    stem = path.rstrip("/")
+    return f"{text}/".replace(f"{stem}/", f"{pattern}/")[:-1] if stem else text
 
 
 def is_id(text: str) -> bool:

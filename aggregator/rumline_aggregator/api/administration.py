@@ -12,6 +12,7 @@ from rumline_aggregator.backup import MEDIA_TYPE, stream_backup
 from rumline_aggregator.context import Context
 from rumline_aggregator.deletion.eraser import erase, measure
 from rumline_aggregator.deletion.extent import Extent
+from rumline_aggregator.deletion.renaming import select_for_renaming
 from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.status import ClockStatus
 from rumline_aggregator.web.access import Access
@@ -71,7 +72,10 @@ def delete_events(context: Context, pairs: list[tuple[str, str]]) -> Extent:
     given = DeletionParameters.parse(pairs)
     start_ms, end_ms = 0, LATEST_MS
     if given.has_range:
-        start_ms, end_ms = given.range_ms(context.clock(), default_window="99999d")
+        # With only `from` it has no end, since a wrong clock can have dated events in the future.
+        now_ms = context.clock() if given.since is None else LATEST_MS
+        start_ms, end_ms = given.range_ms(now_ms, default_window="99999d")
+        end_ms = min(end_ms, LATEST_MS - 1)  # so that no range removes the whole app
     selection = Selection(app=given.app, filters=given.filters, start_ms=start_ms, end_ms=end_ms)
     return _carry_out(context, selection, given.dry_run)
 
@@ -80,11 +84,7 @@ def rename(context: Context, pairs: list[tuple[str, str]]) -> Extent:
     given = RenamingParameters.parse(pairs)
     if len(given.pattern) > context.settings.limits.name_length:
         raise InputError("the pattern is longer than limits.name_length")
-    # As for a new beacon, the first of the app's routes that matches is the name.
-    routes = [*section.routes] if (section := context.settings.apps.get(given.app)) else []
-    earlier = routes[: [*routes, given.pattern].index(given.pattern)]
-    selection = Selection(app=given.app, pattern=given.pattern, spared_names=tuple(earlier))
-    return _carry_out(context, selection, given.dry_run)
+    return _carry_out(context, select_for_renaming(context, given.app, given.pattern), given.dry_run)
 
 
 def accept_clock(context: Context, pairs: list[tuple[str, str]]) -> ClockStatus:

@@ -18,6 +18,7 @@ from rumline_aggregator.rollups.editing.raw_rows import (
     change_raw_rows,
     count_raw_rows,
     delete_emptied_releases,
+    names_that_repeat,
 )
 from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.writer import RollupWriter
@@ -52,6 +53,11 @@ def measure(context: Context, selection: Selection) -> Extent:
         final = FinalRollups(store, dataset, selection)
         counts[dataset] = count_raw_rows(store, dataset, selection) + final.count()
         notes += final.limitations()
+    if others := names_that_repeat(store, selection, _LISTED_NAMES):
+        notes.append(
+            "Events of other names repeat a selected one, as interactions on that page or in their targets, "
+            f"and they stay unless they are selected too: {', '.join(others)}"
+        )
     return Extent(
         app=selection.app,
         done=False,

@@ -1,11 +1,11 @@
-"""The journal of deletions and renamings that have begun and not ended.
+"""The journal of deletions and renamings. One that has ended keeps its id and loses its plan.
 
-While it has an entry, raw rows and rollups may disagree, so nothing is rolled up or taken for damage.
+While one is unfinished, raw rows and rollups may disagree, so nothing is rolled up or taken for damage.
 """
 
 from typing import NamedTuple
 
-from rumline_core.store.mutations import delete_rows, is_one_of
+from rumline_core.store.mutations import is_one_of, update_rows
 from rumline_core.store.store import Store
 
 _COLUMNS = {"id": "String", "stage": "UInt8", "plan": "String"}
@@ -18,8 +18,15 @@ class JournalEntry(NamedTuple):
 
 
 def unfinished_deletions(store: Store) -> list[JournalEntry]:
-    rows = store.query("SELECT id, max(stage), any(plan) FROM deletions GROUP BY id ORDER BY id")
+    rows = store.query(
+        "SELECT id, max(stage), max(plan) AS due FROM deletions GROUP BY id HAVING due != '' ORDER BY id"
+    )
     return [JournalEntry(*row) for row in rows]
+
+
+def count_deletions(store: Store) -> int:
+    """All that have ever begun."""
+    return int(store.query("SELECT uniqExact(id) FROM deletions")[0][0])
 
 
 def record_deletion(store: Store, entry: JournalEntry) -> None:
@@ -27,4 +34,4 @@ def record_deletion(store: Store, entry: JournalEntry) -> None:
 
 
 def close_deletion(store: Store, entry: JournalEntry) -> None:
-    delete_rows(store, "deletions", is_one_of("id", [entry.id]))
+    update_rows(store, "deletions", "plan = ''", f"plan != '' AND {is_one_of('id', [entry.id])}")

@@ -14,6 +14,8 @@ from clickhouse_connect.driver.exceptions import DatabaseError
 from rumline_core.store.connection import DAMAGE_CODES
 from rumline_core.store.errors import StoreSetupError
 
+NO_MIGRATIONS = 0  # as the last one to apply: the database must exist, and stays as it is
+
 _LEDGER = """
 -- shard by: version
 CREATE TABLE IF NOT EXISTS migrations
@@ -81,6 +83,8 @@ def migrate(client: Client, database: str, cluster: str | None, last: int | None
         "SELECT engine FROM system.tables WHERE database = {database:String} AND name = 'migrations'",
         {"database": database},
     ).result_rows
+    if not ledger and last == NO_MIGRATIONS:
+        raise StoreSetupError(f"the database {database} holds no tables of Rumline")
     # ON CLUSTER waits for every server, so a start with nothing to change sends none.
     # A user who may not create databases can still use one that exists.
     if not ledger and (cluster or not client.query(f"EXISTS DATABASE {database}").result_rows[0][0]):

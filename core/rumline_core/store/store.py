@@ -33,7 +33,7 @@ class Store:
     """Values reach SQL only as parameters. The schema is brought up to date on first use."""
 
     def __init__(self, settings: Settings, schema_version: int | None = None) -> None:
-        """`schema_version` is the last migration to apply, for restoring the backup of an earlier release."""
+        """`schema_version` is the last migration to apply, for backups of earlier releases."""
         self._schema_version = schema_version
         self._connector = Connector.from_settings(settings)
         self._limits = settings.limits

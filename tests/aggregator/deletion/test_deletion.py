@@ -9,6 +9,8 @@ from dataclasses import replace
 import orjson
 import pytest
 
+from rumline_aggregator.api.administration import delete_events, rename
+from rumline_aggregator.backup import stream_backup
 from rumline_aggregator.context import Context
 from rumline_aggregator.deletion.eraser import erase, finish_interrupted, measure
 from rumline_aggregator.integrity import Integrity
@@ -20,11 +22,13 @@ from rumline_aggregator.rollups.writer import RollupWriter
 from rumline_collector.records import vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.clock_watch import ClockWatch
+from rumline_core.errors import NotMeasuredError
 from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
 from rumline_core.model.events import Document, Target
 from rumline_core.model.vitals import VitalReport
 from rumline_core.settings import Settings
 from rumline_core.store import StoreError
+from rumline_core.store.learnt_routes import LearntRoute, write_learnt_routes
 from rumline_core.store.parts import StoredPart, write_parts
 from rumline_core.store.tables import stored_tables
 from testkit.store import envelope, event, put, record, roll_all
@@ -44,7 +48,7 @@ SETTINGS = Settings(limits={"exact_events": 0})
 WITHOUT_APP = {
     "clock": "a time",
     "collectors": "replaced every few seconds",
-    "deletions": "empty once a deletion has ended",
+    "deletions": "only an id once a deletion has ended",
     "migrations": "the schema",
     "periods": "counts",
     "vital_periods": "counts",
@@ -203,6 +207,43 @@ def test_a_pattern_is_applied_to_stored_names_through_failures(context, store, m
     assert figures(store, "renamed") == figures(store, "renamed twin")
     assert tables_that_hold(store, "renamed", "salary") == set()
     assert incident_of(store, "renamed")["text"] == "/files/* and /home are slow."
+
+
+@on_one_engine
+def test_a_learnt_pattern_spares_the_pages_that_a_collector_would(context, store):
+    pattern, app = "/:name/:name", "learnt"
+    routes = [(pattern, ""), ("/files/:name", ""), ("/hilfe/konto", pattern)]
+    write_learnt_routes(store, app, [LearntRoute(*route) for route in routes])
+    site = {"routes": ["/team/:name"], "names": {"/acme/cart": {"t_ms": 300}}}
+    spared = ["/docs/intro", "/files/:name", "/hilfe/konto", "/team/:name", "/team/old", "/acme/cart"]
+    targets = [Target("request", "hub.example/api/ada/notes/stars", 5)]
+    events = [event(1, "/ada/notes > POST /ada/notes/star", attribution=targets), event(1, "/bob/site/")]
+    put(store, record([*events, *(event(1, name) for name in spared)], RECENT_MS, app=app))
+
+    context = replace(context, settings=Settings(apps={app: site}))
+    assert rename(context, [("app", app), ("pattern", pattern)]).events == 2
+    names = {name for (name,) in store.query(f"SELECT name FROM events WHERE app = '{app}'")}
+    assert names == {*spared, pattern, f"{pattern} > POST {pattern}/star"}
+    assert tables_that_hold(store, app, "ada") == set()
+
+
+@on_one_engine
+def test_a_count_names_what_repeats_the_page_and_an_open_range_reaches_the_future(context, store):
+    targets = [Target("request", "hub.example/api/files/b", 5)]
+    events = [event(1, "/files/b"), event(1, "/files/b > #save"), event(1, "/", attribution=targets)]
+    put(store, record([*events, event(1, "/files/b2")], NOW_MS + 550 * DAY_MS, app="ahead"))
+    asked = {"app": "ahead", "name": "/files/b", "from": str(NOW_MS), "dry_run": "true"}
+    extent = delete_events(context, [*asked.items()])
+    assert (extent.events, extent.notes[0].rpartition(": ")[2]) == (1, "/, /files/b > #save")
+
+
+@on_one_engine
+def test_a_backup_that_a_deletion_overtakes_is_refused(context, store):
+    chunks = stream_backup(store, None, NOW_MS)
+    next(chunks)
+    erase(context, Selection(app="absent", filters={"name": ("/",)}))
+    with pytest.raises(NotMeasuredError, match="while the backup was made"):
+        list(chunks)
 
 
 def test_an_app_is_deleted_and_no_deletion_looks_like_damage(context, store, tmp_path):

@@ -33,7 +33,7 @@ def test_a_running_service_is_backed_up_and_its_data_deleted(tmp_path, rumline):
         service.send({"name": "/home", "total": 100}, {"name": "/users/ada", "total": 100})
         service.send({"name": "/", "total": 100}, app="preview-app")
         assert rumline("backup", backup, "--data-dir", service.data_dir).code == 0
-        assert backup.stat().st_mode & 0o777 == 0o600
+        assert [path.stat().st_mode & 0o777 for path in (backup, service.data_dir)] == [0o600, 0o700]
 
         rejected = service.data_dir / "spool/rejected/1700000000000-aa.v3.segment"
         rejected.parent.mkdir()
@@ -87,6 +87,22 @@ def test_a_cluster_is_backed_up_whole_and_restored_on_one_server(tmp_path, rumli
     for name, message in {"newer": "newer Rumline", "cut": "not the whole", "flipped": "is damaged"}.items():
         refusal = rumline("restore", f"{name}.zip", "--data-dir", "new")
         assert (refusal.code, message in refusal.err, (tmp_path / "new").exists()) == (2, True, False)
+
+
+def test_a_backup_neither_makes_a_store_nor_upgrades_one(tmp_path, rumline, monkeypatch):  # noqa: F811
+    monkeypatch.chdir(tmp_path)
+    older, newer = new_database(cluster_front()), new_database(cluster_front())
+    assert "holds no tables of Rumline" in rumline("backup", "a.zip", "--clickhouse", older).err
+    assert "is not a data directory" in rumline("backup", "a.zip", "--data-dir", "misspelt").err
+    assert [*tmp_path.iterdir()] == []
+
+    with Store(Settings(clickhouse=older), schema_version=1) as store:
+        store.execute("INSERT INTO events (app, time, id) SELECT 'old', now(), number FROM numbers(10)")
+        assert rumline("backup", "a.zip", "--clickhouse", older).code == 0
+        assert store.query("SELECT max(version) FROM migrations") == [(1,)]
+    assert rumline("restore", "a.zip", "--clickhouse", newer).code == 0
+    with Store(Settings(clickhouse=newer)) as store:
+        assert store.query("SELECT count(), any(navigation) FROM events") == [(10, "unknown")]
 
 
 def test_the_doctor_checks_the_settings_before_a_first_start(tmp_path, rumline, monkeypatch):  # noqa: F811

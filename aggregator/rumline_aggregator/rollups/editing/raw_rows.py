@@ -3,8 +3,9 @@
 from rumline_aggregator.rollups.editing.final_rollups import among
 from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.retention import raw_tables
-from rumline_core.clock import HOUR_MS, LATEST_MS, MINUTE_MS
+from rumline_core.clock import HOUR_MS, MINUTE_MS
 from rumline_core.model.datasets import DATASETS, Dataset
+from rumline_core.routes import CONTROL_MARK
 from rumline_core.store import Store
 from rumline_core.store.mutations import delete_rows, is_one_of, update_rows
 from rumline_core.store.periods import (
@@ -53,7 +54,8 @@ def change_raw_rows(store: Store, dataset: Dataset, selection: Selection, now_ms
     }
     write_periods(store, coarser, dataset.ledger)
 
-    outdated = [p for p in read_periods(store, 0, LATEST_MS, ledger=dataset.ledger) if not p.current]
+    periods = read_periods(store, selection.start_ms, selection.end_ms, ledger=dataset.ledger)
+    outdated = [period for period in periods if not period.current]
     unread = f"{among(outdated)} OR (tier = 60 AND start < {minutes_since_ms // 1000})"
     delete_rows(store, dataset.rollups, f"{selection.of_app} AND ({unread})")
 
@@ -66,6 +68,26 @@ def delete_emptied_releases(store: Store, selection: Selection, releases: list[s
         )
         emptied -= {release for (release,) in rows}
     delete_rows(store, "releases", f"{selection.of_app} AND {is_one_of('release', sorted(emptied))}")
+
+
+def names_that_repeat(store: Store, selection: Selection, limit: int) -> list[str]:
+    """Of the rows that stay although they repeat a selected page: as an interaction on it, or in a target."""
+    if selection.filters.keys() != {"name"}:
+        return []
+    pages = {f"page{number}": page for number, page in enumerate(selection.filters["name"])}
+    repeats = [f"startsWith(name, concat({{{key}:String}}, '{CONTROL_MARK}'))" for key in pages]
+    repeats += [
+        f"arrayExists(target -> endsWith(target, {{{key}:String}}), targets)"
+        for key, page in pages.items()
+        if page.startswith("/") and page != "/"
+    ]
+    rows = " UNION ALL ".join(
+        f"SELECT name FROM {dataset.table} WHERE {selection.of_app_in_range} "
+        f"AND NOT {selection.matches({'name': 'name'})} AND ({' OR '.join(repeats)})"
+        for dataset in selection.datasets
+    )
+    sql = f"SELECT name FROM ({rows}) GROUP BY name ORDER BY count() DESC, name LIMIT {limit}"
+    return [name for (name,) in store.query(sql, pages, in_background=True)]
 
 
 def busiest_values(store: Store, selection: Selection, column: str, limit: int) -> list[str]:

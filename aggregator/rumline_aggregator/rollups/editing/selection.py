@@ -1,7 +1,7 @@
 """Which of an app's rows are deleted or renamed, as conditions that hold none of the deleted text."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from urllib.parse import unquote
 
 from pydantic import BaseModel
@@ -17,6 +17,7 @@ _PAGE = "splitByString(' > ', toString(name))[1]"
 _ORIGIN = f"extract({_PAGE}, '^[A-Za-z][A-Za-z0-9+.-]*://[^/?#]*')"
 _PATH = f"substring({_PAGE}, length({_ORIGIN}) + 1)"
 _CONTROL = f"substring(toString(name), length({_PAGE}) + 1)"
+_STEM = f"replaceRegexpOne({_PATH}, '/+$', '')"
 
 
 class Selection(BaseModel, frozen=True):
@@ -28,6 +29,7 @@ class Selection(BaseModel, frozen=True):
     end_ms: int = LATEST_MS
     pattern: str | None = None  # the names that match it are given it as their name, and nothing is deleted
     spared_names: tuple[str, ...] = ()  # although they match
+    earlier_patterns: tuple[str, ...] = ()  # what matches one of these is spared too
 
     @property
     def is_whole_app(self) -> bool:
@@ -42,9 +44,14 @@ class Selection(BaseModel, frozen=True):
     def of_app(self) -> str:
         return is_one_of("app", [self.app])
 
+    @property
+    def of_app_in_range(self) -> str:
+        """For a raw table."""
+        return f"{self.of_app} AND {between(self.start_ms, self.end_ms)}"
+
     def raw_rows(self, dataset: Dataset) -> str:
         columns = {name: dataset.dimension(name).sql for name in self.filters}
-        return f"{self.of_app} AND {between(self.start_ms, self.end_ms)} AND {self.matches(columns)}"
+        return f"{self.of_app_in_range} AND {self.matches(columns)}"
 
     def matches(self, columns: Mapping[str, str]) -> str:
         """The condition on everything but app and time. `columns` has the expression of each filter."""
@@ -57,21 +64,18 @@ class Selection(BaseModel, frozen=True):
     def has_pattern(self) -> str:
         """Also true of a name that is the pattern already."""
         assert self.pattern
-        matches = f"match({_PATH}, {literal(_regex(self.pattern))})"
-        return f"{_PATH} != '' AND {matches} AND NOT {is_one_of(_PATH, self.spared_names)}"
+        spared = f"{is_one_of(_PATH, self.spared_names)} OR {_matches_any(self.earlier_patterns)}"
+        renamed = f"{_PATH} != '' AND {_matches_any([self.pattern])} AND NOT ({spared})"
+        return f"({_PATH} = {literal(self.pattern)} OR {renamed})"
 
     @property
     def new_name_sql(self) -> str:
         assert self.pattern
-        return f"concat({_ORIGIN}, {literal(self.pattern)}, {_CONTROL})"
+        return f"concat({_ORIGIN}, {literal(self.pattern)}, {self._replace_path_sql(_CONTROL)})"
 
     def renaming_sql(self, dataset: Dataset) -> str:
-        """The assignments for a raw row. Its document and its targets may end in the page's path too."""
-        assert self.pattern
-        host = f"left(toString(address), length(address) - length({_PATH}))"
-        renamed = (
-            f"address -> if(endsWith(address, {_PATH}), concat({host}, {literal(self.pattern)}), address)"
-        )
+        """The assignments for a raw row. Its document and its targets may repeat the page's path."""
+        renamed = f"address -> {self._replace_path_sql('toString(address)')}"
         document = f", document = arrayMap({renamed}, [document])[1]" if dataset is TIMINGS else ""
         return f"name = {self.new_name_sql}, targets = arrayMap({renamed}, targets){document}"
 
@@ -79,10 +83,20 @@ class Selection(BaseModel, frozen=True):
         assert self.pattern
         return Routes([self.pattern]).rename(name)
 
+    def _replace_path_sql(self, text: str) -> str:
+        """As `replace_path` does it."""
+        replaced = f"replaceAll(concat({text}, '/'), concat({_STEM}, '/'), {literal(f'{self.pattern}/')})"
+        return f"if({_STEM} = '', {text}, left({replaced}, -1))"
+
+
+def _matches_any(patterns: Sequence[str]) -> str:
+    either = "|".join(map(_regex, patterns))
+    return f"match({_PATH}, {literal(f'(?s)^({either})$')})" if patterns else "0"
+
 
 def _regex(pattern: str) -> str:
     """By the rule of `Routes`: a placeholder is one segment, and slashes may be doubled or end the path."""
     segments = [segment for segment in pattern.split("/") if segment]
     rest = "(/.*)?" if segments[-1:] == [REST] else "/*"
     fixed = ("[^/]+" if s.startswith(":") else re.escape(unquote(s)) for s in segments if s != REST)
-    return f"(?s)^{''.join(f'/+{segment}' for segment in fixed)}{rest}$"
+    return "".join(f"/+{segment}" for segment in fixed) + rest
