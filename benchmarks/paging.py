@@ -16,10 +16,9 @@ import re
 import sys
 import tempfile
 import time
+from collections import Counter
 from contextlib import ExitStack, closing
 from pathlib import Path
-
-import httpx
 
 from rumline_core.chromium import launch_chromium
 from testkit.apps.catalogue import APPS, TITLES
@@ -56,14 +55,16 @@ class Edge:
 
     def __init__(self):
         self.services, self.visitor, self.country = {}, 0, ""
-        self.loads = self.unmeasured = 0
+        self.is_hit = False
+        self.loads = Counter()  # by whether the visitor's request was failed, and by the outcome
 
     def service(self, app):
         return self.services["restarted" if app == "restarted" else "steady"]
 
     def respond(self, request, body):
         if request.command == "GET":
-            answer = httpx.get(self.service("plain").url + request.path, trust_env=False)
+            service = self.service("plain")
+            answer = service.http.get(service.url + request.path)
             return Reply(answer.text, answer.status_code)
         beacon = json.loads(body)
         address = f"198.18.{self.visitor // 250}.{self.visitor % 250 + 1}"
@@ -71,9 +72,14 @@ class Edge:
         for app in EXPECTED:
             service = self.service(app)
             service.http.post(f"{service.url}/beacon", json=beacon | {"app": app}, headers=headers)
-        self.loads += sum(event.get("kind") == "load" for event in beacon.get("events", []))
-        self.unmeasured += beacon.get("unmeasured", {}).get("load", 0)
+        events = beacon.get("events", [])
+        self.loads.update((self.is_hit, event["outcome"]) for event in events if event.get("kind") == "load")
         return Reply(status=204)
+
+    def tally(self):
+        """If no incident opens, this tells a fault of the tag from one of the watcher."""
+        counts = sorted(self.loads.items())
+        return ", ".join(f"{n} {'broken' if hit else 'working'} loads as {sent}" for (hit, sent), n in counts)
 
 
 class Run:
@@ -102,23 +108,24 @@ class Run:
         self.start("restarted", self.restartable)
 
     def fault(self, request):
-        hit = self.edge.country in self.failing and re.search(self.load.culprit, request.path)
+        hit = self.edge.is_hit and re.search(self.load.culprit, request.path)
         return Fault(status=500 if hit else None)
 
     def minute_passes(self, visitors):
         for _ in range(visitors):
-            edge, loads = self.edge, self.edge.loads
+            edge, loads = self.edge, self.edge.loads.total()
             edge.visitor = next(self.visitors)
             edge.country = COUNTRIES[edge.visitor % len(COUNTRIES)]
+            edge.is_hit = edge.country in self.failing
             with self.page.expect_response(re.compile(self.load.culprit)):
                 self.page.goto(self.url, wait_until="commit")
-            if edge.country not in self.failing:
+            if not edge.is_hit:
                 self.page.get_by_text(self.load.words).first.wait_for()
-            self.page.wait_for_timeout(700 if edge.country in self.failing else 250)
+            self.page.wait_for_timeout(700 if edge.is_hit else 250)
             self.page.goto("about:blank")
             # A load that could not be timed sends no event, and the visitor after it must not wait for one.
             deadline_s = time.monotonic() + 2
-            while edge.loads == loads and time.monotonic() < deadline_s:
+            while edge.loads.total() == loads and time.monotonic() < deadline_s:
                 time.sleep(0.02)
         self.minute += 1
         print(
@@ -136,7 +143,9 @@ class Run:
             any(entry["kind"] == kind for incident in self.incidents(app) for entry in incident["timeline"])
             for app in EXPECTED
         ):
-            assert self.minute - began < MAX_PHASE_MINUTES, f"nothing has {kind}: {self.incidents('plain')}"
+            assert self.minute - began < MAX_PHASE_MINUTES, (
+                f"nothing has {kind}; the tag sent {self.edge.tally()}"
+            )
             self.minute_passes(9)
         print(
             f"After {self.minute - began} minutes it has {kind}: {self.incidents('plain')[0]['text']}",
@@ -195,7 +204,7 @@ def main():
         print(
             f"{name:16} {', '.join(story) or 'nothing':36} {'right' if story == EXPECTED[name] else 'WRONG'}"
         )
-    print(f"{next(run.visitors)} visitors sent {run.edge.loads} loads; {run.edge.unmeasured} were unmeasured")
+    print(f"{next(run.visitors)} visitors sent {run.edge.tally()}")
     print(f"{requests} requests to the pager")
     raise SystemExit(stories != EXPECTED or requests != sum(map(len, EXPECTED.values())))
 

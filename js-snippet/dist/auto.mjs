@@ -1716,7 +1716,7 @@ var drawnBeforeScriptMs = (found, paints, downloads2, arrivedMs) => {
   const shown = paints.filter(({ element }) => found.some((piece) => element?.contains(piece._text || null)));
   const paint = paints.find((text2) => text2.size > LARGE_PX && (!text2.element || shown.includes(text2))) || shown.pop();
   const answersMs = downloads2.filter((download) => download._kind == "request").map(finishedMs);
-  return paint?.startTime || (paints[0] ? Math.max(0, ...answersMs.filter((ms) => ms < arrivedMs)) : 0);
+  return paint?.startTime || Math.max(0, ...answersMs.filter((ms) => paints[0] && ms < arrivedMs));
 };
 
 // src/waits/load.ts
@@ -1725,8 +1725,8 @@ var watchLoad = (load, startMs) => {
   const measurement = load._measurement;
   whenActive(() => {
     const arrivedMs = nowMs();
-    const read3 = contentReader(startMs);
     const paints = [];
+    const read3 = contentReader(startMs);
     observeEntries("largest-contentful-paint", (paint) => {
       if (!paint.url && paint.startTime < arrivedMs + AT_ONCE_MS) paints.push(paint);
     });
@@ -1745,7 +1745,8 @@ var watchLoad = (load, startMs) => {
           (piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay
         );
         const drawnMs = drawnBeforeScriptMs(found, paints, downloads, arrivedMs);
-        if (drawnMs > firstPaintMs() + FRAME_MS) for (const piece of found) piece._drawnMs = drawnMs;
+        if (drawnMs > failedRequest(downloads)?._answeredMs || drawnMs > firstPaintMs() + FRAME_MS)
+          for (const piece of found) piece._drawnMs = drawnMs;
         this._isArriving = !navigation().domContentLoadedEventStart;
         this._servedMs = (navigation().domInteractive || Infinity) + FRAME_MS;
         return content;

@@ -24,5 +24,5 @@ export const drawnBeforeScriptMs = (
   const paint = paints.find((text) => text.size > LARGE_PX && (!text.element || shown.includes(text))) || shown.pop();
   // Otherwise a menu or a placeholder was painted first, and smaller texts followed when the last answer came.
   const answersMs = downloads.filter((download) => download._kind == "request").map(finishedMs);
-  return paint?.startTime || (paints[0] ? Math.max(0, ...answersMs.filter((ms) => ms < arrivedMs)) : 0);
+  return paint?.startTime || Math.max(0, ...answersMs.filter((ms) => paints[0] && ms < arrivedMs));
 };

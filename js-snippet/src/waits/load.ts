@@ -7,6 +7,7 @@ import { options } from "../view";
 import { whenActive } from "../visibility";
 import { AT_ONCE_MS } from "./activity";
 import { contentReader } from "./content";
+import { failedRequest } from "./failure";
 import { nowMs, paintedAfter } from "./frames";
 import { type LargestText, drawnBeforeScriptMs } from "./late-script";
 import { downloads } from "./network";
@@ -20,8 +21,8 @@ export const watchLoad: LoadWatcher = (load, startMs) => {
   const measurement = load._measurement;
   whenActive(() => {
     const arrivedMs = nowMs();
-    const read = contentReader(startMs);
     const paints: LargestText[] = [];
+    const read = contentReader(startMs);
     observeEntries("largest-contentful-paint", (paint: LargestText & { url: string }) => {
       if (!paint.url && paint.startTime < arrivedMs + AT_ONCE_MS) paints.push(paint);
     });
@@ -43,7 +44,9 @@ export const watchLoad: LoadWatcher = (load, startMs) => {
           (piece) => piece._drawnMs == startMs && !piece._isBeside && !piece._isOverlay,
         );
         const drawnMs = drawnBeforeScriptMs(found, paints, downloads, arrivedMs);
-        if (drawnMs > firstPaintMs() + FRAME_MS) for (const piece of found) piece._drawnMs = drawnMs;
+        // What the first paint showed came with the document, unless that paint followed a failure, which it may tell of.
+        if (drawnMs > (failedRequest(downloads)?._answeredMs as number) || drawnMs > firstPaintMs() + FRAME_MS)
+          for (const piece of found) piece._drawnMs = drawnMs;
         this._isArriving = !navigation().domContentLoadedEventStart;
         this._servedMs = (navigation().domInteractive || Infinity) + FRAME_MS;
         return content;
