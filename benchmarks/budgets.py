@@ -12,6 +12,7 @@ from testkit.budgets import Site
 
 STEP_MS = 30_000  # as the timer's
 RATIOS = (0.95, 0.975, 1, 1.025, 1.05)
+RATIOS_BEFORE = (0.5, 0.8, 0.95)
 
 
 def main():
@@ -29,10 +30,15 @@ def main():
                 f"  p75 at {ratio:.1%} of the limit: {changes} changes in {options.weeks} weeks", flush=True
             )
         # So far apart that the runs share no page view, and that every time of day is tried.
-        delays_ms = [site.delay_ms(ms, STEP_MS) for ms in range(HOUR_MS, span_ms - HOUR_MS, 5 * HOUR_MS // 2)]
-        found_ms = [ms for ms in delays_ms if ms is not None]
-        median = np.median(found_ms) / MINUTE_MS
-        print(f"  25% over: reported in time in {len(found_ms)} of {len(delays_ms)}, median {median:.0f} min")
+        starts_ms = range(2 * HOUR_MS, span_ms - HOUR_MS, 7 * HOUR_MS // 2)
+        for ratio in RATIOS_BEFORE:
+            delays_ms = [site.delay_ms(ms, STEP_MS, ratio) for ms in starts_ms]
+            found_ms = [ms for ms in delays_ms if ms is not None]
+            print(
+                f"  from {ratio:.0%} to 125%: reported in time in {len(found_ms)} of {len(delays_ms)}, "
+                f"median {np.median(found_ms) / MINUTE_MS:.0f} min",
+                flush=True,
+            )
 
 
 if __name__ == "__main__":

@@ -1,7 +1,10 @@
 """A budget judged on the visitor model, as the timer judges it."""
 
+from functools import partial
+
 import numpy as np
 
+from rumline_aggregator.budgets.estimates import Sample
 from rumline_aggregator.budgets.verdict import judge
 from rumline_core.clock import HOUR_MS
 from rumline_core.settings.budgets import Budget
@@ -22,11 +25,15 @@ class Site:
     def statuses(self, limit_ms, times_ms, last="unknown", slower=(0, 1)):
         """At each time, of a budget over an hour. `slower` is a time, and a factor from then on."""
         budget = Budget(max=limit_ms)
-        for now_ms in times_ms:
-            window = slice(*self.times_ms.searchsorted([now_ms - HOUR_MS, now_ms]))
+
+        def hour_until(end_ms):
+            window = slice(*self.times_ms.searchsorted([end_ms - HOUR_MS, end_ms]))
             values = self.total_ms[window] * np.where(self.times_ms[window] >= slower[0], slower[1], 1)
             visitors = self.visitors[window]
-            status = judge(budget, values, visitors - visitors.min(), last).status
+            return Sample(values, visitors - (visitors.min() if len(visitors) else 0))
+
+        for now_ms in times_ms:
+            status = judge(budget, hour_until(now_ms), last, partial(hour_until, now_ms - HOUR_MS)).status
             last = last if status == "unknown" else status
             yield status
 
@@ -38,10 +45,10 @@ class Site:
             before != after for before, after in zip(statuses[first:], statuses[first + 1 :], strict=False)
         )
 
-    def delay_ms(self, start_ms, step_ms):
-        """Until a rise from 20% under the limit to 25% over is reported. None if not within the window."""
+    def delay_ms(self, start_ms, step_ms, ratio_before=0.8):
+        """Until a rise to 25% over the limit is reported. None if not within the window."""
         times_ms = range(start_ms + step_ms, start_ms + HOUR_MS + 1, step_ms)
-        statuses = self.statuses(self.p75_ms / 0.8, times_ms, "met", (start_ms, 1.25 / 0.8))
+        statuses = self.statuses(self.p75_ms / ratio_before, times_ms, "met", (start_ms, 1.25 / ratio_before))
         return next(
             (ms - start_ms for ms, status in zip(times_ms, statuses, strict=True) if status == "broken"), None
         )

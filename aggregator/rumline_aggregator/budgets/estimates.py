@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,15 @@ Visitors = NDArray[np.intp]  # each event's visitor, numbered from 0
 
 # Few failures say little about how they cluster, so this many more are assumed to cluster fully.
 _ASSUMED_FAILURES = 2
+
+
+class Sample(NamedTuple):
+    values: Floats  # of each event: its time or vital; its APDEX score; or 1 if it failed and else 0
+    visitors: Visitors
+
+    def count_visitors(self, weights: Floats | None = None) -> int:
+        """With `weights`, only those who have an event whose weight is above 0."""
+        return int(np.count_nonzero(np.bincount(self.visitors, weights)))
 
 
 @dataclass(frozen=True)
@@ -50,3 +60,19 @@ def percentile_interval(ordered: Floats, share: float, events: float, z: float) 
     reach = z * math.sqrt(share * (1 - share) / events)
     low, high = (percentile(ordered, end) if 0 < end < 1 else None for end in (share - reach, share + reach))
     return Interval(low, high)
+
+
+def rise_z(before: Sample, after: Sample) -> float:
+    """By how many standard errors the values have risen, going by each visitor's mean rank."""
+    ordered = np.sort(np.concatenate([before.values, after.values]))
+
+    def mean_ranks(sample: Sample) -> Floats:
+        ranks = (
+            ordered.searchsorted(sample.values, "left") + ordered.searchsorted(sample.values, "right")
+        ) / 2
+        sizes = np.bincount(sample.visitors)
+        return np.bincount(sample.visitors, ranks)[sizes > 0] / sizes[sizes > 0]
+
+    earlier, later = mean_ranks(before), mean_ranks(after)
+    error = np.concatenate([earlier, later]).std() * math.sqrt(1 / len(earlier) + 1 / len(later))
+    return float((later.mean() - earlier.mean()) / error) if error else 0

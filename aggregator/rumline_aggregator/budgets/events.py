@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_aggregator.budgets.estimates import Floats, Visitors
+from rumline_aggregator.budgets.estimates import Sample
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings
@@ -20,8 +20,7 @@ _MAX_ROWS = 200_000
 
 @dataclass(frozen=True)
 class JudgedEvents:
-    values: Floats
-    visitors: Visitors
+    sample: Sample
     sampled: bool
 
 
@@ -34,9 +33,9 @@ def read_events(engine: Engine, app: str, budget: Budget, now_ms: int) -> Judged
         f"SELECT {columns} FROM {plan.rows(bind)} WHERE {condition}", bind.values
     )
     if not table.num_rows:
-        return JudgedEvents(np.empty(0), np.empty(0, np.intp), plan.sampled)
+        return JudgedEvents(Sample(np.empty(0), np.empty(0, np.intp)), plan.sampled)
     _, visitors = np.unique(table["person"].to_numpy(), return_inverse=True)
-    return JudgedEvents(table["value"].to_numpy(), visitors, plan.sampled)
+    return JudgedEvents(Sample(table["value"].to_numpy(), visitors), plan.sampled)
 
 
 def _sql(metric: str, settings: Settings, app: str, bind: Bindings) -> tuple[str, str]:

@@ -99,7 +99,12 @@ def _judge_all(context: Context, budgets: dict[tuple[str, str], Budget]) -> list
 def _judge(engine: Engine, app: str, budget: Budget, last: BudgetChange | None, now_ms: int) -> JudgedBudget:
     last_status = last.budget.status if last else "unknown"
     events = read_events(engine, app, budget, now_ms)
-    verdict = judge(budget, events.values, events.visitors, last_status)
+    verdict = judge(
+        budget,
+        events.sample,
+        last_status,
+        lambda: read_events(engine, app, budget, now_ms - budget.window_ms).sample,
+    )
     changed = verdict.status not in ("unknown", last_status)
     since_ms = last.time_ms if last and not changed else now_ms
     judged = JudgedBudget(

@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from rumline_aggregator.budgets import estimates
-from rumline_aggregator.budgets.estimates import Floats, Interval, Visitors
+from rumline_aggregator.budgets.estimates import Floats, Interval, Sample
 from rumline_core.settings.budgets import Budget
 
 Status = Literal["met", "broken", "unknown"]
@@ -18,6 +18,10 @@ Status = Literal["met", "broken", "unknown"]
 MIN_VISITORS = 20
 CONFIDENCE = 0.99
 RECOVERY_CONFIDENCE = 0.99999  # for a broken budget to be met again, which is what keeps it from flapping
+# A budget is judged all day, so a steady figure would pass a lower confidence by chance. That is no danger
+# when the figure has just got clearly worse than in the window before.
+WORSENED_CONFIDENCE = 0.9
+_WORSENED_Z = 4
 # These two are multiples of the share of events that may be beyond the limit: a quarter, for a p75.
 _WIDEST_MARGIN = 0.5  # with a wider interval than this, there is too little data to keep the last status
 _FAR_WITHIN = 0.2  # this few recover at CONFIDENCE, or a quiet page could never be met again
@@ -43,29 +47,36 @@ class _Figure:
     allowed: float  # the largest mean of `over` that meets it
 
 
-def judge(budget: Budget, values: Floats, visitors: Visitors, last: Status) -> Verdict:
-    """`values` has each event's time or vital; its APDEX score; or 1 if it failed and else 0.
-
-    `last` is what the budget was last found to be, or unknown if it never was.
-    """
-    if not len(values):
+def judge(budget: Budget, sample: Sample, last: Status, read_window_before: Callable[[], Sample]) -> Verdict:
+    """`last` is what the budget was last found to be, or unknown if it never was."""
+    if not len(sample.values):
         return Verdict("unknown", None, None, None, 0, 0, 0)
-    figure = (_percentile if budget.has_percentile else _share)(budget, values, visitors)
-    visitor_count = int(np.count_nonzero(np.bincount(visitors)))
-    counts = len(values), visitor_count, int(np.count_nonzero(np.bincount(visitors, figure.over)))
-    if visitor_count < MIN_VISITORS:
+    figure = (_percentile if budget.has_percentile else _share)(budget, sample)
+    counts = len(sample.values), sample.count_visitors(), sample.count_visitors(figure.over)
+    if sample.count_visitors() < MIN_VISITORS:
         return Verdict("unknown", figure.value, None, None, *counts)
     interval = figure.interval(_z(CONFIDENCE))
     status = _clear_status(budget, interval)
     if (last, status) == ("broken", "met") and figure.over.mean() > _FAR_WITHIN * figure.allowed:
         status = _clear_status(budget, figure.interval(_z(RECOVERY_CONFIDENCE)))
+    if status == "unknown" and last != "broken":
+        likely = _clear_status(budget, figure.interval(_z(WORSENED_CONFIDENCE)))
+        if likely == "broken" and _has_worsened(budget, read_window_before(), sample):
+            status = "broken"
     margin = _z(CONFIDENCE) * math.sqrt(figure.allowed * (1 - figure.allowed) / figure.effective_events)
     if status == "unknown" and margin <= _WIDEST_MARGIN * figure.allowed:
         status = last
     return Verdict(status, figure.value, interval.low, interval.high, *counts)
 
 
-def _percentile(budget: Budget, values: Floats, visitors: Visitors) -> _Figure:
+def _has_worsened(budget: Budget, before: Sample, after: Sample) -> bool:
+    if before.count_visitors() < MIN_VISITORS:
+        return False
+    return estimates.rise_z(before, after) * (1 if budget.min is None else -1) >= _WORSENED_Z
+
+
+def _percentile(budget: Budget, sample: Sample) -> _Figure:
+    values, visitors = sample
     ordered, share = np.sort(values), budget.percentile / 100
     value = estimates.percentile(ordered, share)
     events = estimates.effective_events((values > value).astype(float), visitors)
@@ -73,7 +84,8 @@ def _percentile(budget: Budget, values: Floats, visitors: Visitors) -> _Figure:
     return _Figure(value, interval, events, (values > budget.limit).astype(float), 1 - share)
 
 
-def _share(budget: Budget, values: Floats, visitors: Visitors) -> _Figure:
+def _share(budget: Budget, sample: Sample) -> _Figure:
+    values, visitors = sample
     value, events = float(values.mean()), estimates.effective_events(values, visitors)
     interval = partial(estimates.share_interval, value, events)
     if budget.min is None:

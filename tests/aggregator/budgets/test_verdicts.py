@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from rumline_aggregator.budgets.estimates import Sample
 from rumline_aggregator.budgets.verdict import judge
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.settings.budgets import Budget
@@ -14,8 +15,17 @@ def times(count, p75):
     return values * p75 / np.quantile(values, 0.75)
 
 
-def status(budget, values, last="unknown"):
-    return judge(budget, np.array(values, float), np.arange(len(values)), last).status
+def sample(values):
+    """Each of another visitor."""
+    return Sample(np.array(values, float), np.arange(len(values)))
+
+
+def no_events():
+    return sample([])
+
+
+def status(budget, values, last="unknown", before=()):
+    return judge(budget, sample(values), last, lambda: sample(before)).status
 
 
 @pytest.mark.parametrize(
@@ -42,8 +52,22 @@ def test_a_status_changes_only_on_clear_evidence(visitors, p75, last, expected):
     assert status(Budget(max=1000), times(visitors, p75), last) == expected
 
 
+@pytest.mark.parametrize(
+    ("p75_before", "p75", "expected"),
+    [(700, 1130, "broken"), (1000, 1130, "met"), (2000, 1130, "met"), (500, 1030, "met")],
+)
+def test_less_evidence_breaks_a_budget_once_its_figure_has_clearly_got_worse(p75_before, p75, expected):
+    assert status(Budget(max=1000), times(200, p75), "met", times(201, p75_before)) == expected
+
+
+@pytest.mark.parametrize(("satisfied_before", "expected"), [(200, "broken"), (100, "met")])
+def test_for_apdex_worse_is_lower(satisfied_before, expected):
+    before = [1] * satisfied_before + [0] * (200 - satisfied_before)
+    assert status(Budget(metric="apdex", min=0.8), [1] * 148 + [0] * 52, "met", before) == expected
+
+
 def test_with_no_events_there_is_no_figure():
-    verdict = judge(Budget(max=1000), np.empty(0), np.empty(0, int), "met")
+    verdict = judge(Budget(max=1000), no_events(), "met", no_events)
     assert (verdict.status, verdict.value, verdict.low, verdict.high) == ("unknown", None, None, None)
 
 
@@ -73,7 +97,7 @@ def test_errors_and_apdex(budget, values, expected):
 
 def test_one_slow_visitor_who_reloads_breaks_nothing():
     values = np.array([300.0] * 200 + [5000.0] * 150)
-    verdict = judge(Budget(max=1000), values, np.minimum(np.arange(350), 200), "unknown")
+    verdict = judge(Budget(max=1000), Sample(values, np.minimum(np.arange(350), 200)), "unknown", no_events)
     assert (verdict.value, verdict.status, verdict.visitors, verdict.visitors_over) == (
         5000,
         "unknown",
@@ -93,7 +117,9 @@ def test_the_interval_covers_the_true_value_on_the_visitor_model(site):
     covered = []
     for start_ms in range(0, 7 * DAY_MS, HOUR_MS):
         hour = slice(*site.times_ms.searchsorted([start_ms, start_ms + HOUR_MS]))
-        verdict = judge(Budget(max=1000), site.total_ms[hour], site.visitors[hour], "unknown")
+        verdict = judge(
+            Budget(max=1000), Sample(site.total_ms[hour], site.visitors[hour]), "unknown", no_events
+        )
         covered.append(verdict.low <= site.p75_ms <= verdict.high)
     assert np.mean(covered) >= 0.97
 
