@@ -100,7 +100,7 @@ class Routes:
     """One app's patterns. The first that matches is the name."""
 
     def __init__(self, patterns: Iterable[str] = (), merge_trailing_slash: bool = False) -> None:
-        self._patterns = [(pattern, [_decoded(s) for s in path_segments(pattern)]) for pattern in patterns]
+        self._patterns = [(pattern, pattern_segments(pattern)) for pattern in patterns]
         self._merge_trailing_slash = merge_trailing_slash
 
     @classmethod
@@ -140,6 +140,11 @@ def is_id(text: str) -> bool:
 
 def path_segments(path: str) -> list[str]:
     return [segment for segment in path.split("/") if segment]
+
+
+def pattern_segments(pattern: str) -> list[str]:
+    """With escapes undone as they are in a stored name."""
+    return [_decoded(segment) for segment in path_segments(pattern)]
 
 
 def _matches(wanted: list[str], segments: list[str]) -> bool:

@@ -1,6 +1,6 @@
 """The routes that delete, rename and back up what is stored, and the one that accepts the clock."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Annotated
 
 from anyio import CancelScope, to_thread
@@ -42,11 +42,14 @@ def administration_routes(context: Context) -> list[ApiRoute]:
 
     def in_thread(
         answer: Callable[[Context, list[tuple[str, str]]], object],
-    ) -> Callable[[Request], Response]:
-        return lambda request: json_response(answer(context, request.query_params.multi_items()))
+    ) -> Callable[[Request], Awaitable[Response]]:
+        async def endpoint(request: Request) -> Response:
+            return json_response(await to_thread.run_sync(answer, context, await _pairs(request)))
+
+        return endpoint
 
     async def backup(request: Request) -> Response:
-        Parameters.parse(request.query_params.multi_items())
+        Parameters.parse(await _pairs(request))
         return await _backup(context)
 
     return [
@@ -68,7 +71,7 @@ def administration_routes(context: Context) -> list[ApiRoute]:
 def delete_events(context: Context, pairs: list[tuple[str, str]]) -> Extent:
     # Elsewhere an empty value counts as not given. Here an unset variable in a script would remove the app.
     if empty := next((name for name, value in pairs if not value), None):
-        raise InputError(f"{empty} is empty; leave it out to delete without it")
+        raise InputError(f"{empty} is empty, and a deletion takes no empty parameter")
     given = DeletionParameters.parse(pairs)
     start_ms, end_ms = 0, LATEST_MS
     if given.has_range:
@@ -93,6 +96,14 @@ def accept_clock(context: Context, pairs: list[tuple[str, str]]) -> ClockStatus:
     watch.accept()
     write_clock(context.store, watch.state)
     return ClockStatus(offset_ms=watch.state.offset_ms, jumps=watch.jumps)
+
+
+async def _pairs(request: Request) -> list[tuple[str, str]]:
+    """If a filter or `dry_run` in the body were ignored, the whole app would go."""
+    async for chunk in request.stream():
+        if chunk:
+            raise InputError("this route takes no body; give its parameters in the query string")
+    return request.query_params.multi_items()
 
 
 def _carry_out(context: Context, selection: Selection, dry_run: bool) -> Extent:

@@ -42,6 +42,10 @@ def test_a_running_service_is_backed_up_and_its_data_deleted(tmp_path, rumline):
         assert "This would delete 1 event and 0 vitals" in rumline(*private).out
         assert service.http.delete(f"{service.admin_url}/api/events?app=mail").status_code == 401
         assert "from is empty" in rumline("delete", "--app", "mail", "--from", "", "--yes", *url).err
+        owner = ("", (service.data_dir / "owner-secret").read_text().strip())
+        with_body = {"auth": owner, "json": {"filter": {"name": PRIVATE}}}
+        refusal = service.http.request("DELETE", f"{service.admin_url}/api/events?app=mail", **with_body)
+        assert "takes no body" in refusal.text
         assert service.events() == 3
 
         service.send({"name": PRIVATE, "total": 100})  # it is still in the spool

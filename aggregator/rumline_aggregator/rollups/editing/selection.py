@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from urllib.parse import unquote
 
 from pydantic import BaseModel
 
 from rumline_aggregator.query.sql import between
 from rumline_core.clock import LATEST_MS
 from rumline_core.model.datasets import DATASETS, TIMINGS, Dataset
-from rumline_core.routes import REST, Routes
+from rumline_core.routes import REST, Routes, pattern_segments
 from rumline_core.store.mutations import is_one_of, literal
 
 # The parts of a name, as `split_name` gives them.
@@ -96,7 +95,7 @@ def _matches_any(patterns: Sequence[str]) -> str:
 
 def _regex(pattern: str) -> str:
     """By the rule of `Routes`: a placeholder is one segment, and slashes may be doubled or end the path."""
-    segments = [segment for segment in pattern.split("/") if segment]
+    segments = pattern_segments(pattern)
     rest = "(/.*)?" if segments[-1:] == [REST] else "/*"
-    fixed = ("[^/]+" if s.startswith(":") else re.escape(unquote(s)) for s in segments if s != REST)
+    fixed = ("[^/]+" if s.startswith(":") else re.escape(s) for s in segments if s != REST)
     return "".join(f"/+{segment}" for segment in fixed) + rest
