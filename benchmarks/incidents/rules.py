@@ -21,6 +21,8 @@ RULES = {
     "seasonality": (history.History, "seasonal_effect", lambda *_: 0),
     "bad-days": (history.History, "beyond_a_bad_day", lambda *_: math.inf),
     "great-rise": (detector, "_GREAT_RISE", math.inf),
+    "great-long-rise": (detector, "_LONG_MS", math.inf),
+    "effect-on-others": (detector, "effect_on_others", lambda *_: 0),
     "outages-are-not-seasonal": (history, "_OUTAGE", math.inf),
 }
 

@@ -19,6 +19,7 @@ class PageViews:
     pages: Integers
     values: Floats
     events: Integers
+    times_ms: Integers  # of one of its events
     audience_labels: Labels
     page_labels: Labels
 
@@ -26,11 +27,13 @@ class PageViews:
         return _inside(self, where)
 
     def compact(self, values: Floats) -> "PageViews":
-        """With other values, in half the memory."""
+        """With other values, in less memory."""
         visitors, audiences, pages, events = np.array(
             [self.visitors, self.audiences, self.pages, self.events], np.int32
         )
-        return PageViews(visitors, audiences, pages, values, events, self.audience_labels, self.page_labels)
+        return replace(
+            self, visitors=visitors, audiences=audiences, pages=pages, values=values, events=events
+        )
 
     @cached_property
     def visitor_shares(self) -> Floats:
@@ -106,6 +109,7 @@ class Observations:
             self.pages[starts],
             np.bincount(self.view_numbers, self.values) / events,
             events,
+            self.times_ms[starts],
             self.audience_labels,
             self.page_labels,
         )

@@ -29,8 +29,9 @@ from rumline_aggregator.incidents.history import History
 from rumline_aggregator.incidents.horizons import Horizon, on_scale_of
 from rumline_aggregator.incidents.missing import MissingVisitors
 from rumline_aggregator.incidents.model import Impact
+from rumline_aggregator.incidents.others import effect_on_others
 from rumline_aggregator.incidents.timing import find_end, find_onset_ms
-from rumline_core.clock import MINUTE_MS, SECOND_MS
+from rumline_core.clock import HOUR_MS, MINUTE_MS, SECOND_MS
 
 _SCREEN_MARGIN_Z = 0.75  # a segment that comes this near to opening an incident is looked at closely
 _BEAM_WIDTH = 4
@@ -39,7 +40,10 @@ _MIN_DURATION_MS = MINUTE_MS
 # While two descriptions of who is hit are about as good, more visitors are waited for, but not for long.
 _CLEAR_MARGIN = 8
 _MAX_WAIT_MS = 210 * SECOND_MS
-_GREAT_RISE = math.log(2.5)  # it opens an incident even in an app that often has such days
+# These open an incident even in an app that often has such days: at once, and once it has lasted for hours.
+_GREAT_RISE = math.log(2.5)
+_GREAT_LONG_RISE = math.log(1.8)
+_LONG_MS = 3 * HOUR_MS
 _REFITS_A_BASE = 3
 _LATE_SHARE = 0.05  # of late events, at which a baseline is read again before its time
 
@@ -126,7 +130,8 @@ class Detector:
         def search(expected: Expectation) -> list[Found]:
             return find_shifts(baseline, expected, stands_out, effort)
 
-        for rough in search(baseline.expect(head)):
+        candidates = search(baseline.expect(head))
+        for rough in candidates:
             if not (events := read(rough.shift.where)):
                 continue
             onset_ms = _onset_ms(events, rough.shift.where, horizon.min_base_ms)
@@ -141,14 +146,24 @@ class Detector:
                 continue
             where = found.shift.where
             events = events if where == rough.shift.where else read(where)
-            if events and (impacts := self._confirm(traffic, events, where, onset_ms, now_ms)):
+            shared = effect_on_others(baseline, since, where, [other.shift.where for other in candidates])
+            if events and (impacts := self._confirm(traffic, events, where, shared, onset_ms, now_ms)):
                 yield from impacts
                 traffic = replace(traffic, impacts=[*traffic.impacts, *impacts])
 
     def _confirm(
-        self, traffic: RemainingTraffic, events: Observations, where: Where, onset_ms: int, now_ms: int
+        self,
+        traffic: RemainingTraffic,
+        events: Observations,
+        where: Where,
+        shared_effect: float,
+        onset_ms: int,
+        now_ms: int,
     ) -> list[Impact]:
-        """One for each cause, if the segment is clearly and unusually worse, and still is."""
+        """One for each cause, if the segment is clearly and unusually worse, and still is.
+
+        `shared_effect` is what everyone else had at the same time, which is not this segment's trouble.
+        """
         horizon, measure = self._horizon, events.measure
         head = horizon.head(now_ms)
         if not horizon.gap_ms:  # a creep must show in the whole head, or one slow afternoon would be one
@@ -158,7 +173,7 @@ class Detector:
         if not before or not (after := after.only(after.inside(where))):
             return []
         baseline, base = Baseline(before), TimeRange(int(before.times_ms.min()), base_end_ms)
-        if not (shift := segment_shift(baseline, after, where)) or not horizon.is_clear(shift):
+        if not (shift := segment_shift(baseline, after, where)) or not horizon.is_clear(shift, shared_effect):
             return []
         if find_end(baseline, after, where, shift.effect).clear:
             return []
@@ -185,7 +200,8 @@ class Detector:
         self, traffic: RemainingTraffic, shift: Shift, events: Observations, base: TimeRange, head: TimeRange
     ) -> bool:
         history, horizon = self._history, self._horizon
-        if shift.effect < on_scale_of(shift.measure, _GREAT_RISE):
+        great = _GREAT_LONG_RISE if head.length_ms >= _LONG_MS else _GREAT_RISE
+        if shift.effect < on_scale_of(shift.measure, great):
             beyond = history.beyond_a_bad_day(traffic, events, shift.where, head)
             if beyond < shift.least_effect(horizon.tolerance):
                 return True

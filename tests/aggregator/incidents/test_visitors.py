@@ -5,8 +5,12 @@ from functools import cache
 import numpy as np
 import pytest
 
+from rumline_aggregator.analysis.baseline import Baseline
+from rumline_aggregator.analysis.measures import TIME
+from rumline_aggregator.analysis.shifts import measure_shift
 from rumline_aggregator.incidents.horizons import DAYS, HALF_HOUR, HOURS, MINUTES
 from rumline_aggregator.incidents.lifecycle import AppWatch
+from rumline_aggregator.incidents.others import effect_on_others
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from testkit.simulated_app import START_MS, Fault, SimulatedApp, one_address, watch
 from testkit.visitors import Population
@@ -122,3 +126,24 @@ def test_a_rise_such_as_the_app_has_on_many_days_is_no_incident(earlier_days, op
     ]
     app = SimulatedApp(people(0.5), [*earlier, Fault({}, at(0), factor=1.9)])
     assert len(watch(app, at(20), at(31), 10 * MINUTE_MS, horizons=[HALF_HOUR])) == opened
+
+
+def test_a_rise_that_lasts_for_hours_is_an_incident_even_in_an_app_that_has_bad_days():
+    earlier = [
+        Fault({}, at(200 * day) - day * DAY_MS, at(200 * day + 240) - day * DAY_MS, 2.2) for day in (2, 3, 5)
+    ]
+    app = SimulatedApp(people(0.5), [*earlier, Fault({}, at(0), factor=2.1)])
+    assert gist(watch(app, at(60), at(61), horizons=[HOURS])) == []
+    assert gist(watch(app, at(200), at(201), horizons=[HOURS])) == [("time", {})]
+
+
+def test_slow_hours_for_everyone_are_not_the_trouble_of_those_who_are_awake_then():
+    """From 16:00 UTC to midnight is the day in Brazil, and it is usually quick."""
+    quick = [Fault({}, at(240) - day * DAY_MS, at(720) - day * DAY_MS, 0.5) for day in range(1, 9)]
+    app = SimulatedApp(people(0.5), quick)
+    now, brazil = at(420), {"country": "BR"}
+    baseline = Baseline(app.read(HOURS.base(now), [TIME], {}, 60_000)[TIME])
+    expected = baseline.expect(app.read(HOURS.head(now), [TIME], {}, 60_000)[TIME])
+    slower = measure_shift(baseline, expected, brazil).effect
+    assert slower - effect_on_others(baseline, expected, brazil, []) < np.log1p(HOURS.tolerance) / 2
+    assert slower > np.log1p(HOURS.tolerance)
