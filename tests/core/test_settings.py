@@ -51,6 +51,9 @@ def test_a_file_saved_on_windows_is_read(tmp_path, encoding):
         ("cluster = 'main'", "cluster needs a ClickHouse server"),
         ("geoip_file = 'absent.mmdb'", "no such file"),
         ("port = ", "not valid TOML"),
+        ("port = 1\nhost =\u00a0'::'", "line 2, column 7); replace the no-break space there"),
+        ("host = \u201c::\u201d", "replace the left double quotation mark there"),
+        ("[[apps.mail.budgets]]\nmax = '2500'", "a valid number, without quotes or a unit"),
     ],
 )
 def test_a_bad_setting_is_named(tmp_path, text, message):

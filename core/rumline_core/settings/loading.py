@@ -3,7 +3,9 @@
 import codecs
 import difflib
 import os
+import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -50,14 +52,24 @@ def read_toml(path: Path) -> dict[str, Any]:
     try:
         raw = path.read_bytes()
         utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = raw.decode("utf-16" if utf16 else "utf-8-sig")
-        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+        text = raw.decode("utf-16" if utf16 else "utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+        return tomllib.loads(text)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise InputError(f"cannot read {path}: save it as UTF-8") from None
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
+        raise InputError(f"{path} is not valid TOML: {error}{_pasted_characters(text, error)}") from None
+
+
+def _pasted_characters(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """Text from a web page or a word processor can have characters that look right and are not."""
+    place = re.search(r"at line (\d+), column (\d+)", str(error))
+    character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1] if place else ""
+    if character.isascii() or character.isalnum():
+        return ""
+    name = unicodedata.name(character, "character").lower()
+    return f"; replace the {name} there with a plain space or quote"
 
 
 def _from_file(path: Path) -> dict[str, Any]:
@@ -154,4 +166,6 @@ def _explain(error: ValidationError, sources: dict[str, dict[str, Any]]) -> str:
     # A table is not shown either: a key that was meant for the table before it may be a secret.
     hidden = path[0] in _SECRETS or "notify" in problem["loc"] or isinstance(problem["input"], dict)
     shown = "" if hidden else f" = {quoted(problem['input'])}"
+    if problem["type"] in ("float_type", "int_type") and isinstance(problem["input"], str):
+        reason += ", without quotes or a unit"
     return f"bad setting {name}{shown} in {source}: {reason[0].lower()}{reason[1:]}"
