@@ -1,5 +1,6 @@
 """`rumline serve`, and its parts on their own: `collector`, `aggregator` and `migrate`"""
 
+import gc
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -107,7 +108,13 @@ def _run(settings: "Settings", *, collects: bool, aggregates: bool) -> None:
             "this command needs a ClickHouse server: give --clickhouse URL, or use `rumline serve`, which "
             "has an embedded store"
         )
-    from rumline.service import Service
+    # Modules stay to the end. Searching them for garbage would take a third of the time of importing them.
+    gc.disable()
+    try:
+        from rumline.service import Service
+    finally:
+        gc.freeze()
+        gc.enable()
 
     service = Service(settings, collects=collects, aggregates=aggregates)
     service.stop_on_signals()
