@@ -107,6 +107,9 @@ def running_service(
             env=environment | (env or {}),
             stdout=output,
             stderr=output,
+            # A service lowers its own priority, and beside other workers' tests it would starve. Linux
+            # shares the cores among sessions first.
+            start_new_session="PYTEST_XDIST_WORKER" in os.environ,
         ) as process,
         httpx.Client(trust_env=False, timeout=60) as http,
     ):

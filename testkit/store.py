@@ -1,9 +1,14 @@
 """A store in this process: embedded, or a new database on RUMLINE_TEST_CLICKHOUSE_URL if that is set."""
 
+import atexit
 import os
 import secrets
+import shutil
+import tempfile
 from contextlib import contextmanager
+from functools import cache
 from hashlib import blake2s
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from rumline_aggregator.rollups.writer import RollupWriter
@@ -28,10 +33,22 @@ def drop_database(url):
         store.execute(f"DROP DATABASE {urlsplit(url).path[1:]}")
 
 
+@cache
+def _migrated_directory():
+    """An empty embedded store, which is copied in a fraction of the time that its migrations take."""
+    directory = Path(tempfile.mkdtemp())
+    atexit.register(shutil.rmtree, directory)
+    with Store(Settings(data_dir=directory)) as store:
+        store.migrate()
+    return directory / "clickhouse"
+
+
 @contextmanager
 def open_store(directory):
     """A process can have only one embedded store open at a time, so use this in module fixtures at most."""
     url = REAL_SERVER and new_database(REAL_SERVER)
+    if not url and not Path(directory, "clickhouse").exists():
+        shutil.copytree(_migrated_directory(), Path(directory, "clickhouse"), symlinks=True)
     with Store(Settings(data_dir=directory, clickhouse=url or None)) as store:
         store.migrate()
         yield store

@@ -14,7 +14,7 @@ import pytest
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from testkit.clickhouse import running_front
-from testkit.store import new_database, open_store
+from testkit.store import drop_database, new_database, open_store
 
 
 @cache
@@ -29,9 +29,11 @@ def cluster_front():
 @contextmanager
 def open_two_shards():
     """A new database, reached through the real HTTP client and Distributed tables."""
-    with Store(Settings(clickhouse=new_database(cluster_front()), cluster="two_shards")) as store:
+    url = new_database(cluster_front())
+    with Store(Settings(clickhouse=url, cluster="two_shards")) as store:
         store.migrate()
         yield store
+    drop_database(url)  # its tables have background work, even when nothing reads them
 
 
 @pytest.fixture(scope="module", params=["one_engine", "two_shards"])

@@ -1,11 +1,13 @@
 """Fixtures and rules for the whole suite."""
 
+import gc
 import os
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from testkit.browser import chromium  # noqa: F401
+from testkit.scheduling import FromBothEnds
 from testkit.shared import ROOT, SHARED
 from testkit.topologies import store  # noqa: F401
 
@@ -25,6 +27,26 @@ SLOW_FOLDERS = [ROOT / "tests/e2e", ROOT / "tests/snippet"]
 SLOW_FIXTURES = {"chromium", "service"}
 
 _skipped = []
+
+
+def pytest_xdist_make_scheduler(config, log):
+    return FromBothEnds(config, log) if config.option.dist == "loadfile" else None
+
+
+def pytest_ignore_collect(collection_path, config):
+    """The quick tier need not import the folders of which it runs nothing."""
+    return (config.option.markexpr == "not slow" and collection_path in SLOW_FOLDERS) or None
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """What is imported and collected stays to the end, so the garbage collector need not go through it."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.hookimpl(tryfirst=True)

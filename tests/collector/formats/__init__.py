@@ -1,1 +1,1 @@
-"""A package, so that its service is stopped when its tests are over."""
+"""A package, so that the service which its tests share stops after the last of them."""
