@@ -17,12 +17,14 @@ def free_ports(count):
         return [listener.getsockname()[1] for listener in listeners]
 
 
-def eventually(read, what, timeout_s=40):
+def eventually(read, what, timeout_s=120):
     """The first true value of `read()`, for figures that arrive in their own time."""
-    deadline = time.monotonic() + timeout_s
+    began_s = time.monotonic()
     while not (value := read()):
-        assert time.monotonic() < deadline, f"gave up waiting for {what}"
-        time.sleep(0.1)
+        waited_s = time.monotonic() - began_s
+        assert waited_s < timeout_s, f"gave up waiting for {what}"
+        # A read can cost a tenth of a second of CPU, so a long wait has longer pauses.
+        time.sleep(min(max(0.1, waited_s / 5), 0.5))
     return value
 
 

@@ -10,7 +10,7 @@ from testkit.apps.app import Wait
 from testkit.apps.proxy import Fault, faulty_proxy
 from testkit.command import eventually
 
-CONFIG = 'keep_bots = true\nrefresh = 1\nworkers = 1\nwindows = ["1h"]\n'
+CONFIG = 'keep_bots = true\nrefresh = 3\nworkers = 1\nwindows = ["1h"]\n'
 # The apps may name other hosts, for fonts or avatars.
 LOOPBACK_ONLY = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"]
 CULPRIT_S, OTHERS_S = 1.5, 0.03

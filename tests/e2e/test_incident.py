@@ -77,7 +77,7 @@ def send_history(service):
 def test_one_message_names_tag_stage_and_request_and_one_says_that_it_is_over(chromium, tmp_path):
     shop = Shop()
     with running_webhook() as webhook, closing(Server(shop.respond)) as site:
-        config = f'refresh = 0.5\nnotify = ["{webhook.url}"]\n'
+        config = f'refresh = 1\nnotify = ["{webhook.url}"]\n'
 
         def visit(plan):
             """Each in a context of its own, so that slow requests do not queue for connections."""

@@ -16,7 +16,6 @@ def selftest(directory, *flags, **variables):
     return subprocess.run(command, cwd=directory, env=os.environ | variables, capture_output=True, text=True)
 
 
-@pytest.mark.timeout(600)  # a busy machine needs more rounds, and each is slower
 def test_added_delays_and_errors_show_where_they_were_added(tmp_path):
     (tmp_path / "rumline.toml").write_text("this = 'is not read'")
     run = selftest(tmp_path, "--json")

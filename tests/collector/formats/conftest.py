@@ -9,7 +9,7 @@ from testkit.service import running_service
 
 CONFIG = """
 keep_bots = true
-refresh = 2
+refresh = 6
 workers = 2
 
 [limits]

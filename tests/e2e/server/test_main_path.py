@@ -31,7 +31,7 @@ AWKWARD = [
 @pytest.fixture(scope="module")
 def service(tmp_path_factory):
     config = 'country_header = "CF-IPCountry"\n[limits]\napps = 50'
-    with running_service(tmp_path_factory.mktemp("serve"), "--refresh", 1, config=config) as service:
+    with running_service(tmp_path_factory.mktemp("serve"), "--refresh", 4, config=config) as service:
         yield service
 
 

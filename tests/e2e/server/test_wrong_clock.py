@@ -7,7 +7,7 @@ from testkit.command import eventually
 from testkit.fake_clock import FakeClock
 from testkit.service import run_rumline, running_service
 
-CONFIG = f"refresh = 0.5\nlimits = {{exact_events = 0, age_ms = {9 * DAY_MS}}}"
+CONFIG = f"refresh = 1\nlimits = {{exact_events = 0, age_ms = {9 * DAY_MS}}}"
 ALL_TIME = {"from": "2000-01-01", "to": "2099-01-01"}
 
 

@@ -37,7 +37,6 @@ def is_gone(process_id):
         return True
 
 
-@pytest.mark.timeout(600)  # a run takes five times as long on a busy machine
 def test_real_lighthouse_finds_the_blocking_page_and_its_scores_are_reproduced(tmp_path, rumline):
     with serving_pages() as site:
         flags = ["--lighthouse", LIGHTHOUSE, "--max-runs", 1, "--save", tmp_path, "--json"]

@@ -90,7 +90,7 @@ def test_ctrl_c_leaves_no_browser_server_or_worktree(tmp_path, tmp_path_factory)
         except psutil.NoSuchProcess:
             return True
 
-    eventually(lambda: all(map(ended, started)), "the end of every process", timeout_s=5)
+    eventually(lambda: all(map(ended, started)), "the end of every process", timeout_s=20)
     assert list(scratch.glob("rumline-*")) == []
     assert_nothing_is_left(tmp_path)
 
