@@ -16,6 +16,9 @@ from rumline_core.store import Store
 from testkit.clickhouse import running_front
 from testkit.store import drop_database, new_database, open_store
 
+# For a test whose kinds of statement other tests of its file send through two shards already.
+on_one_engine = pytest.mark.parametrize("store", ["one_engine"], indirect=True)
+
 
 @cache
 def cluster_front():

@@ -32,9 +32,9 @@ from rumline_core.store.learnt_routes import LearntRoute, write_learnt_routes
 from rumline_core.store.parts import StoredPart, write_parts
 from rumline_core.store.tables import stored_tables
 from testkit.store import envelope, event, put, record, roll_all
+from testkit.topologies import on_one_engine
 
 pytestmark = pytest.mark.slow
-on_one_engine = pytest.mark.parametrize("store", ["one_engine"], indirect=True)
 
 NOW_MS = now_ms() // HOUR_MS * HOUR_MS
 EXPIRED_MS = NOW_MS // DAY_MS * DAY_MS - 40 * DAY_MS

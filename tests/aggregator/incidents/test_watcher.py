@@ -24,7 +24,7 @@ from rumline_core.store import QueryLimitError
 from testkit.admin import serving_admin
 from testkit.command import eventually
 from testkit.store import event, put, record
-from testkit.topologies import open_two_shards
+from testkit.topologies import on_one_engine, open_two_shards
 from testkit.visits import CART, Trouble, put_visits
 
 pytestmark = pytest.mark.slow
@@ -114,6 +114,7 @@ def test_an_incident_opens_once_and_is_resolved_once_across_restarts(scene):
         assert listed(**{"tag.plan": "free"}) == []
 
 
+@on_one_engine
 def test_slow_events_that_arrive_long_after_open_nothing(scene):
     watcher = scene.watcher()
     scene.passes(60)
@@ -125,6 +126,7 @@ def test_slow_events_that_arrive_long_after_open_nothing(scene):
     assert scene.incidents() == []
 
 
+@on_one_engine
 def test_a_quiet_audience_recovers_by_its_latest_visits(scene):
     scene.passes(30)
     scene.passes(5, SLOW)
@@ -136,6 +138,7 @@ def test_a_quiet_audience_recovers_by_its_latest_visits(scene):
     assert [incident.resolution for incident in scene.incidents()] == ["recovered"]
 
 
+@on_one_engine
 def test_history_that_arrives_late_becomes_the_baseline(scene):
     watcher = scene.watcher()
     put_visits(scene.store, scene.app, (scene.now_ms - 40 * MINUTE_MS, scene.now_ms), 4)
@@ -172,6 +175,7 @@ def test_a_slow_canary_is_named_and_closed_when_it_is_rolled_back(scene):
     assert [incident.resolution for incident in scene.incidents()] == ["no-traffic"]
 
 
+@on_one_engine
 def test_a_new_script_with_longer_loads_and_interactions_opens_nothing(scene):
     def loads(minutes, release, *events):
         times_ms = range(scene.now_ms, scene.now_ms + minutes * MINUTE_MS, 4000)
@@ -192,6 +196,7 @@ def test_a_new_script_with_longer_loads_and_interactions_opens_nothing(scene):
     assert [incident.finding.measure for incident in scene.incidents()] == ["time"]
 
 
+@on_one_engine
 def test_traffic_that_stops_is_an_incident_until_it_is_back(scene):
     watcher = scene.watcher()
     scene.passes(30)

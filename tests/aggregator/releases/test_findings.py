@@ -16,6 +16,7 @@ from rumline_core.model.vitals import VitalReport
 from rumline_core.settings import Settings
 from testkit.admin import serving_admin
 from testkit.store import envelope, event, put, record
+from testkit.topologies import on_one_engine
 from testkit.visits import CART, Trouble, put_visits
 
 pytestmark = pytest.mark.slow
@@ -100,6 +101,7 @@ def test_a_release_that_hurts_one_audience_fails_and_names_it(api):
     }
 
 
+@on_one_engine
 def test_worse_vitals_fail_unless_the_checks_leave_them_out(api, command):
     answer = api("compare", base="1", head="vitals")
     assert (answer["verdict"], answer["overall"]["failed"]) == ("fail", ["LCP", "CLS"])
@@ -125,6 +127,7 @@ def test_an_app_that_sends_vitals_alone_is_judged_by_them(api, store):
     assert api("compare", "blog", base="1", head="slow", checks="INP")["verdict"] == "not-measured"
 
 
+@on_one_engine
 def test_a_slower_server_fails_though_no_total_has_changed(command):
     code, output = command("compare", "--app", "shop", "--base", "1", "--head", "server")
     assert code == 1
@@ -132,6 +135,7 @@ def test_a_slower_server_fails_though_no_total_has_changed(command):
     assert "The time is in server." in output
 
 
+@on_one_engine
 def test_explain_gives_the_sentence(api):
     [found] = explained(api, "audience")["findings"]
     assert found["text"] == (
@@ -142,6 +146,7 @@ def test_explain_gives_the_sentence(api):
     assert 2.9 * found["visits"] < found["events"] <= 3 * found["visits"]
 
 
+@on_one_engine
 def test_two_causes_are_two_findings(api):
     assert sorted(gist(explained(api, "two-causes")["findings"])) == [
         ("errors", {"country": "US"}, None, None),
@@ -164,6 +169,7 @@ def test_explain_keeps_to_its_filters(api):
     assert explained(api, "vitals", kind="transition")["findings"] == []
 
 
+@on_one_engine
 def test_a_surge_of_slow_visitors_is_a_change_of_mix_and_no_slowdown(api, store):
     before, during = (END_MS - HOUR_MS, END_MS - 10 * MINUTE_MS), (END_MS - 10 * MINUTE_MS, END_MS)
     put_visits(store, "surge", before, 400, countries=("DE",) * 30 + ("IN",))
@@ -177,6 +183,7 @@ def test_a_surge_of_slow_visitors_is_a_change_of_mix_and_no_slowdown(api, store)
     )
 
 
+@on_one_engine
 def test_a_release_that_few_have_is_named(api, store):
     put_visits(store, "canary", (END_MS - 2 * HOUR_MS, END_MS), 600)
     put_visits(store, "canary", (END_MS - HOUR_MS, END_MS), 30, Trouble(render_ms=800), release="2")
@@ -222,6 +229,7 @@ def test_a_name_that_is_new_is_shown_with_its_own_figures(api, command, store):
     assert ["/new", "600", "5,000", "ms"] in [line.split()[:4] for line in output.splitlines()]
 
 
+@on_one_engine
 def test_a_stray_release_is_no_default_and_the_oldest_has_a_message(store):
     for age, (release, events) in enumerate([("dev", 1), ("3", 40), ("test", 2), ("2", 40), ("1", 40)]):
         put(store, record([event(100)] * events, END_MS - age * MINUTE_MS, app="stray", release=release))
@@ -256,6 +264,7 @@ def test_a_filter_on_loads_keeps_the_vitals_of_their_page(api):
     assert notes == ["Web vitals go with loads, so the filter on the kind leaves them out."]
 
 
+@on_one_engine
 def test_a_new_page_among_many_rare_ones_is_listed_with_its_vitals(api, store):
     rare = [event(100, f"/rare-{number}") for number in range(210)]
     reports = [VitalReport(f"new{n}", "LCP", "/new", 0, 5_200_000) for n in range(40)]
