@@ -1,9 +1,7 @@
-"""The links, settings and commands of the docs. tests/e2e/test_guide.py follows the guide."""
+"""The links, settings and flags of the docs. test_examples.py runs their commands."""
 
 import re
-import shlex
 import tomllib
-from itertools import takewhile
 
 import pytest
 from typer.main import get_command
@@ -11,7 +9,7 @@ from typer.main import get_command
 from rumline.main import app
 from rumline_core.settings import Settings
 from rumline_gate.pairs.config import load_config
-from testkit.manual import PAGES, blocks
+from testkit.manual import PAGES, blocks, commands
 from testkit.shared import ROOT
 
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
@@ -54,22 +52,12 @@ def test_the_settings_are_valid(tmp_path):
     assert len(found) > 10
 
 
-def commands(page):
-    """The words after `rumline` in each line of shell that runs it."""
-    for text in blocks(page, "sh"):
-        for line in text.replace("\\\n", " ").splitlines():
-            if found := re.match(r"\s*(?:\w+=\S+ )*rumline (.*)", line):
-                words = shlex.shlex(found[1], posix=True, punctuation_chars=True)
-                words.whitespace_split = True
-                yield list(takewhile(lambda word: word[0] not in "|>&;", words))
-
-
 @pytest.mark.slow
 def test_the_commands_have_these_flags_and_arguments():
-    found = [(page.name, words) for page in PAGES for words in commands(page)]
-    wrong = []
+    found = [(page.name, words[1:]) for page in PAGES for words in commands(page) if words[0] == "rumline"]
+    wrong, rumline = [], get_command(app)
     for page, words in found:
-        command, rest = get_command(app), list(words)
+        command, rest = rumline, list(words)
         while hasattr(command, "commands"):
             command = command.commands[rest.pop(0)]
         context = command.context_class(command)

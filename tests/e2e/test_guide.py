@@ -1,20 +1,21 @@
 """docs/guide.md, step by step, with its paths moved to a folder and its ports to free ones.
 
-test_install.py installs the wheel. The service is started as the unit says, without systemd.
+Rumline is installed from a built wheel. The service is started as the unit says, without systemd.
 """
 
 import re
 import shlex
+import shutil
 import subprocess
-import sys
 import zipfile
-from pathlib import Path
 
+import pytest
 import trustme
 
 from rumline_core.chromium import launch_chromium
 from testkit.apps.proxy import static_site
 from testkit.command import eventually, free_ports, running_command
+from testkit.installing import built_wheel, install, work_tree_files
 from testkit.manual import blocks
 from testkit.nginx import running_nginx
 from testkit.service import clean_environment
@@ -28,7 +29,29 @@ VISITOR = (
 )
 
 
-def test_the_guide_leads_to_figures_a_reader_a_message_and_a_backup(tmp_path):
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    return built_wheel(tmp_path_factory.mktemp("wheel"))
+
+
+@pytest.fixture
+def venv(wheel, tmp_path):
+    install(wheel, tmp_path / "venv")
+    yield tmp_path / "venv"
+    shutil.rmtree(tmp_path / "venv")  # most of a gigabyte where uv cannot link from its cache
+
+
+def test_the_wheel_holds_every_file_of_the_packages(wheel):
+    packages = (
+        "cli/rumline",
+        *(f"{part}/rumline_{part}" for part in ("core", "collector", "aggregator", "gate")),
+    )
+    wanted = {name.partition("/")[2] for name in work_tree_files(*packages)}
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == wanted
+
+
+def test_the_guide_leads_to_figures_a_reader_a_message_and_a_backup(tmp_path, venv):
     port, admin_port, tls_port = free_ports(3)
     messages = []
     chat = Server(lambda _, body: messages.append(body) or Reply("ok"))
@@ -42,7 +65,7 @@ def test_the_guide_leads_to_figures_a_reader_a_message_and_a_backup(tmp_path):
         "/etc/rumline": etc,
         "/etc/ssl": tmp_path,
         "/var/lib/rumline": tmp_path / "data",
-        "/usr/local/bin": Path(sys.executable).parent,
+        "/usr/local/bin": venv / "bin",
         "listen 443": f"listen 127.0.0.1:{tls_port}",
         ":8470": f":{port}",
         ":8471": f":{admin_port}",

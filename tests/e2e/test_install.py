@@ -1,53 +1,31 @@
-"""A plain install, away from the checkout, with no extras and no Node."""
+"""A plain install from git, with no extras and no Node. test_guide.py installs the wheel."""
 
 import os
 import shutil
 import subprocess
-import sys
 
 import httpx
-import pytest
-from uv import find_uv_bin
 
 from testkit.command import eventually, free_ports, running_command
+from testkit.installing import install, run, work_tree_files
 from testkit.shared import ROOT
 
 
-def run(*command, cwd):
-    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True, check=False)
-    assert done.returncode == 0, done.stdout + done.stderr
-    return done.stdout
-
-
-def uv(*arguments, cwd):
-    run(find_uv_bin(), "--system-certs", *arguments, cwd=cwd)
-
-
-def built_wheel(directory):
-    # By way of the source archive, so that a file missing from either shows.
-    uv("build", "--python", sys.executable, "--out-dir", directory / "dist", ROOT, cwd=directory)
-    [wheel] = (directory / "dist").glob("*.whl")
-    return wheel
-
-
 def git_url(directory):
-    """A repository of the work tree, as git would take it: this covers changes not yet committed."""
+    """A repository of the work tree."""
     repository = directory / "repository"
-    for name in run("git", "ls-files", "-coz", "--exclude-standard", cwd=ROOT).split("\0"):
-        if (ROOT / name).is_file():
-            (repository / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy(ROOT / name, repository / name)
+    for name in work_tree_files():
+        (repository / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(ROOT / name, repository / name)
     settings = ["-c", "user.name=test", "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
     for arguments in (["init"], ["add", "."], [*settings, "commit", "--no-verify", "-m", "Work tree"]):
         run("git", *arguments, cwd=repository)
     return f"git+{repository.as_uri()}"
 
 
-@pytest.mark.parametrize("source", [built_wheel, git_url])
-def test_a_plain_install_serves(tmp_path, source):
+def test_a_plain_install_serves(tmp_path):
     venv = tmp_path / "venv"
-    uv("venv", "--python", sys.executable, venv, cwd=tmp_path)
-    uv("pip", "install", "--python", venv, "-c", ROOT / "constraints.txt", source(tmp_path), cwd=tmp_path)
+    install(git_url(tmp_path), venv)
     rumline = venv / "bin" / "rumline"
     env = {"PATH": str(venv / "bin"), "HOME": os.fspath(tmp_path)}
     assert shutil.which("node", path=env["PATH"]) is None
