@@ -49,7 +49,7 @@ _CAPITALS_OR_LONG_RUN = re.compile(r"[A-Z][^A-Z]*[A-Z]|\w{9}")
 _CHANGE = re.compile(r"[a-z](?=[A-Z\d])|\d(?=[A-Za-z])|[A-Z](?=\d)")
 _RARITY = re.compile(r"[jkqvwxzJKQVWXZ]|[A-Z][^a-z]")
 _SYLLABLE = re.compile(r"[aeiouAEIOU][cdlmnrstCDLMNRST]|\W|[aeio][a-z]")
-# The highest score that leaves under one nanoid in 2,000 below it. docs/route-names.md has both error rates.
+# The highest score that leaves under one nanoid in 2,000 below it. See docs/methods/server.md.
 _MIN_TOKEN_SCORE = 6
 _MAX_SEGMENTS = 250  # more would not fit in a name, so they are spared the work
 _ESCAPED_ESCAPE = re.compile(r"%(25)+(?=[0-9a-fA-F]{2})")
