@@ -14,7 +14,7 @@ import pytest
 from rumline_core.settings import Settings
 from rumline_core.store import Store
 from testkit.clickhouse import running_front
-from testkit.store import drop_database, new_database, open_store
+from testkit.store import new_database, open_store
 
 # For a test whose kinds of statement other tests of its file send through two shards already.
 on_one_engine = pytest.mark.parametrize("store", ["one_engine"], indirect=True)
@@ -32,11 +32,11 @@ def cluster_front():
 @contextmanager
 def open_two_shards():
     """A new database, reached through the real HTTP client and Distributed tables."""
-    url = new_database(cluster_front())
-    with Store(Settings(clickhouse=url, cluster="two_shards")) as store:
+    with Store(Settings(clickhouse=new_database(cluster_front()), cluster="two_shards")) as store:
         store.migrate()
         yield store
-    drop_database(url)  # its tables have background work, even when nothing reads them
+        # Its tables have background work, even when nothing reads them.
+        store.execute(f"DROP DATABASE {store.database}")
 
 
 @pytest.fixture(scope="module", params=["one_engine", "two_shards"])
