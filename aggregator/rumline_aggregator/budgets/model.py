@@ -26,6 +26,7 @@ class JudgedBudget(Answer):
     min: float | None
     window: str
     status: Status
+    last_known: Status | None = Field(None, description="While it is unknown, what it was last found to be.")
     since: Time | None = Field(description="When it was found met or broken; null while it is unknown.")
     value: Figure | None
     low: Figure | None = Field(description="With high, the 99% interval; null where there is no bound.")
@@ -79,16 +80,17 @@ class JudgedBudget(Answer):
 
     def sentence(self, quote: Quote) -> str:
         """`quote` wraps names, which are often those that visitors' browsers sent."""
+        was = " When it could last be judged, it was broken." if self.last_known == "broken" else ""
         subject = f"For {self.audience(quote)}, {self.figure_name}"
         if self.value is None:
-            return f"{subject} is unknown: there were no events in the last {self.window}."
+            return f"{subject} is unknown: there were no events in the last {self.window}.{was}"
         figure = (
             f"{subject} is {self.format(self.value)} over {self.window}; the budget is {self.limit_text}."
         )
         visitors = counted(self.visitors, "sampled visitor" if self.sampled else "visitor")
         if self.status == "unknown":
-            reason = "is too few" if self.visitors < MIN_VISITORS else "is not enough, this near the limit,"
-            return f"{figure} Data from {visitors} {reason} to tell."
+            near = "" if self.visitors < MIN_VISITORS else " so near the limit"
+            return f"{figure} With {visitors}, there is too little data to tell{near}.{was}"
         hit = {"apdex": "an unsatisfying wait", "errors": "an error"}.get(self.metric, "more than that")
         on_limit_side = self.value <= self.limit if self.min is None else self.value >= self.limit
         kept = "" if on_limit_side == (self.status == "met") else " The difference could be chance."

@@ -3,6 +3,7 @@
 from rumline_aggregator.budgets.judging import judge_budgets
 from rumline_aggregator.notifications.mutes import read_mutes
 from rumline_aggregator.page.address import UnfilteredParameters
+from rumline_aggregator.page.incidents import INCIDENTS
 from rumline_aggregator.page.view import PageRequest, Values, View
 
 _ORDER = ("broken", "unknown", "met")
@@ -26,6 +27,7 @@ BUDGETS = View(
     read_budgets,
     UnfilteredParameters,
     None,
+    beside=INCIDENTS,
     for_all_apps=True,
     shows_present=True,
 )

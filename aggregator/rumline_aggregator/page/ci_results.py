@@ -7,6 +7,7 @@ from functools import partial
 from rumline_aggregator.exporter.ci_results import CURRENT_MS, MAX_SUITES
 from rumline_aggregator.page.address import PagedParameters, UnfilteredParameters
 from rumline_aggregator.page.charts import Chart, axis_time, label
+from rumline_aggregator.page.releases import RELEASES
 from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_core.ci_results import NO_APP, CiResult, FigureKind, Tool
 from rumline_core.clock import LATEST_MS
@@ -94,6 +95,7 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
     if len(suite) < 2:
         return None
     lines: dict[str, list[float | None]]
+    y_axis: dict[str, str | int]
     if latest.figures:
         kind = latest.figures[0].kind
         values = [{f.subject: f.value for f in stored.result.figures if f.kind == kind} for stored in suite]
@@ -102,7 +104,8 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
         y_axis = {"tickformat": _KINDS[kind].axis_format, "hoverformat": _KINDS[kind].axis_format}
     elif latest.open_regressions is not None:
         lines = {"Open regressions": [stored.result.open_regressions for stored in suite]}
-        y_axis = {"rangemode": "tozero", "tickformat": "~r"}
+        most = max(stored.result.open_regressions or 0 for stored in suite)
+        y_axis = {"rangemode": "tozero", "dtick": 1 + most // 5}
     else:
         return None
     traces = [
@@ -119,4 +122,6 @@ def _trend(latest: CiResult, history: Sequence[StoredResult]) -> Chart | None:
     return {"data": traces, "layout": {"xaxis": {"type": "date"}, "yaxis": y_axis, "showlegend": True}}
 
 
-CI_VIEW = View("ci", "CI", "ci_results.html", read_ci, CiParameters, default_window="30d", apps=None)
+CI_VIEW = View(
+    "ci", "CI", "ci_results.html", read_ci, CiParameters, default_window="30d", apps=None, beside=RELEASES
+)

@@ -2,15 +2,16 @@
 
 from dataclasses import replace
 
-from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import MAX_INCIDENTS, find_incident, read_incidents
 from rumline_aggregator.notifications.answers import MessageAnswer
 from rumline_aggregator.notifications.deliveries import read_deliveries
+from rumline_aggregator.notifications.destinations import Destinations
 from rumline_aggregator.notifications.handling import read_handling
 from rumline_aggregator.notifications.mutes import read_mutes
 from rumline_aggregator.page.address import PagedParameters, UnfilteredParameters, pairs
 from rumline_aggregator.page.incident_chart import read_chart
+from rumline_aggregator.page.rendering import undated
 from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.slow import ExplainedEvent, latest_events, read_event_list
@@ -29,21 +30,21 @@ class IncidentParameters(UnfilteredParameters):
 
 def read_all(page: PageRequest) -> Values:
     store, app, number = page.context.store, page.text("app") or None, PagedParameters.of(page.given).page
-    found = [incident for incident in read_incidents(store, app) if incident.may_hit(page.filters)]
+    latest = read_incidents(store, app)
+    found = [incident for incident in latest if incident.may_hit(page.filters)]
     ended = [incident for incident in found if incident.status != "open"]
     offset, mutes = (number - 1) * _PAGE_SIZE, read_mutes(store, page.now_ms, app)
+    destinations = Destinations(page.context.settings)
     return {
         "open": read_handling(store, [incident for incident in found if incident.status == "open"], mutes),
         "history": read_handling(store, ended[offset : offset + _PAGE_SIZE], ()),
         "mutes": mutes,
         "mute_scope": pairs({"app": page.app, **page.filters}),
-        "undated": _undated,
         "number": number,
         "offset": offset,
         "has_next": len(ended) > offset + _PAGE_SIZE,
-        "is_cut": len(found) == MAX_INCIDENTS,
-        "has_destinations": bool(page.context.settings.notify)
-        or any(app_settings.notify for app_settings in page.context.settings.apps.values()),
+        "is_cut": len(latest) == MAX_INCIDENTS,
+        "has_destinations": bool(destinations.of(page.app) if page.app else destinations),
     }
 
 
@@ -57,9 +58,8 @@ def read_one(page: PageRequest) -> Values:
         messages.setdefault(message.text, []).append(message)
     values = {
         "handling": handling,
-        "undated": _undated,
         "timeline": [
-            (entry, incident.entry_sentence(replace(entry, findings=tuple(map(_undated, entry.findings)))))
+            (entry, incident.entry_sentence(replace(entry, findings=tuple(map(undated, entry.findings)))))
             for entry in incident.timeline
         ],
         "messages": messages,
@@ -68,11 +68,6 @@ def read_one(page: PageRequest) -> Values:
         return values | {"chart": read_chart(page, incident), "events": _events(page, incident)}
     except QueryLimitError:  # which must not keep anybody from acknowledging it
         return values | {"chart": None, "events": None}
-
-
-def _undated(finding: Finding) -> Finding:
-    """Its sentence would give a time in UTC, beside the same time on the reader's clock."""
-    return replace(finding, since_ms=None)
 
 
 def _events(page: PageRequest, incident: Incident) -> list[ExplainedEvent]:

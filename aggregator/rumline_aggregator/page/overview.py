@@ -5,6 +5,8 @@ from dataclasses import replace
 from rumline_aggregator.answers.comparison_text import band_labels
 from rumline_aggregator.budgets.judging import count_broken
 from rumline_aggregator.incidents.storage import read_incidents
+from rumline_aggregator.notifications.handling import read_handling
+from rumline_aggregator.notifications.mutes import read_mutes
 from rumline_aggregator.page import trends
 from rumline_aggregator.page.address import PageParameters
 from rumline_aggregator.page.audiences import read_audiences, tag_names
@@ -34,9 +36,12 @@ def read_overview(page: PageRequest) -> Values:
         for incident in read_incidents(context.store, page.app, *page.range_ms)
         if incident.may_hit(page.filters) or incident.id == page.text("incident")
     ]
+    handlings = read_handling(
+        context.store, incidents, read_mutes(context.store, page.now_ms) if incidents else ()
+    )
     overall = engine.timings(query, max_stages=0)
     if not overall.groups:
-        return {"overall": None, "incidents": incidents, "notes": overall.notes, **read_nothing(page)}
+        return {"overall": None, "handlings": handlings, "notes": overall.notes, **read_nothing(page)}
 
     names = engine.timings(query.by("kind", "name"), max_stages=limits.stages_per_name)
     # Stages over time mean little across names, and cost the most.
@@ -45,7 +50,10 @@ def read_overview(page: PageRequest) -> Values:
     series = engine.timings(over_time, max_stages=limits.stages_per_name if one_name else 0)
     whole_wait = engine.timings(replace(query, whole_wait=True))
     releases = latest_releases(context.store, page.app, limits.releases_per_app)
-    shaded_ms = [(incident.started_ms, incident.resolved_ms or query.end_ms) for incident in incidents]
+    shaded_ms = [
+        (incident.started_ms, incident.ended_ms or incident.resolved_ms or query.end_ms)
+        for incident in incidents
+    ]
     content_from_ms = first_content_end_ms(engine, query)
     marks_ms = {"loads end at content": content_from_ms} if content_from_ms else {}
     timeline = replace(Timeline.of(series, releases, shaded_ms), marks_ms=marks_ms)
@@ -56,6 +64,7 @@ def read_overview(page: PageRequest) -> Values:
     gains = read_opportunities(engine, query, TargetSelection(grouping="mixed"), limit=1, with_visitors=False)
     return {
         "incidents": incidents,
+        "handlings": handlings,
         "broken_budgets": count_broken(context, page.app) if page.window else 0,
         "worsening": worsening and worsening.without(incidents),
         "slower": slower,

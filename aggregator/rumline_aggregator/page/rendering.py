@@ -1,12 +1,14 @@
 """From a template and its values to a response."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 from starlette.responses import HTMLResponse, Response
 
+from rumline_aggregator.analysis.findings import Finding
 from rumline_aggregator.answers.comparison_text import finding_detail
 from rumline_aggregator.page.assets import asset_url, unwanted_style_ids
 from rumline_aggregator.page.colours import FRONT_END_COLOUR, NETWORK_COLOURS, stage_colour
@@ -52,6 +54,11 @@ def _time(time: int | str) -> Markup:
     return Markup('<time datetime="{}">{} UTC</time>').format(instant, numbers.moment(time))
 
 
+def undated(finding: Finding) -> Finding:
+    """Its sentence would give a time in UTC, beside the same time on the reader's clock."""
+    return replace(finding, since_ms=None)
+
+
 def _shown(value: object) -> object:
     """Escaping stops markup, but not the characters that reorder a line."""
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
@@ -73,6 +80,7 @@ _TEMPLATES.filters |= {
     "signed_percent": numbers.signed_percent,
     "moment": numbers.moment,
     "time": _time,
+    "undated": undated,
     "total_time": lambda total_ms: _unbroken(numbers.total_time(total_ms)),
     "phase_title": phase_title,
     "percent": partial(numbers.percent, digits=1),

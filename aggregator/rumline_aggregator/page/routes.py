@@ -35,11 +35,11 @@ VIEWS = (
     TARGET,
     SLOW,
     EVENT,
+    VITALS_VIEW,
     INCIDENTS,
     INCIDENT,
     BUDGETS,
     RELEASES,
-    VITALS_VIEW,
     CI_VIEW,
     STATUS,
 )

@@ -32,11 +32,16 @@ class View:
     default_window: str | None = DEFAULT_WINDOW  # None if it has no time range
     # The apps to choose from. `read` is called once one is chosen. None if the view is not about an app.
     apps: Callable[[Store], Iterable[str]] | None = last_event_times
-    parent: "View | None" = None  # for a view that has no tab of its own
+    parent: "View | None" = None  # for a view of one item, the view that lists such items
+    beside: "View | None" = None  # for a view that shares a tab, the view after which that is named
     for_all_apps: bool = False  # `read` is also called while no app is chosen
     shows_present: bool = False  # although it has no time range
     aliases: tuple[str, ...] = ()  # other paths that lead to it
     complete: Callable[["PageRequest"], "PageRequest"] = lambda page: page  # adds what an address implies
+
+    @property
+    def tab(self) -> "View":
+        return self.parent or self.beside or self
 
 
 @dataclass(frozen=True)
@@ -85,6 +90,10 @@ class PageRequest:
             for name, values in self.given.items()
             if is_filter(name) and name not in self.filters
         }
+
+    @property
+    def has_unused_range(self) -> bool:
+        return self.view.default_window is None and any(name in self.given for name in RANGE)
 
     @property
     def query(self) -> Query:

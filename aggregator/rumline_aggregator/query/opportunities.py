@@ -26,7 +26,8 @@ _MAX_VISITOR_ROWS = 50_000
 _MAX_NAMES = 5
 _MOSTLY = 0.5  # the share of a gain that one page must have to be named in the sentence
 _LEAST_GAIN = 0.001  # that a sentence gives as a change of the score
-_SUBJECTS = {HOST: "the wait for ", DOCUMENT: "the wait for the document "}
+# One file can be two targets: its download is a resource, and its run a script.
+_SUBJECTS = {HOST: "the wait for ", DOCUMENT: "the wait for the document ", "script": "the running time of "}
 _ALL_TARGETS = TargetSelection()
 _EVERYONE = 0  # stands beside the keys of the targets, for the sums over all visitors
 

@@ -50,6 +50,8 @@ def add_mute(context: Context, given: MuteParameters) -> Mute:
         raise InputError(f"a mute lasts for at most {format_span(MAX_MUTE_MS)}")
     app = given.app
     if given.incident:
+        if given.filters:
+            raise InputError("give an incident or filters, not both")
         app = known_incident(context, given.incident).app
         if given.app not in ("", app):
             raise InputError(f"that incident is in the app {quoted(app)}, not in {quoted(given.app)}")

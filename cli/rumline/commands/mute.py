@@ -41,6 +41,11 @@ def mute(
 
     if [span is not None, show, lift is not None].count(True) != 1:
         raise InputError("give one of --for SPAN, such as --for 2h; --list; and --lift ID")
+    only_to_mute = {"--filter": filters, "--incident": incident, "--reason": reason, "--by": by}
+    if span is None:
+        for flag, value in (only_to_mute | ({} if show else {"--app": app})).items():
+            if value:
+                raise InputError(f"{flag} does not go with {'--list' if show else '--lift'}")
     client = AdminClient(url)
     if show:
         document = client.get("/api/mutes", app=app)

@@ -7,7 +7,7 @@ import typer
 from rumline.commands.options import AsJson, Config
 from rumline.terminal import print_json
 from rumline_core.errors import ExitCode, InputError
-from rumline_core.text import printable
+from rumline_core.text import listed, printable, quoted
 
 notify = typer.Typer(help="Messages to chat, mail and pagers.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -27,6 +27,8 @@ def send_test(
     from rumline_core.settings import load_settings
 
     settings = load_settings(config)
+    if app is not None and settings.apps and app not in settings.apps:
+        raise InputError(f"the settings name no app {quoted(app)}; they name {listed(settings.apps)}")
     configured = Destinations(settings)
     if not (destinations := list(configured) if app is None else configured.of(app)):
         raise InputError(f"there is nowhere to send to; {NOWHERE}")

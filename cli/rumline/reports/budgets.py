@@ -12,6 +12,7 @@ _OUTCOMES: dict[str, Outcome] = {"broken": "failure", "unknown": "skipped", "met
 
 
 def budgets_report(budgets: Sequence[JudgedBudget]) -> Report:
+    budgets = sorted(budgets, key=lambda budget: list(_TONES).index(budget.status))
     counts = Counter[str](budget.status for budget in budgets)
     present = [status for status in _TONES if status in counts]
     tally = ", ".join(f"{counts[status]} {status}" for status in present)

@@ -72,6 +72,14 @@ def test_one_message_when_it_breaks_and_one_when_it_is_met_again(team, app, webh
     assert services["pagerduty"].taken[0]["payload"]["severity"] == "warning"
 
 
+def test_a_budget_that_can_no_longer_be_judged_says_that_it_was_broken(team, app):
+    team = team(apps={app: {"budgets": [CART]}})
+    hour_passes(team, SLOW)
+    [budget] = hour_passes(team, visits=5).latest.values()
+    assert (budget.status, budget.last_known) == ("unknown", "broken")
+    assert budget.text.endswith("too little data to tell. When it could last be judged, it was broken.")
+
+
 def test_a_broken_budget_that_is_changed_closes_its_alert_without_being_called_met(team, app, services):
     team = team(URLS["pagerduty"], URLS["slack"], apps={app: {"budgets": [CART]}})
     hour_passes(team, SLOW)

@@ -66,6 +66,11 @@ def test_every_figure_is_the_apis(store, exact_events):
                 "failed": summary["outcomes"]["error"] + summary["outcomes"]["timeout"],
                 "vitals": {metric: vitals[metric]["p75"] for metric in ("LCP", "INP", "CLS")},
                 "incidents": 1,
+                "small_samples": [
+                    name
+                    for name, figures in {"timings": summary["apdex"], **vitals}.items()
+                    if figures["small_sample"] and name not in ("FCP", "TTFB")
+                ],
             }
         releases = api.get("/api/summary", **asked, release=HOSTILE)["groups"]
         fixes = api.get("/api/opportunities", group="mixed", **asked)["opportunities"][:3]
@@ -80,7 +85,7 @@ def test_every_figure_is_the_apis(store, exact_events):
     assert fields(digest["releases"], "release", "count", "apdex") == [
         [HOSTILE, group["count"], group["apdex"]["score"]] for group in releases
     ]
-    names = "type", "target", "apdex_gain", "text"
+    names = "type", "target", "apdex_gain", "small_sample", "text"
     assert (fields(digest["fixes"], *names), len(fixes)) == (fields(fixes, *names), 3)
     assert digest["budgets"] == [budget | {"broken_ms": 30 * MINUTE_MS}]
 
@@ -102,6 +107,15 @@ def test_the_command_writes_text_markdown_and_html_and_sends(store, rumline, web
         assert "Mon 23 Mar 09:00 to Mon 30 Mar 09:00" in text
         assert "Sat 28 Mar 08:00, closed after 20 min without recovering" in text
     assert "<!channel>" not in files[1].read_text()
+
+
+def test_figures_that_rest_on_few_events_are_marked(store, rumline):  # noqa: F811
+    with Team(store, "shop", END_MS).api() as api:
+        said = rumline("digest", "--url", api.url, "--window", "10m", "--to", END_MS).out
+    assert re.search(r"APDEX was [.\d]+†, against [.\d]+† before", said)
+    assert re.search(r"p75 LCP .*†", said)
+    assert "† This rests on fewer than 100 events." in said
+    assert "That rests on fewer than 100 events." in said
 
 
 def test_on_its_schedule_it_is_sent_once_also_by_two_aggregators(store, webhook, services, mail):

@@ -42,6 +42,7 @@ def test_a_mute_shows_on_the_incident_until_it_expires_or_is_lifted(team, app, r
         team.now_ms += HOUR_MS
         assert (muted(), len(api.get("/api/mutes", app=app)["mutes"])) == (None, 1)
         assert mute("--app", app).code == 2
+        assert "--incident does not go with --list" in mute("--list", "--incident", incident).err
 
 
 def test_the_first_acknowledgement_counts_and_the_incident_lists_its_messages(team, webhook, rumline):  # noqa: F811
@@ -73,6 +74,7 @@ def test_a_mute_that_could_match_nothing_is_refused(team, app):
         ({"incident": "typo", "for": "1h"}, "there is no incident 'typo'"),
         ({"incident": team.opens(), "app": "other", "for": "1h"}, "that incident is in the app"),
         ({"app": app, "for": "1h", "filter": {"contry": "BR"}}, "unknown parameter 'contry'"),
+        ({"incident": team.opens(), "for": "1h", "filter": {"country": "DE"}}, "not both"),
         ({"app": app, "for": 3600}, "must be a text"),
         ({"app": app, "for": "1h", "reason": "x" * 20_000}, "the body must not be over"),
         ([], "must be a JSON object"),

@@ -217,6 +217,8 @@ def test_the_command_can_try_one_apps_destinations(webhook, notify_test):
         0,
         "Sent to apps.shop.notify URL 1 (webhook)\n",
     )
+    code, said = notify_test(webhook.url, more=more, arguments=["--app", "shpo"])
+    assert (code, "the settings name no app 'shpo'" in said) == (2, True)
 
 
 @pytest.mark.parametrize(

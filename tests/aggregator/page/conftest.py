@@ -31,9 +31,14 @@ def health(changed_health):
 
 
 @pytest.fixture(scope="module")
-def url(store, changed_health):
+def settings():
+    return {"trace_url": "https://tempo.example.com/trace/{trace}"}
+
+
+@pytest.fixture(scope="module")
+def url(store, settings, changed_health):
     context = Context(
-        Settings(trace_url="https://tempo.example.com/trace/{trace}"),
+        Settings(**settings),
         store,
         lambda: NOW_MS,
         "https://rum.example.com",

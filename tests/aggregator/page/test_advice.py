@@ -175,6 +175,14 @@ def test_a_report_and_a_view_state_their_filters(store, site, url, app, rumline,
     )
 
 
+def test_links_to_another_app_or_range_leave_the_event_and_the_page_number_behind(store, site, app):
+    put(store, record([event(9000)], NOW_MS, app=app), record([event(1)], NOW_MS, app=f"{app}-2"))
+    [slow] = site.api("slow", app=app)["events"]
+    one_event = site.view("/event", app=app, id=slow["id"], time=slow["time"])
+    assert one_event.link(None, f"{app}-2") == f"./slow?app={app}-2"
+    assert site.view("/slow", app=app, page=2).link(None, "7d") == f"./slow?app={app}&window=7d"
+
+
 def test_the_tag_that_is_offered_names_an_app_that_is_taken(store):
     with site_with(store, apps={"shop": {}}) as site:
         for view in (site.view("/status"), site.view("/", app="typo")):

@@ -62,7 +62,7 @@ def test_from_the_worst_app_to_its_figures(page):
     assert column(page, "apps") == [MARKUP, "mail"]
     page.get_by_role("link", name="mail", exact=True).click()
     # 250 satisfied, 200 tolerating and 1 frustrated.
-    expect(page.locator(".lead")).to_have_text("APDEX 0.78 Fair, target 0.9")
+    expect(page.locator(".score")).to_have_text("APDEX 0.78 Fair, target 0.9")
     assert plotted(page, "apdex") == {"APDEX": [1, 0.66]}
     assert page.locator("#apdex .annotation-text").all_text_contents() == ["target 0.9", "1.1", "1.0"]
     assert plotted(page, "percentiles")["p50"] == [200, 600]
@@ -103,7 +103,7 @@ def test_the_range_is_kept_in_the_address(page):
     dragged = query(page)
     edges_ms = [parse_time_ms(dragged[edge], edge) for edge in ("from", "to")]
     assert [(NOW_MS - ms) / HOUR_MS for ms in edges_ms] == pytest.approx([5.5, 3], abs=0.05)
-    expect(page.locator(".lead")).to_contain_text("1.00")
+    expect(page.locator(".score")).to_contain_text("1.00")
 
     page.click(".tabs >> text=Slow events")
     page.click("summary:text('Custom')")
@@ -190,8 +190,8 @@ def test_a_mistake_in_the_address_costs_no_other_part_of_it(url, mistake):
 def test_the_app_and_filters_survive_a_tracking_parameter_and_every_tab(page):
     kept = {"app": "mail", "device": "mobile", "kind": "load", "release": "1.1", "tag.plan": "unknown"}
     assert page.goto(f"/?utm_source=chat&{urlencode(kept)}").ok
-    for title in ("Status", "CI", "Web vitals", "Releases", "Overview"):
-        page.click(f".tabs >> text={title}")
+    for title in ("Status", "Releases", "CI", "Web vitals", "Overview"):
+        page.click(f"nav >> text='{title}'")
         assert query(page) == kept
     expect(page.locator("#headline")).to_contain_text("Events50")
 

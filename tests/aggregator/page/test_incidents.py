@@ -9,6 +9,7 @@ from testkit.on_call import Team
 from testkit.store import event, put, record
 from testkit.webhook import running_webhook
 from tests.aggregator.page.browsing import NOW_MS, column, overflows, plotted, watched_page
+from tests.aggregator.page.markup import Site
 
 pytestmark = pytest.mark.slow
 
@@ -60,10 +61,32 @@ def test_open_incidents_come_first_and_then_the_history_for_one_app_or_all(page)
     assert [page.locator(f"#{card} .finding").count() for card in ("open", "history")] == [2, 2]
     assert page.locator("#history .badge").all_inner_texts() == ["not recovered", "recovered"]
     expect(page.locator("#history")).to_contain_text(HOSTILE)
-    page.goto("/incidents?app=blog")
+    page.click("text=Choose an app")
+    page.click(".menu[open] >> text=blog")
+    expect(page.locator("h1")).to_have_text("blog")
     assert [page.locator(f"#{card} .finding").count() for card in ("open", "history")] == [1, 0]
     page.goto("/incidents?app=shop&os=android")
     expect(page.locator("#open h2")).to_have_text("No incident is open")
+
+
+def test_the_overview_tells_of_an_incident_as_the_incidents_view_does(team):
+    with serving_admin(team.context) as url, Site(url) as site:
+        site.auth = "ada", "secret"
+        overview = site.view("/", app="shop", window="7d")
+    assert overview.texts("resolved", "/p/span") == ["not recovered", "recovered"]
+    assert "resolved" not in overview.text("resolved").lower()
+    # The only times are those that the browser turns into the reader's.
+    assert "pages are 3.0 times as slow." in overview.text("incidents")
+    assert "It has hit 57 visitors." in overview.text("incidents")
+
+
+def test_budgets_share_the_tab_of_incidents_and_a_range_is_not_ignored_in_silence(page):
+    page.goto("/incidents?app=shop&window=6h")
+    assert page.locator(".tabs:not(.itself) a").count() == 6
+    page.click("main >> text=Budgets")
+    expect(page.locator(".tabs [aria-current]")).to_have_text("Incidents")
+    page.click(".chip:has-text('The time range does not apply here')")
+    assert page.url.endswith("/budgets?app=shop")
 
 
 def test_an_incident_has_its_chart_timeline_events_and_messages(page, team):

@@ -12,6 +12,7 @@ from rumline_aggregator.analysis.traffic import Target as FoundTarget
 from rumline_aggregator.analysis.traffic import TimeRange
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import write_incident
+from rumline_aggregator.notifications.mutes import Mute, write_mute
 from rumline_aggregator.page.routes import VIEWS
 from rumline_core.ci_results import CiResult, Figure, Regression
 from rumline_core.clock import HOUR_MS
@@ -52,6 +53,12 @@ addEventListener("load", async () => {
   close();
 });
 """
+
+
+@pytest.fixture(scope="module")
+def settings(settings):
+    budgets = [{"filter": {"name": NAME, f"tag.{KEY}": VALUE}, "max": 500, "window": "6h"}]
+    return settings | {"apps": {APP: {"budgets": budgets}}}
 
 
 @pytest.fixture(scope="module")
@@ -97,6 +104,7 @@ def addresses(store, site):
     write_incident(
         store, Incident.of("abc", APP, [finding], TimeRange(onset_ms - HOUR_MS, onset_ms), onset_ms, NOW_MS)
     )
+    write_mute(store, Mute(APP, NOW_MS, NOW_MS + HOUR_MS, None, {f"tag.{KEY}": [VALUE]}, APP, NAME))
     figures = (Figure(kind="gate_change", subject=NAME, value=0.2, low=0.1, high=0.3),)
     regressions = (Regression(series=NAME, commit=NAME, change=0.2),)
     result = CiResult(
@@ -115,7 +123,7 @@ def addresses(store, site):
     particular = {
         "event": {"id": slow["id"], "time": slow["time"]},
         "target": {"host": TARGET.partition("/")[0]},
-        "incident": {"id": "abc"},
+        "incident": {"incident": "abc"},
         "slow": {"name": NAME, f"tag.{KEY}": VALUE},
         "attribution": {"by": "release"},
     }
@@ -127,6 +135,7 @@ def addresses(store, site):
 @pytest.mark.parametrize("view", VIEWS, ids=lambda view: view.title)
 def test_it_fits_a_phone_and_a_desk_and_axe_finds_nothing_serious(page, addresses, view):
     assert page.goto(addresses[view.path]).ok
+    assert page.locator("#ignored, [role=alert], #nothing").count() == 0
     page.evaluate(AXE.read_text(encoding="utf-8"))
     for width_px, scheme in ((390, "dark"), (1280, "light")):
         page.set_viewport_size({"width": width_px, "height": 800})

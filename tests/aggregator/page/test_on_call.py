@@ -151,9 +151,9 @@ def test_a_sampled_answer_says_so_and_gives_intervals(chromium, store):
         watched_page(chromium, url) as (page, _),
     ):
         page.goto("/?tag.plan=free")
-        for card in (".lead", "#names h2", "#os h2", "#apdex h2"):
+        for card in (".score", "#names h2", "#os h2", "#apdex h2"):
             expect(page.locator(card)).to_contain_text("sampled")
-        expect(page.locator(".lead .interval")).to_contain_text(" to ")
+        expect(page.locator(".score .interval")).to_contain_text(" to ")
         assert column(page, "names", 2)[0].startswith("≈")
 
 

@@ -38,7 +38,7 @@ def test_a_small_poor_page_comes_first_with_what_to_fix_and_each_device_has_a_ve
 
 def test_the_whole_wait_stands_beside_the_score(page):
     page.goto("/?kind=load")
-    expect(page.locator(".lead")).to_contain_text("1.00 [2]")
+    expect(page.locator(".score")).to_contain_text("1.00 [2]")
     expect(page.locator("#whole-wait")).to_contain_text("0.50 [2]")
 
 

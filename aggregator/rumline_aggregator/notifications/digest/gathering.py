@@ -73,7 +73,11 @@ def gather_digest(context: Context, app: str, start_ms: int, end_ms: int) -> Dig
             budgets=budgets,
             fixes=[
                 DigestFix(
-                    type=fix.type, target=fix.target, apdex_gain=fix.apdex_gain, text=fix.sentence(quote)
+                    type=fix.type,
+                    target=fix.target,
+                    apdex_gain=fix.apdex_gain,
+                    small_sample=fix.small_sample,
+                    text=fix.sentence(quote),
                 )
                 for fix in fixes
             ],
@@ -96,6 +100,8 @@ def _figures(engine: Engine, app: str, start_ms: int, end_ms: int, notes: list[s
     notes += [*timings.notes, *vitals.notes]
     group = next(iter(timings.groups), None)
     by_metric = vitals.groups[0].vitals if vitals.groups else {}
+    core_vitals = {metric: by_metric[metric] for metric in CORE_VITALS if metric in by_metric}
+    small_samples = [metric for metric, figures in core_vitals.items() if figures.small_sample]
     return PeriodFigures(
         start_ms=start_ms,
         end_ms=end_ms,
@@ -103,7 +109,8 @@ def _figures(engine: Engine, app: str, start_ms: int, end_ms: int, notes: list[s
         apdex=group.apdex.score if group else None,
         percentiles_ms={rank: group.percentiles_ms.get(rank) if group else None for rank in _PERCENTILES},
         failed=group.failed if group else 0,
-        vitals={metric: by_metric[metric].p75 for metric in CORE_VITALS if metric in by_metric},
+        vitals={metric: figures.p75 for metric, figures in core_vitals.items()},
+        small_samples=["timings", *small_samples] if group and group.apdex.small_sample else small_samples,
         incidents=len(read_incidents(engine.store, app, start_ms, end_ms)),
     )
 

@@ -20,6 +20,9 @@ class PeriodFigures(Answer):
     failed: int = Field(description="Errors and timeouts.")
     vitals: Mapping[str, float] = Field(description="The p75 of each Core Web Vital that has samples.")
     incidents: int
+    small_samples: Sequence[str] = Field(
+        description="`timings`, or a vital, if under 100 events are behind it."
+    )
 
 
 class DigestIncident(Answer):
@@ -49,6 +52,7 @@ class DigestFix(Answer):
     type: str
     target: str
     apdex_gain: Share
+    small_sample: bool
     text: str
 
 

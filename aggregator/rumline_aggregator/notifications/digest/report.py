@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from rumline_aggregator.notifications.digest.model import Digest, PeriodFigures
 from rumline_aggregator.notifications.quoting import Quote
-from rumline_core.model.apdex import format_score
+from rumline_core.model.apdex import SMALL_SAMPLE, format_score
 from rumline_core.model.vitals import VITALS
 from rumline_core.reports.model import Block, Column, Heading, Report, Table, Text, Tone
 from rumline_core.reports.numbers import MISSING, counted, duration, milliseconds, number, percent
@@ -18,6 +18,9 @@ _ENDINGS = {
     "lasting": "closed after {} without recovering",
     "no-traffic": "closed after {} for lack of traffic",
 }
+# Not the asterisk of other reports, which a chat service would read as emphasis.
+_FEW_EVENTS = "†"
+_FEW_EVENTS_KEY = f"{_FEW_EVENTS} This rests on fewer than {SMALL_SAMPLE} events."
 _BUDGET_TONES: dict[str, Tone] = {"broken": "bad", "unknown": "muted"}
 
 When = Callable[[int], str]
@@ -34,6 +37,7 @@ def digest_report(digest: Digest, quote: Quote = str) -> Report:
     blocks = [
         Text(period, "muted"),
         _figures(current, previous),
+        *([Text(_FEW_EVENTS_KEY, "muted")] if current.small_samples or previous.small_samples else []),
         *_incidents(digest, when),
         *_releases(digest, when, quote),
         *_budgets(digest, quote),
@@ -53,10 +57,14 @@ def _score(apdex: float | None) -> str:
     return MISSING if apdex is None else format_score(apdex)
 
 
+def _marked(text: str, period: PeriodFigures, sample: str = "timings") -> str:
+    return text + _FEW_EVENTS if sample in period.small_samples and text != MISSING else text
+
+
 def _headline(digest: Digest) -> str:
-    now, before = digest.current.apdex, digest.previous.apdex
-    against = "with none to compare it with" if before is None else f"against {_score(before)} before"
-    score = "No events arrived" if now is None else f"APDEX was {_score(now)}, {against}"
+    now, before = (_marked(_score(period.apdex), period) for period in (digest.current, digest.previous))
+    against = "with none to compare it with" if before == MISSING else f"against {before} before"
+    score = "No events arrived" if now == MISSING else f"APDEX was {now}, {against}"
     counts = [counted(digest.current.incidents, "incident"), counted(len(digest.releases), "new release")]
     if digest.budgets:
         broken = sum(budget.status == "broken" for budget in digest.budgets)
@@ -68,17 +76,16 @@ def _figures(current: PeriodFigures, previous: PeriodFigures) -> Table:
     metrics = [metric for metric in VITALS if metric in current.vitals or metric in previous.vitals]
 
     def cells(period: PeriodFigures) -> dict[str, str]:
-        return {
+        timings = {
             "APDEX": _score(period.apdex),
-            "Events": number(period.count),
             **{f"p{rank} time": milliseconds(value) for rank, value in period.percentiles_ms.items()},
             "Errors and timeouts": percent(period.failed / period.count if period.count else None, 2),
-            **{
-                f"p75 {metric}": VITALS[metric].format(period.vitals[metric])
-                if metric in period.vitals
-                else MISSING
-                for metric in metrics
-            },
+        }
+        vitals = {metric: VITALS[metric].format(p75) for metric, p75 in period.vitals.items()}
+        return {
+            "Events": number(period.count),
+            **{name: _marked(text, period) for name, text in timings.items()},
+            **{f"p75 {metric}": _marked(vitals.get(metric, MISSING), period, metric) for metric in metrics},
             "Incidents": number(period.incidents),
         }
 
@@ -124,7 +131,9 @@ def _fixes(digest: Digest) -> Iterator[Block]:
     if digest.fixes:
         yield Heading("The fixes that would gain most")
     for fix in digest.fixes:
-        yield Text(fix.text)
+        yield Text(
+            fix.text + (f" That rests on fewer than {SMALL_SAMPLE} events." if fix.small_sample else "")
+        )
 
 
 def _more(count: int, noun: str) -> Iterator[Text]:
