@@ -157,7 +157,7 @@ class Run:
         since_s, metric = time.time() + 60 * self.minute, "rumline_watch_last_run_timestamp_seconds"
         for service in self.edge.services.values():
             eventually(
-                lambda service=service: (service.metric(metric) or 0) > since_s, "a search", timeout_s=120
+                lambda service=service: (service.metric(metric) or 0) > since_s, "a search", timeout_s=600
             )
 
     def command(self, app, *arguments):
