@@ -6,7 +6,7 @@ from typing import Annotated, Self
 from pydantic import Field
 
 from rumline_aggregator.answers import Answer, Time, rounded, spelt
-from rumline_aggregator.answers.findings import FindingAnswer, Ratio, TargetAnswer
+from rumline_aggregator.answers.findings import BlamedTargetAnswer, FindingAnswer, Ratio
 from rumline_core.verdicts import Verdict
 
 Milliseconds = Annotated[float, rounded(1)]
@@ -103,7 +103,7 @@ class Culprit(Answer):
     name: str
     stage: str
     change_ms: Milliseconds
-    target: TargetAnswer | None = None
+    target: BlamedTargetAnswer | None = None
 
 
 class ComparedRelease(Answer):

@@ -8,7 +8,7 @@ Ratio = Annotated[float, rounded(4)]
 FindingType = Literal["worse", "mix", "new"]
 
 
-class TargetAnswer(Answer):
+class BlamedTargetAnswer(Answer):
     type: str
     target: str
 
@@ -27,7 +27,7 @@ class FindingAnswer(Answer):
     measure: str
     where: dict[str, str]
     stage: str | None
-    target: TargetAnswer | None
+    target: BlamedTargetAnswer | None
     change: Ratio
     low: Ratio
     high: Ratio

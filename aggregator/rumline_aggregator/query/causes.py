@@ -28,14 +28,14 @@ Key = tuple[str, str]  # kind and name
 
 
 @dataclass(frozen=True)
-class Cause:
+class EventCause:
     stage: str
     ms: int
     usual_ms: float | None  # None when only slow or failed events have had this stage
     in_network: bool
 
 
-def find_cause(event: StoredEvent, usual_ms: Mapping[str, int], slow_ms: int) -> Cause | None:
+def find_cause(event: StoredEvent, usual_ms: Mapping[str, int], slow_ms: int) -> EventCause | None:
     """The part of the whole wait that is furthest over its usual value.
 
     A slow event in which nothing is unusual gets its longest part, and any other such event gets none.
@@ -51,7 +51,7 @@ def find_cause(event: StoredEvent, usual_ms: Mapping[str, int], slow_ms: int) ->
         stage = None
     if stage is None or (stage == UNACCOUNTED and not stages):
         return None
-    return Cause(stage, parts[stage], usual.get(stage), stage in phases)
+    return EventCause(stage, parts[stage], usual.get(stage), stage in phases)
 
 
 class UsualStages:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple
 
-from rumline_aggregator.query.causes import Cause, UsualStages, find_cause
+from rumline_aggregator.query.causes import EventCause, UsualStages, find_cause
 from rumline_aggregator.query.coverage import Coverage
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.events import StoredEvent, read_events
@@ -27,7 +27,7 @@ Sort = Literal["newest", "oldest", "slowest"]
 @dataclass(frozen=True)
 class ExplainedEvent(StoredEvent):
     usual_ms: Mapping[str, int]  # by stage and network phase; empty if all events of its name are slow
-    cause: Cause | None
+    cause: EventCause | None
 
 
 class EventCount(NamedTuple):
