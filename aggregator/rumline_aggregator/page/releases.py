@@ -47,5 +47,11 @@ def read_releases(page: PageRequest) -> Values:
 
 
 RELEASES = View(
-    "releases", "Releases", "releases.html", read_releases, ReleaseParameters, default_window=None
+    "releases",
+    "Releases",
+    "releases.html",
+    read_releases,
+    ReleaseParameters,
+    default_window=None,
+    takes_range=True,
 )

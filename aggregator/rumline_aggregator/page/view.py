@@ -30,6 +30,7 @@ class View:
     read: Callable[["PageRequest"], Values]  # the template's values; it runs in the query queue
     parameters: type[PageParameters] = PageParameters
     default_window: str | None = DEFAULT_WINDOW  # None if it has no time range
+    takes_range: bool = False  # if one is given, although it has none by default
     # The apps to choose from. `read` is called once one is chosen. None if the view is not about an app.
     apps: Callable[[Store], Iterable[str]] | None = last_event_times
     parent: "View | None" = None  # for a view of one item, the view that lists such items
@@ -93,7 +94,8 @@ class PageRequest:
 
     @property
     def has_unused_range(self) -> bool:
-        return self.view.default_window is None and any(name in self.given for name in RANGE)
+        uses_range = self.view.default_window or self.view.takes_range
+        return not uses_range and any(name in self.given for name in RANGE)
 
     @property
     def query(self) -> Query:

@@ -183,6 +183,15 @@ def test_links_to_another_app_or_range_leave_the_event_and_the_page_number_behin
     assert site.view("/slow", app=app, page=2).link(None, "7d") == f"./slow?app={app}&window=7d"
 
 
+def test_only_a_view_that_has_no_use_for_a_range_says_so(store, site, app):
+    put(store, record([event(100)], NOW_MS, app=app))
+    said = {
+        path: "The time range</s> does not apply" in site.get(path, params={"app": app, "window": "1h"}).text
+        for path in ("/releases", "/slow", "/incidents")
+    }
+    assert said == {"/releases": False, "/slow": False, "/incidents": True}
+
+
 def test_the_tag_that_is_offered_names_an_app_that_is_taken(store):
     with site_with(store, apps={"shop": {}}) as site:
         for view in (site.view("/status"), site.view("/", app="typo")):
