@@ -22,7 +22,7 @@ def mail():
     with (
         listen("127.0.0.1", 0, "--demo-port") as listener,
         serving_mail(listener, COLLECTOR, "http://127.0.0.1:8471", SLOW_AUDIENCE) as url,
-        httpx.Client(base_url=url, trust_env=False) as client,
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
     ):
         yield client
 

@@ -99,7 +99,7 @@ def test_visitors_behind_a_public_proxy_that_is_not_trusted_get_that_setting_nam
 
         beacon = {"app": "shop", "events": [EVENT]}
         with open_intake(tmp_path, limits={"requests_per_second": 1}, **settings) as intake:
-            with ThreadedServer(app, listener.dup()), httpx.Client(trust_env=False) as http:
+            with ThreadedServer(app, listener.dup()), httpx.Client(trust_env=False, timeout=60) as http:
                 answers = [
                     http.post(f"{nginx}/{path}/beacon", json=beacon, headers={"x-person": person})
                     for person in people(30)

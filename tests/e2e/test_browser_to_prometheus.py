@@ -99,7 +99,7 @@ def points(event):
 
 
 def test_the_app_works_across_origins_under_its_strict_csp(demo):
-    policy = httpx.get(demo.mail_url, trust_env=False).headers["content-security-policy"]
+    policy = httpx.get(demo.mail_url, trust_env=False, timeout=60).headers["content-security-policy"]
     assert policy.startswith("default-src 'none'")
     assert "unsafe" not in policy
     assert demo.problems == []

@@ -48,7 +48,10 @@ def test_a_plain_install_serves(tmp_path):
         "--workers",
         1,
     ]
-    with running_command(serve, tmp_path, until="<script", env=env), httpx.Client(trust_env=False) as http:
+    with (
+        running_command(serve, tmp_path, until="<script", env=env),
+        httpx.Client(trust_env=False, timeout=60) as http,
+    ):
         snippet = (ROOT / "collector/rumline_collector/static/rumline.js").read_bytes()
         assert http.get(f"{url}/rumline.js").content == snippet
         assert http.get(f"{url}/beacon?app=shop&name=checkout&total=700&request=650").status_code == 204

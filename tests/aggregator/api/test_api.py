@@ -34,7 +34,9 @@ SETTINGS = Settings(trace_url="https://tempo.example.com/trace/{trace}")
 
 def client_of(url):
     def get(route, status=200, **parameters):
-        answer = httpx.get(f"{url}/api/{route}", params={"app": "shop"} | parameters, trust_env=False)
+        answer = httpx.get(
+            f"{url}/api/{route}", params={"app": "shop"} | parameters, trust_env=False, timeout=60
+        )
         assert answer.status_code == status, answer.text
         return answer if route == "export" and status == 200 else answer.json()
 

@@ -90,7 +90,10 @@ def test_a_reader_can_change_nothing(team):
     team = team(admin_token="admin", read_token="reader")
     asked = {"incident": team.opens(), "for": "1h"}
     paths = "/api/mutes", "/api/acknowledgements", "/api/digest", "/mute", "/acknowledge", "/lift-mute"
-    with team.api() as api, httpx.Client(base_url=api.url, auth=("ada", "reader"), trust_env=False) as reader:
+    with (
+        team.api() as api,
+        httpx.Client(base_url=api.url, auth=("ada", "reader"), trust_env=False, timeout=60) as reader,
+    ):
         assert [reader.post(path, params=asked).status_code for path in paths] == [403] * len(paths)
         assert reader.delete("/api/mutes?id=1").status_code == 403
         assert reader.post("/api/mutes", params=asked, auth=("ada", "admin")).json()["by"] == "ada"

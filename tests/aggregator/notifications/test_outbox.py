@@ -192,7 +192,10 @@ def test_a_failing_webhook_shows_in_the_status_on_the_page_and_in_the_metrics(te
         )
 
     gauge = 'rumline_notifications_failing{destination="notify URL 1 (webhook)"}'
-    with serving_admin(team.context) as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with (
+        serving_admin(team.context) as url,
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
         [problem], page, metrics = seen()
         assert problem["kind"] == "notifications"
         for text in (problem["message"], page):

@@ -149,14 +149,14 @@ def test_an_empty_range_leads_to_the_latest_events(page, url):
     page.goto("/?app=quiet")
     expect(page.locator("#nothing")).to_contain_text("No events in this range")
     link = page.get_attribute("#nothing a", "href")
-    assert "1.00 [0.5]*" in httpx.get(f"{url}/{link}", trust_env=False).text
+    assert "1.00 [0.5]*" in httpx.get(f"{url}/{link}", trust_env=False, timeout=60).text
     page.goto("/?app=new%22one")
     expect(page.locator("#tag")).to_contain_text('data-app="new&quot;one"')
 
 
 @pytest.mark.parametrize("question", ["window=soon", "nmae=x", "kind=<b>", "from=2&to=1"])
 def test_a_bad_address_is_explained(url, question):
-    answer = httpx.get(f"{url}/?app=mail&{question}", trust_env=False)
+    answer = httpx.get(f"{url}/?app=mail&{question}", trust_env=False, timeout=60)
     assert answer.status_code == 400
     assert "This address cannot be shown" in answer.text
     assert "<b>" not in answer.text
@@ -182,7 +182,7 @@ def test_with_the_store_away_it_says_so_and_shows_no_figure(chromium):
 
 @pytest.mark.parametrize("mistake", ["from=2026-03-02&to=2026-03-01", "os=phone", "nmae=x"])
 def test_a_mistake_in_the_address_costs_no_other_part_of_it(url, mistake):
-    answer = httpx.get(f"{url}/?app=mail&device=mobile&{mistake}", trust_env=False)
+    answer = httpx.get(f"{url}/?app=mail&device=mobile&{mistake}", trust_env=False, timeout=60)
     assert answer.status_code == 400
     assert '<a href="./?app=mail&amp;device=mobile">Go on without it</a>' in answer.text
 

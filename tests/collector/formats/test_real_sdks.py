@@ -82,7 +82,10 @@ def test_a_page_view(service, site, page, sdk):
     }
     assert (set(groups), errors) == ({("load", "/folder/:id"), ("transition", "open-message")}, [])
     assert native["mean_ms"] > 700
-    assert groups["load", "/folder/:id"]["mean_ms"] == pytest.approx(native["mean_ms"], rel=0.1, abs=50)
+    # OpenTelemetry's load begins at responseStart, which on a busy machine is well before domLoading.
+    earlier_ms = page.evaluate("performance.timing.domLoading - performance.timing.responseStart")
+    expected_ms = native["mean_ms"] + (earlier_ms if sdk == "opentelemetry" else 0)
+    assert groups["load", "/folder/:id"]["mean_ms"] == pytest.approx(expected_ms, rel=0.1, abs=50)
     assert groups["transition", "open-message"]["stages"]["request"]["mean_ms"] >= 395
 
     def first_paints():

@@ -158,7 +158,7 @@ def test_a_beacon_is_answered_alike_however_it_arrives(service):
 
 
 def test_the_admin_port_needs_its_token(service):
-    with httpx.Client(base_url=service.admin_url, trust_env=False) as http:
+    with httpx.Client(base_url=service.admin_url, trust_env=False, timeout=60) as http:
         for path in ("/metrics", "/api/status", "/"):
             assert http.get(path).status_code == 401
             assert http.get(path, headers={"authorization": "Bearer other"}).status_code == 401

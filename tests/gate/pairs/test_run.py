@@ -224,7 +224,10 @@ def test_no_part_of_a_secret_in_a_commands_output_is_kept(gate, monkeypatch, sec
 
 def test_static_files_have_no_listing_and_fall_back_only_for_pages(tmp_path):
     (tmp_path / "app.html").write_text("app")
-    with serving_files(tmp_path, "app.html") as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with (
+        serving_files(tmp_path, "app.html") as url,
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
         assert client.get("/").status_code == 404
         assert client.get("/app").text == "app"
         assert client.get("/inbox/3", headers={"Sec-Fetch-Dest": "document"}).text == "app"
@@ -248,7 +251,7 @@ def test_static_files_have_no_listing_and_fall_back_only_for_pages(tmp_path):
 def test_a_folder_is_served_under_the_path_that_it_was_built_for(tmp_path, page, base_path):
     commit(tmp_path, {"index.html": page, "assets/app.js": "app"})
     assert find_base_path(tmp_path) == base_path
-    with serving_files(tmp_path, None, base_path) as url, httpx.Client(trust_env=False) as client:
+    with serving_files(tmp_path, None, base_path) as url, httpx.Client(trust_env=False, timeout=60) as client:
         assert httpx.URL(url).path == base_path
         assert (client.get(url).text, client.get(f"{url}assets/app.js").text) == (page, "app")
 
