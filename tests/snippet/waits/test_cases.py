@@ -15,8 +15,7 @@ WITH_FIRST_PAINT = "server-rendered hydration consent-banner bundle-404"
 IN_CHROMIUM = """app-shell hidden-until-experiment small-login-form tracker-fails throws-under-spinner socket
     japanese-placeholder-then-no-results late-comments lasting-ellipsis chunk-is-gone-in-spanish
     left-while-loading list-that-overflows-a-box-with-no-width app-clicks-a-tab-while-it-draws"""
-LATE = """server-rendered app-shell quick-behind-a-spinner hydration small-login-form api-500 bundle-404
-    first-paint-is-the-error"""
+LATE = "server-rendered app-shell quick-behind-a-spinner hydration small-login-form api-500 bundle-404"
 
 
 def wrong(browser, cases, names, kind, **options):
