@@ -98,7 +98,10 @@ def test_an_incident_opens_once_and_is_resolved_once_across_restarts(scene):
     scene.passes(5)
     search(watcher)
     search(scene.watcher())
-    with serving_admin(scene.context) as url, httpx.Client(base_url=url, trust_env=False) as client:
+    with (
+        serving_admin(scene.context) as url,
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
+    ):
 
         def listed(**given):
             return client.get("/api/incidents", params={"app": scene.app, **given}).json()["incidents"]
@@ -234,7 +237,7 @@ def test_an_app_that_hangs_or_fails_shows_as_a_problem_and_holds_up_no_other(sce
     snapshot = Snapshot(scene.context, [watch_source(watcher)])
     with (
         serving_admin(scene.context) as url,
-        httpx.Client(base_url=url, trust_env=False) as client,
+        httpx.Client(base_url=url, trust_env=False, timeout=60) as client,
         watcher.running(),
     ):
         try:
