@@ -133,4 +133,4 @@ def _badness(checked: Checked) -> tuple[bool, bool, float]:
     """By the rise that is certain, so that a noisy rare name does not come first."""
     times = checked.figures.matched(TIME)
     low = times.mean().low if times else None
-    return bool(checked.failed), bool(checked.suspect), -math.inf if low is None else low
+    return bool(checked.failed), bool(checked.failed or checked.suspect), -math.inf if low is None else low

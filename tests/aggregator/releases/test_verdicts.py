@@ -78,6 +78,13 @@ def test_a_slower_tail_fails_though_the_typical_time_holds(name):
     assert judgement.culprits()[0].stage == "dom"
 
 
+def test_of_two_names_that_fail_the_slower_is_first_although_the_other_is_suspect_too(name):
+    judgement = judged(name("open", rise=1.3), name("search", 8000, rise=6, affected=0.04))
+    assert judgement.names["search", "transition"].failed
+    assert judgement.names["search", "transition"].suspect
+    assert [label for label, _ in judgement.names] == ["open", "search"]
+
+
 def test_a_rise_of_a_millisecond_or_two_passes(name):
     assert judged(name("restore", median_ms=3, rise=0.25)).verdict == "pass"
 
