@@ -3,7 +3,7 @@
 import random
 import shutil
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from types import SimpleNamespace
 
 import psutil
@@ -25,6 +25,7 @@ CLOCK_JUMP, WRONG_CLOCK, FULL_DISK, BACKUP = "clock jump", "wrong clock", "full 
 _CLOCKS = ("+0", "+2y", "-2y", "+3d", "-5h")
 _WRONG_DAYS = 550
 _TWO_STEPS_OF_RETENTION_S = 15
+_TOKEN = "a-token-for-backups-under-faults"
 
 
 def has_ended(process):
@@ -55,7 +56,7 @@ def survive_faults(directory, faults, seed, longest_pause_s):
         offset, full, backups = "+0", False, {}
         with Load(port, seed=seed) as load:
             while waiting:
-                with running_service(directory, *flags, **options) as service:
+                with _running(directory, *flags, **options) as service:
                     while waiting and service.process.returncode is None:
                         time.sleep(chance.uniform(0.2, longest_pause_s))
                         if full and chance.random() < 0.5:
@@ -65,7 +66,9 @@ def survive_faults(directory, faults, seed, longest_pause_s):
                         if fault == BACKUP:
                             file = directory / f"backup-{len(backups)}.zip"
                             backups[file] = {*load.acknowledged}
-                            done = run_rumline("backup", file, "--data-dir", live_dir)
+                            done = run_rumline(
+                                "backup", file, "--data-dir", live_dir, env={"RUMLINE_ADMIN_TOKEN": _TOKEN}
+                            )
                             assert done.returncode == 0, done.stderr
                         elif fault == WRONG_CLOCK:
                             _kill(service, "all", chance)
@@ -74,7 +77,7 @@ def survive_faults(directory, faults, seed, longest_pause_s):
                                 full = False
                             _age_wrong_clock(live_dir)
                             clock.set(offset := f"+{_WRONG_DAYS}d")
-                            with running_service(directory, *flags, **options):
+                            with _running(directory, *flags, **options):
                                 time.sleep(_TWO_STEPS_OF_RETENTION_S)
                         elif fault == CLOCK_JUMP:
                             clock.set(
@@ -90,7 +93,7 @@ def survive_faults(directory, faults, seed, longest_pause_s):
             disk.free()
         if offset != "+0":
             clock.set("+0")
-        with running_service(directory, *flags, **options) as service:
+        with _running(directory, *flags, **options) as service:
             eventually(lambda: service.metric("rumline_spool_bytes") == 0, "an empty spool")
             assert service.metric("rumline_spool_rejected_segments") == 0
             damaged = sum(service.metric(f"rumline_store_damaged_{what}") for what in ("parts", "periods"))
@@ -102,6 +105,14 @@ def survive_faults(directory, faults, seed, longest_pause_s):
         sent = SimpleNamespace(acknowledged=acknowledged, in_doubt=load.acknowledged | load.in_doubt)
         wrong[f"in {file.name}"] = _faults_of_backup(file, sent)
     return load, stored, wrong | {"damaged": damaged}
+
+
+@contextmanager
+def _running(directory, *flags, **options):
+    """With a token, since the owner's secret on the small disk has another path for a command outside."""
+    with running_service(directory, *flags, config=f'admin_token = "{_TOKEN}"', **options) as service:
+        service.http.headers["authorization"] = f"Bearer {_TOKEN}"
+        yield service
 
 
 def _age_wrong_clock(data_dir):
