@@ -38,8 +38,5 @@ def test_a_load_whose_first_paint_was_its_error_is_an_error(chromium, tmp_path):
             page.goto(url, wait_until="commit")
             page.wait_for_function(IS_PAINTED, timeout=60_000)
             painted.set()
-            page.wait_for_load_state()
-            page.wait_for_timeout(500)
-            page.goto("about:blank")  # which makes the tag decide at once
             eventually(lambda: events, "the load's beacon")
     assert [event["outcome"] for event in events] == ["error"]
