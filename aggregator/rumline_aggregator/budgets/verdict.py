@@ -52,8 +52,9 @@ def judge(budget: Budget, sample: Sample, last: Status, read_window_before: Call
     if not len(sample.values):
         return Verdict("unknown", None, None, None, 0, 0, 0)
     figure = (_percentile if budget.has_percentile else _share)(budget, sample)
-    counts = len(sample.values), sample.count_visitors(), sample.count_visitors(figure.over)
-    if sample.count_visitors() < MIN_VISITORS:
+    visitors = sample.count_visitors()
+    counts = len(sample.values), visitors, sample.count_visitors(figure.over)
+    if visitors < MIN_VISITORS:
         return Verdict("unknown", figure.value, None, None, *counts)
     interval = figure.interval(_z(CONFIDENCE))
     status = _clear_status(budget, interval)
