@@ -70,7 +70,7 @@ function minified(entry, format) {
   const { code } = minifySync(bundle(entry, format, true), {
     ecma: 2020,
     module: format == "esm",
-    compress: { passes: 5, lhs_constants: false },
+    compress: { passes: 5, lhs_constants: false, inline: 1 },
     // ASCII reads the same whatever encoding the host page has.
     format: { ascii_only: true, wrap_func_args: false },
   });

@@ -418,7 +418,7 @@ var measureFirstLoad = (watcher, defaultEnd) => {
 };
 
 // src/shared.ts
-var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
+var shared = () => window[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 
 // src/report.ts
 var report = (name, marks, outcome = "ok") => {
@@ -467,7 +467,7 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
   for (const key in options2.tags) tag(key, options2.tags[key]);
   whenActive(
     () => watchVisibility(() => {
-      open.forEach((settle) => settle?.());
+      for (const [, settle] of open) settle?.();
       void flush();
     })
   );
@@ -488,10 +488,10 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
     flush: guard(flush)
   };
   listen("pagehide", () => {
-    open.forEach((settle, finish2) => {
+    for (const [finish2, settle] of open) {
       settle?.();
       finish2("aborted", hiddenSince || now());
-    });
+    }
     void flush();
   });
   listen("pageshow", (event) => {
@@ -533,7 +533,7 @@ var patch = (host, name, after) => {
 // src/waits/address.ts
 var routeOf = (address) => address.pathname + (/^#!?\/[^?#]+/.exec(address.hash)?.[0] || "");
 var currentQuery = () => location.href.split("?")[1];
-var onNavigation = (type, action) => self.navigation?.addEventListener(type, guard(action));
+var onNavigation = (type, action) => window.navigation?.addEventListener(type, guard(action));
 var watchAddress = (onRoute, onQuery) => {
   let route = routeOf(location);
   let query = currentQuery();
@@ -592,7 +592,7 @@ var isTicking = (node) => {
 };
 var observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 var beginFrame = () => {
-  if (changesInFrame > MAX_CHANGES) roots.forEach(observe);
+  if (changesInFrame > MAX_CHANGES) for (const root of roots) observe(root);
   changesInFrame = 0;
 };
 var onMutations = guard((records) => {
@@ -685,14 +685,15 @@ var watchNetwork = (ignored, onRequest) => {
       _pollKey: pollKey
     };
     if (remember(request)) request._idleTurns = +onRequest(request) + (last?._idleTurns || 0);
-    return (status) => {
+    return (status, answeredMs) => {
       if (status) answeringHosts.add(url.host);
       if (isSocket && request._answeredMs < Infinity) remember(request = { ...request });
       request._hasFailed = status >= 500 || status == 0 && answeringHosts.has(url.host);
-      request._answeredMs = request._hasFailed ? changed() : nowMs();
+      request._answeredMs = answeredMs || nowMs();
+      if (request._hasFailed) changed();
     };
   };
-  patch(self, "fetch", (result, _, target, options2) => {
+  patch(window, "fetch", (result, _, target, options2) => {
     const answer = guard(begin2(target.url || target, options2 || target));
     const signal = options2?.signal || target.signal;
     const derived = result.then(
@@ -709,23 +710,23 @@ var watchNetwork = (ignored, onRequest) => {
   const calls = /* @__PURE__ */ new WeakMap();
   const onXhr = guard((event) => {
     const xhr = event.target;
-    if (xhr.readyState > 1) calls.get(xhr)._answer(event.type == "abort" ? void 0 : xhr.status);
+    if (xhr.readyState > 1) calls.get(xhr)._answer(event.type == "abort" ? void 0 : xhr.status, event.timeStamp);
   });
   patch(XMLHttpRequest.prototype, "open", (_, xhr, method, name) => {
-    calls.set(xhr, { _method: method, name });
-    for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr, true);
+    calls.set(xhr, { method, name });
+    for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr);
   });
   patch(XMLHttpRequest.prototype, "send", (_, xhr, body) => {
     const call = calls.get(xhr);
-    call._answer = begin2(call.name, { method: call._method, body });
+    call._answer = begin2(call.name, { ...call, body });
     onXhr({ target: xhr });
   });
   patch(WebSocket.prototype, "send", (_, socket, body) => {
     const answer = begin2(socket.url, { method: "SEND", body }, true);
     const awaitMessage = (left) => left && socket.addEventListener(
       "message",
-      guard(() => (answer(), awaitMessage(left - 1))),
-      { once: true, capture: true }
+      guard((event) => (answer(void 0, event.timeStamp), awaitMessage(left - 1))),
+      { once: true }
     );
     awaitMessage(SOCKET_ANSWERS);
   });
@@ -1127,7 +1128,7 @@ var isActive = () => wait?._measurement && (wait._kind != 0 /* Interaction */ ||
 var progress = () => {
   if (isActive()) {
     const found = assess(wait, read2(), downloads, nowMs());
-    const isUnpainted = found._endMs && !found._hasFailed && !wait._paintedAfter(found._endMs);
+    const isUnpainted = found._endMs && found._endMs != wait._reactedMs && !found._hasFailed && !wait._paintedAfter(found._endMs);
     return isUnpainted ? { ...found, _isLoading: true, _isFinal: false } : found;
   }
 };
@@ -1156,12 +1157,12 @@ var report2 = (current, measurement, found, isCutShort) => {
 var finish = (found = progress(), isCutShort) => {
   const measurement = wait?._measurement;
   if (measurement && wait._isAutomatic?.() != false) {
-    const isNoWait = wait._kind == 0 /* Interaction */ && (found?._isLoading ? wait._trigger._linkRoute && isCutShort && self.event : !found?._endMs);
+    const isNoWait = wait._kind == 0 /* Interaction */ && (found?._isLoading ? wait._trigger._linkRoute && isCutShort && window.event : !found?._endMs);
     if (!found || isNoWait || isTimedByApp(wait, found._endMs)) measurement.discard?.();
     else report2(wait, measurement, found, isCutShort);
   }
   wait = void 0;
-  clearInterval(timer2);
+  clearTimeout(timer2);
   stopObserving();
 };
 var onPainted2 = () => {
@@ -1286,12 +1287,12 @@ var watch = (options2) => {
   for (const type of ["mousedown", "click", "keydown", "input"]) listen(type, onInput);
   for (const type of ["wheel", "touchmove"]) listen(type, () => interrupt());
   for (const type of ["error", "unhandledrejection"]) {
-    listen(type, (event) => wait && event.target == self && (wait._thrownMs = changed()));
+    listen(type, (event) => wait && event.target == window && (wait._thrownMs = changed()));
   }
   const onReaction = guard(() => wait && (wait._reactedMs = changed()));
   onNavigation("navigate", (event) => event.destination.sameDocument || onReaction());
   const originalAlert = alert;
-  self.alert = (...args) => (onReaction(), originalAlert(...args));
+  window.alert = (...args) => (onReaction(), originalAlert(...args));
 };
 
 // src/attribution/load.ts
@@ -1773,7 +1774,7 @@ var holdForExplaining = (event, finished, send3) => {
   released = new Promise((resolve) => setTimeout(resolve, ALL_REPORTED_AFTER_MS)).then(release);
 };
 var flushWhenExplained = async () => {
-  if (held.size && !document.hidden && self.event?.type != "pagehide") await released;
+  if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
   return flush();
 };
 var watchEverything = (options2, replayEarlyCalls) => {
@@ -1788,7 +1789,9 @@ var watchEverything = (options2, replayEarlyCalls) => {
   setExplainer(holdForExplaining);
   const onStart = (rumline) => {
     if (!running) {
-      beforeFlush(() => held.forEach((release) => release()));
+      beforeFlush(() => {
+        for (const release of held) release();
+      });
       guard(watchScripts)();
       rumline.flush = guard(flushWhenExplained);
       if (options2.vitals != "off") {

@@ -407,7 +407,7 @@ var measureFirstLoad = (watcher, defaultEnd) => {
 };
 
 // src/shared.ts
-var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
+var shared = () => window[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 
 // src/report.ts
 var report = (name, marks, outcome = "ok") => {
@@ -456,7 +456,7 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
   for (const key in options2.tags) tag(key, options2.tags[key]);
   whenActive(
     () => watchVisibility(() => {
-      open.forEach((settle) => settle?.());
+      for (const [, settle] of open) settle?.();
       void flush();
     })
   );
@@ -477,10 +477,10 @@ var watchPage = (options2, replayEarlyCalls, watcher, defaultEnd) => {
     flush: guard(flush)
   };
   listen("pagehide", () => {
-    open.forEach((settle, finish) => {
+    for (const [finish, settle] of open) {
       settle?.();
       finish("aborted", hiddenSince || now());
-    });
+    }
     void flush();
   });
   listen("pageshow", (event) => {

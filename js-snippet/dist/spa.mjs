@@ -9,7 +9,7 @@ var guard = (action) => (...args) => {
 var listen = (type, action) => addEventListener(type, guard(action), true);
 
 // src/shared.ts
-var shared = () => self[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
+var shared = () => window[/* @__PURE__ */ Symbol.for("rumline")] ||= {};
 
 // src/waits/patch.ts
 var patch = (host, name, after) => {
@@ -23,7 +23,7 @@ var patch = (host, name, after) => {
 // src/waits/address.ts
 var routeOf = (address) => address.pathname + (/^#!?\/[^?#]+/.exec(address.hash)?.[0] || "");
 var currentQuery = () => location.href.split("?")[1];
-var onNavigation = (type, action) => self.navigation?.addEventListener(type, guard(action));
+var onNavigation = (type, action) => window.navigation?.addEventListener(type, guard(action));
 var watchAddress = (onRoute, onQuery) => {
   let route = routeOf(location);
   let query = currentQuery();
@@ -82,7 +82,7 @@ var isTicking = (node) => {
 };
 var observe = (root) => observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 var beginFrame = () => {
-  if (changesInFrame > MAX_CHANGES) roots.forEach(observe);
+  if (changesInFrame > MAX_CHANGES) for (const root of roots) observe(root);
   changesInFrame = 0;
 };
 var onMutations = guard((records) => {
@@ -184,14 +184,15 @@ var watchNetwork = (ignored, onRequest) => {
       _pollKey: pollKey
     };
     if (remember(request)) request._idleTurns = +onRequest(request) + (last?._idleTurns || 0);
-    return (status) => {
+    return (status, answeredMs) => {
       if (status) answeringHosts.add(url.host);
       if (isSocket && request._answeredMs < Infinity) remember(request = { ...request });
       request._hasFailed = status >= 500 || status == 0 && answeringHosts.has(url.host);
-      request._answeredMs = request._hasFailed ? changed() : nowMs();
+      request._answeredMs = answeredMs || nowMs();
+      if (request._hasFailed) changed();
     };
   };
-  patch(self, "fetch", (result, _, target, options) => {
+  patch(window, "fetch", (result, _, target, options) => {
     const answer = guard(begin2(target.url || target, options || target));
     const signal = options?.signal || target.signal;
     const derived = result.then(
@@ -208,23 +209,23 @@ var watchNetwork = (ignored, onRequest) => {
   const calls = /* @__PURE__ */ new WeakMap();
   const onXhr = guard((event) => {
     const xhr = event.target;
-    if (xhr.readyState > 1) calls.get(xhr)._answer(event.type == "abort" ? void 0 : xhr.status);
+    if (xhr.readyState > 1) calls.get(xhr)._answer(event.type == "abort" ? void 0 : xhr.status, event.timeStamp);
   });
   patch(XMLHttpRequest.prototype, "open", (_, xhr, method, name) => {
-    calls.set(xhr, { _method: method, name });
-    for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr, true);
+    calls.set(xhr, { method, name });
+    for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr);
   });
   patch(XMLHttpRequest.prototype, "send", (_, xhr, body) => {
     const call = calls.get(xhr);
-    call._answer = begin2(call.name, { method: call._method, body });
+    call._answer = begin2(call.name, { ...call, body });
     onXhr({ target: xhr });
   });
   patch(WebSocket.prototype, "send", (_, socket, body) => {
     const answer = begin2(socket.url, { method: "SEND", body }, true);
     const awaitMessage = (left) => left && socket.addEventListener(
       "message",
-      guard(() => (answer(), awaitMessage(left - 1))),
-      { once: true, capture: true }
+      guard((event) => (answer(void 0, event.timeStamp), awaitMessage(left - 1))),
+      { once: true }
     );
     awaitMessage(SOCKET_ANSWERS);
   });
@@ -626,7 +627,7 @@ var isActive = () => wait?._measurement && (wait._kind != 0 /* Interaction */ ||
 var progress = () => {
   if (isActive()) {
     const found = assess(wait, read(), downloads, nowMs());
-    const isUnpainted = found._endMs && !found._hasFailed && !wait._paintedAfter(found._endMs);
+    const isUnpainted = found._endMs && found._endMs != wait._reactedMs && !found._hasFailed && !wait._paintedAfter(found._endMs);
     return isUnpainted ? { ...found, _isLoading: true, _isFinal: false } : found;
   }
 };
@@ -655,12 +656,12 @@ var report = (current, measurement, found, isCutShort) => {
 var finish = (found = progress(), isCutShort) => {
   const measurement = wait?._measurement;
   if (measurement && wait._isAutomatic?.() != false) {
-    const isNoWait = wait._kind == 0 /* Interaction */ && (found?._isLoading ? wait._trigger._linkRoute && isCutShort && self.event : !found?._endMs);
+    const isNoWait = wait._kind == 0 /* Interaction */ && (found?._isLoading ? wait._trigger._linkRoute && isCutShort && window.event : !found?._endMs);
     if (!found || isNoWait || isTimedByApp(wait, found._endMs)) measurement.discard?.();
     else report(wait, measurement, found, isCutShort);
   }
   wait = void 0;
-  clearInterval(timer);
+  clearTimeout(timer);
   stopObserving();
 };
 var onPainted2 = () => {
@@ -785,12 +786,12 @@ var watch = (options) => {
   for (const type of ["mousedown", "click", "keydown", "input"]) listen(type, onInput);
   for (const type of ["wheel", "touchmove"]) listen(type, () => interrupt());
   for (const type of ["error", "unhandledrejection"]) {
-    listen(type, (event) => wait && event.target == self && (wait._thrownMs = changed()));
+    listen(type, (event) => wait && event.target == window && (wait._thrownMs = changed()));
   }
   const onReaction = guard(() => wait && (wait._reactedMs = changed()));
   onNavigation("navigate", (event) => event.destination.sameDocument || onReaction());
   const originalAlert = alert;
-  self.alert = (...args) => (onReaction(), originalAlert(...args));
+  window.alert = (...args) => (onReaction(), originalAlert(...args));
 };
 
 // src/routes-module.ts

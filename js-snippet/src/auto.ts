@@ -34,7 +34,7 @@ const holdForExplaining = (event: BeaconEvent, finished: Finished, send: () => v
 
 /** A page that is being left cannot wait. */
 const flushWhenExplained = async (): Promise<void> => {
-  if (held.size && !document.hidden && self.event?.type != "pagehide") await released;
+  if (held.size && !document.hidden && window.event?.type != "pagehide") await released;
   return flush();
 };
 
@@ -51,7 +51,9 @@ export const watchEverything = (options: AutoOptions, replayEarlyCalls?: (rumlin
   setExplainer(holdForExplaining);
   const onStart = (rumline: Rumline): void => {
     if (!running) {
-      beforeFlush(() => held.forEach((release) => release()));
+      beforeFlush(() => {
+        for (const release of held) release();
+      });
       guard(watchScripts)();
       rumline.flush = guard(flushWhenExplained) as typeof flush;
       if (options.vitals != "off") {

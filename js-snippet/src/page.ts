@@ -38,7 +38,7 @@ export const watchPage = (
   for (const key in options.tags) tag(key, options.tags[key]);
   whenActive(() =>
     watchVisibility(() => {
-      open.forEach((settle) => settle?.());
+      for (const [, settle] of open) settle?.();
       void flush();
     }),
   );
@@ -65,11 +65,11 @@ export const watchPage = (
   // No unload listener: it would keep the page out of the back/forward cache. Safari may skip
   // visibilitychange on closing, so this flushes too.
   listen("pagehide", () => {
-    open.forEach((settle, finish) => {
+    for (const [finish, settle] of open) {
       settle?.();
       // A closing tab is hidden first, and that is when the user stopped waiting.
       finish("aborted", hiddenSince || now());
-    });
+    }
     void flush();
   });
   // After a restore, domLoading and the navigation type still describe the first visit.

@@ -11,4 +11,4 @@ interface Shared {
   appStartMs?: number;
 }
 
-export const shared = (): Shared => ((self as unknown as Record<symbol, Shared>)[Symbol.for("rumline")] ||= {});
+export const shared = (): Shared => ((window as unknown as Record<symbol, Shared>)[Symbol.for("rumline")] ||= {});

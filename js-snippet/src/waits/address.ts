@@ -16,7 +16,7 @@ const currentQuery = (): string | undefined => location.href.split("?")[1];
 
 /** Listens to the Navigation API, in the browsers that have it. */
 export const onNavigation = (type: string, action: (event: NavigationEvent) => unknown): unknown =>
-  (self as { navigation?: EventTarget }).navigation?.addEventListener(type, guard(action as never));
+  (window as { navigation?: EventTarget }).navigation?.addEventListener(type, guard(action as never));
 
 /** Tells of each new route, and whether it took the place of the last one in the history; and of each new query within one. */
 export const watchAddress = (onRoute: (isReplaced?: boolean) => void, onQuery: () => void): void => {

@@ -48,7 +48,7 @@ const observe = (root: Node): void =>
   observer.observe(root, { subtree: true, childList: true, characterData: true, attributes: true });
 
 const beginFrame = (): void => {
-  if (changesInFrame > MAX_CHANGES) roots.forEach(observe);
+  if (changesInFrame > MAX_CHANGES) for (const root of roots) observe(root);
   changesInFrame = 0;
 };
 

@@ -7,8 +7,11 @@ import { operationOf } from "./graphql";
 import { changed } from "./mutations";
 import { patch } from "./patch";
 
-/** Takes the status: 0 for a failure on the network, none if there is none to tell. */
-type Answer = (status?: number) => void;
+/**
+ * Takes the status: 0 for a failure on the network, none if there is none to tell. An answer that comes as an
+ * event has that event's time, since Chromium calls the page's earlier listeners first, and those draw.
+ */
+type Answer = (status?: number, answeredMs?: number) => void;
 
 const MAX_DOWNLOADS = 1000;
 /** Nothing tells which message on a socket answers which, and the first may only confirm. So this many are answers. */
@@ -44,16 +47,17 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
       _pollKey: pollKey,
     };
     if (remember(request)) request._idleTurns = +onRequest(request) + (last?._idleTurns || 0);
-    return (status) => {
+    return (status, answeredMs) => {
       if (status) answeringHosts.add(url.host);
       if (isSocket && request._answeredMs < Infinity) remember((request = { ...request }));
       request._hasFailed = status! >= 500 || (status == 0 && answeringHosts.has(url.host));
+      request._answeredMs = answeredMs || nowMs();
       // A failure may be the end, which needs a frame.
-      request._answeredMs = request._hasFailed ? changed() : nowMs();
+      if (request._hasFailed) changed();
     };
   };
 
-  patch(self, "fetch", (result: Promise<Response>, _, target: Request, options?: RequestInit) => {
+  patch(window, "fetch", (result: Promise<Response>, _, target: Request, options?: RequestInit) => {
     const answer = guard(begin(target.url || (target as unknown as string), options || target));
     const signal = options?.signal || target.signal;
     // The caller gets a derived promise, so that a rejection which it leaves unhandled is still reported.
@@ -71,19 +75,19 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
     return derived;
   });
 
-  const calls = new WeakMap<XMLHttpRequest, { _method: string; name: string; _answer?: Answer }>();
+  const calls = new WeakMap<XMLHttpRequest, { method: string; name: string; _answer?: Answer }>();
   // A change of state comes ahead of `load`, in which the page draws.
-  const onXhr = guard((event: { target: unknown; type?: string }) => {
+  const onXhr = guard((event: { target: unknown; type?: string; timeStamp?: number }) => {
     const xhr = event.target as XMLHttpRequest;
-    if (xhr.readyState > 1) calls.get(xhr)!._answer!(event.type == "abort" ? undefined : xhr.status);
+    if (xhr.readyState > 1) calls.get(xhr)!._answer!(event.type == "abort" ? undefined : xhr.status, event.timeStamp);
   });
   patch(XMLHttpRequest.prototype, "open", (_, xhr: XMLHttpRequest, method: string, name: string) => {
-    calls.set(xhr, { _method: method, name });
-    for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr, true);
+    calls.set(xhr, { method, name });
+    for (const type of ["readystatechange", "abort"]) xhr.addEventListener(type, onXhr);
   });
   patch(XMLHttpRequest.prototype, "send", (_, xhr: XMLHttpRequest, body: string) => {
     const call = calls.get(xhr)!;
-    call._answer = begin(call.name, { method: call._method, body });
+    call._answer = begin(call.name, { ...call, body });
     // A synchronous one is over already.
     onXhr({ target: xhr });
   });
@@ -94,8 +98,8 @@ export const watchNetwork = (ignored: RegExp, onRequest: (request: Activity) => 
       left &&
       socket.addEventListener(
         "message",
-        guard(() => (answer(), awaitMessage(left - 1))),
-        { once: true, capture: true },
+        guard((event) => (answer(undefined, event.timeStamp), awaitMessage(left - 1))),
+        { once: true },
       );
     awaitMessage(SOCKET_ANSWERS);
   });

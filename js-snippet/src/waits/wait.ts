@@ -46,8 +46,9 @@ const isActive = (): unknown =>
 export const progress = (): Progress | undefined => {
   if (isActive()) {
     const found = assess(wait!, read(), downloads, nowMs());
-    // What has not been painted yet, the user is still waiting for.
-    const isUnpainted = found._endMs && !found._hasFailed && !wait!._paintedAfter(found._endMs);
+    // What has not been painted yet, the user is still waiting for. But another document can come before any frame.
+    const isUnpainted =
+      found._endMs && found._endMs != wait!._reactedMs && !found._hasFailed && !wait!._paintedAfter(found._endMs);
     return isUnpainted ? { ...found, _isLoading: true, _isFinal: false } : found;
   }
 };
@@ -85,12 +86,12 @@ export const finish = (found = progress(), isCutShort?: boolean): void => {
     // Beside a link that leads to another document, a page may tell a tracker of the click.
     const isNoWait =
       wait!._kind == Kind.Interaction &&
-      (found?._isLoading ? wait!._trigger._linkRoute && isCutShort && self.event : !found?._endMs);
+      (found?._isLoading ? wait!._trigger._linkRoute && isCutShort && window.event : !found?._endMs);
     if (!found || isNoWait || isTimedByApp(wait!, found._endMs)) measurement.discard?.();
     else report(wait!, measurement, found, isCutShort);
   }
   wait = undefined;
-  clearInterval(timer);
+  clearTimeout(timer);
   stopObserving();
 };
 

@@ -161,10 +161,10 @@ export const watch = (options: WatchOptions): void => {
   for (const type of ["wheel", "touchmove"] as const) listen(type, () => interrupt());
   // An image that fails sends its error this way too.
   for (const type of ["error", "unhandledrejection"] as const) {
-    listen(type, (event) => wait && event.target == self && (wait._thrownMs = changed()));
+    listen(type, (event) => wait && event.target == window && (wait._thrownMs = changed()));
   }
   const onReaction = guard(() => wait && (wait._reactedMs = changed()));
   onNavigation("navigate", (event) => event.destination!.sameDocument || onReaction());
   const originalAlert = alert;
-  self.alert = (...args) => (onReaction(), originalAlert(...args));
+  window.alert = (...args) => (onReaction(), originalAlert(...args));
 };

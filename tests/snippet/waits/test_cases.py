@@ -44,5 +44,5 @@ def test_loads_hold_when_the_script_arrives_a_second_late(browser_named):
 
 def test_an_interaction_runs_from_the_last_input_to_its_answer(browser_named):
     names = """next-page save quick-request request-fails local-menu only-analytics socket timed-by-the-app
-        menu-and-a-tracker search-as-you-type"""
+        menu-and-a-tracker search-as-you-type socket-with-an-earlier-listener xhr-with-an-earlier-listener"""
     assert wrong(browser_named("chromium", on_screen=True), INTERACTIONS, names, "interaction") == []

@@ -112,8 +112,9 @@ def test_a_swapped_document_that_answers_500_is_an_error_although_the_page_then_
     assert (event["name"], event["outcome"]) == ("/swapped", "error")
 
 
-def test_a_form_that_a_script_posts_before_it_loads_the_next_page_is_an_interaction(site):
-    event = leave_after(site, "await (await fetch('/post', {method: 'POST'})).text()")
+@pytest.mark.parametrize("frames", ["", "requestAnimationFrame = () => {}"], ids=["frames", "no frame"])
+def test_a_form_that_a_script_posts_before_it_loads_the_next_page_is_an_interaction(site, frames):
+    event = leave_after(site, f"await (await fetch('/post', {{method: 'POST'}})).text(); {frames}")
     assert (event["kind"], event["name"], event["outcome"]) == ("interaction", "/ > POST /post", "ok")
     assert event["stages"]["request"] >= 495
 
