@@ -32,12 +32,18 @@ class IncidentParameters(Parameters):
 
 def incidents(context: Context, given: IncidentsParameters) -> IncidentsAnswer:
     start_ms, end_ms = given.range_ms(context.clock()) if given.has_range else (0, None)
+    found = read_incidents(
+        context.store, given.app or None, start_ms, end_ms, given.status == "open", MAX_INCIDENTS + 1
+    )
     wanted = [
         incident
-        for incident in read_incidents(context.store, given.app or None, start_ms, end_ms)
+        for incident in found
         if given.status in (None, incident.status) and incident.may_hit(given.filters)
     ]
-    return IncidentsAnswer(incidents=_answers(context, wanted[: given.limit]))
+    return IncidentsAnswer(
+        incidents=_answers(context, wanted[: given.limit]),
+        more=len(wanted) > given.limit or len(found) > MAX_INCIDENTS,
+    )
 
 
 def incident(context: Context, given: IncidentParameters) -> IncidentDetail:

@@ -64,3 +64,4 @@ class IncidentDetail(HandledIncident):
 
 class IncidentsAnswer(Answer):
     incidents: Sequence[HandledIncident]
+    more: bool = Field(description="Whether some were left out. A narrower range finds them.")

@@ -17,6 +17,15 @@ from testkit.visits import put_visits
 pytestmark = pytest.mark.slow
 
 
+def test_a_list_of_incidents_says_when_it_is_cut(team, app):
+    team = team()
+    team.opens()
+    team.opens()
+    with team.api() as api:
+        answers = [api.get("/api/incidents", app=app, limit=limit) for limit in (1, 2)]
+    assert [(len(answer["incidents"]), answer["more"]) for answer in answers] == [(1, True), (2, False)]
+
+
 def test_a_mute_shows_on_the_incident_until_it_expires_or_is_lifted(team, app, rumline):  # noqa: F811
     team = team()
     put(team.store, record([event(1)], team.now_ms, app=app))
