@@ -12,7 +12,8 @@ from rumline_core.store.connection import MAX_STATEMENT_S
 from rumline_core.store.errors import StoreError
 from rumline_core.store.store import Store
 
-_POLL_S = 1
+_FIRST_PAUSE_S = 0.02
+_LONGEST_PAUSE_S = 1
 
 
 def literal(text: str) -> str:
@@ -51,11 +52,12 @@ def _mutate(store: Store, table: str, action: str, condition: str) -> None:
         f"ALTER TABLE {store.local_table(table)} {action} WHERE {condition} SETTINGS mutations_sync = {wait}"
     )
     # ON CLUSTER stops waiting after some seconds, so there the servers are asked how far they are.
-    deadline_s = time.monotonic() + MAX_STATEMENT_S
+    deadline_s, pause_s = time.monotonic() + MAX_STATEMENT_S, _FIRST_PAUSE_S
     while store.cluster and _is_mutating(store, table):
         if time.monotonic() > deadline_s:
             raise StoreError(f"ClickHouse is still changing the table {table}")
-        time.sleep(_POLL_S)
+        time.sleep(pause_s)
+        pause_s = min(2 * pause_s, _LONGEST_PAUSE_S)
 
 
 def _is_mutating(store: Store, table: str) -> bool:
