@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from rumline_aggregator.budgets.estimates import Sample
+from rumline_aggregator.budgets.estimates import EventValues
 from rumline_aggregator.budgets.verdict import judge
 from rumline_core.clock import HOUR_MS
 from rumline_core.settings.budgets import Budget
@@ -30,7 +30,7 @@ class Site:
             window = slice(*self.times_ms.searchsorted([end_ms - HOUR_MS, end_ms]))
             values = self.total_ms[window] * np.where(self.times_ms[window] >= slower[0], slower[1], 1)
             visitors = self.visitors[window]
-            return Sample(values, visitors - (visitors.min() if len(visitors) else 0))
+            return EventValues(values, visitors - (visitors.min() if len(visitors) else 0))
 
         for now_ms in times_ms:
             status = judge(budget, hour_until(now_ms), last, partial(hour_until, now_ms - HOUR_MS)).status

@@ -14,7 +14,7 @@ Visitors = NDArray[np.intp]  # each event's visitor, numbered from 0
 _ASSUMED_FAILURES = 2
 
 
-class Sample(NamedTuple):
+class EventValues(NamedTuple):
     values: Floats  # of each event: its time or vital; its APDEX score; or 1 if it failed and else 0
     visitors: Visitors
 
@@ -62,11 +62,11 @@ def percentile_interval(ordered: Floats, share: float, events: float, z: float) 
     return Interval(low, high)
 
 
-def rise_z(before: Sample, after: Sample) -> float:
+def rise_z(before: EventValues, after: EventValues) -> float:
     """By how many standard errors the values have risen, going by each visitor's mean rank."""
     ordered = np.sort(np.concatenate([before.values, after.values]))
 
-    def mean_ranks(sample: Sample) -> Floats:
+    def mean_ranks(sample: EventValues) -> Floats:
         ranks = (
             ordered.searchsorted(sample.values, "left") + ordered.searchsorted(sample.values, "right")
         ) / 2

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rumline_aggregator.budgets.estimates import Sample
+from rumline_aggregator.budgets.estimates import EventValues
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.sql import Bindings
@@ -20,7 +20,7 @@ _MAX_ROWS = 200_000
 
 @dataclass(frozen=True)
 class JudgedEvents:
-    sample: Sample
+    sample: EventValues
     sampled: bool
 
 
@@ -33,9 +33,9 @@ def read_events(engine: Engine, app: str, budget: Budget, now_ms: int) -> Judged
         f"SELECT {columns} FROM {plan.rows(bind)} WHERE {condition}", bind.values
     )
     if not table.num_rows:
-        return JudgedEvents(Sample(np.empty(0), np.empty(0, np.intp)), plan.sampled)
+        return JudgedEvents(EventValues(np.empty(0), np.empty(0, np.intp)), plan.sampled)
     _, visitors = np.unique(table["person"].to_numpy(), return_inverse=True)
-    return JudgedEvents(Sample(table["value"].to_numpy(), visitors), plan.sampled)
+    return JudgedEvents(EventValues(table["value"].to_numpy(), visitors), plan.sampled)
 
 
 def _sql(metric: str, settings: Settings, app: str, bind: Bindings) -> tuple[str, str]:

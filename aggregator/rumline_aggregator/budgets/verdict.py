@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 
 from rumline_aggregator.budgets import estimates
-from rumline_aggregator.budgets.estimates import Floats, Interval, Sample
+from rumline_aggregator.budgets.estimates import EventValues, Floats, Interval
 from rumline_core.settings.budgets import Budget
 
 Status = Literal["met", "broken", "unknown"]
@@ -47,7 +47,9 @@ class _Figure:
     allowed: float  # the largest mean of `over` that meets it
 
 
-def judge(budget: Budget, sample: Sample, last: Status, read_window_before: Callable[[], Sample]) -> Verdict:
+def judge(
+    budget: Budget, sample: EventValues, last: Status, read_window_before: Callable[[], EventValues]
+) -> Verdict:
     """`last` is what the budget was last found to be, or unknown if it never was."""
     if not len(sample.values):
         return Verdict("unknown", None, None, None, 0, 0, 0)
@@ -70,13 +72,13 @@ def judge(budget: Budget, sample: Sample, last: Status, read_window_before: Call
     return Verdict(status, figure.value, interval.low, interval.high, *counts)
 
 
-def _has_worsened(budget: Budget, before: Sample, after: Sample) -> bool:
+def _has_worsened(budget: Budget, before: EventValues, after: EventValues) -> bool:
     if before.count_visitors() < MIN_VISITORS:
         return False
     return estimates.rise_z(before, after) * (1 if budget.min is None else -1) >= _WORSENED_Z
 
 
-def _percentile(budget: Budget, sample: Sample) -> _Figure:
+def _percentile(budget: Budget, sample: EventValues) -> _Figure:
     values, visitors = sample
     ordered, share = np.sort(values), budget.percentile / 100
     value = estimates.percentile(ordered, share)
@@ -85,7 +87,7 @@ def _percentile(budget: Budget, sample: Sample) -> _Figure:
     return _Figure(value, interval, events, (values > budget.limit).astype(float), 1 - share)
 
 
-def _share(budget: Budget, sample: Sample) -> _Figure:
+def _share(budget: Budget, sample: EventValues) -> _Figure:
     values, visitors = sample
     value, events = float(values.mean()), estimates.effective_events(values, visitors)
     interval = partial(estimates.share_interval, value, events)

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from rumline_aggregator.budgets.estimates import Sample
+from rumline_aggregator.budgets.estimates import EventValues
 from rumline_aggregator.budgets.verdict import judge
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS
 from rumline_core.settings.budgets import Budget
@@ -17,7 +17,7 @@ def times(count, p75):
 
 def sample(values):
     """Each of another visitor."""
-    return Sample(np.array(values, float), np.arange(len(values)))
+    return EventValues(np.array(values, float), np.arange(len(values)))
 
 
 def no_events():
@@ -97,7 +97,9 @@ def test_errors_and_apdex(budget, values, expected):
 
 def test_one_slow_visitor_who_reloads_breaks_nothing():
     values = np.array([300.0] * 200 + [5000.0] * 150)
-    verdict = judge(Budget(max=1000), Sample(values, np.minimum(np.arange(350), 200)), "unknown", no_events)
+    verdict = judge(
+        Budget(max=1000), EventValues(values, np.minimum(np.arange(350), 200)), "unknown", no_events
+    )
     assert (verdict.value, verdict.status, verdict.visitors, verdict.visitors_over) == (
         5000,
         "unknown",
@@ -118,7 +120,7 @@ def test_the_interval_covers_the_true_value_on_the_visitor_model(site):
     for start_ms in range(0, 7 * DAY_MS, HOUR_MS):
         hour = slice(*site.times_ms.searchsorted([start_ms, start_ms + HOUR_MS]))
         verdict = judge(
-            Budget(max=1000), Sample(site.total_ms[hour], site.visitors[hour]), "unknown", no_events
+            Budget(max=1000), EventValues(site.total_ms[hour], site.visitors[hour]), "unknown", no_events
         )
         covered.append(verdict.low <= site.p75_ms <= verdict.high)
     assert np.mean(covered) >= 0.97
