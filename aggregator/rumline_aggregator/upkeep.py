@@ -14,6 +14,7 @@ RecordTest = Callable[[bytes, int], bool]  # given a record of the spool, and wh
 class Upkeep:
     """The collector and the aggregator of this process fill in what they have."""
 
+    store_spool: Callable[[], None] = lambda: None
     clear_spool: Callable[[str, RecordTest, bool], None] = lambda app, is_selected, whole_app: None
     without_watcher: Callable[[], AbstractContextManager[object]] = nullcontext
     record_parts: Callable[[], None] = lambda: None

@@ -109,6 +109,7 @@ class Service:
                 self._collector = collector = stack.enter_context(Collector(settings, store, public, clock))
                 registry.register(HealthMetrics(collector.health))
                 context = replace(context, local_health=collector.health, catch_up=collector.catch_up)
+                context.upkeep.store_spool = collector.store_spool
                 context.upkeep.clear_spool = collector.clear_spool
                 context.upkeep.after_deletion.append(collector.reread_learnt_routes)
             routes = []

@@ -38,7 +38,7 @@ log = logging.getLogger("rumline")
 _TURN_S = 1
 _CATCH_UP_TIMEOUT_S = 1
 DRAIN_TIMEOUT_S = 10
-_CLEARING_TIMEOUT_S = 120
+_STORING_TIMEOUT_S = 120
 _REPORT_INTERVAL_S = 10
 _FIRST_KEY_TIMEOUT_S = 5
 # Parts that wait are held in memory too, and must leave the spool to the other beacons.
@@ -106,16 +106,20 @@ class Collector:
             self._ship_loop.wake()
             shipped.wait(_CATCH_UP_TIMEOUT_S)
 
-    def clear_spool(self, app: str, is_selected: RecordTest, whole_app: bool) -> None:
-        """Before a deletion: store the beacons that wait, and take the selected ones out of other files."""
+    def store_spool(self) -> None:
+        """Return only once every beacon that waits now is stored."""
         waiting = [segment.path for segment in list_segments(self._settings.spool_dir) if segment.size]
-        deadline_s = time.monotonic() + _CLEARING_TIMEOUT_S
+        deadline_s = time.monotonic() + _STORING_TIMEOUT_S
         while any(path.exists() for path in waiting):
             if time.monotonic() > deadline_s:
                 raise NotMeasuredError("the spool holds beacons that are not stored yet; try again later")
             with self._shipping:
                 more = self._shipper.ship()
             time.sleep(0 if more else 0.1)
+
+    def clear_spool(self, app: str, is_selected: RecordTest, whole_app: bool) -> None:
+        """Before a deletion: store the beacons that wait, and take the selected ones out of other files."""
+        self.store_spool()
         with self._shipping, self._joining:
             erase_records(self._settings, app, is_selected)
             self._joiner.reread()

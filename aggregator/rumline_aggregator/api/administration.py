@@ -107,7 +107,7 @@ async def _pairs(request: Request) -> list[tuple[str, str]]:
 
 
 def _carry_out(context: Context, selection: Selection, dry_run: bool) -> Extent:
-    context.catch_up()
+    context.upkeep.store_spool()  # or a count could leave out events that the deletion then takes
     return measure(context, selection) if dry_run else erase(context, selection)
 
 

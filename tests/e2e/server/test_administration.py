@@ -48,8 +48,10 @@ def test_a_running_service_is_backed_up_and_its_data_deleted(tmp_path, rumline):
         assert "takes no body" in refusal.text
         assert service.events() == 3
 
-        service.send({"name": PRIVATE, "total": 100})  # it is still in the spool
-        assert rumline(*private, "--yes", "--json").json["events"] == 2
+        service.send({"name": PRIVATE, "total": 100})  # it is still in the spool, as is the next
+        assert rumline(*private, "--json").json["events"] == 2
+        service.send({"name": PRIVATE, "total": 100})
+        assert rumline(*private, "--yes", "--json").json["events"] == 3
         assert rumline("rename", "--app", "mail", "--pattern", "/users/:name", "--yes", *url).code == 0
         assert rumline("delete", "--app", "preview-app", "--yes", *url).code == 0
         assert {group["key"]["name"] for group in service.summary(by="name")} == {"/home", "/users/:name"}
