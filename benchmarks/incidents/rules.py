@@ -13,7 +13,6 @@ def _unchanged(_self, shift, *_):
 # What is set to what.
 RULES = {
     "min-duration": (detector, "_MIN_DURATION_MS", 0),
-    "wait-for-audience": (detector, "_MAX_WAIT_MS", 0),
     "search-since-onset": (detector, "_most_like", lambda rough, *_: rough),
     "second-step": (timing, "_SECOND_STEP_Z", math.inf),
     "widening": (shifts._Segments, "_with_all_who_are_hit", _unchanged),

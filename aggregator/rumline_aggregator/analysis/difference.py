@@ -45,10 +45,7 @@ class Difference:
             tail = sequential_tail(chance, shift.weight) if sequential else chance
             return min(shift.base_events, shift.events) >= min_events and is_beyond(shift, tolerance, tail)
 
-        shifts = {
-            measure: [found.shift for found in find_shifts(*model, is_worse, THOROUGH)]
-            for measure, model in self._models.items()
-        }
+        shifts = {measure: find_shifts(*model, is_worse, THOROUGH) for measure, model in self._models.items()}
         # Pages that are slower on the whole have a slower tail too, which is no further news.
         slower = [shift.where for shift in shifts.get(TIME, ())]
         shifts[TAIL] = [

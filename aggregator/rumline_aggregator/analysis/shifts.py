@@ -62,12 +62,6 @@ class Shift:
 
 
 @dataclass(frozen=True)
-class Found:
-    shift: Shift
-    margin: float  # of its squared score over that of the next best description of who is hit
-
-
-@dataclass(frozen=True)
 class Effort:
     """The width of the search's beam, and the score that a segment needs to be split, and to be measured."""
 
@@ -130,31 +124,29 @@ def segment_shift(baseline: Baseline, head: Observations | None, where: Where) -
     return measure_shift(baseline, baseline.expect(head), where) if head else None
 
 
-def find_shifts(baseline: Baseline, expected: Expectation, test: Test, effort: Effort) -> list[Found]:
+def find_shifts(baseline: Baseline, expected: Expectation, test: Test, effort: Effort) -> list[Shift]:
     """The best segment that passes the test, then the best among the remaining page views, and so on."""
-    found: list[Found] = []
+    found: list[Shift] = []
 
-    def outside(others: list[Found]) -> Booleans:
+    def outside(others: list[Shift]) -> Booleans:
         remaining = np.ones(len(expected.values), bool)
         for other in others:
-            remaining &= ~expected.observations.views.inside(other.shift.where)
+            remaining &= ~expected.observations.views.inside(other.where)
         return remaining
 
-    def remeasured(new: Found, others: list[Found]) -> Found:
-        return replace(
-            new, shift=measure_shift(baseline, expected, new.shift.where, outside(others)) or new.shift
-        )
+    def remeasured(new: Shift, others: list[Shift]) -> Shift:
+        return measure_shift(baseline, expected, new.where, outside(others)) or new
 
     for _ in range(MAX_SHIFTS):
         if (best := _Segments(baseline, expected, outside(found)).best(test, effort)) is None:
             break
-        apart = [earlier for earlier in found if not _part_of(earlier.shift, best.shift)]
-        if not best.shift.where:
+        apart = [earlier for earlier in found if not _part_of(earlier, best)]
+        if not best.where:
             # Where everyone is worse off, somebody may be much worse off still.
-            raised = replace(expected, values=expected.values + best.shift.head - best.shift.base)
+            raised = replace(expected, values=expected.values + best.head - best.base)
             if worst := _Segments(baseline, raised, outside(apart)).best(test, effort):
                 worst = remeasured(worst, apart)
-                apart += [] if _part_of(worst.shift, best.shift) else [worst]
+                apart += [] if _part_of(worst, best) else [worst]
             return [*apart, remeasured(best, apart)]
         found = [*apart, remeasured(best, apart)]
     return found
@@ -177,7 +169,7 @@ class _Segments:
         )
         self._nameable &= np.bincount(self._codes.ravel(), minlength=len(self._pairs)) < len(self._codes)
 
-    def best(self, test: Test, effort: Effort) -> Found | None:
+    def best(self, test: Test, effort: Effort) -> Shift | None:
         measured: list[tuple[Shift, int]] = []
         passed: list[Shift] = []
         for quick_rank, where, peers in sorted(self._proposals(effort), key=lambda proposal: -proposal[0]):
@@ -192,12 +184,8 @@ class _Segments:
         labels = max(passed, key=self._rank).where.items()
         narrower = [shift for shift, _ in measured if shift.where.items() > labels and test(shift, 1)]
         best = max([*passed, *narrower], key=self._rank)
-        others = [
-            shift for shift, _ in measured if (shift.visitors, shift.events) != (best.visitors, best.events)
-        ]
-        margin = self._rank(best) - max(map(self._rank, others), default=-math.inf)
         best = self._with_all_who_are_hit(best, test, max(peers for _, peers in measured))
-        return Found(self._without_the_spared(best, test), margin)
+        return self._without_the_spared(best, test)
 
     def _measure(self, where: Where) -> Shift | None:
         return measure_shift(self._baseline, self._expected, where, self._among)

@@ -17,7 +17,6 @@ from rumline_aggregator.analysis.observations import Observations
 from rumline_aggregator.analysis.shifts import (
     MIN_VISITORS,
     Effort,
-    Found,
     Shift,
     find_shifts,
     measure_shift,
@@ -31,15 +30,12 @@ from rumline_aggregator.incidents.missing import MissingVisitors
 from rumline_aggregator.incidents.model import Impact
 from rumline_aggregator.incidents.others import effect_on_others
 from rumline_aggregator.incidents.timing import find_end, find_onset_ms
-from rumline_core.clock import HOUR_MS, MINUTE_MS, SECOND_MS
+from rumline_core.clock import HOUR_MS, MINUTE_MS
 
 _SCREEN_MARGIN_Z = 0.75  # a segment that comes this near to opening an incident is looked at closely
 _BEAM_WIDTH = 4
 _SPLIT_Z = 2.25
 _MIN_DURATION_MS = MINUTE_MS
-# While two descriptions of who is hit are about as good, more visitors are waited for, but not for long.
-_CLEAR_MARGIN = 8
-_MAX_WAIT_MS = 210 * SECOND_MS
 # These open an incident even in an app that often has such days: at once, and once it has lasted for hours.
 _GREAT_RISE = math.log(2.5)
 _GREAT_LONG_RISE = math.log(1.8)
@@ -127,26 +123,23 @@ class Detector:
         def stands_out(shift: Shift, _peers: int) -> bool:
             return horizon.z(shift) >= horizon.needed_z(shift.where) - _SCREEN_MARGIN_Z
 
-        def search(expected: Expectation) -> list[Found]:
+        def search(expected: Expectation) -> list[Shift]:
             return find_shifts(baseline, expected, stands_out, effort)
 
         candidates = search(baseline.expect(head))
         for rough in candidates:
-            if not (events := read(rough.shift.where)):
+            if not (events := read(rough.where)):
                 continue
-            onset_ms = _onset_ms(events, rough.shift.where, horizon.min_base_ms)
+            onset_ms = _onset_ms(events, rough.where, horizon.min_base_ms)
             if onset_ms is None or now_ms - onset_ms < _MIN_DURATION_MS:
                 continue
             # Without the time before it began, who is hit is seen more sharply.
             if not (latest := head.between(onset_ms, math.inf)):
                 continue
             since = baseline.expect(latest)
-            found = _most_like(rough, search(since), baseline, since)
-            if found.margin < _CLEAR_MARGIN and now_ms - onset_ms < _MAX_WAIT_MS:
-                continue
-            where = found.shift.where
-            events = events if where == rough.shift.where else read(where)
-            shared = effect_on_others(baseline, since, where, [other.shift.where for other in candidates])
+            where = _most_like(rough, search(since), baseline, since).where
+            events = events if where == rough.where else read(where)
+            shared = effect_on_others(baseline, since, where, [other.where for other in candidates])
             if events and (impacts := self._confirm(traffic, events, where, shared, onset_ms, now_ms)):
                 yield from impacts
                 traffic = replace(traffic, impacts=[*traffic.impacts, *impacts])
@@ -221,16 +214,16 @@ def _onset_ms(events: Observations, where: Where, min_base_ms: int) -> int | Non
     return find_onset_ms(events.only(released | (events.times_ms < first_ms)), first_ms)
 
 
-def _most_like(rough: Found, sharper: list[Found], baseline: Baseline, since: Expectation) -> Found:
+def _most_like(rough: Shift, sharper: list[Shift], baseline: Baseline, since: Expectation) -> Shift:
     """Of the sharper findings, the one that is most nearly about the same page views."""
     views = since.observations.views
-    inside = views.inside(rough.shift.where)
+    inside = views.inside(rough.where)
 
-    def overlap(found: Found) -> float:
-        other = views.inside(found.shift.where)
+    def overlap(found: Shift) -> float:
+        other = views.inside(found.where)
         return float((inside & other).sum() / (inside | other).sum())
 
     best = max((found for found in sharper if overlap(found) > 0), key=overlap, default=rough)
     # Where too few others have come since to show that they are hit too, the minutes before have the say.
-    wider = best.shift.where.items() < rough.shift.where.items()
-    return rough if wider and measure_shift(baseline, since, best.shift.where, ~inside) is None else best
+    wider = best.where.items() < rough.where.items()
+    return rough if wider and measure_shift(baseline, since, best.where, ~inside) is None else best
