@@ -66,12 +66,12 @@ def rise_z(before: EventValues, after: EventValues) -> float:
     """By how many standard errors the values have risen, going by each visitor's mean rank."""
     ordered = np.sort(np.concatenate([before.values, after.values]))
 
-    def mean_ranks(sample: EventValues) -> Floats:
+    def mean_ranks(events: EventValues) -> Floats:
         ranks = (
-            ordered.searchsorted(sample.values, "left") + ordered.searchsorted(sample.values, "right")
+            ordered.searchsorted(events.values, "left") + ordered.searchsorted(events.values, "right")
         ) / 2
-        sizes = np.bincount(sample.visitors)
-        return np.bincount(sample.visitors, ranks)[sizes > 0] / sizes[sizes > 0]
+        sizes = np.bincount(events.visitors)
+        return np.bincount(events.visitors, ranks)[sizes > 0] / sizes[sizes > 0]
 
     earlier, later = mean_ranks(before), mean_ranks(after)
     error = np.concatenate([earlier, later]).std() * math.sqrt(1 / len(earlier) + 1 / len(later))

@@ -20,7 +20,7 @@ _MAX_ROWS = 200_000
 
 @dataclass(frozen=True)
 class JudgedEvents:
-    sample: EventValues
+    observed: EventValues
     sampled: bool
 
 

@@ -101,9 +101,9 @@ def _judge(engine: Engine, app: str, budget: Budget, last: BudgetChange | None, 
     events = read_events(engine, app, budget, now_ms)
     verdict = judge(
         budget,
-        events.sample,
+        events.observed,
         last_status,
-        lambda: read_events(engine, app, budget, now_ms - budget.window_ms).sample,
+        lambda: read_events(engine, app, budget, now_ms - budget.window_ms).observed,
     )
     changed = verdict.status not in ("unknown", last_status)
     since_ms = last.time_ms if last and not changed else now_ms

@@ -48,14 +48,14 @@ class _Figure:
 
 
 def judge(
-    budget: Budget, sample: EventValues, last: Status, read_window_before: Callable[[], EventValues]
+    budget: Budget, observed: EventValues, last: Status, read_window_before: Callable[[], EventValues]
 ) -> Verdict:
     """`last` is what the budget was last found to be, or unknown if it never was."""
-    if not len(sample.values):
+    if not len(observed.values):
         return Verdict("unknown", None, None, None, 0, 0, 0)
-    figure = (_percentile if budget.has_percentile else _share)(budget, sample)
-    visitors = sample.count_visitors()
-    counts = len(sample.values), visitors, sample.count_visitors(figure.over)
+    figure = (_percentile if budget.has_percentile else _share)(budget, observed)
+    visitors = observed.count_visitors()
+    counts = len(observed.values), visitors, observed.count_visitors(figure.over)
     if visitors < MIN_VISITORS:
         return Verdict("unknown", figure.value, None, None, *counts)
     interval = figure.interval(_z(CONFIDENCE))
@@ -64,7 +64,7 @@ def judge(
         status = _clear_status(budget, figure.interval(_z(RECOVERY_CONFIDENCE)))
     if status == "unknown" and last != "broken":
         likely = _clear_status(budget, figure.interval(_z(WORSENED_CONFIDENCE)))
-        if likely == "broken" and _has_worsened(budget, read_window_before(), sample):
+        if likely == "broken" and _has_worsened(budget, read_window_before(), observed):
             status = "broken"
     margin = _z(CONFIDENCE) * math.sqrt(figure.allowed * (1 - figure.allowed) / figure.effective_events)
     if status == "unknown" and margin <= _WIDEST_MARGIN * figure.allowed:
@@ -78,8 +78,8 @@ def _has_worsened(budget: Budget, before: EventValues, after: EventValues) -> bo
     return estimates.rise_z(before, after) * (1 if budget.min is None else -1) >= _WORSENED_Z
 
 
-def _percentile(budget: Budget, sample: EventValues) -> _Figure:
-    values, visitors = sample
+def _percentile(budget: Budget, observed: EventValues) -> _Figure:
+    values, visitors = observed
     ordered, share = np.sort(values), budget.percentile / 100
     value = estimates.percentile(ordered, share)
     events = estimates.effective_events((values > value).astype(float), visitors)
@@ -87,8 +87,8 @@ def _percentile(budget: Budget, sample: EventValues) -> _Figure:
     return _Figure(value, interval, events, (values > budget.limit).astype(float), 1 - share)
 
 
-def _share(budget: Budget, sample: EventValues) -> _Figure:
-    values, visitors = sample
+def _share(budget: Budget, observed: EventValues) -> _Figure:
+    values, visitors = observed
     value, events = float(values.mean()), estimates.effective_events(values, visitors)
     interval = partial(estimates.share_interval, value, events)
     if budget.min is None:

@@ -15,17 +15,17 @@ def times(count, p75):
     return values * p75 / np.quantile(values, 0.75)
 
 
-def sample(values):
+def event_values(values):
     """Each of another visitor."""
     return EventValues(np.array(values, float), np.arange(len(values)))
 
 
 def no_events():
-    return sample([])
+    return event_values([])
 
 
 def status(budget, values, last="unknown", before=()):
-    return judge(budget, sample(values), last, lambda: sample(before)).status
+    return judge(budget, event_values(values), last, lambda: event_values(before)).status
 
 
 @pytest.mark.parametrize(
