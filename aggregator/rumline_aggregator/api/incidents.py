@@ -1,12 +1,13 @@
 """/api/incidents, /api/incident and /api/acknowledgements"""
 
+from itertools import islice
 from typing import Literal
 
 from pydantic import Field
 
 from rumline_aggregator.context import Context
 from rumline_aggregator.incidents.model import Incident
-from rumline_aggregator.incidents.storage import MAX_INCIDENTS, read_incidents
+from rumline_aggregator.incidents.storage import MAX_INCIDENTS, scan_incidents
 from rumline_aggregator.notifications.answers import (
     HandledIncident,
     IncidentDetail,
@@ -32,18 +33,15 @@ class IncidentParameters(Parameters):
 
 def incidents(context: Context, given: IncidentsParameters) -> IncidentsAnswer:
     start_ms, end_ms = given.range_ms(context.clock()) if given.has_range else (0, None)
-    found = read_incidents(
-        context.store, given.app or None, start_ms, end_ms, given.status == "open", MAX_INCIDENTS + 1
-    )
-    wanted = [
+    wanted = (
         incident
-        for incident in found
+        for incident in scan_incidents(
+            context.store, given.app or None, start_ms, end_ms, given.status == "open"
+        )
         if given.status in (None, incident.status) and incident.may_hit(given.filters)
-    ]
-    return IncidentsAnswer(
-        incidents=_answers(context, wanted[: given.limit]),
-        more=len(wanted) > given.limit or len(found) > MAX_INCIDENTS,
     )
+    found = list(islice(wanted, given.limit + 1))
+    return IncidentsAnswer(incidents=_answers(context, found[: given.limit]), more=len(found) > given.limit)
 
 
 def incident(context: Context, given: IncidentParameters) -> IncidentDetail:

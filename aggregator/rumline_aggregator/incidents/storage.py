@@ -1,11 +1,16 @@
 """Keeping incidents."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.stored_format import decode, encode
 from rumline_aggregator.query.sql import Bindings
 from rumline_core.store import Store
 
 MAX_INCIDENTS = 1000
+
+_ORDER = "resolved_ms IS NOT NULL, -started_ms, id"
 
 _INCIDENT_COLUMNS = {
     "app": "String",
@@ -31,16 +36,34 @@ def read_incidents(
     start_ms: int = 0,
     end_ms: int | None = None,
     only_open: bool = False,
-    limit: int = MAX_INCIDENTS,
 ) -> list[Incident]:
-    """Those that overlap the range: the open ones first, then the newest."""
+    """The first MAX_INCIDENTS of `scan_incidents`."""
+    return list(islice(scan_incidents(store, app, start_ms, end_ms, only_open), MAX_INCIDENTS))
+
+
+def scan_incidents(
+    store: Store,
+    app: str | None = None,
+    start_ms: int = 0,
+    end_ms: int | None = None,
+    only_open: bool = False,
+) -> Iterator[Incident]:
+    """All that overlap the range, read as they are needed: the open ones first, then the newest."""
     bind = Bindings()
     conditions = ["resolved_ms IS NULL" if only_open else f"ifNull(resolved_ms >= {start_ms:d}, 1)"]
     if app is not None:
         conditions.append(f"app = {bind(app, 'String')}")
     if end_ms is not None:
         conditions.append(f"started_ms < {end_ms:d}")
-    return _read(store, " AND ".join(conditions), bind, limit)
+    after_last = "1"
+    while True:
+        batch = _read(store, " AND ".join([*conditions, after_last]), bind, MAX_INCIDENTS)
+        yield from batch
+        if len(batch) < MAX_INCIDENTS:
+            return
+        last = batch[-1]
+        place = f"{last.resolved_ms is not None:d}, {-last.started_ms:d}, {bind(last.id, 'String')}"
+        after_last = f"({_ORDER}) > ({place})"
 
 
 def find_incident(store: Store, incident_id: str) -> Incident | None:
@@ -50,10 +73,7 @@ def find_incident(store: Store, incident_id: str) -> Incident | None:
 
 def _read(store: Store, condition: str, bind: Bindings, limit: int) -> list[Incident]:
     rows = store.query(
-        f"""
-        SELECT incident FROM incidents FINAL WHERE {condition}
-        ORDER BY resolved_ms IS NULL DESC, started_ms DESC, id LIMIT {limit:d}
-        """,
+        f"SELECT incident FROM incidents FINAL WHERE {condition} ORDER BY {_ORDER} LIMIT {limit:d}",
         bind.values,
     )
     return [decode(text) for (text,) in rows]

@@ -1,9 +1,10 @@
 """The views of all incidents, and of one with its timeline, its events and its messages."""
 
 from dataclasses import replace
+from itertools import islice
 
 from rumline_aggregator.incidents.model import Incident
-from rumline_aggregator.incidents.storage import MAX_INCIDENTS, find_incident, read_incidents
+from rumline_aggregator.incidents.storage import MAX_INCIDENTS, find_incident, scan_incidents
 from rumline_aggregator.notifications.answers import MessageAnswer
 from rumline_aggregator.notifications.deliveries import read_deliveries
 from rumline_aggregator.notifications.destinations import Destinations
@@ -30,8 +31,8 @@ class IncidentParameters(UnfilteredParameters):
 
 def read_all(page: PageRequest) -> Values:
     store, app, number = page.context.store, page.text("app") or None, PagedParameters.of(page.given).page
-    latest = read_incidents(store, app)
-    found = [incident for incident in latest if incident.may_hit(page.filters)]
+    wanted = (incident for incident in scan_incidents(store, app) if incident.may_hit(page.filters))
+    found = list(islice(wanted, MAX_INCIDENTS))
     ended = [incident for incident in found if incident.status != "open"]
     offset, mutes = (number - 1) * _PAGE_SIZE, read_mutes(store, page.now_ms, app)
     destinations = Destinations(page.context.settings)
@@ -43,7 +44,7 @@ def read_all(page: PageRequest) -> Values:
         "number": number,
         "offset": offset,
         "has_next": len(ended) > offset + _PAGE_SIZE,
-        "is_cut": len(latest) == MAX_INCIDENTS,
+        "is_cut": next(wanted, None) is not None,
         "has_destinations": bool(destinations.of(page.app) if page.app else destinations),
     }
 

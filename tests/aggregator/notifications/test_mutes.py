@@ -4,12 +4,16 @@ import httpx
 import pytest
 
 from rumline_aggregator.budgets.judging import BudgetWatch
+from rumline_aggregator.incidents.storage import MAX_INCIDENTS
+from rumline_aggregator.incidents.stored_format import encode
+from rumline_aggregator.notifications.digest.gathering import gather_digest
 from rumline_aggregator.notifications.retention import delete_old_incidents
 from rumline_core.clock import DAY_MS, HOUR_MS, format_time, now_ms
 from rumline_core.errors import InputError
+from testkit.admin import serving_admin
 from testkit.command import eventually
 from testkit.in_process import rumline  # noqa: F401
-from testkit.on_call import Team
+from testkit.on_call import FINDING, Team, opened
 from testkit.store import event, put, record
 from testkit.topologies import open_two_shards
 from testkit.visits import put_visits
@@ -24,6 +28,33 @@ def test_a_list_of_incidents_says_when_it_is_cut(team, app):
     with team.api() as api:
         answers = [api.get("/api/incidents", app=app, limit=limit) for limit in (1, 2)]
     assert [(len(answer["incidents"]), answer["more"]) for answer in answers] == [(1, True), (2, False)]
+
+
+def test_incidents_are_filtered_before_their_list_is_cut(team, app):
+    team = team()
+    old = team.opens(where={"os": "android"})
+    team.ends(old)
+    later = [opened(f"ios-{n}", app, team.now_ms + 1 + n % 3, FINDING) for n in range(MAX_INCIDENTS + 1)]
+    team.store.insert(
+        "incidents",
+        {"app": "String", "id": "String", "started_ms": "Int64", "incident": "String"},
+        [(app, incident.id, incident.started_ms, encode(incident)) for incident in later],
+    )
+    team.now_ms += HOUR_MS
+    with team.api() as api:
+        for question, ids in [
+            ({"os": "android"}, [old]),
+            ({"status": "resolved"}, [old]),
+            ({"os": "linux"}, []),
+        ]:
+            answer = api.get("/api/incidents", app=app, **question)
+            assert ([incident["id"] for incident in answer["incidents"]], answer["more"]) == (ids, False)
+        assert api.get("/api/incidents", app=app, os="ios", limit=MAX_INCIDENTS)["more"]
+    with serving_admin(team.context) as url:
+        page = httpx.get(f"{url}/incidents", params={"app": app, "os": "android"}).text
+    assert (f"incident-{old}" in page, "left out" in page) == (True, False)
+    digest = gather_digest(team.context, app, team.now_ms - DAY_MS, team.now_ms)(str)
+    assert digest.current.incidents == len({incident.id for incident in digest.incidents}) == len(later) + 1
 
 
 def test_a_mute_shows_on_the_incident_until_it_expires_or_is_lifted(team, app, rumline):  # noqa: F811

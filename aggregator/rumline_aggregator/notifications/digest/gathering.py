@@ -10,7 +10,7 @@ from rumline_aggregator.budgets.judging import judge_budgets
 from rumline_aggregator.budgets.storage import BudgetChange, read_changes
 from rumline_aggregator.context import Context
 from rumline_aggregator.incidents.model import Incident
-from rumline_aggregator.incidents.storage import read_incidents
+from rumline_aggregator.incidents.storage import scan_incidents
 from rumline_aggregator.notifications.digest.model import (
     Digest,
     DigestBudget,
@@ -50,7 +50,7 @@ def gather_digest(context: Context, app: str, start_ms: int, end_ms: int) -> Dig
     query = Query(TIMINGS, (app,), start_ms, end_ms)
     current = _figures(engine, app, start_ms, end_ms, notes)
     previous = _figures(engine, app, _previous_start_ms(start_ms, end_ms, zone), start_ms, notes)
-    incidents = sorted(read_incidents(context.store, app, start_ms, end_ms), key=lambda each: -each.visitors)
+    incidents = sorted(scan_incidents(context.store, app, start_ms, end_ms), key=lambda each: -each.visitors)
     releases, budgets = _releases(engine, query, app), _budgets(context, app, start_ms, end_ms)
     try:
         opportunities = read_opportunities(engine, query, TargetSelection(grouping="mixed"), limit=_FIXES)
@@ -111,7 +111,7 @@ def _figures(engine: Engine, app: str, start_ms: int, end_ms: int, notes: list[s
         failed=group.failed if group else 0,
         vitals={metric: figures.p75 for metric, figures in core_vitals.items()},
         small_samples=["timings", *small_samples] if group and group.apdex.small_sample else small_samples,
-        incidents=len(read_incidents(engine.store, app, start_ms, end_ms)),
+        incidents=sum(1 for _ in scan_incidents(engine.store, app, start_ms, end_ms)),
     )
 
 
