@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 from rumline_aggregator.incidents.model import Incident
 from rumline_aggregator.incidents.storage import MAX_INCIDENTS, find_incident, scan_incidents
@@ -17,12 +18,22 @@ from rumline_aggregator.page.view import PageRequest, Values, View
 from rumline_aggregator.query.query import Query
 from rumline_aggregator.query.slow import ExplainedEvent, latest_events, read_event_list
 from rumline_core.model.datasets import TIMINGS
+from rumline_core.model.vitals import VITALS
 from rumline_core.store import QueryLimitError
 
 _PAGE_SIZE = 25
 _EVENTS = 10
-# The events that show a measure. For the others, they are the longest waits.
-_CONDITIONS = {"errors": "outcome IN ('error', 'timeout')", "abandoned": "outcome = 'aborted'"}
+_RECENT_EVENTS = 500
+# By measure: which events show it, in SQL and in words.
+_OUTCOMES = {
+    "errors": ("outcome IN ('error', 'timeout')", "the latest that failed"),
+    "abandoned": ("outcome = 'aborted'", "the latest that were given up"),
+}
+
+
+class _Events(NamedTuple):
+    listed: list[ExplainedEvent]
+    caption: str
 
 
 class IncidentParameters(UnfilteredParameters):
@@ -71,13 +82,23 @@ def read_one(page: PageRequest) -> Values:
         return values | {"chart": None, "events": None}
 
 
-def _events(page: PageRequest, incident: Incident) -> list[ExplainedEvent]:
+def _events(page: PageRequest, incident: Incident) -> _Events:
     finding, end_ms = incident.finding, incident.ended_ms or incident.resolved_ms or page.now_ms
     filters = {dimension: (value,) for dimension, value in finding.where.items()}
     query = Query(TIMINGS, (incident.app,), incident.started_ms, end_ms + 1, filters)
-    if condition := _CONDITIONS.get(finding.measure):
-        return latest_events(page.engine, query, condition, _EVENTS)
-    return read_event_list(page.engine, query, "longest", "slowest", _EVENTS).events
+    if finding.measure in _OUTCOMES:
+        condition, caption = _OUTCOMES[finding.measure]
+        return _Events(latest_events(page.engine, query, condition, _EVENTS), caption)
+    if (stage := finding.stage) and finding.measure not in VITALS:
+        # The longest waits would be timeouts and stray events, whose time is in some other stage.
+        def stage_ms(event: ExplainedEvent) -> int:
+            return (event.network if finding.measure == "network" else event.stages).get(stage, 0)
+
+        recent = latest_events(page.engine, query, "outcome = 'ok'", _RECENT_EVENTS)
+        if longest := sorted(filter(stage_ms, recent), key=stage_ms, reverse=True)[:_EVENTS]:
+            return _Events(longest, f"of the latest {len(recent)}, those that spent longest in {stage}")
+    longest = read_event_list(page.engine, query, "longest", "slowest", _EVENTS).events
+    return _Events(longest, "the longest waits of those who were hit")
 
 
 def _in_its_app(page: PageRequest) -> PageRequest:

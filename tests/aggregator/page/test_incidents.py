@@ -127,3 +127,22 @@ def test_budgets_show_the_broken_first(page):
     expect(page.locator(".chip")).to_contain_text("ios")
     page.goto("/budgets?app=blog")
     expect(page.locator("#budgets pre")).to_contain_text('[[apps."blog".budgets]]')
+
+
+@pytest.mark.parametrize(("measure", "stage"), [("time", "template"), ("network", "dns")])
+def test_an_incidents_events_show_its_stage_although_others_are_longer(store, measure, stage):
+    team = Team(store, f"{measure}-app", NOW_MS - 2 * DAY_MS)
+    incident = team.opens(measure=measure, stage=stage, where={}, target=None)
+
+    def load(request_ms=100, template_ms=50, dns_ms=10, outcome="ok"):
+        stages = {"request": request_ms, "template": template_ms}
+        return event(sum(stages.values()), kind="load", outcome=outcome, network={"dns": dns_ms}, **stages)
+
+    hit = load(template_ms=700) if measure == "time" else load(dns_ms=700)
+    unrelated = [load(request_ms=5000), load(30_000, 900, 900, "timeout")]
+    put(store, record([load()] * 30 + [hit] * 10 + unrelated * 10, team.now_ms + 1000, app=team.app))
+    team.now_ms += HOUR_MS
+    team.ends(incident)
+    with serving_admin(team.context) as url, Site(url) as site:
+        rows = site.view("/incident", incident=incident).rows("events")
+    assert [row[3].split()[0] for row in rows] == [stage] * 10
