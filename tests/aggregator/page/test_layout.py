@@ -155,6 +155,16 @@ def test_it_fits_a_phone_and_a_desk_and_axe_finds_nothing_serious(page, addresse
         ] == []
 
 
+def test_no_figure_of_a_comparison_is_cut_off_on_a_small_phone(page, addresses):
+    page.set_viewport_size({"width": 320, "height": 800})
+    page.goto(addresses["releases"])
+    assert page.locator("#figures td").count()
+    hidden_px = page.locator(".scroll").evaluate_all(
+        "all => all.map(one => one.scrollWidth - one.clientWidth)"
+    )
+    assert set(hidden_px) == {0}
+
+
 def test_the_shortest_name_is_easy_to_hit(page, addresses):
     page.goto(addresses["slow"].partition("&")[0] + "&name=/")
     assert page.locator("#events tbody th a").first.bounding_box()["width"] >= 24
