@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field, computed_field
 
 from rumline_aggregator.answers import Answer, Time, rounded
-from rumline_aggregator.budgets.verdict import MIN_VISITORS, Status
+from rumline_aggregator.budgets.verdict import Status
 from rumline_core.model.vitals import VITALS
 from rumline_core.reports.numbers import MISSING, counted, milliseconds, percent
 
@@ -89,8 +89,8 @@ class JudgedBudget(Answer):
         )
         visitors = counted(self.visitors, "sampled visitor" if self.sampled else "visitor")
         if self.status == "unknown":
-            near = "" if self.visitors < MIN_VISITORS else " so near the limit"
-            return f"{figure} With {visitors}, there is too little data to tell{near}.{was}"
+            interval = "" if self.interval_text == MISSING else f": its 99% interval is {self.interval_text}"
+            return f"{figure} With {visitors}, there is too little data to tell{interval}.{was}"
         hit = {"apdex": "an unsatisfying wait", "errors": "an error"}.get(self.metric, "more than that")
         on_limit_side = self.value <= self.limit if self.min is None else self.value >= self.limit
         kept = "" if on_limit_side == (self.status == "met") else " The difference could be chance."

@@ -151,3 +151,10 @@ def test_a_bad_budget_is_named(tmp_path, lines, said):
         load_settings(config)
     assert said in str(refusal.value)
     assert "apps.a.budgets[2]" in str(refusal.value)
+
+
+def test_an_unknown_budget_far_from_its_limit_gives_its_interval(team, app):
+    team = team(apps={app: {"budgets": [{"percentile": 99.9, "max": 500_000}]}})
+    [budget] = hour_passes(team).latest.values()
+    assert (budget.status, budget.high) == ("unknown", None)
+    assert budget.text.endswith(f"too little data to tell: its 99% interval is {budget.interval_text}.")
