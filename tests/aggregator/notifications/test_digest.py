@@ -5,6 +5,8 @@ import re
 import pytest
 
 from rumline_aggregator.budgets.judging import BudgetWatch
+from rumline_aggregator.notifications.digest.gathering import gather_digest
+from rumline_aggregator.notifications.digest.report import digest_report
 from rumline_aggregator.notifications.notifier import Notifier
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, parse_time_ms
 from rumline_core.model.apdex import format_score
@@ -155,3 +157,16 @@ def test_on_its_schedule_it_is_sent_once_also_by_two_aggregators(store, webhook,
 def test_a_digest_that_is_over_a_day_late_is_left_out(store, webhook):
     Team(store, "shop", END_MS + DAY_MS + 1, notify=[webhook.url], **SETTINGS).waits(0)
     assert [message["type"] for message in webhook.taken] == ["budget"]
+
+
+def test_the_headline_counts_the_budgets_that_are_unknown(store):
+    budgets = [{"max": 500_000}, {"filter": {"name": "/nowhere"}, "max": 600}]
+    team = Team(store, "shop", END_MS, apps={"shop": {"budgets": budgets}})
+    report = digest_report(gather_digest(team.context, "shop", START_MS, END_MS)(str))
+    assert report.headline.text.endswith("0 of 2 budgets broken, 1 unknown.")
+
+
+def test_an_app_gets_no_digest_of_a_week_before_its_first_event(store, webhook):
+    team = Team(store, "shop", BEFORE_MS - 7 * DAY_MS, notify=[webhook.url], **SETTINGS)
+    team.waits(HOUR_MS)
+    assert [sent["text"] for sent in webhook.taken if sent["type"] == "digest"] == []

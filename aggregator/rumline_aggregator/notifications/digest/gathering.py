@@ -30,7 +30,7 @@ from rumline_core.model.datasets import TIMINGS, WEB_VITALS
 from rumline_core.model.dimensions import NO_RELEASE
 from rumline_core.model.vitals import CORE_VITALS
 from rumline_core.schedule import local_time, span_before
-from rumline_core.store import QueryLimitError
+from rumline_core.store import QueryLimitError, Store
 
 # Is given the function that wraps whatever visitors sent, for the digest's sentences.
 DigestWriter = Callable[[Quote], Digest]
@@ -42,7 +42,17 @@ _PERCENTILES = (50, 75, 95)
 def digest_apps(context: Context, start_ms: int, end_ms: int) -> list[str]:
     """An app that has fallen silent gets one more digest, which says so."""
     earliest_ms = _previous_start_ms(start_ms, end_ms, context.settings.zone)
-    return [app for app, last_ms in last_event_times(context.store).items() if last_ms >= earliest_ms]
+    return [
+        app
+        for app, last_ms in last_event_times(context.store).items()
+        if last_ms >= earliest_ms and _had_begun(context.store, app, end_ms)
+    ]
+
+
+def _had_begun(store: Store, app: str, time_ms: int) -> bool:
+    """If the list of releases is cut, one that is left out may be older."""
+    releases = latest_releases(store, app, MAX_GROUPS)
+    return len(releases) == MAX_GROUPS or any(release.first_ms < time_ms for release in releases)
 
 
 def gather_digest(context: Context, app: str, start_ms: int, end_ms: int) -> DigestWriter:

@@ -1,5 +1,6 @@
 """A digest in words. The command, mail and chat all show this report."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import partial
 from zoneinfo import ZoneInfo
@@ -67,8 +68,10 @@ def _headline(digest: Digest) -> str:
     score = "No events arrived" if now == MISSING else f"APDEX was {now}, {against}"
     counts = [counted(digest.current.incidents, "incident"), counted(len(digest.releases), "new release")]
     if digest.budgets:
-        broken = sum(budget.status == "broken" for budget in digest.budgets)
-        counts.append(f"{broken} of {counted(len(digest.budgets), 'budget')} broken")
+        statuses = Counter(budget.status for budget in digest.budgets)
+        counts.append(f"{statuses['broken']} of {counted(len(digest.budgets), 'budget')} broken")
+        if statuses["unknown"]:
+            counts.append(f"{statuses['unknown']} unknown")
     return f"{score}. {', '.join(counts)}."
 
 
