@@ -138,6 +138,8 @@ def problems(context: Context, collectors: list[Health]) -> Iterator[tuple[str, 
     """What is wrong with Rumline's own clock, store, disk and work in the background."""
     if problem := context.clock_watch.state.problem:
         yield "clock", problem
+    if failure := context.upkeep.failure:
+        yield "deletion", failure
     for source in list(context.problem_sources):
         yield from source()
     for finding in context.damage():

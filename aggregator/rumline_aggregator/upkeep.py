@@ -20,6 +20,8 @@ class Upkeep:
     record_parts: Callable[[], None] = lambda: None
     after_deletion: list[Callable[[], None]] = field(default_factory=list)  # each drops what it has cached
     unfinished: bool = True  # the journal of deletions may have an unfinished entry
+    failure: str | None = None  # why the last attempt at that entry did not finish it
+    next_check_s: float = 0  # monotonic; until then a new attempt does not look for corrupt parts
     _suspension: threading.Lock = field(default_factory=threading.Lock)
     _steps: list[threading.Lock] = field(default_factory=list)
 

@@ -7,9 +7,12 @@ from contextlib import contextmanager
 
 import pytest
 
+from rumline_aggregator.context import Context
+from rumline_aggregator.deletion.eraser import erase, finish_interrupted
 from rumline_aggregator.integrity import Integrity
 from rumline_aggregator.query.engine import Engine
 from rumline_aggregator.query.query import Query
+from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.retention import apply_retention, day_partition
 from rumline_core.clock import DAY_MS, HOUR_MS, now_ms
 from rumline_core.clock_watch import ClockWatch
@@ -17,6 +20,7 @@ from rumline_core.data_dir import lock_data_dir
 from rumline_core.model.datasets import TIMINGS
 from rumline_core.settings import Settings
 from rumline_core.store import DamageError, Store
+from rumline_core.store.deletions import JournalEntry, record_deletion, unfinished_deletions
 from testkit.command import eventually
 from testkit.service import run_rumline, running_service
 from testkit.store import event, put, record, roll_all
@@ -146,6 +150,26 @@ def test_flipped_bits_name_their_part_and_cost_only_the_rows_beside_them(data):
         count, warned = summary(store, LARGE_MS, LARGE_MS + 1, exact=True)
     assert warned
     assert COUNTS[LARGE_MS] / 2 < count < COUNTS[LARGE_MS]
+
+
+@pytest.mark.parametrize("cut_off", [False, True])
+def test_a_deletion_gets_past_a_corrupt_part(data, cut_off):
+    with Store(settings := Settings(data_dir=data)) as store:
+        put(store, record([event(1, "/private")], LARGE_MS))
+        roll_all(store, NOW_MS)
+        store.execute("OPTIMIZE TABLE events FINAL")
+    flip_a_byte(parts(data, "events", day_partition(LARGE_MS)), at=0.9)
+    with Store(settings) as store:
+        context, selection = Context(settings, store), Selection(app="mail", filters={"name": ("/private",)})
+        if cut_off:
+            record_deletion(store, JournalEntry("a", 0, json.dumps({"selection": selection.model_dump()})))
+            finish_interrupted(context)
+        else:
+            assert "cannot be searched" in erase(context, selection).notes[-1]
+            assert summary(store) == (EVERYTHING, True)  # from the rollups, which were sound
+        assert not unfinished_deletions(store)
+        assert not store.query("SELECT 1 FROM events WHERE name = '/private'")
+        assert store.damaged_reads  # which has the store checked, and the loss reported
 
 
 def test_damage_shows_in_the_log_the_status_and_the_metrics_until_the_doctor_has_seen_it(data):

@@ -1,7 +1,9 @@
 """A deletion or a renaming from beginning to end."""
 
 import secrets
+import time
 from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
 from functools import partial
 
@@ -22,9 +24,11 @@ from rumline_aggregator.rollups.editing.raw_rows import (
 )
 from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.writer import RollupWriter
+from rumline_aggregator.upkeep import Upkeep
 from rumline_core.clock import DAY_MS, MINUTE_MS
 from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
-from rumline_core.store import Store
+from rumline_core.store import Store, StoreError
+from rumline_core.store.data_parts import broken_parts, set_aside_corrupt_parts
 from rumline_core.store.deletions import JournalEntry, close_deletion, record_deletion, unfinished_deletions
 from rumline_core.store.mutations import delete_rows, literal
 from rumline_core.store.tables import stored_tables
@@ -71,6 +75,7 @@ def measure(context: Context, selection: Selection) -> Extent:
 def erase(context: Context, selection: Selection) -> Extent:
     store, upkeep = context.store, context.upkeep
     with upkeep.suspended():
+        _set_aside_damage(store)
         _finish_journal(context)
         upkeep.clear_spool(selection.app, partial(_is_selected, selection), selection.is_whole_app)
         extent = measure(context, selection)
@@ -93,30 +98,50 @@ def erase(context: Context, selection: Selection) -> Extent:
 
 def finish_interrupted(context: Context) -> None:
     """Carry on with what a kill or a failure of the store cut off."""
-    if not context.upkeep.unfinished:
+    store, upkeep = context.store, context.upkeep
+    if not upkeep.unfinished or upkeep.is_suspended:
         return
-    if unfinished_deletions(context.store):
-        with context.upkeep.suspended():
+    if unfinished_deletions(store):
+        with upkeep.suspended():
+            if (began_s := time.monotonic()) >= upkeep.next_check_s:
+                with _failure_in_status(upkeep):
+                    _set_aside_damage(store)
+                # That reads the whole store, so it must not run all the time while a deletion keeps failing.
+                upkeep.next_check_s = began_s + 6 * (time.monotonic() - began_s)
             _finish_journal(context)
-    elif not context.upkeep.is_suspended:
-        context.upkeep.unfinished = False
+    elif not upkeep.is_suspended:
+        upkeep.unfinished, upkeep.failure = False, None
+
+
+def _set_aside_damage(store: Store) -> None:
+    """A corrupt part cannot be changed, and the check that would find it waits for the deletion."""
+    if not store.shared:
+        known = broken_parts(store)
+        set_aside_corrupt_parts(store)
+        store.damaged_reads += broken_parts(store) != known
+
+
+@contextmanager
+def _failure_in_status(upkeep: Upkeep) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        upkeep.failure = (
+            "A deletion or renaming is not finished, and Rumline goes on trying. Until then nothing is "
+            f"rolled up or backed up. It failed with: {error}"
+        )
+        if isinstance(error, StoreError):
+            raise StoreError(upkeep.failure) from None
+        raise
 
 
 def _finish_journal(context: Context) -> None:
     store, upkeep = context.store, context.upkeep
     entries = unfinished_deletions(store)
     for entry in entries:
-        plan = _Plan.model_validate_json(entry.plan)
-        if plan.selection.is_whole_app:
-            with upkeep.without_watcher():
-                for table, columns in stored_tables(store).items():
-                    if "app" in columns:
-                        delete_rows(store, table, plan.selection.of_app)
-        else:
-            _change_selection(context, entry, plan)
-        upkeep.record_parts()
-        close_deletion(store, entry)
-    upkeep.unfinished = False
+        with _failure_in_status(upkeep):
+            _finish_entry(context, entry)
+    upkeep.unfinished, upkeep.failure = False, None
     if entries:
         for dataset in DATASETS:
             writer = RollupWriter(store, dataset, context.clock)
@@ -124,6 +149,20 @@ def _finish_journal(context: Context) -> None:
                 pass
         for refresh in upkeep.after_deletion:
             refresh()
+
+
+def _finish_entry(context: Context, entry: JournalEntry) -> None:
+    store, upkeep = context.store, context.upkeep
+    plan = _Plan.model_validate_json(entry.plan)
+    if plan.selection.is_whole_app:
+        with upkeep.without_watcher():
+            for table, columns in stored_tables(store).items():
+                if "app" in columns:
+                    delete_rows(store, table, plan.selection.of_app)
+    else:
+        _change_selection(context, entry, plan)
+    upkeep.record_parts()
+    close_deletion(store, entry)
 
 
 def _change_selection(context: Context, entry: JournalEntry, plan: _Plan) -> None:
@@ -178,5 +217,11 @@ def _out_of_reach(context: Context) -> Iterator[str]:
     for health in context.collectors():
         if not health.shipping or health.spool_age_ms > MINUTE_MS:
             yield f"The collector {health.collector} has beacons waiting. Run this again once they are in."
-    if any(path.is_dir() for path in context.settings.damaged_dir.glob("*")):
-        yield f"The broken parts in {context.settings.damaged_dir} cannot be searched. Remove them by hand."
+    damaged_dir = context.settings.damaged_dir
+    if not context.store.shared and broken_parts(context.store):
+        yield (
+            "The store has broken parts, which cannot be searched. "
+            f"`rumline doctor` moves them to {damaged_dir}; then remove them by hand."
+        )
+    if any(path.is_dir() for path in damaged_dir.glob("*")):
+        yield f"The broken parts in {damaged_dir} cannot be searched. Remove them by hand."

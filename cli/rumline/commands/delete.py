@@ -66,10 +66,13 @@ def _count_and_do(
     from rumline_core.reports.numbers import counted
 
     extent = Extent.model_validate(ask(True))
-    for note in extent.notes:
+    for note in (said := extent.notes):
         print_notice(f"warning: {note}")
     if yes:
         extent = Extent.model_validate(ask(False))
+        for note in extent.notes:
+            if note not in said:
+                print_notice(f"warning: {note}")
     if as_json:
         print_json(extent.model_dump())
         return

@@ -19,6 +19,8 @@ from rumline_aggregator.query.query import Query
 from rumline_aggregator.rollups.editing.selection import Selection
 from rumline_aggregator.rollups.retention import apply_retention
 from rumline_aggregator.rollups.writer import RollupWriter
+from rumline_aggregator.status import status
+from rumline_aggregator.upkeep import Upkeep
 from rumline_collector.records import vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.clock_watch import ClockWatch
@@ -235,6 +237,28 @@ def test_a_count_names_what_repeats_the_page_and_an_open_range_reaches_the_futur
     asked = {"app": "ahead", "name": "/files/b", "from": str(NOW_MS), "dry_run": "true"}
     extent = delete_events(context, [*asked.items()])
     assert (extent.events, extent.notes[0].rpartition(": ")[2]) == (1, "/, /files/b > #save")
+
+
+@on_one_engine
+def test_a_deletion_that_keeps_failing_shows_in_the_status_until_it_is_finished(context, store, monkeypatch):
+    def refuse(*_):
+        raise StoreError("no room")
+
+    put(store, record([event(1)], RECENT_MS, app="stuck"))
+    restarted = replace(context, upkeep=Upkeep())
+    with monkeypatch.context() as patch:
+        patch.setattr("rumline_aggregator.deletion.eraser.delete_rows", refuse)
+        with pytest.raises(StoreError, match=r"goes on trying.*no room"):
+            erase(context, Selection(app="stuck"))
+        with pytest.raises(StoreError):
+            finish_interrupted(restarted)
+    for each in (context, restarted):
+        assert [(p.kind, p.message.endswith("no room")) for p in status(each).problems] == [
+            ("deletion", True)
+        ]
+    for each in (restarted, context):  # the second finds that another aggregator has finished it
+        finish_interrupted(each)
+        assert status(each).problems == []
 
 
 @on_one_engine
