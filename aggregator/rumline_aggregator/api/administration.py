@@ -107,8 +107,10 @@ async def _pairs(request: Request) -> list[tuple[str, str]]:
 
 
 def _carry_out(context: Context, selection: Selection, dry_run: bool) -> Extent:
+    if not dry_run:
+        return erase(context, selection)
     context.upkeep.store_spool()  # or a count could leave out events that the deletion then takes
-    return measure(context, selection) if dry_run else erase(context, selection)
+    return measure(context, selection)
 
 
 async def _backup(context: Context) -> Response:

@@ -240,6 +240,15 @@ def test_a_count_names_what_repeats_the_page_and_an_open_range_reaches_the_futur
 
 
 @on_one_engine
+@pytest.mark.parametrize(("dry_run", "step"), [("true", "store"), ("false", "store and clear")])
+def test_the_spool_is_stored_once(context, dry_run, step):
+    steps = []
+    upkeep = Upkeep(lambda: steps.append("store"), lambda *_: steps.append("store and clear"))
+    delete_events(replace(context, upkeep=upkeep), [("app", "absent"), ("dry_run", dry_run)])
+    assert steps == [step]
+
+
+@on_one_engine
 def test_a_deletion_that_keeps_failing_shows_in_the_status_until_it_is_finished(context, store, monkeypatch):
     def refuse(*_):
         raise StoreError("no room")
