@@ -1,5 +1,6 @@
 """The routes that delete, rename and back up what is stored, and the one that accepts the clock."""
 
+import re
 from collections.abc import AsyncIterator, Awaitable, Callable
 from typing import Annotated
 
@@ -23,6 +24,9 @@ from rumline_core.clock import LATEST_MS
 from rumline_core.errors import InputError
 from rumline_core.routes import check_pattern
 from rumline_core.store.trusted_time import write_clock
+
+# A year, a month, an hour or a minute. Read as Unix time, `from=2026` would select everything since 1970.
+_DATE_WITHOUT_DASHES = re.compile(r"20\d\d((0[1-9]|1[0-2])(\d{4}|\d{6})?)?")
 
 
 class DeletionParameters(QueryParameters):
@@ -72,6 +76,9 @@ def delete_events(context: Context, pairs: list[tuple[str, str]]) -> Extent:
     # Elsewhere an empty value counts as not given. Here an unset variable in a script would remove the app.
     if empty := next((name for name, value in pairs if not value), None):
         raise InputError(f"{empty} is empty, and a deletion takes no empty parameter")
+    for name, value in pairs:
+        if name in ("from", "to") and _DATE_WITHOUT_DASHES.fullmatch(value):
+            raise InputError(f"{name} could be a date or Unix time; write it like 2026-03-01T12:00:00Z")
     given = DeletionParameters.parse(pairs)
     start_ms, end_ms = 0, LATEST_MS
     if given.has_range:

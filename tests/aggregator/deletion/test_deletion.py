@@ -24,7 +24,7 @@ from rumline_aggregator.upkeep import Upkeep
 from rumline_collector.records import vitals_record
 from rumline_core.clock import DAY_MS, HOUR_MS, MINUTE_MS, now_ms
 from rumline_core.clock_watch import ClockWatch
-from rumline_core.errors import NotMeasuredError
+from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.model.datasets import DATASETS, TIMINGS, WEB_VITALS
 from rumline_core.model.events import Document, Target
 from rumline_core.model.vitals import VitalReport
@@ -237,6 +237,18 @@ def test_a_count_names_what_repeats_the_page_and_an_open_range_reaches_the_futur
     asked = {"app": "ahead", "name": "/files/b", "from": str(NOW_MS), "dry_run": "true"}
     extent = delete_events(context, [*asked.items()])
     assert (extent.events, extent.notes[0].rpartition(": ")[2]) == (1, "/, /files/b > #save")
+
+
+@on_one_engine
+@pytest.mark.parametrize("bound", ["from", "to"])
+def test_a_date_without_dashes_is_not_taken_for_unix_time(context, bound):
+    def count(time):
+        return delete_events(context, [("app", "absent"), (bound, time), ("dry_run", "true")]).events
+
+    for time in ("2026", "202603", "2026030112", "202603011230"):
+        with pytest.raises(InputError, match=f"{bound} could be a date or Unix time"):
+            count(time)
+    assert [count(time) for time in ("20260301", "1772366400", "1772366400000", "2000000000")] == [0] * 4
 
 
 @on_one_engine
