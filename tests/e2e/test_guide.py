@@ -51,6 +51,12 @@ def test_the_wheel_holds_every_file_of_the_packages(wheel):
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == wanted
 
 
+def test_the_unit_closes_the_data_to_other_users():
+    """systemd makes the directory before Rumline can, and by default lets everyone read it."""
+    [unit] = blocks(GUIDE, "ini")
+    assert "StateDirectoryMode=0700" in unit.splitlines()
+
+
 def test_the_guide_leads_to_figures_a_reader_a_message_and_a_backup(tmp_path, venv):
     port, admin_port, tls_port = free_ports(3)
     messages = []
