@@ -25,6 +25,7 @@ _SAMPLE_ROWS = 250_000  # half as many give any gain to within 0.003
 _MAX_VISITOR_ROWS = 50_000
 _MAX_NAMES = 5
 _MOSTLY = 0.5  # the share of a gain that one page must have to be named in the sentence
+_OVERLAPPED = 0.85  # a host has other waits beside it if they leave it less than this share of its saving
 _LEAST_GAIN = 0.001  # that a sentence gives as a change of the score
 # One file can be two targets: its download is a resource, and its run a script.
 _SUBJECTS = {HOST: "the wait for ", DOCUMENT: "the wait for the document ", "script": "the running time of "}
@@ -46,6 +47,7 @@ class Opportunity:
     helped_visitors: int | None
     names: Sequence[str]  # the pages that gain most
     upper_bound: bool  # some events gave no saves_ms
+    overlapped: bool  # of a host. Each saves_ms holds the waits beside it fixed, but those may be its own.
     small_sample: bool
     speedup: float
     apdex: float  # to which the gain adds
@@ -63,15 +65,16 @@ class Opportunity:
         fix = fixes.get(self.speedup, f"Cutting {subject} by {percent(self.speedup)}")
         score = "the whole wait's APDEX" if self.whole_wait else "APDEX"
         at_most = "at most " if self.upper_bound else ""
+        end = ". It would gain more if the waits beside it go to that host too." if self.overlapped else "."
         if self.apdex_gain >= _LEAST_GAIN:
             digits = 2 if self.apdex_gain >= 0.02 else 3  # a small gain needs a third digit to show
             before, after = (format_score(self.apdex + gain, digits) for gain in (0, self.apdex_gain))
             where = f", mostly on {quote(self.main_name)}" if self.main_name else ""
-            return f"{fix} would lift {score} from {before} to {at_most}{after}{where}."
+            return f"{fix} would lift {score} from {before} to {at_most}{after}{where}{end}"
         if round(self.saved_ms):
             saved = f"{at_most}{milliseconds(self.saved_ms)}"
-            return f"{fix} would save {saved} where it is waited for, which hardly moves {score}."
-        return f"{fix} would save nothing, because other waits run beside it."
+            return f"{fix} would save {saved} where it is waited for, which hardly moves {score}{end}"
+        return f"{fix} would save nothing, because other waits run beside it{end}"
 
 
 @dataclass(frozen=True)
@@ -98,6 +101,8 @@ class _Target(NamedTuple):
     events: int
     saved_ms: float
     without_saves: int
+    entries_ms: float  # their whole time
+    entries_saved_ms: float
     names: Sequence[tuple[str, float, float]]  # each with its gain and saved time
     all_targets: int
 
@@ -161,6 +166,7 @@ def read_opportunities(
             helped_visitors=helped,
             names=[name for name, _, _ in target.names],
             upper_bound=target.without_saves > 0,
+            overlapped=kind == HOST and target.entries_saved_ms < _OVERLAPPED * speedup * target.entries_ms,
             small_sample=target.events < SMALL_SAMPLE,
             speedup=speedup,
             apdex=apdex,
@@ -233,7 +239,7 @@ def _targets_sql(rescored: str, limit: int) -> str:
     return f"""
         WITH sumMap([toString(name)], [gained], [saved + 1e-9]) AS by_name
         SELECT group_key, any(label), groupUniqArray(2)(member), max(outside), sum(events),
-            sum(saved) AS all_saved, sum(without_saves),
+            sum(saved) AS all_saved, sum(without_saves), sum(entries_ms), sum(entries_saved),
             arraySlice(
                 arraySort(page -> (-page.2, -page.3, page.1), arrayZip(by_name.1, by_name.2, by_name.3)),
                 1, {_MAX_NAMES}),
@@ -242,7 +248,8 @@ def _targets_sql(rescored: str, limit: int) -> str:
             SELECT group_key, name, [toString(any(group_type)), toString(any(group_target))] AS label,
                 [toString(entry_type), toString(entry_target)] AS member,
                 max(entry_third_party) AS outside, countIf(is_first) AS events, sum(saved_ms) AS saved,
-                sum(gain) AS gained, countIf(entry_saves_ms IS NULL) AS without_saves
+                sum(gain) AS gained, countIf(entry_saves_ms IS NULL) AS without_saves,
+                sum(entry_ms) AS entries_ms, sum(amount) AS entries_saved
             FROM {rescored} WHERE group_key != 0 GROUP BY group_key, entry_type, entry_target, name)
         GROUP BY group_key ORDER BY sum(gained) DESC, all_saved DESC, any(label) LIMIT {limit:d}"""
 

@@ -31,6 +31,8 @@ def opportunities_report(
     listed = [*answer.opportunities, *(hosts.opportunities if hosts else ())]
     if any(found.upper_bound for found in listed):
         blocks.append(Text("≤ An upper bound: some senders did not say what ran beside the target."))
+    if any(found.overlapped for found in listed):
+        blocks.append(Text("† Other waits ran beside it. It would gain more if they go to that host too."))
     if any(found.small_sample for found in listed):
         blocks.append(Text("* Fewer than 100 events."))
     blocks += vital_opportunity_blocks(vitals)
@@ -73,6 +75,7 @@ def _table(heading: str, answer: OpportunitiesAnswer) -> Iterator[Block]:
             target_label(found),
             ("≤" if found.upper_bound else "")
             + f"{found.apdex_gain:.3f}"
+            + ("†" if found.overlapped else "")
             + ("*" if found.small_sample else ""),
             f"{found.low:.3f} to {found.high:.3f}",
             number(found.saved_ms),

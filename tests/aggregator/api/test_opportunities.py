@@ -80,6 +80,20 @@ def test_a_host_gains_what_none_of_its_targets_does_and_without_saves_ms_that_is
     assert ([found["type"] for found in mixed["opportunities"]], mixed["more"]) == (["request", "host"], 1)
 
 
+def test_a_host_says_when_the_waits_beside_it_may_be_its_own(store, get, app):
+    def waiting_for(host, saves_ms):
+        return event(1700, attribution=[Target("request", f"{host}/feed", 1600, saves_ms=saves_ms)])
+
+    put(
+        store, record([waiting_for("alone.example", 1600), waiting_for("busy.example", 200)], NOW_MS, app=app)
+    )
+    alone, busy = get(app=app, group="host")["opportunities"]
+    assert (alone["overlapped"], busy["overlapped"], busy["saved_ms"]) == (False, True, 200)
+    assert "It would gain more" not in alone["text"]
+    assert busy["text"].endswith("It would gain more if the waits beside it go to that host too.")
+    assert not any(found["overlapped"] for found in get(app=app)["opportunities"])
+
+
 def test_with_the_network_the_document_is_a_target(get):
     assert "document" not in {target["type"] for target in get("attribution")["targets"]}
     document = get("attribution", network="include", os="ios")["targets"][0]

@@ -48,6 +48,9 @@ class OpportunityAnswer(Answer):
     helped_visitors: int = Field(description="Those who would wait less.")
     names: Sequence[str] = Field(description="The pages that would gain most.")
     upper_bound: bool = Field(description="Some events gave no saves_ms, so the gain may be less.")
+    overlapped: bool = Field(
+        description="Other waits ran beside a host's. If they are its own, it gains more."
+    )
     small_sample: bool
     text: str
 
