@@ -104,7 +104,7 @@ def test_the_first_acknowledgement_counts_and_the_incident_lists_its_messages(te
 
 def test_a_mute_that_could_match_nothing_is_refused(team, app):
     team = team()
-    put(team.store, record([event(1)], team.now_ms, app=app))
+    put(team.store, record([event(1)], team.now_ms, app=app, tags={"plan": "pro"}))
     refusals = [
         ({"app": app}, "for is missing"),
         ({"app": app, "for": "soon"}, "for must be a span"),
@@ -114,6 +114,10 @@ def test_a_mute_that_could_match_nothing_is_refused(team, app):
         ({"incident": "typo", "for": "1h"}, "there is no incident 'typo'"),
         ({"incident": team.opens(), "app": "other", "for": "1h"}, "that incident is in the app"),
         ({"app": app, "for": "1h", "filter": {"contry": "BR"}}, "unknown parameter 'contry'"),
+        (
+            {"app": app, "for": "1h", "filter": {"tag.plna": "pro"}},
+            "no tag 'plna' in the last week; it has 'plan'",
+        ),
         ({"incident": team.opens(), "for": "1h", "filter": {"country": "DE"}}, "not both"),
         ({"app": app, "for": 3600}, "must be a text"),
         ({"app": app, "for": "1h", "reason": "x" * 20_000}, "the body must not be over"),
