@@ -1,10 +1,11 @@
 """The first view: is anything wrong now, how fast are we, and what should we fix first?"""
 
 from dataclasses import replace
+from itertools import islice
 
 from rumline_aggregator.answers.comparison_text import band_labels
 from rumline_aggregator.budgets.judging import count_broken
-from rumline_aggregator.incidents.storage import read_incidents
+from rumline_aggregator.incidents.storage import MAX_INCIDENTS, scan_incidents
 from rumline_aggregator.notifications.handling import read_handling
 from rumline_aggregator.notifications.mutes import read_mutes
 from rumline_aggregator.page import trends
@@ -31,11 +32,12 @@ class OverviewParameters(PageParameters):
 def read_overview(page: PageRequest) -> Values:
     context, engine, query = page.context, page.engine, page.query
     limits, target = context.settings.limits, context.settings.target(page.app)
-    incidents = [
+    relevant = (
         incident
-        for incident in read_incidents(context.store, page.app, *page.range_ms)
+        for incident in scan_incidents(context.store, page.app, *page.range_ms)
         if incident.may_hit(page.filters) or incident.id == page.text("incident")
-    ]
+    )
+    incidents = list(islice(relevant, MAX_INCIDENTS))
     handlings = read_handling(
         context.store, incidents, read_mutes(context.store, page.now_ms) if incidents else ()
     )
