@@ -46,6 +46,7 @@ class Shift:
     base_events: int
     visitors: int
     events: int
+    hit_share: float  # of the visitors: where the measure is a share of events, those who had one; else all
 
     @property
     def effect(self) -> float:
@@ -117,6 +118,7 @@ def measure_shift(
         int(base.events[base_rows].sum()),
         len(values),
         int(head.events[rows].sum()),
+        float(np.mean(values > 0)) if measure.binary else 1,
     )
 
 

@@ -184,7 +184,7 @@ class Detector:
                 base,
                 onset_ms,
                 now_ms,
-                round(finding.visitors / events.sample_rate),
+                round(finding.visitors * shift.hit_share / events.sample_rate),
             )
             for finding in findings
         ]

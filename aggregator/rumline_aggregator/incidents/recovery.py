@@ -115,7 +115,7 @@ class Recovery:
         return replace(
             impact,
             finding=finding,
-            visitors=round(shift.visitors / events.sample_rate),
+            visitors=round(shift.visitors * shift.hit_share / events.sample_rate),
             peak=max(peak, finding.change),
             peak_low=peak_low,
         )

@@ -127,6 +127,15 @@ def test_one_cause_on_several_pages_or_with_errors_too_is_one_incident():
     assert kinds(incident) == ["opened"]
 
 
+@pytest.mark.parametrize("minutes", [4, 20])
+def test_errors_hit_only_the_visitors_who_had_one(minutes):
+    [slow] = watched(Fault(PRO, at(0)), minutes=minutes, rate=30)
+    [failing] = watched(Fault(PRO, at(0), factor=1, errors=0.1), minutes=minutes, rate=30)
+    assert slow.visitors == slow.finding.visitors
+    assert failing.finding.measure == "errors"
+    assert failing.finding.head <= failing.visitors / failing.finding.visitors < 0.6
+
+
 def test_trouble_that_spreads_says_so_once_whatever_measures_show_it():
     faults = Fault(PRO, at(0), errors=0.5), Fault({"tag.plan": "free"}, at(6), errors=0.5)
     [incident] = watched(*faults, minutes=20)
