@@ -1,5 +1,7 @@
 """The first view: is anything wrong now, how fast are we, and what should we fix first?"""
 
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import replace
 from itertools import islice
 
@@ -50,20 +52,27 @@ def read_overview(page: PageRequest) -> Values:
     one_name = len(names.groups) == 1
     over_time = replace(query, step_ms=query.default_step_ms)
     series = engine.timings(over_time, max_stages=limits.stages_per_name if one_name else 0)
-    whole_wait = engine.timings(replace(query, whole_wait=True))
     releases = latest_releases(context.store, page.app, limits.releases_per_app)
     shaded_ms = [
         (incident.started_ms, incident.ended_ms or incident.resolved_ms or query.end_ms)
         for incident in incidents
     ]
-    content_from_ms = first_content_end_ms(engine, query)
-    marks_ms = {"loads end at content": content_from_ms} if content_from_ms else {}
-    timeline = replace(Timeline.of(series, releases, shaded_ms), marks_ms=marks_ms)
-    audiences = read_audiences(page)
+    timeline = Timeline.of(series, releases, shaded_ms)
+    # Finding what got worse is mostly Python's work and the rest is the store's, so they run side by side.
+    with ThreadPoolExecutor(1) as beside:
+        first_ms = min(timeline.points, default=query.start_ms)
+        search = beside.submit(copy_context().run, read_worsening, page, releases, first_ms)
+        whole_wait = engine.timings(replace(query, whole_wait=True))
+        content_from_ms = first_content_end_ms(engine, query)
+        audiences = read_audiences(page)
+        gains = read_opportunities(
+            engine, query, TargetSelection(grouping="mixed"), limit=1, with_visitors=False
+        )
+    worsening = search.result()
+    if content_from_ms:
+        timeline = replace(timeline, marks_ms={"loads end at content": content_from_ms})
     summaries = [overall, names, series, whole_wait, *(split.summary for split in audiences if split.summary)]
-    worsening = read_worsening(page, releases, min(timeline.points, default=query.start_ms))
     slower = worsening.slower_names if worsening else {}
-    gains = read_opportunities(engine, query, TargetSelection(grouping="mixed"), limit=1, with_visitors=False)
     return {
         "incidents": incidents,
         "handlings": handlings,

@@ -1,5 +1,6 @@
 """What APDEX would gain if a target were faster: each event that names it is shortened and scored again."""
 
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from math import sqrt
@@ -30,6 +31,7 @@ _LEAST_GAIN = 0.001  # that a sentence gives as a change of the score
 # One file can be two targets: its download is a resource, and its run a script.
 _SUBJECTS = {HOST: "the wait for ", DOCUMENT: "the wait for the document ", "script": "the running time of "}
 _ALL_TARGETS = TargetSelection()
+_UNSELECTED = 0  # the key of the entries that are not selected, and of events that have none
 _EVERYONE = 0  # stands beside the keys of the targets, for the sums over all visitors
 
 
@@ -39,11 +41,11 @@ class Opportunity:
     target: str
     third_party: bool
     apdex_gain: float
-    low: float
-    high: float
+    low: float | None  # this, `high` and the visitors are None unless asked for; the sentence needs none
+    high: float | None
     saved_ms: float  # the mean over the events that name it
     events: int
-    visitors: int | None  # None unless they were asked for; the sentence does not need them
+    visitors: int | None
     helped_visitors: int | None
     names: Sequence[str]  # the pages that gain most
     upper_bound: bool  # some events gave no saves_ms
@@ -99,12 +101,15 @@ class _Target(NamedTuple):
     members: Sequence[Sequence[str]]  # up to two of the labels that it sums
     third_party: int
     events: int
+    gained: float  # in APDEX's points
     saved_ms: float
     without_saves: int
     entries_ms: float  # their whole time
     entries_saved_ms: float
     names: Sequence[tuple[str, float, float]]  # each with its gain and saved time
     all_targets: int
+    all_events: int  # that APDEX counts, whatever they name
+    all_points: float
 
 
 def read_opportunities(
@@ -123,30 +128,25 @@ def read_opportunities(
     plan, bind = engine.plan_rows(query, max_rows=max_rows), Bindings()
     threshold = threshold_sql(engine.settings, query.apps, bind) if t_ms is None else bind(t_ms, "Float64")
     rescored = _rescored_sql(plan, bind, selection, speedup, threshold)
-    targets = [_Target(*row) for row in engine.store.query(_targets_sql(rescored, limit), bind.values)]
-    sums, points = {}, 0.0
-    for key, *moments, score in engine.store.query(_visitor_sums_sql(rescored, targets), bind.values):
-        sums[key] = VisitorSums(*moments)
-        if key == _EVERYONE:
-            points = score
-    everyone = sums.get(_EVERYONE, VisitorSums())
-    if not everyone.x:
+    rows = [_Target(*row) for row in engine.store.query(_targets_sql(rescored, limit), bind.values)]
+    if not rows or not rows[0].all_events:
         return Opportunities(sampled_summary(plan, []), speedup, None, 0)
 
-    apdex = points / everyone.x
+    targets = [row for row in rows if row.key != _UNSELECTED]
+    apdex = rows[0].all_points / rows[0].all_events
     if plan.sampled and not plan.notes:  # the same events, so the score should be the one shown elsewhere
         scores = (group.apdex.score for group in engine.timings(query, t_ms=t_ms, max_stages=0).groups)
         apdex = next(filter(None, scores), apdex)
-    per_event = {}
+    intervals, per_event = {}, {}
     if targets and with_visitors:
+        intervals = _gain_intervals(engine, rescored, bind, targets)
         # A sample of events cannot tell how many visitors they have, so a sample of whole visitors does.
         whole_visitors = engine.plan_visitors(query, _MAX_VISITOR_ROWS) if plan.sampled else plan
         per_event = _visitors_per_event(engine, whole_visitors, selection, speedup, targets)
     found = []
     for target in targets:
-        gained = sums.get(target.key, VisitorSums())
-        low, high = gain_interval(gained, everyone) if target.saved_ms else (0, 0)
-        gain, low, high = (min(value, 1 - apdex) for value in (gained.x / everyone.x, low, high))
+        bounds = intervals.get(target.key)
+        low, high = (min(bound, 1 - apdex) for bound in bounds) if bounds else (None, None)
         alone = selection.grouping == "mixed" and len(target.members) == 1
         kind, name = target.members[0] if alone else target.label
         # A target that the sample of visitors lacks is so rare that each of its events is another visitor's.
@@ -157,7 +157,7 @@ def read_opportunities(
             type=kind,
             target=name,
             third_party=bool(target.third_party),
-            apdex_gain=gain,
+            apdex_gain=min(target.gained / target.all_events, 1 - apdex),
             low=low,
             high=high,
             saved_ms=target.saved_ms / target.events,
@@ -171,7 +171,7 @@ def read_opportunities(
             speedup=speedup,
             apdex=apdex,
             whole_wait=query.whole_wait,
-            main_name=target.names[0][0] if target.names[0][1] > _MOSTLY * gained.x else None,
+            main_name=target.names[0][0] if target.names[0][1] > _MOSTLY * target.gained else None,
         )
         found.append(opportunity)
     more = targets[0].all_targets - len(targets) if targets else 0
@@ -181,7 +181,7 @@ def read_opportunities(
 def gain_interval(gained: VisitorSums, everyone: VisitorSums) -> tuple[float, float]:
     """The 95% interval of a ratio of sums over visitors. In `everyone`, `x` is `n`."""
     # A visitor with many events weighs more, so there are in effect fewer of them.
-    visitors = everyone.x**2 / everyone.xx
+    visitors = everyone.x**2 / everyone.xx if everyone.x else 0
     if visitors < 2:
         return 0, 1
     gain = gained.x / everyone.x
@@ -191,6 +191,28 @@ def gain_interval(gained: VisitorSums, everyone: VisitorSums) -> tuple[float, fl
     squares += everyone.xx / visitors / 4
     half = float(t_quantile(visitors - 1, 0.975)) * sqrt(squares * visitors / (visitors - 1)) / everyone.x
     return max(0, gain - half), gain + half
+
+
+def _gain_intervals(
+    engine: Engine, rescored: str, bind: Bindings, targets: Sequence[_Target]
+) -> dict[int, tuple[float, float]]:
+    """By a target's key."""
+    rows = engine.store.query(
+        f"""
+        SELECT key, sum(x), sum(x * x), sum(x * n)
+        FROM (
+            SELECT toFloat64(countIf(is_counted)) AS n,
+                sumMapIf([group_key], [gain], gain > 0 AND group_key IN {_keys(targets)}) AS gains
+            FROM {rescored} GROUP BY person)
+        ARRAY JOIN arrayPushBack(gains.1, {_EVERYONE}) AS key, arrayPushBack(gains.2, n) AS x
+        GROUP BY key""",
+        bind.values,
+    )
+    sums = defaultdict(VisitorSums, {key: VisitorSums(*moments) for key, *moments in rows})
+    return {
+        target.key: gain_interval(sums[target.key], sums[_EVERYONE]) if target.saved_ms else (0, 0)
+        for target in targets
+    }
 
 
 def _visitors_per_event(
@@ -239,28 +261,19 @@ def _targets_sql(rescored: str, limit: int) -> str:
     return f"""
         WITH sumMap([toString(name)], [gained], [saved + 1e-9]) AS by_name
         SELECT group_key, any(label), groupUniqArray(2)(member), max(outside), sum(events),
-            sum(saved) AS all_saved, sum(without_saves), sum(entries_ms), sum(entries_saved),
+            sum(gained) AS all_gained, sum(saved) AS all_saved, sum(without_saves),
+            sum(entries_ms), sum(entries_saved),
             arraySlice(
                 arraySort(page -> (-page.2, -page.3, page.1), arrayZip(by_name.1, by_name.2, by_name.3)),
                 1, {_MAX_NAMES}),
-            count() OVER ()
+            countIf(group_key != {_UNSELECTED}) OVER (), sum(sum(counted)) OVER (), sum(sum(scored)) OVER ()
         FROM (
             SELECT group_key, name, [toString(any(group_type)), toString(any(group_target))] AS label,
                 [toString(entry_type), toString(entry_target)] AS member,
                 max(entry_third_party) AS outside, countIf(is_first) AS events, sum(saved_ms) AS saved,
                 sum(gain) AS gained, countIf(entry_saves_ms IS NULL) AS without_saves,
-                sum(entry_ms) AS entries_ms, sum(amount) AS entries_saved
-            FROM {rescored} WHERE group_key != 0 GROUP BY group_key, entry_type, entry_target, name)
-        GROUP BY group_key ORDER BY sum(gained) DESC, all_saved DESC, any(label) LIMIT {limit:d}"""
-
-
-def _visitor_sums_sql(rescored: str, targets: Sequence[_Target]) -> str:
-    wanted = f"gain > 0 AND group_key IN {_keys(targets)}"
-    return f"""
-        SELECT key, sum(x), sum(x * x), sum(x * n), sum(score)
-        FROM (
-            SELECT toFloat64(countIf(is_counted)) AS n, sumIf(points, is_counted) AS score,
-                sumMapIf([group_key], [gain], {wanted}) AS gains
-            FROM {rescored} GROUP BY person)
-        ARRAY JOIN arrayPushBack(gains.1, {_EVERYONE}) AS key, arrayPushBack(gains.2, n) AS x
-        GROUP BY key"""
+                sum(entry_ms) AS entries_ms, sum(amount) AS entries_saved,
+                countIf(is_counted) AS counted, sumIf(points, is_counted) AS scored
+            FROM {rescored} GROUP BY group_key, entry_type, entry_target, name)
+        GROUP BY group_key
+        ORDER BY group_key = {_UNSELECTED}, all_gained DESC, all_saved DESC, any(label) LIMIT {limit:d}"""
