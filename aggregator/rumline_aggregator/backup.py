@@ -22,6 +22,7 @@ from rumline_aggregator.rollups.audit import audit
 from rumline_aggregator.rollups.retention import raw_tables
 from rumline_core import VERSION
 from rumline_core.clock import DAY_MS, format_time
+from rumline_core.data_dir import make_private
 from rumline_core.errors import InputError, NotMeasuredError
 from rumline_core.model.datasets import DATASETS
 from rumline_core.settings import Settings
@@ -118,6 +119,7 @@ def restore_backup(archive: zipfile.ZipFile, manifest: Manifest, settings: Setti
             raise InputError(
                 f"the store ({store.label}) has data in the table {used}; restore into a new one"
             )
+        make_private(settings.spool_dir)
         for name in archive.namelist():
             with archive.open(name) as member:
                 if (found := _TABLE_FILE.fullmatch(name)) and found[1] in tables:

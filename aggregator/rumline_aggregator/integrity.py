@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from rumline_aggregator.rollups.audit import audit
 from rumline_core.clock import DAY_MS, HOUR_MS, LATEST_MS, format_time
 from rumline_core.clock_watch import ClockWatch
+from rumline_core.data_dir import make_private
 from rumline_core.model.datasets import DATASETS, Dataset
 from rumline_core.reports.numbers import counted
 from rumline_core.settings import Settings
@@ -109,8 +110,7 @@ class Integrity:
             write_periods(self._store, told, dataset.ledger)
         for part in self.parts:
             if part.path:
-                kept = self._settings.damaged_dir / part.table
-                kept.mkdir(parents=True, exist_ok=True)
+                make_private(kept := self._settings.damaged_dir / part.table)
                 part.path.rename(kept / f"{self._clock.now_ms()}-{part.name}")
 
     def _audit(self, dataset: Dataset, new_parts: Sequence[DataPart]) -> None:

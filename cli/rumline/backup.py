@@ -72,8 +72,7 @@ def restore_file(file: Path, settings: Settings) -> Manifest:
         draft.mkdir()
         try:
             restore_backup(archive, manifest, settings.model_copy(update={"data_dir": draft}), now_ms())
-            if (draft / "spool").exists():
-                shutil.copytree(draft / "spool", settings.spool_dir, dirs_exist_ok=True)
+            shutil.copytree(draft / "spool", settings.spool_dir, dirs_exist_ok=True)
             (draft / "clickhouse").rename(data_dir / "clickhouse")
         finally:
             shutil.rmtree(draft, ignore_errors=True)

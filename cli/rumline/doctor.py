@@ -16,7 +16,7 @@ from rumline_collector.records import read_records
 from rumline_collector.senders import open_geoip
 from rumline_collector.spool import REJECTED, list_segments, prepare_spool
 from rumline_core.clock_watch import ClockState, ClockWatch
-from rumline_core.data_dir import is_data_dir, lock_for_maintenance
+from rumline_core.data_dir import is_data_dir, lock_for_maintenance, make_private
 from rumline_core.disk_reserve import adjust_reserve
 from rumline_core.errors import InputError
 from rumline_core.model.datasets import DATASETS
@@ -109,7 +109,7 @@ def _check_spool(settings: Settings) -> Iterator[Check]:
     for segment in list_segments(settings.spool_dir / REJECTED):
         name = segment.path.name
         if damaged := read_records(segment.path.read_bytes()).damaged:
-            settings.damaged_dir.mkdir(exist_ok=True)
+            make_private(settings.damaged_dir)
             segment.path.rename(settings.damaged_dir / name)
             lost = f"{name} has lost {counted(damaged, 'record')}, and its others are stored"
             yield Check("spool", "problem", f"{lost}. It is moved to {settings.damaged_dir}.")

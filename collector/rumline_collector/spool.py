@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rumline_core.clock import MINUTE_MS, now_ms
-from rumline_core.data_dir import sync_directory
+from rumline_core.data_dir import make_private, sync_directory
 from rumline_core.errors import InputError
 
 FORMAT = 3
@@ -34,7 +34,7 @@ class Segment:
 
 def prepare_spool(directory: Path) -> None:
     try:
-        directory.mkdir(parents=True, exist_ok=True)
+        make_private(directory)
         newest = max((segment.format for segment in list_segments(directory)), default=FORMAT)
     except OSError as error:
         raise InputError(f"cannot use the spool {directory}: {error.strerror}") from None

@@ -22,6 +22,13 @@ def sync_directory(directory: Path) -> None:
         os.close(descriptor)
 
 
+def make_private(directory: Path) -> None:
+    """For a folder that holds events. The data directory may be one that others can enter, and stays so."""
+    directory.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with suppress(PermissionError):  # it is another user's, who has let this one in
+        directory.chmod(0o700)
+
+
 @contextmanager
 def lock_data_dir(directory: Path) -> Iterator[None]:
     try:

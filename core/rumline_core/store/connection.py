@@ -14,6 +14,7 @@ import clickhouse_connect
 from clickhouse_connect.driver import Client, httputil
 
 from rumline_core.admin_client import is_loopback
+from rumline_core.data_dir import make_private
 from rumline_core.errors import RumlineError
 from rumline_core.resources import check_memory_for_engine
 from rumline_core.settings import Settings
@@ -155,6 +156,8 @@ class Connector:
     def connect(self, timeout_s: float, settings: Mapping[str, Any]) -> Client:
         """`timeout_s` is how long a server may stay silent."""
         arguments = self.arguments if self.embedded else {**self.arguments, "send_receive_timeout": timeout_s}
+        if self.embedded:
+            make_private(Path(arguments["path"]))
         try:
             client = clickhouse_connect.get_client(**arguments)
         except ImportError:

@@ -25,6 +25,21 @@ def files_that_hold(directory, text):
     return [path for path in directory.rglob("*") if holds(path)]
 
 
+def test_other_users_can_read_no_events_in_a_directory_that_was_open_to_them(tmp_path, rumline):  # noqa: F811
+    def modes(data_dir):
+        return {path.name: path.stat().st_mode & 0o777 for path in data_dir.iterdir() if path.is_dir()}
+
+    live, restored = tmp_path / "live", tmp_path / "restored"
+    for folder in (live, live / "clickhouse", live / "spool", restored):
+        folder.mkdir()
+        folder.chmod(0o755)
+    with running_service(tmp_path, "--data-dir", live, embedded=True) as service:
+        service.send({"name": "/home", "total": 100})
+        assert rumline("backup", tmp_path / "rumline.zip", "--data-dir", live).code == 0
+    assert rumline("restore", tmp_path / "rumline.zip", "--data-dir", restored).code == 0
+    assert modes(live) == modes(restored) == {"clickhouse": 0o700, "spool": 0o700}
+
+
 def test_a_running_service_is_backed_up_and_its_data_deleted(tmp_path, rumline):  # noqa: F811
     backup = tmp_path / "backups/rumline.zip"
     with running_service(tmp_path / "live", embedded=True) as service:
