@@ -62,10 +62,10 @@ class Batch:
     def insert(self, table: str, columns: str, select: str) -> None:
         """`columns` names those of the SELECT that go into the table's of the same names."""
         sql = f"INSERT INTO {table} ({columns}) {self._with} SELECT {columns} FROM ({select})"
-        # One thread keeps the order of the spool, so that of two copies the first is stored.
-        self._client.command(
-            f"{sql} SETTINGS max_threads = 1", self.parameters, external_data=self._sent_along
-        )
+        # One thread keeps the order of the spool, so that of two copies the first is stored. Collapsing
+        # equal keys within the new part would double the cost, and readers collapse them anyway.
+        sql += " SETTINGS max_threads = 1, optimize_on_insert = 0"
+        self._client.command(sql, self.parameters, external_data=self._sent_along)
 
 
 @contextmanager
