@@ -53,7 +53,8 @@ def test_a_write_waits_for_a_majority_only_where_one_replica_may_be_dead(proxy, 
     proxy.requests.clear()
     with Store(settings) as store:
         assert put(store, record([event(1)])).events == 1
-        assert store.query("SELECT count() FROM events") == [(1,)]
+        # The stand-in's replicas are one table, to which each of them writes.
+        assert store.query("SELECT count() FROM events FINAL") == [(1,)]
     assert not any(b"ON CLUSTER" in sent.body or b"TEMPORARY" in sent.body for sent in proxy.requests)
     assert not any("session_id" in sent.fields for sent in proxy.requests)
     write = next(sent for sent in proxy.requests if "INSERT INTO events" in sent.fields.get("query", ""))
