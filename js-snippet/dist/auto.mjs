@@ -1332,7 +1332,7 @@ var awaitedActivities = (startMs, onPath, others) => {
 var savedMs = (startMs, endMs, awaited, isRemoved) => {
   const played = [{ _endMs: startMs, _newEndMs: startMs }];
   const newTimeOf = (ms) => {
-    const finished = played.filter((activity) => activity._endMs <= ms + ROUNDING_MS);
+    const finished = played.filter((activity) => activity._endMs <= ms + AT_ONCE_MS);
     return Math.max(...finished.map((activity) => activity._newEndMs)) + ms - Math.max(...finished.map((activity) => activity._endMs));
   };
   for (const activity of awaited) {

@@ -22,6 +22,15 @@ const explained = (endMs, activities) => {
   ]);
 };
 
+test("a request saves its time although the page goes on before its body has ended", () => {
+  const session = { ...request("session", 0, 400), _entry: { responseEnd: 410 } };
+  const awaited = [session, request("orders", 401, 1000)];
+  assert.equal(
+    savedMs(0, 1000, awaited, (other) => other == session),
+    410,
+  );
+});
+
 test("each link of a chain saves its whole time", () => {
   assert.deepEqual(explained(1020, [request("a", 0, 300), request("b", 310, 1000)]), [
     ["b", 690, 690],

@@ -136,8 +136,10 @@ def test_targets_hold_no_query_and_no_id_and_at_most_five_are_sent(site):
         f"""
         await firstPaint();
         const t = rumline.start("chain");
-        for (const path of {json.dumps(paths)}) await (await fetch(path + "?key=secret#secret")).text();
-        t.stage("requests");
+        for (const path of {json.dumps(paths)}) {{
+            await (await fetch(path + "?key=secret#secret")).text();
+            t.stage("requests");
+        }}
         await (await fetch("/ignored")).text();
         t.end();
         """,

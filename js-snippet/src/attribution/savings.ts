@@ -1,6 +1,6 @@
 // What an event would gain if a target took no time. That is less than the target's time when the
 // page would then have had to wait for something that ran beside it.
-import { AT_ONCE_MS, type Activity, ROUNDING_MS, byStart, finishedMs, precedes } from "../waits/activity";
+import { AT_ONCE_MS, type Activity, byStart, finishedMs, precedes } from "../waits/activity";
 
 /**
  * The activities on the path, and those of `others` that the page would have had to wait for instead: the ones that it
@@ -21,7 +21,8 @@ export const awaitedActivities = (startMs: number, onPath: Activity[], others: A
 
 /**
  * Plays the event again with some activities taking no time. Whatever began, and the end itself, waits for all
- * that had finished by then, and follows the last of that as closely as it did.
+ * that had finished by then, and follows the last of that as closely as it did. A page can go on as soon as it has
+ * the headers, so a body that ends a moment later counts as finished.
  */
 export const savedMs = (
   startMs: number,
@@ -31,7 +32,7 @@ export const savedMs = (
 ): number => {
   const played = [{ _endMs: startMs, _newEndMs: startMs }];
   const newTimeOf = (ms: number): number => {
-    const finished = played.filter((activity) => activity._endMs <= ms + ROUNDING_MS);
+    const finished = played.filter((activity) => activity._endMs <= ms + AT_ONCE_MS);
     return (
       Math.max(...finished.map((activity) => activity._newEndMs)) +
       ms -

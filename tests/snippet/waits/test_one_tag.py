@@ -213,7 +213,7 @@ def test_operations_on_one_address_are_two_targets_and_parallel_ones_save_less(s
         """
         const post = (query) => fetch("/graphql", {method: "POST", body: JSON.stringify({query})});
         await click(main, async () => {
-            await post("query Viewer {a}");
+            await (await post("query Viewer {a}")).text();
             await Promise.all([post("query Orders {b}"), fetch("/slow")]);
             await draw("A");
         });
