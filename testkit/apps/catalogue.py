@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 from testkit.apps.django import django
-from testkit.apps.docsify import docsify
+from testkit.apps.docsify import BUILT, docsify
 from testkit.apps.gitea import gitea
 from testkit.apps.mailpit import mailpit
 from testkit.apps.nextjs import nextjs
@@ -41,3 +41,6 @@ def install(directory):
     ):
         if not (directory / folder).is_dir():
             subprocess.run(command, check=True)
+    # The tests use docsify too, so it is installed in the checkout.
+    if not BUILT.is_dir():
+        subprocess.run(["npm", "ci", "--no-audit", "--no-fund"], cwd=BUILT.parents[2], check=True)
