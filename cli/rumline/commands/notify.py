@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from rumline.commands.options import AsJson, Config
-from rumline.terminal import print_json, print_notice
+from rumline.terminal import print_json
 from rumline_core.errors import ExitCode, InputError
 from rumline_core.text import listed, printable, quoted
 
@@ -28,10 +28,7 @@ def send_test(
 
     settings = load_settings(config)
     if app is not None and settings.apps and app not in settings.apps:
-        print_notice(
-            f"The settings name {listed(settings.apps)} but no app {quoted(app)}, so its messages go to the "
-            "general list and its beacons are refused."
-        )
+        raise InputError(f"the settings name no app {quoted(app)}; they name {listed(settings.apps)}")
     configured = Destinations(settings)
     if not (destinations := list(configured) if app is None else configured.of(app)):
         raise InputError(f"there is nowhere to send to; {NOWHERE}")

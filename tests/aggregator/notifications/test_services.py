@@ -217,13 +217,8 @@ def test_the_command_can_try_one_apps_destinations(webhook, notify_test):
         0,
         "Sent to apps.shop.notify URL 1 (webhook)\n",
     )
-
-
-def test_the_command_tries_the_general_list_for_an_app_that_the_settings_do_not_name(webhook, notify_test):
-    more = f'[apps.shop]\nnotify = ["{webhook.url}2"]'
-    code, said = notify_test(webhook.url, more=more, arguments=["--app", "blog"])
-    assert (code, said.splitlines()[0]) == (0, "Sent to notify URL 1 (webhook)")
-    assert "no app 'blog'" in said
+    code, said = notify_test(webhook.url, more=more, arguments=["--app", "shpo"])
+    assert (code, "the settings name no app 'shpo'" in said) == (2, True)
 
 
 @pytest.mark.parametrize(
